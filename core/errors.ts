@@ -1,0 +1,21 @@
+/** Whoever set up the workflow or the registry must change something; `help` says what. */
+export class ConfigurationError extends Error {
+	override name = 'ConfigurationError';
+
+	constructor(
+		message: string,
+		readonly help?: string,
+	) {
+		super(message);
+	}
+}
+
+/** The store could not be read or written, so nothing was decided. */
+export class StoreError extends Error {
+	override name = 'StoreError';
+}
+
+export function messageOf(error: unknown): string {
+	const message = (error as { message?: unknown } | null | undefined)?.message;
+	return typeof message === 'string' ? message : String(error);
+}

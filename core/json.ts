@@ -1,0 +1,20 @@
+import canonicalize from 'canonicalize';
+import { hash } from 'node:crypto';
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export interface JsonObject {
+	[key: string]: Json;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+	return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** RFC 8785: the same text whatever the order of keys. */
+export function canonicalJson(value: unknown): string {
+	return canonicalize(value) ?? 'null';
+}
+
+export function fingerprint(value: unknown): string {
+	return hash('sha256', canonicalJson(value));
+}

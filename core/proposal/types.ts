@@ -1,0 +1,45 @@
+import type { JsonObject } from '../json';
+import type { Refusal } from '../refusal';
+
+export interface SizeLimits {
+	maxBytes: number;
+	maxDepth: number;
+	maxArrayItems: number;
+}
+
+export const DEFAULT_SIZE_LIMITS: SizeLimits = {
+	maxBytes: 1_048_576,
+	maxDepth: 64,
+	maxArrayItems: 10_000,
+};
+
+export type CallShape =
+	| 'plain'
+	| 'openaiChat'
+	| 'openaiResponses'
+	| 'anthropic'
+	| 'gemini'
+	| 'geminiStep'
+	| 'bedrock'
+	| 'ollama'
+	| 'mcp'
+	| 'langchain';
+
+/** All that is needed to answer a call in the shape it came in. Plain JSON, and small. */
+export interface ReplyAddress {
+	shape: CallShape;
+	/** The provider's call id. It changes on a retry, so it is never part of a key. */
+	id?: string | number;
+	tool?: string;
+}
+
+export type Proposal =
+	| { ok: true; tool: string; arguments: JsonObject; reply: ReplyAddress }
+	| { ok: false; refusal: Refusal; reply: ReplyAddress };
+
+export interface ReadProposals {
+	/** In order, and never empty: input that holds no call gives one refusal. */
+	proposals: Proposal[];
+	/** The top-level keys of the input that held the raw proposal. */
+	consumedKeys: string[];
+}

@@ -1,0 +1,85 @@
+/** Every refusal code with its category. Codes are public: add to them, never rename one. */
+export const REFUSAL_CATEGORIES = {
+	no_tool_call: 'proposal',
+	malformed_call: 'proposal',
+	truncated_call: 'proposal',
+	call_too_large: 'proposal',
+	unknown_tool: 'allowlist',
+	tool_disabled: 'allowlist',
+	wrong_environment: 'allowlist',
+	invalid_arguments: 'schema',
+	identity_missing: 'identity',
+	identity_expired: 'identity',
+	agent_not_allowed: 'identity',
+	scope_missing: 'scope',
+	resource_not_found: 'tenant',
+	limit_exceeded: 'limit',
+	clearance_missing: 'data',
+	rule_denied: 'rule',
+	rule_error: 'rule',
+	group_denied: 'rule',
+	attestation_invalid: 'attestation',
+	approval_required: 'approval',
+	approval_pending: 'approval',
+	approval_rejected: 'approval',
+	approval_expired: 'approval',
+	approval_revoked: 'approval',
+	approval_void: 'approval',
+	gate_skipped: 'integrity',
+	invalid_seal: 'integrity',
+	stale_facts: 'integrity',
+	key_missing: 'execution',
+	key_conflict: 'execution',
+	in_progress: 'execution',
+	outcome_unknown: 'execution',
+	tool_refused: 'tool',
+	tool_unavailable: 'tool',
+	invalid_output: 'result',
+	effect_mismatch: 'result',
+	effect_inconclusive: 'result',
+	tenant_mismatch: 'result',
+	result_unattested: 'result',
+	result_quarantined: 'result',
+} as const;
+
+export type RefusalCode = keyof typeof REFUSAL_CATEGORIES;
+
+export interface Issue {
+	/** Dotted, as in `items.1.sku`; empty for the value as a whole. */
+	path: string;
+	rule: string;
+	message: string;
+}
+
+/** Safe to show to the model or the end user. */
+export interface Refusal {
+	code: RefusalCode;
+	category: (typeof REFUSAL_CATEGORIES)[RefusalCode];
+	mayRevise: boolean;
+	message: string;
+	issues: Issue[];
+	retryAfterSeconds?: number;
+	approvalId?: string;
+}
+
+/** A refusal together with what only an operator may read, which goes to the audit log. */
+export interface Denial {
+	refusal: Refusal;
+	/** Each is `label` or `label: detail`, as in `rule.refundable` or `scope: lacks billing:write`. */
+	reasons: string[];
+}
+
+type RefusalExtras = Partial<Omit<Refusal, 'code' | 'category' | 'message'>>;
+
+export function refuse(code: RefusalCode, message: string, extras: RefusalExtras = {}): Refusal {
+	return {
+		code,
+		category: REFUSAL_CATEGORIES[code],
+		mayRevise: false,
+		message,
+		issues: [],
+		...extras,
+	};
+}
+
+export const NO_OTHER_WAY = 'Do not try to get the same effect another way.';

@@ -1,0 +1,34 @@
+import type { DataClass } from '../registry/types';
+
+/** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */
+export interface Provenance {
+	/** An untrusted result has reached the model. */
+	tainted: boolean;
+	trusted: string[];
+	untrusted: string[];
+	/** `untrusted` overflowed, so absence from it proves nothing. */
+	overflowed: boolean;
+}
+
+/** What the store remembers of one conversation. */
+export interface SessionMemory {
+	/** Tools that ran and were confirmed. */
+	called: string[];
+	/** Data classes of the results that it was given. */
+	read: DataClass[];
+	/** Each denial that holds for the other tools of a group. */
+	denials: Array<{ group: string; tool: string }>;
+	/** Invalid calls since the last valid one. */
+	invalidTries: number;
+	provenance: Provenance;
+}
+
+/** A session as rules see it. */
+export interface SessionView {
+	called: string[];
+	read: DataClass[];
+	denials: SessionMemory['denials'];
+	tainted: boolean;
+	isTrusted(value: unknown): boolean;
+	isUntrusted(value: unknown): boolean;
+}
