@@ -1,0 +1,26 @@
+import { refuse, type Issue, type Refusal } from '../refusal';
+
+export function malformed(message: string, issues: Issue[] = []): Refusal {
+	return refuse('malformed_call', message, { mayRevise: true, issues });
+}
+
+export function tooLarge(message: string, issues: Issue[] = []): Refusal {
+	return refuse('call_too_large', message, { mayRevise: true, issues });
+}
+
+export function truncated(): Refusal {
+	return refuse('truncated_call', 'The output was cut off. Send the whole call again.', {
+		mayRevise: true,
+	});
+}
+
+export function ambiguous(detail: string): Refusal {
+	return malformed(`It is unclear which call is meant: ${detail}. Send only one of them.`);
+}
+
+export function noCall(detail: string): Refusal {
+	const expected = 'Send {"tool": NAME, "arguments": {…}} and nothing else.';
+	return refuse('no_tool_call', `No tool call was found: ${detail}. ${expected}`, {
+		mayRevise: true,
+	});
+}
