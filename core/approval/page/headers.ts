@@ -1,0 +1,18 @@
+import { hash } from 'node:crypto';
+import { STYLES } from './styles';
+
+/** The sandbox keeps a page out of n8n's origin. A link is a secret, so no cache or referrer may hold it. */
+export const PAGE_HEADERS: Record<string, string> = {
+	'Content-Type': 'text/html; charset=utf-8',
+	'Content-Security-Policy': [
+		'sandbox allow-forms',
+		"default-src 'none'",
+		`style-src 'sha256-${hash('sha256', STYLES, 'base64')}'`,
+		"base-uri 'none'",
+		"frame-ancestors 'none'",
+	].join('; '),
+	'Cache-Control': 'no-store',
+	'Referrer-Policy': 'no-referrer',
+	'X-Content-Type-Options': 'nosniff',
+	'X-Robots-Tag': 'noindex, nofollow',
+};

@@ -1,0 +1,34 @@
+/** Controls, format and bidi characters, odd blanks, and marks piled high enough to cover a neighbour. */
+const UNSEEN =
+	/(?:(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]|(?<=\p{M}{4})\p{M})/gu;
+
+export function escapeHtml(text: string): string {
+	return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** Replaces each character that a reader could miss with what `show` makes of its name, such as U+202E. */
+export function revealUnseen(text: string, show: (name: string) => string): string {
+	return text.replace(UNSEEN, (character) =>
+		show(`U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`),
+	);
+}
+
+function marker(name: string): string {
+	return name === 'U+000A' ? '<mark>↵</mark>\n' : `<mark>${name}</mark>`;
+}
+
+/** HTML in which every character of `text` can be seen, and none can reorder the text around it. */
+export function visibleText(text: string): string {
+	let start = 0;
+	let end = text.length;
+	while (text[start] === ' ') start++;
+	while (end > start && text[end - 1] === ' ') end--;
+	const blanks = (count: number): string => (count ? `<mark>${'␣'.repeat(count)}</mark>` : '');
+	const middle = revealUnseen(escapeHtml(text.slice(start, end)), marker);
+	return `<bdi>${blanks(start)}${middle}${blanks(text.length - end)}</bdi>`;
+}
+
+/** At most `length` UTF-16 units, never half of a pair. */
+export function firstCharacters(text: string, length: number): string {
+	return text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, '') : text;
+}
