@@ -1,0 +1,97 @@
+import { setImmediate } from 'node:timers/promises';
+import { auditEntry, reasonLabel } from '../core/audit/entry';
+import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from '../core/audit/types';
+import { ConfigurationError } from '../core/errors';
+import { auditRow } from './auditRow';
+import type { Driver, LogRow, SqlValue } from './driver';
+import { storageKey } from './storageKey';
+
+/** The most rows that one statement searches, and the most that it returns. */
+const WINDOW = 10_000;
+const PAGE = 1_000;
+const BLANK = auditEntry({ event: 'validate', outcome: '' });
+
+type Filter = [field: keyof AuditEntry, value: string];
+type Condition = [sql: string, value: SqlValue];
+
+/** Only trace and time are indexed. Any other search goes a window at a time, and yields between. */
+export async function queryLog(
+	driver: Driver,
+	query: AuditQuery,
+	{ head, anchor }: { head: AuditHead; anchor: AuditHead },
+): Promise<AuditRow[]> {
+	const { cursor, newestFirst, limit } = query;
+	const filters = filtersOf(query);
+	const times = timeConditions(query);
+	const conditions = [...times, ...filters.map((filter) => narrowing(driver, filter))];
+	const isIndexed = conditions.length === 0 || query.where?.trace_id !== undefined;
+	const window = isIndexed ? Infinity : WINDOW;
+	const sql = `SELECT * FROM @audit WHERE ${joined([['seq >= ?', 0], ['seq <= ?', 0], ...conditions])} ORDER BY seq ${newestFirst ? 'DESC' : 'ASC'} LIMIT ?`;
+
+	let low = Math.max(anchor.seq, newestFirst ? 0 : (cursor ?? 0)) + 1;
+	let high = Math.min(head.seq, newestFirst ? (cursor ?? Infinity) - 1 : Infinity);
+	const found: AuditRow[] = [];
+	for (let step = 0; low <= high && found.length < limit; step++) {
+		if (step > 0) await setImmediate();
+		const first = newestFirst ? Math.max(low, high - window) : low;
+		const last = newestFirst ? high : Math.min(high, low + window);
+		const size = step === 0 ? Math.min(PAGE, Math.ceil(limit)) : PAGE;
+		const rows = await driver.all<LogRow>(sql, [first, last, ...valuesOf(conditions), size]);
+		found.push(...rows.map(auditRow).filter((row) => filters.every((it) => matches(row, it))));
+
+		const stoppedAt = rows.length === size ? rows[size - 1].seq : undefined;
+		if (newestFirst) high = (stoppedAt ?? first) - 1;
+		else low = (stoppedAt ?? last) + 1;
+
+		if (step === 0 && !isIndexed && times.length > 0 && low <= high && found.length < limit) {
+			const [span] = await driver.all<{ low: number | null; high: number | null }>(
+				// The sums keep a planner from walking the log in order of seq.
+				`SELECT min(seq + 0) AS low, max(seq + 0) AS high FROM @audit WHERE ${joined(times)}`,
+				valuesOf(times),
+			);
+			low = Math.max(low, span.low ?? Infinity);
+			high = Math.min(high, span.high ?? 0);
+		}
+	}
+	return found.slice(0, limit);
+}
+
+function filtersOf({ where = {} }: AuditQuery): Filter[] {
+	const filters = Object.entries(where).filter(([, value]) => value !== undefined) as Filter[];
+	for (const [field] of filters) {
+		if (field === 'details' || !Object.hasOwn(BLANK, field)) {
+			throw new ConfigurationError(`The audit log cannot be searched by \`${field}\`.`);
+		}
+	}
+	return filters;
+}
+
+function timeConditions({ from, to }: AuditQuery): Condition[] {
+	const conditions: Condition[] = [];
+	if (from !== undefined) conditions.push(['time >= ?', from]);
+	if (to !== undefined) conditions.push(['time < ?', to]);
+	return conditions;
+}
+
+/** True of every row that matches, and of few others. */
+function narrowing(driver: Driver, [field, value]: Filter): Condition {
+	if (field === 'trace_id') return ['trace = ?', storageKey(value)];
+	const quoted = JSON.stringify(value);
+	const text = Array.isArray(BLANK[field]) ? quoted.slice(0, -1) : `"${field}":${quoted}`;
+	return [`${driver.positionFunction}(entry, ?) > 0`, text];
+}
+
+function matches(row: AuditRow, [field, value]: Filter): boolean {
+	const actual = row[field];
+	return Array.isArray(actual)
+		? actual.some((reason) => reasonLabel(reason) === value)
+		: actual === value;
+}
+
+function joined(conditions: Condition[]): string {
+	return conditions.map(([sql]) => sql).join(' AND ');
+}
+
+function valuesOf(conditions: Condition[]): SqlValue[] {
+	return conditions.map(([, value]) => value);
+}
