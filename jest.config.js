@@ -1,9 +1,29 @@
-module.exports = {
-	testMatch: ['<rootDir>/test/**/*.test.ts'],
+const common = {
 	modulePathIgnorePatterns: ['<rootDir>/dist'],
 	transform: {
 		'\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' }, module: { type: 'commonjs' } }],
 	},
 	// These two ship as ES modules only.
 	transformIgnorePatterns: ['/node_modules/(?!canonicalize/|@marcbachmann/)'],
+};
+
+module.exports = {
+	// Generous, because real n8n and real databases share the machine with the tests.
+	testTimeout: 300_000,
+	projects: [
+		{
+			...common,
+			displayName: 'unit',
+			testMatch: ['<rootDir>/test/**/*.test.ts'],
+			testPathIgnorePatterns: ['<rootDir>/test/n8n/'],
+		},
+		{
+			...common,
+			displayName: 'n8n',
+			testMatch: ['<rootDir>/test/n8n/**/*.test.ts'],
+			// Jest runs these only when a test of this project is selected.
+			globalSetup: '<rootDir>/test/support/globalSetup.ts',
+			globalTeardown: '<rootDir>/test/support/globalTeardown.ts',
+		},
+	],
 };

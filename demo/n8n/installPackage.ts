@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cp, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import manifest from '../../package.json';
+import tsconfig from '../../tsconfig.json';
+import { cachedFolder, runStep } from './cachedFolder';
+
+const checkout = join(__dirname, '..', '..');
+
+/** The flags with which n8n installs a community package's dependencies. */
+const installerFlags = [
+	'--audit=false',
+	'--fund=false',
+	'--bin-links=false',
+	'--install-strategy=shallow',
+	'--ignore-scripts=true',
+	'--package-lock=false',
+];
+
+/** Packs the checkout and installs the tarball as n8n does. Gives a folder that can stand as `.n8n/nodes`. */
+export async function installPackage(): Promise<string> {
+	const sources = sourceFiles();
+	const digest = createHash('sha256');
+	for (const file of sources)
+		digest.update(`\0${file}\0`).update(readFileSync(join(checkout, file)));
+
+	return cachedFolder(`packages/${digest.digest('hex').slice(0, 16)}`, async (folder) => {
+		const tarball = await pack(sources, folder);
+		const target = join(folder, 'node_modules', manifest.name);
+		await mkdir(target, { recursive: true });
+		await runStep('Unpacking', ['tar', '-xzf', tarball, '--strip-components=1'], target);
+
+		const packed = JSON.parse(readFileSync(join(target, 'package.json'), 'utf8'));
+		for (const kind of ['dev', 'peer', 'optional']) delete packed[`${kind}Dependencies`];
+		await writeFile(join(target, 'package.json'), JSON.stringify(packed, null, 2));
+		await runStep('Installing the package', ['npm', 'install', ...installerFlags], target, {
+			npm_config_prefer_offline: 'true',
+		});
+	});
+}
+
+function sourceFiles(): string[] {
+	const shipped = manifest.files.filter((entry) => entry !== 'dist');
+	return ['package.json', 'tsconfig.json', 'gulpfile.js', ...tsconfig.include, ...shipped]
+		.filter((entry) => existsSync(join(checkout, entry)))
+		.flatMap(filesUnder)
+		.sort();
+}
+
+function filesUnder(entry: string): string[] {
+	const path = join(checkout, entry);
+	if (!statSync(path).isDirectory()) return [entry];
+	return readdirSync(path).flatMap((name) => filesUnder(join(entry, name)));
+}
+
+/** Builds in a copy, so that runs never share a `dist`. Types are left to `npm run typecheck`. */
+async function pack(sources: string[], destination: string): Promise<string> {
+	const copy = join(destination, 'build');
+	for (const file of sources) await cp(join(checkout, file), join(copy, file));
+	await symlink(join(checkout, 'node_modules'), join(copy, 'node_modules'));
+	await runStep('Compiling the package', ['node_modules/.bin/tsc', '--noCheck'], copy);
+	await runStep('Copying its assets', ['node_modules/.bin/gulp', 'assets'], copy);
+	await runStep('Packing', ['npm', 'pack', '--ignore-scripts', '--pack-destination=..'], copy);
+	await rm(copy, { recursive: true });
+	return join(destination, `${manifest.name}-${manifest.version}.tgz`);
+}

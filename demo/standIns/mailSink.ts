@@ -1,0 +1,60 @@
+import { createServer, type Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { waitFor } from '../waitFor';
+import { listen, type Listening } from './listen';
+import { parseMail, type MailContent } from './parseMail';
+
+export interface Mail extends MailContent {
+	/** Everyone it was delivered to, copies included. */
+	to: string[];
+}
+
+export interface MailSink extends Listening {
+	mails: Mail[];
+	/** The data of n8n's `smtp` credential. */
+	credential: object;
+	/** The first mail that matches, whether it has come already or comes later. */
+	awaitMail(matches?: (mail: Mail) => boolean): Promise<Mail>;
+}
+
+/** An SMTP server that keeps what it gets and sends nothing on. */
+export async function startMailSink(): Promise<MailSink> {
+	const mails: Mail[] = [];
+	const server = await listen(createServer((socket) => converse(socket, mails)));
+	return {
+		...server,
+		mails,
+		credential: { host: '127.0.0.1', port: server.port, secure: false, disableStartTls: true },
+		awaitMail: (matches = () => true) => waitFor('a mail', () => mails.find(matches)),
+	};
+}
+
+function converse(socket: Socket, mails: Mail[]): void {
+	let to: string[] = [];
+	let message: string[] | undefined;
+
+	function answer(line: string): string | undefined {
+		if (message && line !== '.') {
+			message.push(line.replace(/^\./, ''));
+			return undefined;
+		}
+		if (message) {
+			mails.push({ to, ...parseMail(message.join('\r\n')) });
+			message = undefined;
+			return '250 Kept';
+		}
+		const verb = line.slice(0, 4).toUpperCase();
+		if (verb === 'MAIL') to = [];
+		if (verb === 'RCPT') to.push(line.slice(line.indexOf('<') + 1, line.lastIndexOf('>')));
+		if (verb === 'DATA') message = [];
+		return { DATA: '354 Go on', QUIT: '221 Bye' }[verb] ?? '250 OK';
+	}
+
+	socket.write('220 Mail sink\r\n');
+	createInterface({ input: socket, crlfDelay: Infinity })
+		.on('error', () => socket.destroy())
+		.on('line', (line) => {
+			const reply = answer(line);
+			if (reply) socket.write(`${reply}\r\n`);
+		});
+}

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { listen, sendJson, type Listening } from './listen';
+
+interface ChatBody {
+	model: string;
+	stream?: boolean;
+	messages: Array<{
+		role: string;
+		content: string | Array<{ text?: string }> | null;
+		tool_call_id?: string;
+	}>;
+	tools?: Array<{ function: { name: string; description?: string; parameters?: object } }>;
+}
+
+export interface ModelRequest {
+	body: ChatBody;
+	/** The last user message. */
+	prompt: string;
+	/** The names of the tools on offer. */
+	tools: string[];
+	/** What tools have answered since the prompt. */
+	toolResults: string[];
+	/** How many rounds of tool calls came before this request. */
+	turn: number;
+}
+
+/** `output` is for a Structured Output Parser. Arguments given as text are sent as they are. */
+export type ModelReply =
+	| { text: string }
+	| { output: unknown }
+	| { toolCalls: Array<{ name: string; arguments: unknown }> };
+export type ModelScript =
+	ModelReply | ((request: ModelRequest) => ModelReply | Promise<ModelReply>);
+
+export interface ScriptedModel extends Listening {
+	url: string;
+	/** The data of n8n's `openAiApi` credential. The model node needs Use Responses API off. */
+	credential: object;
+	requests: ModelRequest[];
+	/** Answers prompts that contain `text`, one script per turn. The last one repeats. Later rules win. */
+	on(text: string, ...turns: ModelScript[]): void;
+}
+
+/** The tool through which an AI Agent hands its answer to a Structured Output Parser. */
+const finalAnswerTool = 'format_final_json_response';
+
+/** An OpenAI-compatible chat endpoint. A prompt that no rule and no `fallback` covers gets a 400. */
+export async function startModel(fallback?: ModelScript): Promise<ScriptedModel> {
+	const rules: Array<{ text: string; turns: ModelScript[] }> = [];
+	const requests: ModelRequest[] = [];
+
+	async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+		if (incoming.method === 'GET') return sendJson(response, 200, { data: [{ id: 'scripted' }] });
+		if (!incoming.url?.endsWith('/chat/completions')) throw new Error('Turn off Use Responses API');
+		const request = describe((await json(incoming)) as ChatBody);
+		requests.push(request);
+		const turns = rules.findLast(({ text }) => request.prompt.includes(text))?.turns;
+		const script = turns?.[request.turn] ?? turns?.at(-1) ?? fallback;
+		if (!script) throw new Error(`No script for the prompt: ${request.prompt.slice(0, 200)}`);
+		complete(response, request, typeof script === 'function' ? await script(request) : script);
+	}
+
+	const server = await listen(
+		createServer((incoming, response) => {
+			handle(incoming, response).catch(({ message }: Error) =>
+				sendJson(response, 400, { error: { message } }),
+			);
+		}),
+	);
+	const url = `http://127.0.0.1:${server.port}/v1`;
+	return {
+		...server,
+		url,
+		requests,
+		credential: { apiKey: 'scripted', url },
+		on: (text, ...turns) => void rules.push({ text, turns }),
+	};
+}
+
+function describe(body: ChatBody): ModelRequest {
+	const textOf = ({ content }: ChatBody['messages'][number]): string =>
+		Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
+	const asked = body.messages.findLastIndex(({ role }) => role === 'user');
+	const results = body.messages.slice(asked + 1).filter(({ role }) => role === 'tool');
+	// Each call's id holds its turn, since an agent may replay parallel calls as separate messages.
+	const lastTurn = results.at(-1)?.tool_call_id?.split('_')[1];
+	return {
+		body,
+		prompt: asked < 0 ? '' : textOf(body.messages[asked]),
+		tools: body.tools?.map((tool) => tool.function.name) ?? [],
+		toolResults: results.map(textOf),
+		turn: lastTurn ? Number(lastTurn) + 1 : 0,
+	};
+}
+
+function toMessage(request: ModelRequest, reply: ModelReply): object {
+	if ('text' in reply) return { content: reply.text };
+	if ('output' in reply) {
+		return request.tools.includes(finalAnswerTool)
+			? toMessage(request, { toolCalls: [{ name: finalAnswerTool, arguments: reply }] })
+			: { content: JSON.stringify(reply) };
+	}
+	const calls = reply.toolCalls.map(({ name, arguments: args }, index) => ({
+		index,
+		id: `call_${request.turn}_${randomUUID().slice(0, 8)}`,
+		type: 'function',
+		function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
+	}));
+	return { content: null, tool_calls: calls };
+}
+
+function complete(response: ServerResponse, request: ModelRequest, reply: ModelReply): void {
+	const message = { role: 'assistant', ...toMessage(request, reply) };
+	const ending = { index: 0, finish_reason: 'tool_calls' in message ? 'tool_calls' : 'stop' };
+	const head = {
+		id: `chatcmpl-${randomUUID()}`,
+		created: Math.floor(Date.now() / 1000),
+		model: request.body.model,
+	};
+	if (!request.body.stream) {
+		return sendJson(response, 200, {
+			...head,
+			object: 'chat.completion',
+			choices: [{ ...ending, message }],
+		});
+	}
+	response.writeHead(200, { 'content-type': 'text/event-stream' });
+	for (const choice of [
+		{ index: 0, delta: message },
+		{ ...ending, delta: {} },
+	]) {
+		response.write(
+			`data: ${JSON.stringify({ ...head, object: 'chat.completion.chunk', choices: [choice] })}\n\n`,
+		);
+	}
+	response.end('data: [DONE]\n\n');
+}
