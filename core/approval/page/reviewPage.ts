@@ -48,7 +48,7 @@ export function reviewPage(view: ReviewView): string {
 			intro.length ? `<p class="muted">${intro.join(' · ')}</p>` : '',
 			view.notice ? callout('info', visibleText(view.notice)) : '',
 			requests.length > 1 && problems.length
-				? callout('bad', `There is a problem with your answer to no. ${problems.join(', ')}.`)
+				? callout('bad', `Check your answer to request ${problems.join(', ')}.`)
 				: '',
 			open.length
 				? `<form method="post" accept-charset="utf-8" autocomplete="off">${ENTER_GUARD}${cards}${foot}</form>`

@@ -13,7 +13,7 @@ h3{font-size:.8rem;letter-spacing:.04em;text-transform:uppercase;color:var(--mut
 a,summary{color:var(--accent)}
 ul{padding-left:1.2rem}
 bdi{white-space:pre-wrap}
-mark{background:var(--warn-bg);color:var(--warn);border:1px solid;border-radius:.25rem;padding:0 .2rem;margin:0 1px;font:.75rem ui-monospace,monospace;unicode-bidi:isolate;direction:ltr}
+mark{display:inline-block;background:var(--warn-bg);color:var(--warn);border:1px solid;border-radius:.25rem;padding:0 .2rem;margin:0 1px;font:.75rem ui-monospace,monospace;unicode-bidi:isolate;direction:ltr}
 code,.text{font:.95rem/1.55 ui-monospace,Menlo,Consolas,monospace;font-variant-ligatures:none}
 code{font-weight:700}
 .text{color:var(--muted)}
@@ -45,7 +45,7 @@ summary{cursor:pointer;font-weight:600;padding:.15rem 0}
 .votes{list-style:none;padding:0}
 .votes li+li{margin-top:.75rem}
 blockquote{border-left:2px solid var(--line);padding-left:.75rem;margin-top:.25rem}
-fieldset{border:0;padding:0;margin:0;min-width:0}
+fieldset{border:0;padding:0;margin-inline:0;min-width:0}
 legend{padding:0;font-weight:700}
 fieldset>.field{margin-top:.6rem}
 .field{display:block}

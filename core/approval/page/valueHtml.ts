@@ -40,7 +40,7 @@ export function row(labelHtml: string, html: string): string {
 function folded(text: string, wrap: (html: string) => string): string {
 	const start = firstCharacters(text, OPEN_CHARACTERS).split('\n', OPEN_LINES).join('\n');
 	if (start === text) return wrap(visibleText(text));
-	const summary = `This goes on: all ${counted([...text].length, 'character')}`;
+	const summary = `Show all ${counted([...text].length, 'character')}`;
 	return `<div class="long">${fold(summary, wrap(visibleText(text)))}<div>${wrap(`${visibleText(start)}…`)}</div></div>`;
 }
 
