@@ -7,8 +7,12 @@ import { escapeHtml, revealUnseen, visibleText } from './visibleText';
 const ALTERED_BY_FORMS = /[\r\0\p{Surrogate}]/u;
 const ONE_LINE_LENGTH = 60;
 
-/** Enter in a field presses a form's first button, and does nothing if that one is disabled. */
-export const ENTER_GUARD = '<button class="offscreen" disabled aria-hidden="true"></button>';
+/**
+ * Enter in a field presses a form's first button, and outside a dialog this one does nothing.
+ * A disabled button would not do: Chromium passes over it on Enter in a radio button.
+ */
+export const ENTER_GUARD =
+	'<button class="offscreen" formmethod="dialog" tabindex="-1" aria-hidden="true"></button>';
 
 function labelled(label: string, hint: string, control: string): string {
 	return `<label class="field"><strong>${label}</strong> <span class="muted">${hint}</span>${control}</label>`;

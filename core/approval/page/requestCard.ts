@@ -1,4 +1,4 @@
-import { canonicalJson, isObject, type Json } from '../../json';
+import { isObject, type Json } from '../../json';
 import { valueAt } from '../../path';
 import type { ApprovalState, RequestView, Vote } from '../view';
 import { callout } from './layout';
@@ -107,8 +107,7 @@ function changedRows(before: Json | undefined, after: Json | undefined, path: st
 			.map((key) => changedRows(valueAt(before, [key]), valueAt(after, [key]), [...path, key]))
 			.join('');
 	}
-	if (before !== undefined && after !== undefined && canonicalJson(before) === canonicalJson(after))
-		return '';
+	if (before === after) return '';
 	return row(
 		visibleText(path.join('.')),
 		`<dl>${row('Proposed', valueHtml(before))}${row('Now', valueHtml(after))}</dl>`,

@@ -40,8 +40,8 @@ describe('notification', () => {
 		expect(JSON.stringify(sent)).not.toMatch(/HIDDEN|a1B2/);
 	});
 
-	it('gives untrusted text no line, quote, tag or header of its own', () => {
-		fc.assert(
+	it('gives untrusted text no line, quote, tag or header of its own', async () => {
+		await fc.assert(
 			fc.property(awkwardText, (value) => {
 				const { subject, text, html } = notify([
 					{ ...requestFullOf(value), arguments: { [value]: value } },

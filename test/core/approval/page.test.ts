@@ -13,8 +13,8 @@ const textOf = (html) =>
 const shown = (overrides) => textOf(reviewPage(review([request(overrides)])));
 
 describe('untrusted text', () => {
-	it('adds no markup and no unseen character to any page', () => {
-		fc.assert(
+	it('adds no markup and no unseen character to any page', async () => {
+		await fc.assert(
 			fc.property(awkwardText, (text) => {
 				const full = requestFullOf(text);
 				const requests = [full, { ...full, subject: 'result' as const, cannotDecide: text }];
@@ -33,8 +33,8 @@ describe('untrusted text', () => {
 		);
 	});
 
-	it('can be read back exactly from what is shown', () => {
-		fc.assert(
+	it('can be read back exactly from what is shown', async () => {
+		await fc.assert(
 			fc.property(awkwardText, (text) => {
 				const [, html] = /<dd><span class="text">"<bdi>(.*?)<\/bdi>/s.exec(
 					reviewPage(review([request({ arguments: { text } })])),

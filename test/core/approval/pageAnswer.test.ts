@@ -34,15 +34,15 @@ describe('readAnswer', () => {
 		expect(readAnswer(parse(body)).choices).toEqual([]);
 	});
 
-	it('decides nothing for any other body', () => {
-		fc.assert(
+	it('decides nothing for any other body', async () => {
+		await fc.assert(
 			fc.property(fc.anything(), (body) => void expect(readAnswer(body).choices).toEqual([])),
 			{ seed: 4 },
 		);
 	});
 
-	it('keeps any id and path', () => {
-		fc.assert(
+	it('keeps any id and path', async () => {
+		await fc.assert(
 			fc.property(awkwardText, fc.oneof(awkwardText, fc.constant('__proto__')), (id, path) => {
 				const [choice] = readAnswer({
 					[editField(id, path)]: 'x',

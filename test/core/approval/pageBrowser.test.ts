@@ -94,7 +94,7 @@ describe('the review form in Chromium', () => {
 	});
 
 	it('gives back untouched fields exactly, and omits those that it cannot', async () => {
-		const texts = fc.sample(awkwardText, { seed: 4, numRuns: 150 });
+		const texts = await fc.sample(awkwardText, { seed: 4, numRuns: 150 });
 		const values = [
 			undefined,
 			null,
