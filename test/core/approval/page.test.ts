@@ -104,7 +104,7 @@ describe('review page', () => {
 
 	it('asks whether to release a held result', () => {
 		expect(shown({ subject: 'result', result: { total: 12 } })).toMatch(
-			/held total 12 .*Release this result/,
+			/held total 12 .*Release this result/s,
 		);
 	});
 

@@ -136,6 +136,13 @@ describe('the review form in Chromium', () => {
 		expect(choices.filter(({ edits }) => edits.amount === '750')).toHaveLength(edited);
 	});
 
+	it('follows the link to the inbox from within its sandbox', async () => {
+		await open(review([request()], { inboxLink: '?inbox=1&signature=x' }));
+		await page.getByRole('link').click();
+		await page.waitForURL(/inbox/);
+		expect(page.url()).toContain('/prefix/review?inbox=1&signature=x');
+	});
+
 	it('unfolds a long value by keyboard', async () => {
 		await open(review([request({ arguments: { body: `${'x'.repeat(2000)}END` } })]));
 		expect(await page.innerText('main')).not.toContain('xEND');
