@@ -1,0 +1,78 @@
+import type { Json } from '../json';
+import { findIdentifiers, skeleton, textsIn, type Identifier } from './identifiers';
+import type { Provenance } from './types';
+
+/** A keyed hash, so that the store holds no address. */
+export type Hasher = (text: string) => string;
+
+const MAX_REMEMBERED = 500;
+/** So that one large lookup cannot push out everything that the user said. */
+const MAX_VOUCHED_AT_ONCE = 200;
+const HASH_LENGTH = 16;
+
+/** Trust needs the exact spelling, so that a look-alike gains none. */
+function trustKey({ text }: Identifier, hash: Hasher): string {
+	return hash(text).slice(0, HASH_LENGTH);
+}
+
+/** Suspicion covers every spelling. */
+function suspicionKey({ text }: Identifier, hash: Hasher): string {
+	return hash(skeleton(text)).slice(0, HASH_LENGTH);
+}
+
+export function emptyProvenance(): Provenance {
+	return { tainted: false, trusted: [], untrusted: [], overflowed: false };
+}
+
+/** Trusts what the user or a trusted lookup said, except what merely echoes the call's arguments. */
+export function vouch(
+	provenance: Provenance,
+	value: Json,
+	hash: Hasher,
+	except?: Json,
+): Provenance {
+	const echoed = textsIn(except).map(skeleton).join(' ');
+	const fresh = findIdentifiers(value, 'source')
+		.slice(0, MAX_VOUCHED_AT_ONCE)
+		.filter(({ text }) => !echoed.includes(skeleton(text)))
+		.map((identifier) => trustKey(identifier, hash));
+	const trusted = [...new Set([...fresh, ...provenance.trusted])].slice(0, MAX_REMEMBERED);
+	return { ...provenance, trusted };
+}
+
+/** Records that an untrusted result has reached the model, and what it held. */
+export function taint(provenance: Provenance, value: Json, hash: Hasher): Provenance {
+	if (provenance.overflowed) return { ...provenance, tainted: true };
+	const seen = new Set(provenance.untrusted);
+	// In a tainted session every address and URL needs vouching, so only ids take up memory.
+	for (const identifier of findIdentifiers(value, 'source')) {
+		if (identifier.kind === 'id') seen.add(suspicionKey(identifier, hash));
+		if (seen.size > MAX_REMEMBERED) {
+			return { ...provenance, tainted: true, untrusted: [], overflowed: true };
+		}
+	}
+	return { ...provenance, tainted: true, untrusted: [...seen] };
+}
+
+/** Whether a value, or each value of a list, names something, and only things that are vouched for. */
+export function isTrusted(provenance: Provenance, value: unknown, hash: Hasher): boolean {
+	const trusted = new Set(provenance.trusted);
+	return (Array.isArray(value) ? value : [value]).every((one) => {
+		const identifiers = findIdentifiers(one, 'argument');
+		return identifiers.length > 0 && identifiers.every((id) => trusted.has(trustKey(id, hash)));
+	});
+}
+
+/** Whether a value names anything that may have come from an untrusted result alone. */
+export function isUntrusted(provenance: Provenance, value: unknown, hash: Hasher): boolean {
+	if (!provenance.tainted) return false;
+	const trusted = new Set(provenance.trusted);
+	const seen = new Set(provenance.untrusted);
+	return findIdentifiers(value, 'argument').some(
+		(identifier) =>
+			!trusted.has(trustKey(identifier, hash)) &&
+			(identifier.kind === 'destination' ||
+				provenance.overflowed ||
+				seen.has(suspicionKey(identifier, hash))),
+	);
+}
