@@ -1,4 +1,4 @@
-import { redact } from '../audit/redact';
+import { redact, redactText } from '../audit/redact';
 import type { Json } from '../json';
 import { escapeHtml, firstCharacters, revealUnseen } from './page/visibleText';
 import { counted, utcTime } from './page/wording';
@@ -141,7 +141,7 @@ function name(text: string): string {
 
 /** One line in quotes that it cannot close, with no secret, markup, mention or link. */
 function quoted(text: string, length: number): string {
-	const safe = String(redact(text, []));
+	const safe = redactText(text);
 	const inert = revealUnseen(firstCharacters(safe, length), (code) =>
 		code === 'U+000A' ? '↵' : `(${code})`,
 	)
