@@ -18,7 +18,9 @@ export interface Meta {
 }
 
 export function requireMeta(meta: Meta | undefined): Meta {
-	if (!meta) throw new StoreError('The store is damaged: its `meta` table is empty.');
+	if (!meta?.key_check) {
+		throw new StoreError("The store's `meta` table is damaged, or belongs to another program.");
+	}
 	if (meta.format > FORMAT) {
 		throw new StoreError(
 			`The store has format ${meta.format}, and this version knows formats up to ${FORMAT}. Update n8n-nodes-tool-guard.`,

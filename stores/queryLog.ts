@@ -68,9 +68,14 @@ function filtersOf({ where = {} }: AuditQuery): Filter[] {
 
 function timeConditions({ from, to }: AuditQuery): Condition[] {
 	const conditions: Condition[] = [];
-	if (from !== undefined) conditions.push(['time >= ?', from]);
-	if (to !== undefined) conditions.push(['time < ?', to]);
+	if (from !== undefined) conditions.push(['time >= ?', wholeTime(from)]);
+	if (to !== undefined) conditions.push(['time < ?', wholeTime(to)]);
 	return conditions;
+}
+
+function wholeTime(time: number): number {
+	if (Number.isNaN(time)) throw new ConfigurationError('The time to search by is not a date.');
+	return Math.min(Math.max(Math.ceil(time), Number.MIN_SAFE_INTEGER), Number.MAX_SAFE_INTEGER);
 }
 
 /** True of every row that matches, and of few others. */
