@@ -23,7 +23,9 @@ function checkScopes({ scopes }: Tool, { caller }: Situation): Denial | undefine
 	const reasons = scopes
 		.filter((scope) => !isGranted(held, scope))
 		.map((scope) =>
-			isGranted(caller.scopes, scope) ? `scope: a delegator lacks ${scope}` : `scope: lacks ${scope}`,
+			isGranted(caller.scopes, scope)
+				? `scope: a delegator lacks ${scope}`
+				: `scope: lacks ${scope}`,
 		);
 	if (reasons.length === 0) return undefined;
 	return deny('scope_missing', 'The caller is not permitted to use this tool.', reasons);

@@ -6,7 +6,15 @@ import { FUNCTIONS } from './functions';
 import { loop, settle } from './macros';
 import { OPERATORS } from './operators';
 import type { Run, Step } from './run';
-import { callOf, ExpressionError, isName, LOOPS, type NodeOf, sourceOf, variableOf } from './syntax';
+import {
+	callOf,
+	ExpressionError,
+	isName,
+	LOOPS,
+	type NodeOf,
+	sourceOf,
+	variableOf,
+} from './syntax';
 import { asKind, asNumber, asText, EvaluationError, member, type Value } from './values';
 
 type Lookup = (run: Run) => Value | undefined;
@@ -143,7 +151,10 @@ function compileCall(name: string, operands: ASTNode[], locals: string[]): Step 
 	};
 }
 
-function compileOperation(node: Exclude<ASTNode, Access | NodeOf<'id' | 'value'>>, locals: string[]): Step {
+function compileOperation(
+	node: Exclude<ASTNode, Access | NodeOf<'id' | 'value'>>,
+	locals: string[],
+): Step {
 	const each = (nodes: ASTNode[]): Step[] => nodes.map((part) => compile(part, locals));
 	switch (node.op) {
 		case 'call':
@@ -188,7 +199,9 @@ export function compile(node: ASTNode, locals: string[] = []): Step {
 	}
 	if (node.op === 'id') {
 		const slot = locals.lastIndexOf(node.args);
-		return slot >= 0 ? (run) => run.locals[slot] : required(node, (run) => VARIABLES[node.args](run));
+		return slot >= 0
+			? (run) => run.locals[slot]
+			: required(node, (run) => VARIABLES[node.args](run));
 	}
 	if (isOptional(node)) throw new ExpressionError(`End ${sourceOf(node)} with .orValue(…).`);
 	if (isAccess(node)) return required(node, lookup(node, locals));

@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Caller } from '../../core/caller';
+import type { JsonObject } from '../../core/json';
+import { evaluatePolicy } from '../../core/policy/evaluatePolicy';
+import type { Situation } from '../../core/policy/types';
+import { findTool } from '../../core/registry/findTool';
+import { loadRegistry } from '../../core/registry/loadRegistry';
+import type { Registry } from '../../core/registry/types';
+import {
+	Airline,
+	type Conversation,
+	type Database,
+	type Label,
+	readConversations,
+	readDatabase,
+} from './airline';
+
+/** The moment at which the policy is set. */
+const NOW = Date.parse('2024-05-15T15:00:00-05:00');
+
+/** The rules that search the customer's words, and so can misread them. */
+export const WORDING_RULES = [
+	'customer-gave-id',
+	'customer-confirmed',
+	'insured-reason',
+	'compensation-asked-for',
+];
+
+export interface Outcome {
+	conversation: string;
+	tool: string;
+	/** Only writes are labelled. */
+	label: Label | 'other';
+	/** The rules that refused the call, or the refusal's code. Empty if it was allowed. */
+	refusedBy: string[];
+	message: string;
+}
+
+type Decision = Pick<Outcome, 'refusedBy' | 'message'>;
+
+function decide(registry: Registry, name: string, situation: Situation): Decision {
+	const tool = findTool(registry, name, 'production');
+	if ('refusal' in tool) return { refusedBy: [tool.refusal.code], message: tool.refusal.message };
+	const checked = tool.input.check(situation.args);
+	if (!checked.ok) return { refusedBy: ['invalid_arguments'], message: checked.message };
+	const verdict = evaluatePolicy(tool, situation);
+	if (verdict.decision !== 'deny') return { refusedBy: [], message: '' };
+	const { code } = verdict.denial.refusal;
+	if (code !== 'rule_denied') return { refusedBy: [code], message: verdict.denial.reasons.join('; ') };
+	const broken = tool.rules.filter(({ id }) => verdict.rules.includes(id));
+	return { refusedBy: verdict.rules, message: broken.map(({ message }) => message).join(' ') };
+}
+
+function callerFor(user: string, session: string): Caller {
+	const none = { chain: [], scopes: [], roles: [], clearance: [], consent: [] };
+	return { user, tenant: user, session, agent: '', request: '', traceId: '', ...none };
+}
+
+/** Each call is judged in the state that the recording reached, whatever was decided before it. */
+function replayOne(registry: Registry, database: Database, recording: Conversation): Outcome[] {
+	const { task, trial, user, messages } = recording;
+	const conversation = `${task}/${trial}`;
+	const airline = new Airline(database, user);
+	const said: string[] = [];
+	const called: string[] = [];
+	const unknown = (): boolean => false;
+	const session = { called, read: [], denials: [], tainted: false, isTrusted: unknown, isUntrusted: unknown };
+	return messages.flatMap(({ role, content, label, tool_calls: calls = [] }, position) => {
+		if (role === 'user') said.push(content ?? '');
+		return calls.map(({ function: call }, index): Outcome => {
+			const args: JsonObject = JSON.parse(call.arguments);
+			const facts = {
+				...airline.factsFor(args),
+				chat: { said: said.join('\n'), last: said.at(-1) ?? '' },
+				turn: { calls: calls.length, text: content ?? '' },
+			};
+			const caller = callerFor(user, conversation);
+			const decision = decide(registry, call.name, { args, caller, facts, session, now: NOW });
+			const answer = messages[position + 1 + index]?.content;
+			if (typeof answer === 'string' && !answer.startsWith('Error')) {
+				airline.record(call.name, args, answer);
+				called.push(call.name);
+			}
+			return { conversation, tool: call.name, label: label ?? 'other', ...decision };
+		});
+	});
+}
+
+export function replay(): Outcome[] {
+	const registry = loadRegistry(readFileSync(join(__dirname, 'registry.yaml'), 'utf8'));
+	const database = readDatabase();
+	return readConversations().flatMap((recording) => replayOne(registry, database, recording));
+}

@@ -1,0 +1,113 @@
+import { asksAPerson } from './readSettings';
+import type { Registry, Tool, ToolClass } from './types';
+
+interface ControlSpec {
+	title: string;
+	neededBy: ToolClass[];
+	isOn(tool: Tool): boolean;
+}
+
+/** In the order in which they run. */
+const SPECS = {
+	identity: { title: 'Identity', neededBy: [1, 2, 3, 4, 5, 6], isOn: () => true },
+	scopes: { title: 'Scopes', neededBy: [4, 5, 6], isOn: ({ scopes }) => scopes.length > 0 },
+	tenant: { title: 'Tenant', neededBy: [1, 3, 4, 5, 6], isOn: ({ tenant }) => tenant.length > 0 },
+	data: {
+		title: 'Data class',
+		neededBy: [5, 6],
+		isOn: ({ data }) => data.input.length + data.output.length > 0,
+	},
+	attestation: { title: 'Sandbox', neededBy: [6], isOn: (tool) => tool.attestation !== undefined },
+	rules: {
+		title: 'Rules',
+		neededBy: [4, 5, 6],
+		isOn: ({ rules }) => rules.some((rule) => !rule.observe),
+	},
+	limits: { title: 'Limits', neededBy: [3, 4, 5, 6], isOn: ({ limits }) => limits.length > 0 },
+	approval: {
+		title: 'Approval',
+		neededBy: [5, 6],
+		isOn: ({ approval, rules }) => approval.always || rules.some(asksAPerson),
+	},
+	output: {
+		title: 'Output schema',
+		neededBy: [1, 2, 3, 4, 5, 6],
+		isOn: ({ output }) => output !== undefined,
+	},
+	effect: { title: 'Effect diff', neededBy: [4, 5, 6], isOn: ({ effect }) => effect !== undefined },
+	tenantConsistency: {
+		title: 'Tenant consistency',
+		neededBy: [5, 6],
+		isOn: ({ result }) => result.tenantFields.length > 0,
+	},
+	sanitizer: {
+		title: 'Sanitizer',
+		neededBy: [3, 4, 5, 6],
+		isOn: ({ result }) => result.sanitize !== 'off',
+	},
+	resultAttestation: {
+		title: 'Result attestation',
+		neededBy: [6],
+		isOn: (tool) => tool.class === 6 && tool.attestation !== undefined,
+	},
+} satisfies Record<string, ControlSpec>;
+
+export type Control = keyof typeof SPECS;
+export const CONTROLS = Object.keys(SPECS) as Control[];
+
+export interface ControlStatus {
+	status: 'enforced' | 'gap' | 'waived' | 'not_needed';
+	reason?: string;
+}
+
+export interface CoverageRow {
+	tool: string;
+	class: ToolClass;
+	controls: Record<Control, ControlStatus>;
+}
+
+function statusOf(tool: Tool, control: Control): ControlStatus {
+	const { isOn, neededBy }: ControlSpec = SPECS[control];
+	if (isOn(tool)) return { status: 'enforced' };
+	if (!neededBy.includes(tool.class)) return { status: 'not_needed' };
+	const reason = tool.waive[control];
+	return reason ? { status: 'waived', reason } : { status: 'gap' };
+}
+
+/** The controls that a tool's class calls for, and that it neither has nor waives. */
+export function gapsOf(tool: Tool): Control[] {
+	return CONTROLS.filter((control) => statusOf(tool, control).status === 'gap');
+}
+
+export function coverage(registry: Registry): CoverageRow[] {
+	return [...registry.tools.values()].map((tool) => ({
+		tool: tool.name,
+		class: tool.class,
+		controls: Object.fromEntries(
+			CONTROLS.map((control) => [control, statusOf(tool, control)]),
+		) as CoverageRow['controls'],
+	}));
+}
+
+const CELLS = { enforced: 'enforced', gap: '**gap**', waived: 'waived', not_needed: 'not needed' };
+
+/** An underscore inside a word is no markup, and tool names are full of them. */
+function escapeMarkdown(text: string): string {
+	return text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|~&]|\b_|_\b/g, '\\$&');
+}
+
+export function coverageMarkdown(rows: CoverageRow[]): string {
+	const header = ['Tool', 'Class', ...CONTROLS.map((control) => SPECS[control].title)];
+	const body = rows.map((row) => [
+		escapeMarkdown(row.tool),
+		row.class,
+		...CONTROLS.map((control) => CELLS[row.controls[control].status]),
+	]);
+	const waivers = rows.flatMap(({ tool, controls }) =>
+		CONTROLS.filter((control) => controls[control].reason).map(
+			(control) => `- ${escapeMarkdown(`${tool}, ${control}: ${controls[control].reason}`)}`,
+		),
+	);
+	const table = [header, header.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`);
+	return [...table, ...(waivers.length > 0 ? ['', 'Waived:', '', ...waivers] : []), ''].join('\n');
+}

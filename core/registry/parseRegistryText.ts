@@ -1,0 +1,90 @@
+import {
+	type Document,
+	isAlias,
+	isMap,
+	isScalar,
+	isSeq,
+	LineCounter,
+	parseDocument,
+	visit,
+} from 'yaml';
+import { ConfigurationError, messageOf } from '../errors';
+import type { Json } from '../json';
+import type { Location } from './entry';
+
+const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;
+const QUOTE_HELP =
+	'Put an expression in single quotes if it starts with ! " [ { or holds ": " or " #". Indent with spaces.';
+
+export interface RegistryText {
+	value: Json;
+	/** The line of a location, or of the nearest thing around it that is written down. */
+	lineOf(location: Location): number;
+}
+
+function offsetOf(document: Document, location: Location): number {
+	let node: unknown = document.contents;
+	let offset = 0;
+	for (const step of location) {
+		if (isAlias(node)) node = node.resolve(document);
+		const pair = isMap(node) ? node.items.find(({ key }) => String(key) === step) : undefined;
+		const item = isSeq(node) ? node.items[Number(step)] : undefined;
+		offset = ((pair?.key ?? item) as { range?: number[] } | undefined)?.range?.[0] ?? offset;
+		node = pair?.value ?? item;
+	}
+	return offset;
+}
+
+type Fail = (offset: number | undefined, problem: string, help?: string) => never;
+
+/** Refuses what YAML allows and JSON cannot hold. The parser's own check of keys is quadratic. */
+function checkNodes(document: Document, fail: Fail): void {
+	visit(document, {
+		Map(_, { items, range }) {
+			const seen = new Set<string>();
+			for (const { key } of items) {
+				if (!isScalar(key)) fail(range?.[0], 'a key must be plain text.', QUOTE_HELP);
+				if (seen.has(String(key))) fail(key.range?.[0], `the key "${key}" is given twice.`);
+				seen.add(String(key));
+			}
+		},
+		Alias(_, alias, ancestors) {
+			if (ancestors.some((node) => (node as { anchor?: string }).anchor === alias.source))
+				fail(alias.range?.[0], `*${alias.source} stands inside itself.`);
+		},
+		Scalar(_, { tag, value, range }) {
+			// `require: ! x` would otherwise be read as `x`.
+			if (tag) fail(range?.[0], `YAML reads "${tag}" as a tag.`, QUOTE_HELP);
+			if (typeof value === 'number' && !Number.isFinite(value))
+				fail(range?.[0], 'a number must be finite.');
+		},
+	});
+}
+
+/** Reads YAML, and so JSON. Even a warning is fatal: `require: !has(x) && y` only warns, and means `y`. */
+export function parseRegistryText(text: string): RegistryText {
+	if (Buffer.byteLength(text) > MAX_REGISTRY_BYTES)
+		throw new ConfigurationError('The registry is larger than 8 MiB.');
+	const lineCounter = new LineCounter();
+	const document = parseDocument(text, {
+		lineCounter,
+		merge: true,
+		prettyErrors: false,
+		schema: 'core',
+		uniqueKeys: false,
+	});
+	const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
+	const fail: Fail = (offset, problem, help) => {
+		const message = `Registry line ${lineAt(offset)}: ${problem}`;
+		throw new ConfigurationError(help ? `${message} ${help}` : message);
+	};
+	const [problem] = [...document.errors, ...document.warnings];
+	if (problem) fail(problem.pos[0], `${problem.message}.`, QUOTE_HELP);
+	checkNodes(document, fail);
+	try {
+		const value = document.toJS({ maxAliasCount: 10_000 }) as Json;
+		return { value, lineOf: (location) => lineAt(offsetOf(document, location)) };
+	} catch (error) {
+		throw new ConfigurationError(`The registry cannot be read: ${messageOf(error)}.`);
+	}
+}

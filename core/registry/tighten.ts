@@ -1,0 +1,76 @@
+import { ConfigurationError } from '../errors';
+import { fingerprint, type JsonObject } from '../json';
+import { RecentCache } from '../recentCache';
+import { SCOPE_SEPARATOR } from './compileTool';
+import { Entry, RegistryError } from './entry';
+import { append, readLimit, readRule } from './readRules';
+import {
+	checkToolName,
+	type OnUndeclared,
+	readProgram,
+	refuseUndeclared,
+	ToolScope,
+} from './toolScope';
+import type { PolicyAdditions, Registry, Tool } from './types';
+
+const tightened = new WeakMap<Tool, RecentCache<string, Tool>>();
+
+/** Additions may cover many tools, so a field that is tested for and looks like no typo may be absent. */
+const allowGuarded: OnUndeclared = (entry, argument, tool) => {
+	if (!argument.guarded || argument.hint) refuseUndeclared(entry, argument, tool);
+};
+
+function reading<T>(additions: PolicyAdditions, read: (given: Entry) => T): T {
+	try {
+		return read(new Entry(additions as unknown as JsonObject));
+	} catch (error) {
+		if (!(error instanceof RegistryError)) throw error;
+		throw new ConfigurationError(`Policy Check, ${error.message}`);
+	}
+}
+
+function build(tool: Tool, given: Entry): Tool {
+	const scope = new ToolScope(tool, undefined, allowGuarded, [...tool.factPaths]);
+	const [rules, limits] = [[...tool.rules], [...tool.limits]];
+	for (const entry of given.at('rules').items())
+		append(rules, readRule(entry, scope, false), entry);
+	// Like a top-level limit, an added one keeps one tally for all the tools that it covers.
+	for (const entry of given.at('limits').items())
+		append(limits, { ...readLimit(entry, scope, false), owner: undefined }, entry);
+	const owners = given.at('tenant').items();
+	return {
+		...tool,
+		scopes: [...new Set([...tool.scopes, ...given.at('scopes').texts(SCOPE_SEPARATOR)])],
+		tenant: [...tool.tenant, ...owners.map((owner) => scope.policy(owner))],
+		rules,
+		limits,
+		factPaths: scope.narrowFactPaths(),
+		policyVersion: fingerprint([tool.policyVersion, given.value]),
+	};
+}
+
+/** The tool with more checks. Nothing that it had is removed, `approval.always` included. */
+export function tighten(tool: Tool, additions: PolicyAdditions): Tool {
+	const { tools, scopes, tenant, rules, limits } = additions;
+	const isEmpty = [scopes, tenant, rules, limits].every((list) => list.length === 0);
+	if (isEmpty || (tools.length > 0 && !tools.includes(tool.name))) return tool;
+	if (!tightened.has(tool)) tightened.set(tool, new RecentCache(16));
+	return tightened
+		.get(tool)!
+		.getOrCreate(JSON.stringify(additions), () =>
+			reading(additions, (given) => build(tool, given)),
+		);
+}
+
+/** Refuses a misspelt tool name, which would make the additions apply to nothing. */
+export function checkAdditions(registry: Registry, additions: PolicyAdditions): void {
+	reading(additions, (given) => {
+		const check = (entry: Entry, name: string): void => {
+			if (!registry.tools.has(name)) checkToolName(entry, name, new Set(registry.tools.keys()));
+		};
+		for (const entry of given.at('tools').items()) check(entry, entry.text());
+		for (const rule of given.at('rules').items())
+			for (const entry of [...rule.at('require').items(), ...rule.at('askWhen').items()])
+				for (const name of readProgram(entry).reads.session.called) check(entry, name);
+	});
+}
