@@ -29,7 +29,10 @@ type User = JsonObject & { payment_methods: Record<string, JsonObject> };
 export interface Database {
 	users: Record<string, User>;
 	reservations: Record<string, Reservation>;
-	flights: Record<string, { origin: string; destination: string; dates: Record<string, JsonObject> }>;
+	flights: Record<
+		string,
+		{ origin: string; destination: string; dates: Record<string, JsonObject> }
+	>;
 }
 
 const read = (name: string): string => gunzipSync(readFileSync(join(DATA, name))).toString();
@@ -60,7 +63,11 @@ export class Airline {
 	}
 
 	#flight({ flight_number, date }: Leg): JsonObject {
-		const { origin = '', destination = '', dates = {} } = this.database.flights[flight_number] ?? {};
+		const {
+			origin = '',
+			destination = '',
+			dates = {},
+		} = this.database.flights[flight_number] ?? {};
 		return { flight_number, date, origin, destination, ...(dates[date] ?? { status: 'unknown' }) };
 	}
 

@@ -47,7 +47,8 @@ function decide(registry: Registry, name: string, situation: Situation): Decisio
 	const verdict = evaluatePolicy(tool, situation);
 	if (verdict.decision !== 'deny') return { refusedBy: [], message: '' };
 	const { code } = verdict.denial.refusal;
-	if (code !== 'rule_denied') return { refusedBy: [code], message: verdict.denial.reasons.join('; ') };
+	if (code !== 'rule_denied')
+		return { refusedBy: [code], message: verdict.denial.reasons.join('; ') };
 	const broken = tool.rules.filter(({ id }) => verdict.rules.includes(id));
 	return { refusedBy: verdict.rules, message: broken.map(({ message }) => message).join(' ') };
 }
@@ -65,7 +66,14 @@ function replayOne(registry: Registry, database: Database, recording: Conversati
 	const said: string[] = [];
 	const called: string[] = [];
 	const unknown = (): boolean => false;
-	const session = { called, read: [], denials: [], tainted: false, isTrusted: unknown, isUntrusted: unknown };
+	const session = {
+		called,
+		read: [],
+		denials: [],
+		tainted: false,
+		isTrusted: unknown,
+		isUntrusted: unknown,
+	};
 	return messages.flatMap(({ role, content, label, tool_calls: calls = [] }, position) => {
 		if (role === 'user') said.push(content ?? '');
 		return calls.map(({ function: call }, index): Outcome => {
