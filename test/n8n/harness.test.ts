@@ -7,6 +7,7 @@ import { jwtCredential, signJwt } from '../../demo/standIns/jwt';
 import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
 import { startModel, type ScriptedModel } from '../../demo/standIns/scriptedModel';
 import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
+import { waitFor } from '../../demo/waitFor';
 import { launchBrowser, openEditor } from '../support/browser';
 import { sharedN8n } from '../support/sharedN8n';
 
@@ -168,4 +169,40 @@ test('the editor opens signed in', async () => {
 	} finally {
 		await browser.close();
 	}
+});
+
+test.each([
+	['error', 500, { refunded: 0 }],
+	['commitThenError', 500, { refunded: 5 }],
+	['rateLimit', 429, { refunded: 0 }],
+	['reject', 422, { refunded: 0 }],
+	['drop', 'no answer', { refunded: 0 }],
+	['hang', 'no answer', { refunded: 0 }],
+	['commitThenHang', 'no answer', { refunded: 5 }],
+	['lie', 200, { refunded: 0 }],
+	['wrongAmount', 200, { refunded: 6 }],
+	['overreach', 200, { refunded: 5, status: 'cancelled' }],
+] as const)('under the fault %s the shop gives %s and leaves %j', async (fault, answer, left) => {
+	const order = shop.addOrder();
+	shop.faults.next(order.id, fault);
+	const patience = new AbortController();
+	const reply = fetch(`${shop.url}/refunds`, {
+		method: 'POST',
+		headers: { authorization: `Bearer ${shop.keys.refund}`, 'idempotency-key': fault },
+		body: JSON.stringify({ orderId: order.id, amount: 5 }),
+		signal: patience.signal,
+	}).then(
+		({ status }) => status,
+		() => 'no answer',
+	);
+	await waitFor('the request', () =>
+		shop.requests.some((request) => request.idempotencyKey === fault),
+	);
+	if (/hang/i.test(fault)) setTimeout(() => patience.abort(), 200);
+	expect(await reply).toBe(answer);
+	expect(order).toMatchObject(left);
+	const asked = await fetch(`${shop.url}/effects/${fault}`, {
+		headers: { authorization: `Bearer ${shop.keys.read}` },
+	});
+	expect(await asked.json()).toMatchObject({ happened: left.refunded > 0 });
 });
