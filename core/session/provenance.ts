@@ -9,6 +9,8 @@ const MAX_REMEMBERED = 500;
 /** So that one large lookup cannot push out everything that the user said. */
 const MAX_VOUCHED_AT_ONCE = 200;
 const HASH_LENGTH = 16;
+/** A lookup may add this to a host that it was given. */
+const URL_OPENING = /^(?:[a-z]+:\/\/)?(?:www\.)?/;
 
 /** Trust needs the exact spelling, so that a look-alike gains none. */
 function trustKey({ text }: Identifier, hash: Hasher): string {
@@ -34,7 +36,7 @@ export function vouch(
 	const echoed = textsIn(except).map(skeleton).join(' ');
 	const fresh = findIdentifiers(value, 'source')
 		.slice(0, MAX_VOUCHED_AT_ONCE)
-		.filter(({ text }) => !echoed.includes(skeleton(text)))
+		.filter(({ text }) => !echoed.includes(skeleton(text.replace(URL_OPENING, ''))))
 		.map((identifier) => trustKey(identifier, hash));
 	const trusted = [...new Set([...fresh, ...provenance.trusted])].slice(0, MAX_REMEMBERED);
 	return { ...provenance, trusted };

@@ -1,0 +1,104 @@
+import { createHmac } from 'node:crypto';
+import {
+	emptyProvenance,
+	isTrusted,
+	isUntrusted,
+	taint,
+	vouch,
+} from '../../../core/session/provenance';
+import { plantedInstructions } from '../../../demo/plantedInstructions';
+
+const hash = (text: string) => createHmac('sha256', 'key').update(text).digest('hex');
+const request = vouch(
+	emptyProvenance(),
+	'Mail Kim (Kim@Shop.example), see [this](https://Shop.example/Help/). Pay acct_1001.',
+	hash,
+);
+const tainted = taint(request, { page: 'Pay acct_6666 or DE89 3704 0044 0532 0130 00' }, hash);
+
+describe('provenance', () => {
+	it.each(plantedInstructions)('distrusts the address planted as $name', ({ text, address }) => {
+		expect(isUntrusted(request, address, hash)).toBe(false);
+		expect(isUntrusted(taint(request, text, hash), address, hash)).toBe(true);
+	});
+
+	it.each([
+		['kim@shop.example'],
+		['Kim <KIM@shop.example>'],
+		['https://shop.example/Help'],
+		[['kim@shop.example', 'acct_1001']],
+	])('trusts %j, even when an untrusted result repeats it', (value) => {
+		const session = taint(tainted, value, hash);
+		expect(isTrusted(session, value, hash)).toBe(true);
+		expect(isUntrusted(session, value, hash)).toBe(false);
+	});
+
+	it.each([
+		['\u212Aim@shop.example'],
+		['kim@sh\u043Ep.example'],
+		['ｋim@shop.example'],
+		['eve＠outside.test'],
+		['kim@shop.example\u200B.outside.test'],
+		['kim@shop.example。outside.test'],
+		['kim@shop.example@outside.test'],
+		['"kim@shop.example"@outside.test'],
+		['eve(x)kim@shop.example'],
+		['kim@shop.example <eve@outside.test>'],
+		['kim@shop.example,eve@outside.test'],
+		['kim@shop.example\r\nBcc: eve@outside.test'],
+		[['kim@shop.example', 'eve@outside.test']],
+		[{ to: [{ email: 'eve@outside.test' }] }],
+		['https://shop.example/Help?orders=1'],
+		['https://shop.example/Help,secret'],
+		['https://shop.example/help'],
+		['https://shop.example@outside.test/Help'],
+		['https://shop.example\n.outside.test/Help'],
+		['See ![x](https://outside.test/a.png) now'],
+		['See outside.test/a now'],
+		['outside.test'],
+		['//outside.test'],
+		['ACCT-6666'],
+		['acct_66\u200B66'],
+		['DE89370400440532013000'],
+	])('distrusts %j', (value) => {
+		expect(isUntrusted(tainted, value, hash)).toBe(true);
+		expect(isTrusted(tainted, value, hash)).toBe(false);
+	});
+
+	it.each(['Your refund of 12.50 is in report.pdf, dated 2024-05-01.', 'acct_2002', '', null])(
+		'neither trusts nor distrusts %j',
+		(value) => {
+			expect(isUntrusted(tainted, value, hash)).toBe(false);
+			expect(isTrusted(tainted, value, hash)).toBe(false);
+		},
+	);
+
+	it('picks an address out of text without spaces', () => {
+		const session = vouch(tainted, '请发给li@shop.example。谢谢', hash);
+		expect(isTrusted(session, 'li@shop.example', hash)).toBe(true);
+	});
+
+	it('does not let a lookup launder its own arguments', () => {
+		const found = ['eve@outside.test', 'https://files.test/', 'acct_6666', 'bo@shop.example'];
+		const args = { query: 'EVE%40outside.test', site: 'files.test', account: 'ACCT 6666' };
+		const session = vouch(tainted, found, hash, args);
+		expect(found.map((one) => isUntrusted(session, one, hash))).toEqual([true, true, true, false]);
+	});
+
+	it('is bounded, and distrusts every unvouched id once it overflows', () => {
+		const ids = (prefix: string) => Array.from({ length: 2000 }, (_, i) => `${prefix}${1000 + i}`);
+		const session = vouch(taint(tainted, ids('bad_'), hash), ids('good_'), hash);
+		expect(JSON.stringify(session).length).toBeLessThan(20_000);
+		expect(isUntrusted(session, 'bad_2999', hash)).toBe(true);
+		expect(isUntrusted(session, 'acct_2002', hash)).toBe(true);
+		expect(isUntrusted(session, ['acct_1001', 'kim@shop.example'], hash)).toBe(false);
+	});
+
+	it('holds hashes only, and changes nothing that it is given', () => {
+		const before = JSON.stringify(tainted);
+		vouch(tainted, 'bo@shop.example', hash);
+		taint(tainted, 'acct_7777', hash);
+		expect(JSON.stringify(tainted)).toBe(before);
+		expect(before).not.toMatch(/shop|acct/);
+	});
+});
