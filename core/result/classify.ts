@@ -52,7 +52,8 @@ function failureOfStatus(
 /** Decides by an error's status and code alone, as its message may quote the service. */
 export function classifyError(error: unknown, noEffectStatuses: number[]): Outcome {
 	const { status, headers, neverConnected } = readError(error);
-	const detail = describeError(error);
+	// For a 429, HTTP Request puts advice about its own settings in place of the message.
+	const detail = status === 429 ? '429 Too many requests' : describeError(error);
 	if (status !== undefined) return failureOfStatus(status, headers, detail, noEffectStatuses);
 	return { kind: neverConnected ? 'transient' : 'ambiguous', detail };
 }

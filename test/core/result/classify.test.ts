@@ -128,9 +128,10 @@ describe('classification', () => {
 	});
 
 	it('passes on Retry-After, and nothing of the request', () => {
+		expect(classifyError(httpError(400), [])).toEqual({ kind: 'refused', detail: '400 - "no"' });
 		expect(classifyError(httpError(429), [])).toEqual({
 			kind: 'transient',
-			detail: '429 - "no"',
+			detail: '429 Too many requests',
 			retryAfterSeconds: 7,
 		});
 	});
