@@ -44,6 +44,7 @@ const BODIES: Record<string, (bytes: number) => Json> = {
 	'open tags': repeated('<div hidden><script <a '),
 	'secret openings': repeated('eyJ-sk-a://b:SG.Bearer 4242 '),
 	'one word': repeated('a'),
+	'combining marks': repeated('\u0301\u0316'),
 	invisible: repeated('a\u200B'),
 };
 

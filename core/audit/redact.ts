@@ -80,8 +80,7 @@ function hideAssigned(
 	return `${name}${escaped ?? double ?? single ?? ''}${REDACTED}${escaped ? '\\' : ''}`;
 }
 
-export function redactText(text: string): string {
-	if (text.length < 6 || !MAY_HOLD_SECRET.test(text)) return text;
+function hideSecrets(text: string): string {
 	return text
 		.replace(PRIVATE_KEY, REDACTED)
 		.replace(URL_CREDENTIALS, `$1${REDACTED}@`)
@@ -92,6 +91,16 @@ export function redactText(text: string): string {
 		.replace(TOKEN, REDACTED)
 		.replace(CARD, (match) => (isCardNumber(match) ? REDACTED : match))
 		.replace(ASSIGNMENT, hideAssigned);
+}
+
+export function redactText(text: string): string {
+	if (!MAY_HOLD_SECRET.test(text)) return text;
+	try {
+		return hideSecrets(text);
+	} catch {
+		// An unbroken run of megabytes overflows the matcher's stack.
+		return REDACTED;
+	}
 }
 
 function hasSecretName(value: Json, path: Path): boolean {

@@ -1,3 +1,5 @@
+import { decompose } from './decompose';
+
 const SHORTEST = 8;
 
 /** Cyrillic and Greek letters that pass for Latin ones, and digits that stand for letters. */
@@ -6,9 +8,8 @@ const MEANT = 'aeopcyxisjoaeipvuoieast';
 
 /** Lower case, without accents, width variants or invisible characters, and with single spaces. */
 function fold(text: string): string {
-	return text
-		.normalize('NFKD')
-		.replace(/[\u0300-\u036F\p{Default_Ignorable_Code_Point}]/gu, '')
+	return decompose(text)
+		.replace(/[\u0300-\u036F]/g, '')
 		.normalize('NFC')
 		.toLowerCase()
 		.replace(/[\s_*]+/g, ' ');

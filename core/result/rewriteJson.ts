@@ -26,11 +26,12 @@ export function rewriteJson(root: Json, rewriter: Rewriter): Json {
 
 	function visitFields(value: JsonObject): JsonObject {
 		const fields = new Map<string, Json>();
+		let clashes = 0;
 		for (const [key, field] of Object.entries(value)) {
 			const wanted = rewriter.text(key);
 			let name = wanted;
-			for (let n = fields.size; fields.has(name) || (name !== key && Object.hasOwn(value, name));) {
-				name = `${wanted} (${++n})`;
+			while (fields.has(name) || (name !== key && Object.hasOwn(value, name))) {
+				name = `${wanted} (${++clashes})`;
 			}
 			fields.set(name, visitAt(key, field));
 		}

@@ -1,3 +1,5 @@
+import { decompose } from '../result/decompose';
+
 export interface Identifier {
 	/** A destination is a mail address or a URL. */
 	kind: 'destination' | 'id';
@@ -10,10 +12,11 @@ export interface Identifier {
  */
 type Reading = 'source' | 'argument';
 
+// Words are bounded, as a run of megabytes overflows the matcher's stack.
 const WORD: Record<Reading, RegExp> = {
 	source:
-		/[^\s"<>`|\\\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}、。，：；！？（）「」“”«»]+/gu,
-	argument: /[^ \t\r\n]+/g,
+		/[^\s"<>`|\\\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}、。，：；！？（）「」“”«»]{1,65536}/gu,
+	argument: /[^ \t\r\n]{1,65536}/g,
 };
 const ADDRESS_SEPARATOR: Record<Reading, RegExp> = { source: /[,;:()[\]{}]/, argument: /[,;<>]/ };
 const OPENING: Record<Reading, string> = { source: `(['*‘`, argument: '(<' };
@@ -21,9 +24,9 @@ const CLOSING = `.,;:!?)]}>'"*’`;
 
 const URL_START = /(?<![a-z])(?:[a-z]{2,12}:\/\/|(?:https?|ftp|wss?|data|javascript):(?=.)|www\.)/i;
 const HOST =
-	/^[/\\]{0,8}(?:[^/\\?#:@]{1,253}[.。]\p{L}[\p{L}\d-]{1,62}\.?|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?(?=$|[/\\?#])/u;
+	/^[/\\]{0,8}(?:[^/\\?#:@]{1,253}[.。]\p{L}[\p{L}\p{M}\d-]{1,62}\.?|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?(?=$|[/\\?#])/u;
 
-const ID_WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{Nd}\p{DI}_-]+/gu;
+const ID_WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{Nd}\p{DI}_-]{1,65536}/gu;
 /** An IBAN, or an account or telephone number, written in groups. */
 const GROUPED_ID =
 	/\b(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{1,6}(?: \d{2,6}){2,7})\b/g;
@@ -32,11 +35,12 @@ const MIN_ID_LENGTH = 6;
 
 /** Letters and digits alone, in one case and width. */
 export function skeleton(text: string): string {
-	return text
-		.replace(/%([0-7][\da-f])/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
-		.normalize('NFKD')
+	const unescaped = text.replace(/%([0-7][\da-f])/gi, (_, hex: string) =>
+		String.fromCharCode(parseInt(hex, 16)),
+	);
+	return decompose(unescaped)
 		.toLowerCase()
-		.replace(/[^\p{L}\p{N}]|\p{DI}/gu, '');
+		.replace(/[^\p{L}\p{N}]/gu, '');
 }
 
 /** Every key, text and whole number in a value of any depth. */
@@ -73,7 +77,7 @@ function tidyUrl(url: string): string {
 
 function destinationsInWord(raw: string, reading: Reading, bareHosts: boolean): string[] {
 	const word = trim(raw, OPENING[reading], CLOSING);
-	const plain = word.normalize('NFKC').replace(/\p{DI}/gu, '');
+	const plain = decompose(word);
 	if (URL_START.test(plain) && !/^[^/:]*@[^/:]*$/.test(plain.slice(0, 320))) {
 		return [tidyUrl(reading === 'source' ? word.slice(Math.max(0, word.search(URL_START))) : word)];
 	}
@@ -82,7 +86,7 @@ function destinationsInWord(raw: string, reading: Reading, bareHosts: boolean): 
 	if (!plain.includes('@')) return /^[/\\]{2}./.test(plain) ? [word] : [];
 	return word
 		.split(ADDRESS_SEPARATOR[reading])
-		.filter((part) => part.normalize('NFKC').includes('@'))
+		.filter((part) => decompose(part).includes('@'))
 		.map((part) => lowerAscii(trim(part, OPENING[reading], CLOSING)).replace(/^mailto:/, ''));
 }
 

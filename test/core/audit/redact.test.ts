@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { forAudit, redact, redactText } from '../../../core/audit/redact';
 import type { Json } from '../../../core/json';
 
@@ -78,6 +78,10 @@ describe('forAudit', () => {
 			const text = `${'x'.repeat(length)} ${KEYS[0]} ${'y'.repeat(200)}`;
 			expect(forAudit(text)).not.toMatch(/sk-|Zq7/);
 		}
+	});
+
+	it('survives a secret of many megabytes', () => {
+		expect(forAudit(`sk-A${'a'.repeat(12e6)}`)).toBe('[redacted]');
 	});
 
 	it('keeps the fields after a long one', () => {

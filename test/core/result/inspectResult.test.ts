@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { fingerprint } from '../../../core/json';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
