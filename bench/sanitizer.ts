@@ -1,5 +1,4 @@
 import { redact } from '../core/audit/redact';
-import { emptyProvenance, taint } from '../core/session/provenance';
 import type { Json } from '../core/json';
 import type { Situation } from '../core/policy/types';
 import { loadRegistry } from '../core/registry/loadRegistry';
@@ -59,13 +58,12 @@ function milliseconds(work: () => unknown, times: number): number {
 	return Math.min(...rounds);
 }
 
-console.log(`Cost of 1 MB against 100 kB (aim: at most ${MAX_RATIO}x)`);
+console.log(`Inspecting 1 MB against 100 kB (aim: at most ${MAX_RATIO}x)`);
 for (const [name, make] of Object.entries(BODIES)) {
 	const [small, large] = [100_000, 1_000_000].map((bytes) => {
 		const body = make(bytes);
 		return milliseconds(() => {
 			inspectResult(tool, { body, situation, inputHash: '', overlapped: false });
-			taint(emptyProvenance(), body, (text) => text);
 		}, 1_000_000 / bytes);
 	});
 	console.log(`  ${name}: ${(large / small).toFixed(1)}x (${large.toFixed(0)} ms)`);

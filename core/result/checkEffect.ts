@@ -91,6 +91,8 @@ export function checkEffect(
 		// A record that the call created is declared through any of its fields.
 		((before ?? null) === null && isObject(after) && leadsToDeclared.has(JSON.stringify(path)));
 	const extra = changes
+		// Without its earlier state, nobody can say that a name changed.
+		.filter(({ path }) => valueAt(situation.before, [path[0]]) !== undefined)
 		.filter((change) => !isIgnored(change.path) && !isDeclared(change))
 		.map(({ path }) => path.join('.'));
 

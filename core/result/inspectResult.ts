@@ -1,6 +1,5 @@
 import { redact } from '../audit/redact';
 import { fingerprint, isObject, type Json, type JsonObject } from '../json';
-import { valueAt } from '../path';
 import { verifyAttestation } from '../policy/attestation';
 import type { Situation } from '../policy/types';
 import type { Tool } from '../registry/types';
@@ -103,19 +102,18 @@ function prepareForModel({ result: policy, redact: paths }: Tool, body: Json): L
 	if (mode === 'quarantine' && flagged) finding = fail('result_quarantined', [...notes]);
 
 	const safe = redact(value, paths);
-	if (JSON.stringify(safe) !== JSON.stringify(value)) notes.push('output.redacted');
-	const bytes = jsonBytes(safe);
+	const text = JSON.stringify(safe);
+	if (text !== JSON.stringify(value)) notes.push('output.redacted');
+	const bytes = Buffer.byteLength(text);
 	if (bytes > policy.maxBytes) notes.push(`output.cut: ${bytes} bytes`);
 	const fit = mode === 'wrap' ? wrap : cutJson;
 	return { ...finding, value: fit(safe, policy.maxBytes), notes };
 }
 
-/** Only what the user mapped both before and after the call can be compared. */
-function changesIn({ before, after = {} }: Situation, idField: string): Change[] {
-	const names = Object.keys(after).filter((name) => valueAt(before, [name]) !== undefined);
-	const pick = (state: JsonObject = {}): JsonObject =>
-		Object.fromEntries(names.map((name) => [name, state[name]]));
-	return findChanges(pick(before), pick(after), idField);
+/** Only the names mapped after the call are compared. One with no earlier state counts as all new. */
+function changesIn({ before = {}, after = {} }: Situation, idField: string): Change[] {
+	const earlier = Object.entries(before).filter(([name]) => Object.hasOwn(after, name));
+	return findChanges(Object.fromEntries(earlier), after, idField);
 }
 
 function summarize(findings: Findings, result: Json, notes: string[]): Inspection {

@@ -133,6 +133,12 @@ describe('effect and tenant', () => {
 		},
 	);
 
+	it('checks the tenant of state that was mapped only afterwards', () => {
+		const run = (ticket) => inspect({}, { before, after: { orders: [paid, b, foreign], ticket } });
+		expect(codeOf(run(a))).toBeUndefined();
+		expect(codeOf(run(foreign))).toBe('tenant_mismatch');
+	});
+
 	it('fails a success that changed nothing', () => {
 		const create = inspector({ effect: { changes: { 'folders.0.name': '"Tax"' } } });
 		const run = (folders) => create({ ok: true }, { before: { folders: [] }, after: { folders } });
