@@ -1,6 +1,7 @@
 import type { Store } from '../store';
 import { auditPages } from './auditPages';
 import { auditEntry } from './entry';
+import { exportLine } from './exportLine';
 import type { AuditQuery, AuditRow } from './types';
 
 const COLUMNS = [
@@ -29,7 +30,7 @@ export async function* exportAudit(
 		}
 		const first = isFirst ? { ...rows[0], previous_mac: await macBefore(store, rows[0]) } : rows[0];
 		isFirst = false;
-		yield [first, ...rows.slice(1)].map((row) => `${JSON.stringify(row)}\n`).join('');
+		yield [first, ...rows.slice(1)].map((row) => `${exportLine(row)}\n`).join('');
 	}
 }
 

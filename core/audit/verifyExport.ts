@@ -2,6 +2,7 @@ import { isObject } from '../json';
 import { CHAIN_START } from './chain';
 import { ChainWalk, type Verification } from './chainWalk';
 import { auditEntry } from './entry';
+import { exportLine } from './exportLine';
 import type { AuditHead, AuditRow } from './types';
 
 type ExportedRow = AuditRow & { previous_mac?: string };
@@ -50,7 +51,7 @@ function parseRow(text: string, isFirst: boolean): ExportedRow | undefined {
 	} catch {
 		return undefined;
 	}
-	if (!isObject(row) || JSON.stringify(row) !== text) return undefined;
+	if (!isObject(row) || exportLine(row) !== text) return undefined;
 	const fields = isFirst && 'previous_mac' in row ? [...FIELDS, 'previous_mac'] : FIELDS;
 	const isWhole =
 		Object.keys(row).length === fields.length &&
