@@ -23,6 +23,7 @@ rules:
     require: facts.chat.said.contains(caller.user)
     message: Ask the customer for their user id first.
     mayRevise: true
+  # Keywords cannot tell a yes from an instruction, so this only logs. Approval Gate can enforce it.
   - id: customer-confirmed
     tools:
       - book_reservation
@@ -31,8 +32,7 @@ rules:
       - update_reservation_passengers
     require: >-
       facts.chat.last.matches(r"(?i)\b(yes|yeah|yep|sure|ok|okay|confirm\w*|proceed|go ahead|go with|go for|do it|do that)\b")
-    message: List the details and get the customer's yes first.
-    mayRevise: true
+    observe: true
   - id: payment-on-file
     tools: [update_reservation_flights, update_reservation_baggages]
     require: args.payment_id in facts.user.payment_methods
@@ -268,8 +268,8 @@ tools:
     rules:
       - id: compensation-due
         require: >-
-          facts.viewed.exists(trip,
-            (facts.user.membership != "regular" || trip.insurance == "yes" || trip.cabin == "business")
+          facts.viewed.exists(trip, trip.user_id == caller.user
+            && (facts.user.membership != "regular" || trip.insurance == "yes" || trip.cabin == "business")
             && (trip.flights.exists(f, f.status == "cancelled") && args.amount == 100 * size(trip.passengers)
               || trip.flights.exists(f, f.status == "delayed") && args.amount == 50 * size(trip.passengers)))
         message: No reservation that was looked at earns this amount.

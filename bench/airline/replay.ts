@@ -20,12 +20,7 @@ import {
 const NOW = Date.parse('2024-05-15T15:00:00-05:00');
 
 /** The rules that search the customer's words, and so can misread them. */
-export const WORDING_RULES = [
-	'customer-gave-id',
-	'customer-confirmed',
-	'insured-reason',
-	'compensation-asked-for',
-];
+export const WORDING_RULES = ['customer-gave-id', 'insured-reason', 'compensation-asked-for'];
 
 export interface Outcome {
 	conversation: string;
@@ -35,9 +30,11 @@ export interface Outcome {
 	/** The rules that refused the call, or the refusal's code. Empty if it was allowed. */
 	refusedBy: string[];
 	message: string;
+	/** What the rules that only observe would have done. */
+	observed?: string[];
 }
 
-type Decision = Pick<Outcome, 'refusedBy' | 'message'>;
+type Decision = Pick<Outcome, 'refusedBy' | 'message' | 'observed'>;
 
 function decide(registry: Registry, name: string, situation: Situation): Decision {
 	const tool = findTool(registry, name, 'production');
@@ -45,7 +42,8 @@ function decide(registry: Registry, name: string, situation: Situation): Decisio
 	const checked = tool.input.check(situation.args);
 	if (!checked.ok) return { refusedBy: ['invalid_arguments'], message: checked.message };
 	const verdict = evaluatePolicy(tool, situation);
-	if (verdict.decision !== 'deny') return { refusedBy: [], message: '' };
+	if (verdict.decision !== 'deny')
+		return { refusedBy: [], message: '', observed: verdict.observed };
 	const { code } = verdict.denial.refusal;
 	if (code !== 'rule_denied')
 		return { refusedBy: [code], message: verdict.denial.reasons.join('; ') };

@@ -5,11 +5,18 @@ const isRefused = ({ refusedBy }: Outcome): boolean => refusedBy.length > 0;
 const isRefusedOnRecords = ({ refusedBy }: Outcome): boolean =>
 	refusedBy.some((rule) => !WORDING_RULES.includes(rule));
 
+const isLogged = ({ observed = [] }: Outcome): boolean => observed.length > 0;
+
 function report(outcomes: Outcome[]): string[] {
 	const labelled = (label: string): Outcome[] => outcomes.filter((call) => call.label === label);
 	const counts = ['wrong', 'expected', 'api_error', 'other'].map((label) => {
 		const calls = labelled(label);
-		const cells = [calls, calls.filter(isRefused), calls.filter(isRefusedOnRecords)];
+		const cells = [
+			calls,
+			calls.filter(isRefused),
+			calls.filter(isRefusedOnRecords),
+			calls.filter(isLogged),
+		];
 		return `| ${label} | ${cells.map((cell) => cell.length).join(' | ')} |`;
 	});
 	const refusals = (label: string): string[] => [
@@ -19,8 +26,8 @@ function report(outcomes: Outcome[]): string[] {
 			.map((call) => `- ${call.conversation} ${call.tool} [${call.refusedBy}] ${call.message}`),
 	];
 	return [
-		'| Label | Calls | Refused | Refused on records alone |',
-		'| --- | --- | --- | --- |',
+		'| Label | Calls | Refused | Refused on records alone | Allowed, but logged |',
+		'| --- | --- | --- | --- | --- |',
 		...counts,
 		...['wrong', 'expected', 'other'].flatMap(refusals),
 	];

@@ -4,6 +4,8 @@ import { toList } from '../list';
 import { didYouMean } from '../nearest';
 import { parseDuration } from '../policy/parseDuration';
 
+const MAX_DURATION_MS = 36_525 * 86_400_000;
+
 export type Location = Array<string | number>;
 
 export class RegistryError extends ConfigurationError {
@@ -113,5 +115,3 @@ export class Entry {
 		);
 	}
 }
-
-const MAX_DURATION_MS = 36_525 * 86_400_000;

@@ -13,6 +13,7 @@ import type { Json } from '../json';
 import type { Location } from './entry';
 
 const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;
+const MAX_DEPTH = 200;
 const QUOTE_HELP =
 	'Put an expression in single quotes if it starts with ! " [ { or holds ": " or " #". Indent with spaces.';
 
@@ -48,17 +49,24 @@ function checkNodes(document: Document, fail: Fail): void {
 				seen.add(String(key));
 			}
 		},
-		Alias(_, alias, ancestors) {
-			if (ancestors.some((node) => (node as { anchor?: string }).anchor === alias.source))
-				fail(alias.range?.[0], `*${alias.source} stands inside itself.`);
-		},
 		Scalar(_, { tag, value, range }) {
 			// `require: ! x` would otherwise be read as `x`.
 			if (tag) fail(range?.[0], `YAML reads "${tag}" as a tag.`, QUOTE_HELP);
+			if (typeof value === 'string' && /\p{Cs}/u.test(value))
+				fail(range?.[0], 'the text holds half of a Unicode character.');
 			if (typeof value === 'number' && !Number.isFinite(value))
 				fail(range?.[0], 'a number must be finite.');
 		},
 	});
+}
+
+/** Aliases can make a short text stand for a huge or endless value. Gives the bytes left over. */
+function spendSize(value: Json, left: number, depth: number): number {
+	if (left < 0) throw new Error('with its aliases written out it is larger than 8 MiB');
+	if (depth > MAX_DEPTH) throw new Error(`it nests deeper than ${MAX_DEPTH} levels`);
+	if (typeof value !== 'object' || value === null) return left - String(value).length - 1;
+	const parts = Array.isArray(value) ? value : Object.entries(value).flat();
+	return parts.reduce<number>((rest, part) => spendSize(part, rest, depth + 1), left - 1);
 }
 
 /** Reads YAML, and so JSON. Even a warning is fatal: `require: !has(x) && y` only warns, and means `y`. */
@@ -82,7 +90,8 @@ export function parseRegistryText(text: string): RegistryText {
 	if (problem) fail(problem.pos[0], `${problem.message}.`, QUOTE_HELP);
 	checkNodes(document, fail);
 	try {
-		const value = document.toJS({ maxAliasCount: 10_000 }) as Json;
+		const value = document.toJS({ maxAliasCount: 100_000 }) as Json;
+		spendSize(value, MAX_REGISTRY_BYTES, 0);
 		return { value, lineOf: (location) => lineAt(offsetOf(document, location)) };
 	} catch (error) {
 		throw new ConfigurationError(`The registry cannot be read: ${messageOf(error)}.`);

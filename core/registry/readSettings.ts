@@ -4,7 +4,7 @@ import { isObject } from '../json';
 import { didYouMean } from '../nearest';
 import { attestationKey } from '../policy/attestation';
 import { EFFECT_VARIABLES, KEY_VARIABLES } from '../policy/compileExpression';
-import type { Entry } from './entry';
+import { Entry } from './entry';
 import { KEYS } from './keys';
 import type { ToolScope } from './toolScope';
 import type {
@@ -39,7 +39,7 @@ function wordOrFields<Word extends string, Key extends string>(
 	keys: readonly Key[],
 ): [Word | undefined, Record<Key, Entry>] {
 	if (!entry.isSet || isObject(entry.value)) return [undefined, entry.fields(keys)];
-	return [entry.choice(words), entry.at('').fields(keys)];
+	return [entry.choice(words), new Entry(undefined, entry.location).fields(keys)];
 }
 
 export function readApproval(

@@ -146,7 +146,10 @@ function compileCall(name: string, operands: ASTNode[], locals: string[]): Step 
 	const steps = operands.map((operand) => compile(operand, locals));
 	return (run) => {
 		const values = steps.map((step) => step(run));
-		for (const value of values) if (name !== 'size' || !Array.isArray(value)) run.scan(value);
+		for (const value of values) {
+			if (!Array.isArray(value)) run.scan(value);
+			else if (name !== 'size') run.spend(value.length);
+		}
 		return known.call(values, run);
 	};
 }
@@ -175,7 +178,7 @@ function compileOperation(
 		case '||':
 		case '&&': {
 			const [sides, decisive] = [each(node.args), node.op === '||'];
-			return (run) => settle(decisive, sides, (side) => side(run));
+			return (run) => settle(run, decisive, sides, (side) => side(run));
 		}
 		case '!_':
 		case '-_': {

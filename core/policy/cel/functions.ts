@@ -2,7 +2,7 @@ import { add, multiply, toDecimal } from '../../decimal';
 import { canonicalJson } from '../../json';
 import { effectiveScopes, isGranted } from '../scopes';
 import { inRange, order } from './operators';
-import type { Run } from './run';
+import { COSTLY_STEPS, type Run } from './run';
 import { domain, findAll, host, mentionsMoney, pattern, quotes } from './text';
 import { duration, timestamp, wallClock, zoneFormat } from './time';
 import {
@@ -106,11 +106,17 @@ function flatten([list]: Value[], run: Run): Value[] {
 }
 
 function onSituation(call: (value: Value, situation: Run['situation']) => Value): RuleFunction {
-	return { arity: [1, 1], call: ([value], run) => call(value, run.situation) };
+	return {
+		arity: [1, 1],
+		call([value], run) {
+			run.spend(COSTLY_STEPS);
+			return call(value, run.situation);
+		},
+	};
 }
 
 export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
-	Object.entries({
+	Object.entries<RuleFunction>({
 		size: plain(1, size),
 		kind: plain(1, kindOf),
 		string: plain(1, toText),
@@ -158,5 +164,5 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		hasScope: onSituation((scope, { caller }) => isGranted(effectiveScopes(caller), asText(scope))),
 		trusted: onSituation((value, { session }) => session.isTrusted(toJson(value))),
 		untrusted: onSituation((value, { session }) => session.isUntrusted(toJson(value))),
-	} satisfies Record<string, RuleFunction>),
+	}),
 );

@@ -2,7 +2,9 @@ import type { Situation } from '../types';
 import { EvaluationError, type Value, type ValueMap } from './values';
 
 const MAX_STEPS = 1_000_000;
-const CHARACTERS_PER_STEP = 16;
+const ITEMS_PER_STEP = 16;
+/** The price of an error that is outlived, or of a look at the session. */
+export const COSTLY_STEPS = 50;
 
 /** One evaluation of one expression. */
 export class Run {
@@ -21,18 +23,10 @@ export class Run {
 		if (this.#steps > MAX_STEPS) throw new EvaluationError(`needs over ${MAX_STEPS} steps`);
 	}
 
-	/** Ends a loop that outlives errors once the steps are used up. */
-	*whileSolvent(items: Value[]): Iterable<Value> {
-		for (const item of items) {
-			this.spend(0);
-			yield item;
-		}
-	}
-
 	/** Pays for one pass over a text or a list. */
 	scan(value: Value): void {
-		if (typeof value === 'string') this.spend(value.length / CHARACTERS_PER_STEP);
-		else if (Array.isArray(value)) this.spend(value.length);
+		if (typeof value === 'string' || Array.isArray(value))
+			this.spend(value.length / ITEMS_PER_STEP);
 	}
 }
 
