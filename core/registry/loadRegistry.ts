@@ -1,23 +1,52 @@
+import { readToolDefinitions } from '../contract/toolDefinitions';
+import { ContractError } from '../contract/types';
 import { ConfigurationError } from '../errors';
-import { isObject } from '../json';
+import { isObject, type Json, type JsonObject } from '../json';
 import { RecentCache } from '../recentCache';
 import { compileRegistry } from './compileRegistry';
-import { RegistryError } from './entry';
+import { type Location, RegistryError } from './entry';
 import { parseRegistryText } from './parseRegistryText';
 import type { Registry } from './types';
 
 const byText = new RecentCache<string, Registry>(32);
 
+/** Undefined unless `value` is a provider's list of tool definitions. */
+function documentOfList(value: Json): JsonObject | undefined {
+	const definitions = readToolDefinitions(value);
+	if (!definitions) return undefined;
+	const { size, maxInvalidTries } = isObject(value) ? value : ({} as JsonObject);
+	return {
+		version: 1,
+		tools: Object.fromEntries(definitions.map(({ name, ...tool }) => [name, tool])),
+		...(size !== undefined && { size }),
+		...(maxInvalidTries !== undefined && { maxInvalidTries }),
+	};
+}
+
+/** Where a list defines a tool, whatever the provider wraps it in. */
+function definitionOf(name: Location[number], value: Json): Location | undefined {
+	if (typeof value !== 'object' || value === null) return undefined;
+	if (isObject(value) && value.name === name) return [];
+	for (const [key, item] of Object.entries(value)) {
+		const rest = definitionOf(name, item);
+		if (rest) return [key, ...rest];
+	}
+	return undefined;
+}
+
 function load(text: string): Registry {
 	const { value, lineOf } = parseRegistryText(text);
-	if (!isObject(value))
-		throw new ConfigurationError('The registry needs "tools:", with each tool under its name.');
+	let listed: JsonObject | undefined;
 	try {
-		return compileRegistry(value);
+		listed = documentOfList(value);
+		const document = listed ?? value;
+		if (isObject(document)) return compileRegistry(document);
 	} catch (error) {
-		if (!(error instanceof RegistryError)) throw error;
-		throw new ConfigurationError(`Registry line ${lineOf(error.location)}, ${error.message}`);
+		if (!(error instanceof RegistryError || error instanceof ContractError)) throw error;
+		const location = (listed && definitionOf(error.location[1], value)) ?? error.location;
+		throw new ConfigurationError(`Registry line ${lineOf(location)}, ${error.message}`);
 	}
+	throw new ConfigurationError('The registry needs "tools:", with each tool under its name.');
 }
 
 /** Reads YAML or JSON. Throws a `ConfigurationError` that names the line of the first mistake. */

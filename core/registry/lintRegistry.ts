@@ -1,0 +1,28 @@
+import { lintSchema } from '../contract/lintSchema';
+import type { Registry, Tool } from './types';
+
+export interface Finding {
+	/** Empty for the registry as a whole. */
+	tool: string;
+	rule: string;
+	path: string;
+	message: string;
+}
+
+export function lintTool({ name, input }: Tool): Finding[] {
+	return lintSchema(name, input.schema).map((finding) => ({ tool: name, ...finding }));
+}
+
+/** A warning about one tool starts with its name. */
+function toFinding(warning: string, { tools }: Registry): Finding {
+	const [name, ...rest] = warning.split(': ');
+	const [tool, message] = tools.has(name) ? [name, rest.join(': ')] : ['', warning];
+	return { tool, rule: 'warning', path: '', message };
+}
+
+export function lintRegistry(registry: Registry): Finding[] {
+	return [
+		...[...registry.tools.values()].flatMap(lintTool),
+		...registry.warnings.map((warning) => toFinding(warning, registry)),
+	];
+}
