@@ -1,6 +1,7 @@
-const MONTHS = (
-	'january february march april may june july august september october november december'
-).split(' ');
+const MONTHS =
+	'january february march april may june july august september october november december'.split(
+		' ',
+	);
 
 const YEAR_FIRST = /^(\d{4})([-/.])(\d{1,2})\2(\d{1,2})$/;
 const YEAR_LAST = /^(\d{1,2})([-/.])(\d{1,2})\2(\d{4})$/;

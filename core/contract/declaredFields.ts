@@ -42,7 +42,11 @@ export const isOpenObject = (document: SchemaDocument, schema: Json): boolean =>
 
 function stepInto(document: SchemaDocument, heads: Json[], step: string): Schema[] {
 	return membersList(document, heads).flatMap((node) => {
-		if (step !== '*') return [...schemasForField(node, step), ...(/^\d+$/.test(step) ? schemasForItem(node, Number(step)) : [])];
+		if (step !== '*')
+			return [
+				...schemasForField(node, step),
+				...(/^\d+$/.test(step) ? schemasForItem(node, Number(step)) : []),
+			];
 		return [...schemasForItem(node), ...schemasForField(node, step)];
 	});
 }

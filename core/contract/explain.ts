@@ -44,7 +44,9 @@ export class Explainer {
 		if (keyword === 'if') return [];
 		if (params.missingProperty !== undefined) {
 			const condition = params.property === undefined ? '' : ` with ${quote(params.property)}`;
-			return [{ path: [params.missingProperty], rule: keyword, message: `is required${condition}` }];
+			return [
+				{ path: [params.missingProperty], rule: keyword, message: `is required${condition}` },
+			];
 		}
 		if (keyword === 'additionalProperties') {
 			return [unknownField(params.additionalProperty, fieldsOf(node), value)];

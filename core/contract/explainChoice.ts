@@ -8,7 +8,9 @@ const MAX_ALTERNATIVES = 5;
 
 const isWrongType = ({ path, rule }: Problem): boolean => rule === 'type' && !path.length;
 const isWrongTag = ({ path, rule, expected }: Problem): boolean =>
-	rule !== 'type' && expected !== undefined && (!path.length || (path.length === 1 && expected.length === 1));
+	rule !== 'type' &&
+	expected !== undefined &&
+	(!path.length || (path.length === 1 && expected.length === 1));
 const samePath = (one: Problem, other: Problem): boolean => String(one.path) === String(other.path);
 const allExpected = (problems: Problem[]): Json[] => [
 	...new Set(problems.flatMap((problem) => problem.expected ?? [])),
@@ -54,7 +56,10 @@ export function explainChoice(rule: string, branches: Problem[][], value: Json):
 	const candidates = rightTag.length ? rightTag : rightType;
 	// A field that is there but wrong shows that its branch was meant; a missing one does not.
 	const distance = (problems: Problem[]): number =>
-		problems.filter(({ path, rule: broken }) => path.length === 1 && /^(required|additionalProperties)$/.test(broken)).length;
+		problems.filter(
+			({ path, rule: broken }) =>
+				path.length === 1 && /^(required|additionalProperties)$/.test(broken),
+		).length;
 	const least = Math.min(...candidates.map(distance));
 	const nearest = candidates.filter((problems) => distance(problems) === least);
 	return nearest.length === 1 ? nearest[0] : summarize(rule, nearest);

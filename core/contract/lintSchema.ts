@@ -56,11 +56,7 @@ function looseness(type: Json, nodes: JsonObject[], name: string): Array<[string
 	return found;
 }
 
-function lintValue(
-	document: SchemaDocument,
-	head: Json,
-	name: string,
-): Array<[string, string]> {
+function lintValue(document: SchemaDocument, head: Json, name: string): Array<[string, string]> {
 	const members = [...membersOf(document, [head])];
 	const found = members.flatMap(([node, choices]) => {
 		const applying = members

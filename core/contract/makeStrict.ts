@@ -74,7 +74,9 @@ function closing(document: SchemaDocument, head: JsonObject, peers: Set<JsonObje
 	const unlisted = [...foreign.flatMap(fieldsOf), ...required].filter((key) => !listed.has(key));
 
 	const combines = own.some((node) => node !== head && (node.properties || node.patternProperties));
-	const added: JsonObject = { [combines ? 'unevaluatedProperties' : 'additionalProperties']: false };
+	const added: JsonObject = {
+		[combines ? 'unevaluatedProperties' : 'additionalProperties']: false,
+	};
 	if (unlisted.length) {
 		const admitted = Object.fromEntries(unlisted.map((key) => [key, {}]));
 		added.properties = { ...mapOf(head.properties), ...admitted };

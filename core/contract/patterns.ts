@@ -46,7 +46,8 @@ function toRe2(token: string): string {
 	if (token === '.') return '[^\\n\\r\\x{2028}\\x{2029}]';
 	if (token === '\\S') return `[^${SPACES}]`;
 	if (token[0] === '\\') return escape(token, `[${SPACES}]`);
-	if (token === '(?' || /^\[\^?\]|\[:|\\s-[^\]]|[^[^]-\\s/.test(token)) throw new SyntaxError(token);
+	if (token === '(?' || /^\[\^?\]|\[:|\\s-[^\]]|[^[^]-\\s/.test(token))
+		throw new SyntaxError(token);
 	return token.replace(/\\./gs, (text) => escape(text, SPACES));
 }
 

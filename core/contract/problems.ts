@@ -32,7 +32,6 @@ export function unknownField(key: string, fields: string[], value: Json): Proble
 	return { path: [key], rule: 'additionalProperties', message, suggestion };
 }
 
-
 function toIssue(problem: Problem, redact: string[], declared: ReadonlySet<string>): Issue {
 	const { path, rule, message, suggestion } = problem;
 	const isRedacted = (steps: string[]): boolean => redact.some((at) => isWithin(steps, at));

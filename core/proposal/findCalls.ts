@@ -16,7 +16,8 @@ export const ENVELOPE_KEYS = [
 /** Where LangChain and the providers' clients repeat what the calls say. */
 const COPY_KEYS = ['additional_kwargs', 'lc_kwargs', 'tool_call_chunks', 'response_metadata'];
 const STOP_KEYS = ['finish_reason', 'stop_reason', 'finishReason', 'stopReason', 'done_reason'];
-const CUT_OFF = /^(length|max_tokens|model_context_window_exceeded|content_filter|refusal|safety)$/i;
+const CUT_OFF =
+	/^(length|max_tokens|model_context_window_exceeded|content_filter|refusal|safety)$/i;
 const GARBLED = /^malformed_/i;
 const MAX_ENVELOPES = 6;
 
@@ -56,7 +57,8 @@ function inList(list: Json[], place: Place): RawCall[] {
 
 /** Text, reasoning and the provider's own tools sit beside calls. */
 function isOtherBlock(entry: Json): boolean {
-	return isObject(entry) && (typeof entry.type === 'string' || typeof entry.text === 'string');
+	if (!isObject(entry) || entry.type === 'function' || entry.type === 'custom') return false;
+	return typeof entry.type === 'string' || typeof entry.text === 'string';
 }
 
 function inBlocks(blocks: Json): RawCall[] {
@@ -86,7 +88,8 @@ function inMessage(value: JsonObject, place: Place): Reading {
 	if (!listed.length) return { keys, calls: blocks };
 	// LangChain keeps the provider's own blocks beside its reading of them.
 	const ids = new Set(listed.map((call) => call.id));
-	const same = blocks.every((call) => call.id === undefined || ids.has(call.id));
+	const names = new Set(listed.map((call) => call.name));
+	const same = blocks.every(({ id, name }) => names.has(name) && (id === undefined || ids.has(id)));
 	return { keys, calls: same ? listed : refused(ambiguous('"content" and "tool_calls" differ')) };
 }
 

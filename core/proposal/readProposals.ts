@@ -42,7 +42,9 @@ function toProposal(call: RawCall, limits: SizeLimits): Proposal {
 
 	if (call.refusal) return refused(call.refusal);
 	if (reply.tool === undefined) {
-		return refused(malformed(`The tool's name must be text of 1 to ${MAX_NAME_LENGTH} characters.`));
+		return refused(
+			malformed(`The tool's name must be text of 1 to ${MAX_NAME_LENGTH} characters.`),
+		);
 	}
 	// Beside a plain call, `id` may be an unrelated field of the item.
 	if (reply.id === undefined && id !== undefined && id !== null && call.shape !== 'plain') {
