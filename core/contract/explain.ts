@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../json';
 import { quote } from '../proposal/echo';
 import { explainChoice } from './explainChoice';
 import { listOf, pointerSteps, typesOf } from './keywords';
-import { fieldsOf, membersOf } from './members';
+import { fieldsOf, membersOf, unlistedEntries } from './members';
 import { NOT_BLANK } from './patterns';
 import { unknownField, valueProblem, type Problem } from './problems';
 import type { Schema } from './types';
@@ -78,6 +78,9 @@ export class Explainer {
 			case 'unevaluatedProperties':
 			case 'unevaluatedItems':
 				return this.#ofUnevaluated(node, keyword, value);
+			case 'items':
+			case 'additionalProperties':
+				return this.#ofEntries(held as Schema, unlistedEntries(node, keyword, value));
 			case 'propertyNames':
 				return Object.keys(value as JsonObject)
 					.filter((key) => !this.validator.accepts(held, key))
@@ -96,6 +99,15 @@ export class Explainer {
 		}
 	}
 
+	#ofEntries(schema: Schema, entries: Array<[string | number, Json]>): Problem[] {
+		const problems: Problem[] = [];
+		for (const [key, item] of entries) {
+			if (problems.length >= MAX_PROBLEMS) break;
+			problems.push(...below([String(key)], this.problems(schema, item)));
+		}
+		return problems;
+	}
+
 	#reason(schema: Json, value: Json): string {
 		return this.problems(schema as Schema, value)[0]?.message ?? 'is not allowed';
 	}
@@ -108,9 +120,8 @@ export class Explainer {
 		const { validator } = this;
 		const keys = unevaluatedFailures(validator, node, keyword, value).slice(0, MAX_PROBLEMS);
 		if (node[keyword] !== false || !isObject(value)) {
-			return keys.flatMap((key) =>
-				below([key], this.problems(node[keyword] as Schema, (value as JsonObject)[key])),
-			);
+			const entries = keys.map((key): [string, Json] => [key, (value as JsonObject)[key]]);
+			return this.#ofEntries(node[keyword] as Schema, entries);
 		}
 		const members = [...membersOf(validator.document, [node]).keys()];
 		const fields = [...new Set(members.flatMap(fieldsOf))];

@@ -73,3 +73,13 @@ export function schemasForItem(node: JsonObject, index?: number): Schema[] {
 	const rest = otherItemsOf(node) ?? node.unevaluatedItems;
 	return (index === undefined ? [...tuple, rest] : [tuple[index] ?? rest]).filter(isSchema);
 }
+
+/** The parts of a value that `items` or `additionalProperties` applies to. */
+export function unlistedEntries(
+	node: JsonObject,
+	keyword: 'items' | 'additionalProperties',
+	value: Json,
+): Array<[string | number, Json]> {
+	if (keyword === 'items') return [...listOf(value).entries()].slice(tupleOf(node).length);
+	return Object.entries(mapOf(value)).filter(([key]) => !declaredFor(node, key).length);
+}

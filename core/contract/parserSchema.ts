@@ -18,7 +18,10 @@ function adapt(node: JsonObject): JsonObject {
 		delete node.oneOf;
 	}
 	if (node.prefixItems) {
-		node.items = node.items === false ? node.prefixItems : {};
+		// Its tuples have exactly one length.
+		const { length } = listOf(node.prefixItems);
+		const isFixed = node.minItems === length && (node.items === false || node.maxItems === length);
+		node.items = isFixed ? node.prefixItems : {};
 		delete node.prefixItems;
 	}
 	// It compiles patterns without Unicode mode, and would refuse text that these allow.

@@ -5,6 +5,7 @@ import { isMultipleOf } from '../decimal';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../json';
 import { FORMATS } from './formats';
 import { ASSERTIONS, holdsSchemas, listOf, mapSubschemas, typesOf } from './keywords';
+import { unlistedEntries } from './members';
 import { safePattern } from './patterns';
 import type { SchemaDocument } from './readSchema';
 import type { Schema } from './types';
@@ -109,6 +110,12 @@ export class Validator {
 			case 'unevaluatedProperties':
 			case 'unevaluatedItems':
 				return (value) => unevaluatedFailures(this, node, keyword, value).length === 0;
+			case 'items':
+			case 'additionalProperties':
+				// Stops at the first bad entry, where Ajv would keep an error for each of a million.
+				if (!isObject(held)) return undefined;
+				return (value) =>
+					unlistedEntries(node, keyword, value).every(([, item]) => !this.run(held, item).length);
 			case 'propertyNames':
 				return (value) =>
 					!isObject(value) || Object.keys(value).every((key) => this.accepts(held, key));

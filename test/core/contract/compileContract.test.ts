@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { nativePattern, safePattern } from '../../../core/contract/patterns';
 import { ContractError } from '../../../core/contract/types';
 import { compile, DRAFT_07, number, object, payment, string, verdict } from './shorthand';

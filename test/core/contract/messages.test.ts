@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { compile, number, object, payment, string, verdict } from './shorthand';
 
 const line = object({ sku: { ...string, minLength: 1 }, qty: { type: 'integer', minimum: 1 } }, [
@@ -66,6 +66,12 @@ it('caps the issues and what they echo', () => {
 	expect(issues).toHaveLength(20);
 	expect(message).toMatch(/; and more$/);
 	expect(message.length).toBeLessThan(2500);
+});
+
+it('names the first bad items of a megabyte of them', () => {
+	const rows = Array.from({ length: 30 }, () => Array.from({ length: 10_000 }, () => ({})));
+	const { issues } = compile({ items: { items: object({}, ['a', 'b']) } }).check(rows);
+	expect([issues.length, issues[0].path, issues[19].path]).toEqual([20, '0.0.a', '0.9.b']);
 });
 
 it('gives away nothing of a redacted value', () => {

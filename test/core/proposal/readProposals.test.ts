@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readProposals } from '../../../core/proposal/readProposals';
 import { toolResult } from '../../../core/proposal/toolResult';
 import { DEFAULT_SIZE_LIMITS as limits } from '../../../core/proposal/types';
