@@ -9,7 +9,13 @@ import { normalize, planNormalizing } from './normalize';
 import { toFailure, type Problem } from './problems';
 import { readSchema } from './readSchema';
 import { renewTimeLimit } from './timeLimit';
-import type { Checked, Contract, ContractOptions, Schema } from './types';
+import {
+	ContractError,
+	type Checked,
+	type Contract,
+	type ContractOptions,
+	type Schema,
+} from './types';
 import { Validator } from './validator';
 
 /** Under these, a stricter part can make the whole accept more. */
@@ -85,9 +91,20 @@ function build(schema: Schema, options: ContractOptions): Contract {
 	};
 }
 
+/** Not the canonical form: the order of fields is part of what a model is shown. */
+function keyOf(schema: Schema, options: ContractOptions): string {
+	try {
+		return hash('sha256', JSON.stringify([schema, options]));
+	} catch {
+		throw new ContractError(
+			'The schema contains itself, or is not JSON. For recursion use "$ref".',
+		);
+	}
+}
+
 /** Throws a `ContractError` for a schema or normalizer that cannot be enforced. */
 export function compileContract(schema: Schema, options: ContractOptions): Contract {
-	// Not the canonical form: the order of fields is part of what a model is shown.
-	const key = hash('sha256', JSON.stringify([schema, options]));
-	return contracts.getOrCreate(key, () => build(schema, structuredClone(options)));
+	return contracts.getOrCreate(keyOf(schema, options), () =>
+		build(schema, structuredClone(options)),
+	);
 }

@@ -93,6 +93,12 @@ describe('schemas', () => {
 		[null, /must be an object/],
 	])('does not load %j', (schema, message) => expect(loadError(schema)).toMatch(message));
 
+	it('does not load a schema that contains itself, as a YAML alias can make one', () => {
+		const schema = object({});
+		schema.properties.self = schema;
+		expect(loadError(schema)).toMatch('contains itself');
+	});
+
 	it('warns once of an unknown format or x- keyword', () => {
 		const field = { format: 'sku', 'x-mcp-header': 'A' };
 		const contract = compile(object({ a: field, b: field }));
