@@ -48,7 +48,7 @@ const SPECS = {
 	resultAttestation: {
 		title: 'Result attestation',
 		neededBy: [6],
-		isOn: (tool) => tool.class === 6 && tool.attestation !== undefined,
+		isOn: (tool) => tool.attestation !== undefined,
 	},
 } satisfies Record<string, ControlSpec>;
 

@@ -1,5 +1,5 @@
 import { evaluate as reference } from '@marcbachmann/cel-js';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { situation, toolWith } from './situations';
 
 const facts = JSON.parse(`{

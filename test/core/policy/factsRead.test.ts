@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { factsRead } from '../../../core/policy/factsRead';
 import { situation, toolWith } from './situations';
 
