@@ -45,9 +45,10 @@ export function readLimit(entry: Entry, scope: ToolScope, isShared: boolean): Li
 	};
 }
 
-/** Ids name rules in the audit log and tallies in the store, so a tool never has one twice. */
+/** An id names one rule or one tally. A derived rule id repeats only with its expression, harmlessly. */
 export function append<Item extends Rule | Limit>(list: Item[], item: Item, entry: Entry): void {
-	if (list.some(({ id }) => id === item.id))
+	const isRepeatable = 'when' in item && !entry.at('id').optionalText();
+	if (!isRepeatable && list.some(({ id }) => id === item.id))
 		entry.fail(`the id "${item.id}" is used twice. Give each its own id.`);
 	list.push(item);
 }

@@ -27,10 +27,8 @@ test.each(CASES)('facts that read the same give %s the same answer', (require) =
 	const tool = toolWith({ rules: { require } });
 	const record = fc.record({ a: fc.nat(1), b: fc.nat(1) });
 	const answers = new Map();
-	for (const facts of fc.sample(fc.record({ o: record, l: fc.array(record, { maxLength: 2 }) }), {
-		seed: 3,
-		numRuns: 300,
-	})) {
+	const anyFacts = fc.record({ o: record, l: fc.array(record, { maxLength: 2 }) });
+	const property = fc.property(anyFacts, (facts) => {
 		let answer;
 		try {
 			answer = tool.rules[0].when.evaluate(situation({ facts }));
@@ -40,7 +38,8 @@ test.each(CASES)('facts that read the same give %s the same answer', (require) =
 		const read = JSON.stringify(factsRead(tool, facts));
 		expect(answers.get(read) ?? answer).toBe(answer);
 		answers.set(read, answer);
-	}
+	});
+	fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test('gives the values that tenant and limits read, and not those of the effect', () => {

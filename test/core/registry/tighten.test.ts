@@ -65,3 +65,14 @@ test.each([{ tools: ['refnud'] }, { rules: [{ require: 'session.called("refnud")
 		expect(() => checkAdditions(registry, adding(given))).toThrow('Did you mean "refund"?');
 	},
 );
+
+test('two gates may add the same unnamed rule, and the stricter one holds', () => {
+	const rule = { require: 'args.amount < 5' };
+	const observing = tighten(tool, adding({ rules: [{ ...rule, observe: true }] }));
+	const both = tighten(observing, adding({ rules: [rule] }));
+	const given = situation({ args: { amount: 9 }, facts: { open: true } });
+	expect([observing, both].map((one) => evaluatePolicy(one, given).decision)).toEqual([
+		'ask',
+		'deny',
+	]);
+});
