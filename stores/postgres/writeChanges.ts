@@ -1,9 +1,8 @@
 import type { Changes, Reader, SqlValue } from '../driver';
 import type { Meta } from '../meta';
+import { REPLACE_RECORD } from '../replaceRecord';
 import { insertRows, packed, UNPACK, type Statement } from './statement';
 
-const REPLACE_RECORD = `ON CONFLICT (key) DO UPDATE SET state = excluded.state,
-	owner = excluded.owner, due_at = excluded.due_at, prune_at = excluded.prune_at, body = excluded.body`;
 const REPLACE_COUNTER = 'ON CONFLICT (counter) DO UPDATE SET total = excluded.total';
 
 /** Writes everything in one statement. Its deletes see none of its inserts. */

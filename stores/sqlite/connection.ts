@@ -7,6 +7,18 @@ import { storeFailure } from '../storeFailure';
 const BUSY_TIMEOUT_MS = 20_000;
 const SQLITE_BUSY = 5;
 
+const SETTINGS = `
+	PRAGMA journal_mode = WAL;
+	PRAGMA synchronous = FULL;
+	-- On macOS, only this reaches the disk.
+	PRAGMA fullfsync = ON;
+	-- Commits keep rewriting the same index pages, and a checkpoint copies each only once.
+	PRAGMA wal_autocheckpoint = 8000;
+	PRAGMA journal_size_limit = 67108864;
+	PRAGMA cache_size = -16000;
+	PRAGMA temp_store = MEMORY;
+`;
+
 /** One SQLite connection, with its statements prepared once. */
 export class Connection implements Reader {
 	readonly #statements = new Map<string, StatementSync>();
@@ -22,10 +34,7 @@ export class Connection implements Reader {
 		}
 		const connection = new Connection(new sqlite.DatabaseSync(path));
 		try {
-			// On macOS, only fullfsync reaches the disk.
-			await connection.exec(
-				'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON',
-			);
+			await connection.exec(SETTINGS);
 			return connection;
 		} catch (error) {
 			connection.close();

@@ -1,7 +1,10 @@
 import { StoreError } from '../../core/errors';
 import type { Changes, Driver, Loaded, Session, SqlValue } from '../driver';
 import { requireMeta, type Meta } from '../meta';
+import { REPLACE_RECORD } from '../replaceRecord';
 import type { Connection } from './connection';
+
+const PUT_RECORD = `INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ${REPLACE_RECORD}`;
 
 /** One connection serves reads too: a commit's writes are made in one synchronous run. */
 export function sqliteDriver(connection: Connection, clock = (): number => Date.now()): Driver {
@@ -58,15 +61,7 @@ function commit(connection: Connection, changes: Changes, now: number): void {
 
 	for (const key of changes.removedRecords) run('DELETE FROM records WHERE key = ?', key);
 	for (const { key, state, owner, due_at, prune_at, body } of changes.records) {
-		run(
-			'REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)',
-			key,
-			state,
-			owner,
-			due_at,
-			prune_at,
-			body,
-		);
+		run(PUT_RECORD, key, state, owner, due_at, prune_at, body);
 	}
 	for (const name of changes.removedCounters) run('DELETE FROM counters WHERE counter = ?', name);
 	for (const { counter, total } of changes.counters) {

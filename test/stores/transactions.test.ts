@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { StoreError } from '../../core/errors';
@@ -154,7 +154,7 @@ describe.each(KINDS)('%s store', (kind) => {
 		});
 
 		test('any text is stored, kept apart from its look-alikes, and found again', async () => {
-			const long = fc.sample(fc.uuid(), { seed: 1, numRuns: 2_000 }).join('');
+			const long = (await fc.sample(fc.uuid(), { seed: 1, numRuns: 2_000 })).join('');
 			const texts = [
 				...new Set([
 					...[
@@ -171,7 +171,7 @@ describe.each(KINDS)('%s store', (kind) => {
 						'?@$1',
 					],
 					...[`${long}a`, `${long}b`, '\0'.repeat(300), '😀'.repeat(128), '漢'.repeat(256)],
-					...fc.sample(fc.string({ unit: 'binary' }), { seed: 2, numRuns: 30 }),
+					...(await fc.sample(fc.string({ unit: 'binary' }), { seed: 2, numRuns: 30 })),
 				]),
 			];
 			const write = (text) =>
@@ -227,7 +227,7 @@ describe.each(KINDS)('%s store', (kind) => {
 				life: fc.option(fc.nat(60), { nil: undefined, freq: 20 }),
 			});
 			const turn = fc.record({ steps: fc.array(step, { maxLength: 6 }), fails: fc.boolean() });
-			const groups = fc.sample(fc.array(turn, { maxLength: 5 }), { seed: 3, numRuns: 120 });
+			const groups = await fc.sample(fc.array(turn, { maxLength: 5 }), { seed: 3, numRuns: 120 });
 			let kept = [];
 			const sum = (spends) => spends.reduce((total, spend) => total + spend.amount, 0);
 			const discard = new Error('discard');
