@@ -3,8 +3,10 @@ const common = {
 	transform: {
 		'\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' }, module: { type: 'commonjs' } }],
 	},
-	// These two ship as ES modules only.
-	transformIgnorePatterns: ['/node_modules/(?!canonicalize/|@marcbachmann/)'],
+	// These ship as ES modules only.
+	transformIgnorePatterns: [
+		'/node_modules/(?!canonicalize/|@marcbachmann/|fast-check/|pure-rand/)',
+	],
 };
 
 module.exports = {

@@ -12,7 +12,12 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** RFC 8785: the same text whatever the order of keys. */
 export function canonicalJson(value: unknown): string {
-	return canonicalize(value) ?? 'null';
+	try {
+		return canonicalize(value) ?? 'null';
+	} catch {
+		// Half of a surrogate pair has no canonical form, and a result that holds one must still be hashed.
+		return JSON.stringify(value);
+	}
 }
 
 export function fingerprint(value: unknown): string {

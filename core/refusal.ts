@@ -9,7 +9,6 @@ export const REFUSAL_CATEGORIES = {
 	wrong_environment: 'allowlist',
 	invalid_arguments: 'schema',
 	identity_missing: 'identity',
-	identity_expired: 'identity',
 	agent_not_allowed: 'identity',
 	scope_missing: 'scope',
 	resource_not_found: 'tenant',

@@ -4,6 +4,13 @@ import type { AuditQuery, AuditRow } from './types';
 
 const PAGE_SIZE = 500;
 
+export async function* auditRows(
+	store: Store,
+	query: Omit<AuditQuery, 'limit'>,
+): AsyncGenerator<AuditRow> {
+	for await (const page of auditPages(store, query)) yield* page;
+}
+
 /** The rows that match, up to the head as it was at the start. Other work runs between pages. */
 export async function* auditPages(
 	store: Store,

@@ -29,6 +29,7 @@ const PLAIN_KEYS = ['type', 'name', 'title', 'description', 'strict', 'annotatio
 const CONTROL_KEYS = [
 	...['input', 'output', 'class', 'enabled', 'environments', 'scopes', 'tenant', 'data', 'rules'],
 	...['limits', 'approval', 'once', 'group', 'effect', 'redact', 'normalize', 'enforceCoverage'],
+	...['agents', 'attestation', 'result', 'waive', 'dropNulls'],
 ];
 
 /** Gemini writes types in capitals, and counts as strings. */
@@ -44,8 +45,8 @@ function fromGemini(schema: Schema): Schema {
 	return node;
 }
 
-function refuseControls(holder: JsonObject, at: Location): void {
-	const key = CONTROL_KEYS.find((control) => control in holder);
+function refuseControls(holder: JsonObject, at: Location, holdsTheList?: string): void {
+	const key = CONTROL_KEYS.find((control) => control in holder && control !== holdsTheList);
 	if (key === undefined) return;
 	throw new ContractError(
 		`${quote(key)} has no effect in a list of tool definitions. ` +
@@ -109,7 +110,7 @@ export function readToolDefinitions(value: Json): ToolDefinition[] | undefined {
 	const path = LIST_PATHS.find((steps) => Array.isArray(valueAt(value, steps)));
 	if (!path) return undefined;
 	// In a whole request to a provider, `input` is the prompt.
-	if (isObject(value) && !('model' in value)) refuseControls(value, []);
+	if (isObject(value) && !('model' in value)) refuseControls(value, [], path[0]);
 	const names = new Set<string>();
 	return (valueAt(value, path) as Json[]).flatMap((entry, index) => {
 		const definitions = readEntry(entry, [...path, index]);

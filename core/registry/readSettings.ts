@@ -3,7 +3,7 @@ import { messageOf } from '../errors';
 import { isObject } from '../json';
 import { didYouMean } from '../nearest';
 import { attestationKey } from '../policy/attestation';
-import { EFFECT_VARIABLES, KEY_VARIABLES } from '../policy/compileExpression';
+import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../policy/compileExpression';
 import { Entry } from './entry';
 import { KEYS } from './keys';
 import type { ToolScope } from './toolScope';
@@ -85,7 +85,8 @@ export function readAttestation(entry: Entry, scope: ToolScope): Attestation | u
 	} catch (error) {
 		attestation.publicKey.fail(`must be an Ed25519 public key in PEM form (${messageOf(error)}).`);
 	}
-	return { publicKey, token: scope.policy(attestation.token) };
+	// Not a watched fact: a token is checked each time, and a fresh one must not void an approval.
+	return { publicKey, token: scope.expression(attestation.token, RULE_VARIABLES) };
 }
 
 export function readEffect(entry: Entry, scope: ToolScope): Effect | undefined {

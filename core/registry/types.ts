@@ -123,7 +123,7 @@ export interface Tool {
 	redact: string[];
 	/** Control to reason. */
 	waive: Record<string, string>;
-	/** Every path under `facts` that its tenant, rules, limits and attestation read. */
+	/** Every path under `facts` that its tenant, rules and limits read. */
 	factPaths: string[][];
 	/** The hash of the rules in force. */
 	policyVersion: string;

@@ -91,8 +91,8 @@ describe('forAudit', () => {
 		});
 	});
 
-	it('stays within 4 kB', () => {
-		fc.assert(
+	it('stays within 4 kB', async () => {
+		await fc.assert(
 			fc.property(fc.jsonValue({ stringUnit: 'binary' }), fc.nat(300), (part, copies) => {
 				const list = Array(copies).fill(part) as Json[];
 				const value = { list, text: JSON.stringify(list), fields: { ...list } as unknown as Json };

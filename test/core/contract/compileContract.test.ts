@@ -162,13 +162,13 @@ describe('patterns', () => {
 		);
 	});
 
-	it('agrees with JavaScript', () => {
+	it('agrees with JavaScript', async () => {
 		const atom = fc.constantFrom(
 			...'a . \\s \\S \\w \\d [^\\s] [\\S] [a\\-z] [^] (a|é) (?:.) \\b $ ^ \\. [[:a]'.split(' '),
 		);
 		const piece = fc.tuple(atom, fc.constantFrom('', '*', '+', '?', '{2}'));
 		const text = fc.string({ unit: fc.constantFrom(...'aé1 -.:\n\r\v\u00a0\u2028'), maxLength: 5 });
-		fc.assert(
+		await fc.assert(
 			fc.property(fc.array(piece, { maxLength: 4 }), text, (pieces, input) => {
 				const source = pieces
 					.map(([one, repeat]) => (/^(\^|\$|\\b)$/.test(one) ? one : one + repeat))

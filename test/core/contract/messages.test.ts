@@ -85,7 +85,7 @@ it('gives away nothing of a redacted value', () => {
 	);
 });
 
-it('refuses each single-field mutation of a valid call at that path', () => {
+it('refuses each single-field mutation of a valid call at that path', async () => {
 	const valid = fc.record({
 		amount: fc.integer({ min: 1, max: 1e8 }).map((cents) => cents / 100),
 		reason: fc.constantFrom('duplicate', 'fraud_review'),
@@ -96,7 +96,7 @@ it('refuses each single-field mutation of a valid call at that path', () => {
 		to: fc.record({ email: fc.constant('ada@example.com') }),
 	});
 	const contract = compile(order);
-	fc.assert(
+	await fc.assert(
 		fc.property(valid, fc.nat(), (call, pick) => {
 			expect(contract.check(call).ok).toBe(true);
 			const row = `items.${pick % call.items.length}`;
@@ -124,10 +124,10 @@ it('refuses each single-field mutation of a valid call at that path', () => {
 	);
 });
 
-it('gives a reason for arbitrary input', () => {
+it('gives a reason for arbitrary input', async () => {
 	const key = fc.constantFrom('amount', 'items', 'to', 'sku', 'kind', 'iban', 'constructor', 'a/b');
 	const values = [fc.jsonValue({ maxDepth: 0 }), fc.constantFrom('card', 'bank')];
-	fc.assert(
+	await fc.assert(
 		fc.property(fc.anything({ key, values }), fc.constantFrom(order, payment), (value, schema) => {
 			const { ok, issues } = compile(schema, { dropNulls: true }).check(value);
 			expect(ok || issues.every(({ rule }) => rule !== 'unchecked' && rule !== 'schema')).toBe(

@@ -114,7 +114,7 @@ test.each(['a >= 0', 'a.x'])('nested loops over %s stop at the step limit', (bod
 	expect(() => evaluate(source, { args })).toThrow('steps');
 });
 
-test('cents add and subtract exactly', () => {
+test('cents add and subtract exactly', async () => {
 	const cents = fc.integer({ min: 0, max: 1e13 });
 	const property = fc.property(cents, cents, (a, b) => {
 		const args = { a: a / 100, b: b / 100 };
@@ -123,10 +123,10 @@ test('cents add and subtract exactly', () => {
 			(a - b) / 100,
 		]);
 	});
-	fc.assert(property, { seed: 1 });
+	await fc.assert(property, { seed: 1 });
 });
 
-test('logic, errors and whole numbers agree with the CEL library', () => {
+test('logic, errors and whole numbers agree with the CEL library', async () => {
 	const { bool } = fc.letrec<{ bool: string; int: string }>((tie) => {
 		const join = (part, ...ops) =>
 			fc.tuple(tie(part), fc.constantFrom(...ops), tie(part)).map((p) => `(${p.join(' ')})`);
@@ -153,5 +153,5 @@ test('logic, errors and whole numbers agree with the CEL library', () => {
 	const property = fc.property(bool, (source) => {
 		expect(attempt(() => evaluate(source))).toBe(attempt(() => reference(source)));
 	});
-	fc.assert(property, { seed: 2, numRuns: 500 });
+	await fc.assert(property, { seed: 2, numRuns: 500 });
 });

@@ -23,7 +23,7 @@ test.each(CASES)('%s reads %j', (require, paths) => {
 	expect(toolWith({ rules: { require } }).factPaths.map((path) => path.join('.'))).toEqual(paths);
 });
 
-test.each(CASES)('facts that read the same give %s the same answer', (require) => {
+test.each(CASES)('facts that read the same give %s the same answer', async (require) => {
 	const tool = toolWith({ rules: { require } });
 	const record = fc.record({ a: fc.nat(1), b: fc.nat(1) });
 	const answers = new Map();
@@ -39,7 +39,7 @@ test.each(CASES)('facts that read the same give %s the same answer', (require) =
 		expect(answers.get(read) ?? answer).toBe(answer);
 		answers.set(read, answer);
 	});
-	fc.assert(property, { seed: 3, numRuns: 300 });
+	await fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test('gives the values that tenant and limits read, and not those of the effect', () => {

@@ -304,7 +304,7 @@ describe('limits', () => {
 describe('properties', () => {
 	const settings = { seed: 3, numRuns: 2000 };
 
-	it('gives a reasoned answer to any JSON', () => {
+	it('gives a reasoned answer to any JSON', async () => {
 		const key = fc.constantFrom(
 			...'tool name arguments args type function output text content tool_calls choices message id toolUse functionCall parts'.split(
 				' ',
@@ -314,7 +314,7 @@ describe('properties', () => {
 			fc.constantFrom('tool_use', 'function_call', '{"a":', '[]', null, 1),
 			fc.string(),
 		];
-		fc.assert(
+		await fc.assert(
 			fc.property(fc.anything({ key, values, maxDepth: 4 }), (input) => {
 				const { proposals } = read(input);
 				expect(proposals.length).toBeGreaterThan(0);
@@ -324,9 +324,9 @@ describe('properties', () => {
 		);
 	});
 
-	it('reads whole argument text exactly, and refuses every cut of it', () => {
+	it('reads whole argument text exactly, and refuses every cut of it', async () => {
 		const values = [fc.string(), fc.integer(), fc.constantFrom('":', '\\', '}')];
-		fc.assert(
+		await fc.assert(
 			fc.property(
 				fc.object({ key: fc.stringMatching(/^[a-c:"]{0,3}$/), values }),
 				fc.nat(),

@@ -68,7 +68,7 @@ describe('output', () => {
 		},
 	);
 
-	it('never throws', () => {
+	it('never throws', async () => {
 		const inspect = inspector({});
 		const loop: unknown[] = [];
 		loop.push(loop);
@@ -81,7 +81,7 @@ describe('output', () => {
 			expect(codeOf(inspect(body))).toBe('invalid_output');
 		}
 		expect(inspect({ at: new Date(0) }).result).toEqual({ at: '1970-01-01T00:00:00.000Z' });
-		fc.assert(
+		await fc.assert(
 			fc.property(fc.jsonValue({ stringUnit: 'binary' }), (body) => !inspect(body).denial),
 			{ seed: 1 },
 		);

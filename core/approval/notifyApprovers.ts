@@ -1,0 +1,46 @@
+import { messageOf } from '../errors';
+import { decideEach } from '../gates/turn';
+import type { Guard } from '../guard';
+import { cleanText } from '../result/cleanText';
+import { closeApproval, saveApproval } from './approval';
+import { mustReadApproval } from './collectDecisions';
+import { notification } from './notification';
+import { isAddressedTo, requestView } from './requestView';
+import { linkToken, type Review } from './review';
+import type { Notification } from './view';
+
+export interface Notifier {
+	/** The review page's address, with this token as its `review` parameter. */
+	urlFor(token: string): string;
+	send(message: Notification): Promise<void>;
+}
+
+async function sendAll(guard: Guard, review: Review, notifier: Notifier): Promise<void> {
+	const approvals = await decideEach(guard, review.approvalIds, mustReadApproval);
+	for (const approver of review.recipients) {
+		const own = approvals.filter((approval) => isAddressedTo(approval, approver));
+		const requests = await Promise.all(own.map((each) => requestView(guard.store, each, approver)));
+		const url = notifier.urlFor(linkToken(guard.store, { reviewId: review.id, approver }));
+		await notifier.send(notification({ approver, url, requests }));
+	}
+}
+
+/** Sends each approver their link. If that fails the requests are void, so a repeat asks afresh. */
+export async function notifyApprovers(
+	guard: Guard,
+	review: Review,
+	notifier: Notifier,
+): Promise<void> {
+	const sending = sendAll(guard, review, notifier);
+	const failure = await sending.then(
+		() => undefined,
+		(error: unknown) => `The notification failed: ${cleanText(messageOf(error))}`,
+	);
+	await decideEach(guard, review.approvalIds, async (turn, id) => {
+		const approval = await mustReadApproval(turn, id);
+		if (approval.state !== 'pending') return;
+		if (failure) await closeApproval(turn, approval, 'void', failure);
+		else saveApproval(turn, { ...approval, notified: true });
+	});
+	await sending;
+}

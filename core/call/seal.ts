@@ -1,0 +1,52 @@
+import type { Guard } from '../guard';
+import { fingerprint, isObject, type JsonObject } from '../json';
+import { readToken, signToken } from '../keyed';
+import type { Store } from '../store';
+import type { Call } from './types';
+
+type Sealed = Omit<Call, 'arguments'>;
+
+function scopeOf(guard: Guard): string {
+	return `${guard.workflowId}\n${guard.manual ? 'manual' : guard.executionId}`;
+}
+
+/** The arguments travel beside the seal, which holds their hash. */
+export function seal(guard: Guard, call: Call): string {
+	const sealed = { ...call, arguments: undefined };
+	return `${guard.store.kind}:${signToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
+}
+
+/** The kind of store that a seal claims to come from. Only good for an error message. */
+export function claimedStore(toolCall: unknown): Store['kind'] | undefined {
+	if (!isObject(toolCall) || typeof toolCall.seal !== 'string') return undefined;
+	const { seal: text } = toolCall;
+	return (['embedded', 'postgres'] as const).find((kind) => text.startsWith(`${kind}:`));
+}
+
+function hasHash(value: unknown, hash: string): value is JsonObject {
+	try {
+		return fingerprint(value) === hash;
+	} catch {
+		// What cannot be hashed was never sealed.
+		return false;
+	}
+}
+
+export type Opened = { call: Call } | { edited: Sealed } | undefined;
+
+/** Undefined unless a gate of this workflow, execution and store made the seal. */
+export function openSeal(guard: Guard, toolCall: unknown): Opened {
+	if (!isObject(toolCall) || claimedStore(toolCall) !== guard.store.kind) return undefined;
+	const token = String(toolCall.seal).slice(guard.store.kind.length + 1);
+	const sealed = readToken<Sealed>(guard.store.secret, 'seal', scopeOf(guard), token);
+	if (!sealed) return undefined;
+	// A held call is a refused item, and those carry no arguments.
+	if (sealed.stage === 'held') return { call: { ...sealed, arguments: {} } };
+	const { id, tool, arguments: given, args } = toolCall;
+	const labelled = id === sealed.id && tool === sealed.tool;
+	return labelled &&
+		hasHash(given, sealed.inputHash) &&
+		(args === given || hasHash(args, sealed.inputHash))
+		? { call: { ...sealed, arguments: given } }
+		: { edited: sealed };
+}

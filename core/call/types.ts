@@ -1,0 +1,95 @@
+import type { Vote } from '../approval/view';
+import type { Caller } from '../caller';
+import type { Json, JsonObject } from '../json';
+import type { ReplyAddress } from '../proposal/types';
+import type { Refusal } from '../refusal';
+
+/** The last gate that a call passed. `held` is a call that ran, whose result needs a review. */
+export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' | 'held';
+
+/** As much as is known of any call, even one that could not be read. */
+export interface CallLabel {
+	id: string;
+	tool: string;
+	caller: Caller;
+	reply: ReplyAddress;
+	inputHash?: string;
+	testRun?: boolean;
+}
+
+export interface CallKey {
+	id: string;
+	/** In a test run: the key that production would use, which is read and never written. */
+	productionId?: string;
+	/** False when nothing tells a redelivery from an honest repeat. */
+	lasting: boolean;
+}
+
+export interface RegistryRef {
+	hash: string;
+	/** Set when the registry lives in a credential, and so can change under a call. */
+	credentialId?: string;
+}
+
+/** Everything that the gates know of a call. Approvals store it, so fields are only ever added. */
+export interface Call extends CallLabel {
+	stage: Stage;
+	arguments: JsonObject;
+	inputHash: string;
+	/** The hash of the arguments as the model sent them, whatever an approver changed. */
+	proposalHash: string;
+	environment: string;
+	testRun: boolean;
+	sessionKey: string;
+	registry: RegistryRef;
+	/** Hashes of what each Policy Check's form added. */
+	additions: string[];
+	facts: JsonObject;
+	/** No fact is older than this. */
+	factsSince: number;
+	/** It waited for a person since its facts were given. */
+	waited?: boolean;
+	key?: CallKey;
+	approvalId?: string;
+	run?: { owner: string; idempotencyKey: string; resource?: string };
+	heldId?: string;
+}
+
+export interface ApprovalSummary {
+	id: string;
+	state: string;
+	votes: Array<Omit<Vote, 'at'> & { at: string }>;
+}
+
+export interface Passed {
+	status: 'passed';
+	call: Call;
+	approval?: ApprovalSummary;
+}
+
+export interface Refused {
+	status: 'refused';
+	call: CallLabel;
+	refusal: Refusal;
+	approval?: ApprovalSummary;
+	/** The tool ran, in this delivery or an earlier one. */
+	ran?: boolean;
+	duplicate?: boolean;
+	/** The registry's stand-in for a result that failed its check. */
+	safeOutput?: Json;
+	/** What to give to Approval Gate to have the result reviewed. */
+	held?: Call;
+	checks?: Record<string, string>;
+}
+
+export interface Finished {
+	status: 'finished';
+	call: Call;
+	result: Json;
+	duplicate: boolean;
+	approval?: ApprovalSummary;
+	checks?: Record<string, string>;
+}
+
+/** What a gate says of one call. */
+export type Answer = Passed | Refused | Finished;

@@ -1,0 +1,52 @@
+import { add, compare, subtract } from '../decimal';
+import type { Charge } from '../policy/types';
+import { NO_OTHER_WAY, refuse, type Denial } from '../refusal';
+import type { Spend, Transaction } from '../store';
+
+export function counterOf(charge: Charge, testRun: boolean): string {
+	return testRun ? `test:${charge.counter}` : charge.counter;
+}
+
+/** The denial for the charges that do not fit, with the time at which all of them will. */
+export async function exceededLimit(
+	tx: Transaction,
+	charges: Charge[],
+	testRun: boolean,
+): Promise<Denial | undefined> {
+	const reasons: string[] = [];
+	let fitsAt = tx.now;
+	for (const charge of charges) {
+		const { limit, amount, max } = charge;
+		const counter = counterOf(charge, testRun);
+		const used = await tx.used(counter);
+		if (compare(add(used, amount), max) <= 0) continue;
+		reasons.push(`limit.${limit}: ${used} of ${max} used`);
+		const room = subtract(max, amount);
+		const time = compare(room, 0) < 0 ? undefined : await tx.fallsTo(counter, room);
+		fitsAt = Math.max(fitsAt, time ?? Infinity);
+	}
+	if (reasons.length === 0) return undefined;
+	if (fitsAt === Infinity) {
+		const message = `This call would exceed a limit, and waiting will not help. ${NO_OTHER_WAY}`;
+		return { refusal: refuse('limit_exceeded', message), reasons };
+	}
+	const retryAfterSeconds = Math.max(1, Math.ceil((fitsAt - tx.now) / 1000));
+	const message = `This call would exceed a limit. Try again in ${retryAfterSeconds} seconds. ${NO_OTHER_WAY}`;
+	return { refusal: refuse('limit_exceeded', message, { retryAfterSeconds }), reasons };
+}
+
+export async function spendLimits(
+	tx: Transaction,
+	charges: Charge[],
+	testRun: boolean,
+	ref: string,
+): Promise<Spend[]> {
+	const spends = charges.map((charge) => ({
+		counter: counterOf(charge, testRun),
+		ref,
+		amount: charge.amount,
+		expiresAt: charge.windowMs === undefined ? undefined : tx.now + charge.windowMs,
+	}));
+	for (const spend of spends) await tx.spend(spend);
+	return spends;
+}

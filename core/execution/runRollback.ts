@@ -1,0 +1,42 @@
+import { visibleCall } from '../call/itemFields';
+import type { Call } from '../call/types';
+import { messageOf } from '../errors';
+import { takeTurn } from '../gates/turn';
+import type { Guard } from '../guard';
+import type { Json, JsonObject } from '../json';
+import type { Refusal } from '../refusal';
+import type { Tool } from '../registry/types';
+import { cleanText } from '../result/cleanText';
+
+/** Runs the workflow with this id on one item, and rejects if it fails. */
+export type RollBack = (workflow: string, item: JsonObject) => Promise<void>;
+
+interface Rollback {
+	workflow: string;
+	call: Call;
+	tool: Tool;
+	result: Json;
+	refusal: Refusal;
+}
+
+/** A rollback is an effect too, so one that fails is recorded and never tried again. */
+export async function runRollback(
+	guard: Guard,
+	{ workflow, call, tool, result, refusal }: Rollback,
+	rollBack: RollBack,
+): Promise<'succeeded' | 'failed'> {
+	const item = { toolCall: visibleCall(call), result, refusal: refusal as unknown as Json };
+	const error = await rollBack(workflow, { ...item, before: call.facts }).then(
+		() => undefined,
+		(thrown: unknown) => cleanText(messageOf(thrown)),
+	);
+	const outcome = error === undefined ? 'succeeded' : 'failed';
+	await takeTurn(guard, async (turn) =>
+		turn.record(call, tool, {
+			event: 'rollback',
+			outcome,
+			details: error === undefined ? { workflow } : { workflow, error },
+		}),
+	);
+	return outcome;
+}

@@ -1,0 +1,119 @@
+import { ConfigurationError } from '../errors';
+import { isObject, type Json, type JsonObject } from '../json';
+import { toList } from '../list';
+import { parseStrictJson } from '../proposal/strictJson';
+import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
+import { fieldExpression, typedNumber } from './typed';
+
+export interface ArgumentForm {
+	name: string;
+	type:
+		| 'text'
+		| 'number'
+		| 'integer'
+		| 'money'
+		| 'boolean'
+		| 'choice'
+		| 'email'
+		| 'url'
+		| 'date'
+		| 'textList';
+	required: boolean;
+	description?: string;
+	choices?: string;
+	minimum?: string;
+	maximum?: string;
+}
+
+export interface ToolForm {
+	name: string;
+	description?: string;
+	class: number;
+	ask?: 'always' | 'rules';
+	argumentsSource: 'fields' | 'schema';
+	arguments?: { argument?: ArgumentForm[] };
+	schema?: Json;
+	onceKey?: string;
+}
+
+const TEXT = { type: 'string', minLength: 1, maxLength: 10_000 };
+
+const SCHEMAS: Record<ArgumentForm['type'], JsonObject> = {
+	text: TEXT,
+	number: { type: 'number' },
+	integer: { type: 'integer' },
+	money: { type: 'number', exclusiveMinimum: 0, multipleOf: 0.01 },
+	boolean: { type: 'boolean' },
+	choice: { type: 'string' },
+	email: { type: 'string', format: 'email' },
+	url: { type: 'string', format: 'uri' },
+	date: { type: 'string', format: 'date' },
+	textList: { type: 'array', items: TEXT, maxItems: 100 },
+};
+
+function argumentSchema(form: ArgumentForm): JsonObject {
+	const schema = { ...SCHEMAS[form.type] };
+	if (form.description?.trim()) schema.description = form.description.trim();
+	if (form.type === 'choice') {
+		schema.enum = toList(form.choices);
+		if (schema.enum.length === 0)
+			throw new ConfigurationError(`The argument "${form.name}" has no choices`);
+	}
+	for (const bound of ['minimum', 'maximum'] as const) {
+		const text = String(form[bound] ?? '').trim();
+		if (text) schema[bound] = typedNumber(text, `The ${bound} of "${form.name}"`);
+	}
+	return schema;
+}
+
+function byName<Form extends { name: string }>(
+	forms: Form[],
+	what: string,
+	compile: (form: Form) => Json,
+): JsonObject {
+	const compiled = new Map<string, Json>();
+	for (const form of forms) {
+		const name = form.name.trim();
+		if (!name)
+			throw new ConfigurationError(`One ${what} has no name`, `Name the ${what}, or remove it.`);
+		if (compiled.has(name)) throw new ConfigurationError(`The ${what} "${name}" is listed twice`);
+		compiled.set(name, compile(form));
+	}
+	return Object.fromEntries(compiled);
+}
+
+function inputSchema(form: ToolForm): Json {
+	if (form.argumentsSource === 'schema') {
+		if (isObject(form.schema)) return form.schema;
+		const parsed = parseStrictJson(String(form.schema ?? '').trim(), DEFAULT_SIZE_LIMITS);
+		if (parsed.ok) return parsed.value;
+		throw new ConfigurationError(
+			`The schema of "${form.name}" is not JSON`,
+			parsed.refusal.message,
+		);
+	}
+	const fields = form.arguments?.argument ?? [];
+	const properties = byName(fields, 'argument', argumentSchema);
+	const required = fields.filter((field) => field.required).map(({ name }) => name.trim());
+	return { type: 'object', properties, required };
+}
+
+function toolEntry(form: ToolForm): JsonObject {
+	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
+	if (form.description?.trim()) entry.description = form.description.trim();
+	if (form.ask) entry.approval = { when: form.ask };
+	const key = toList(form.onceKey).map(fieldExpression);
+	if (key.length > 0) entry.once = { key };
+	return entry;
+}
+
+/** The Fields source, as the same document that YAML would give. */
+export function toolsDocument(forms: ToolForm[]): JsonObject {
+	if (forms.length === 0) {
+		throw new ConfigurationError(
+			'No tool is listed',
+			'Add each tool that the model may call under Tools.',
+		);
+	}
+	return { version: 1, tools: byName(forms, 'tool', toolEntry) };
+}

@@ -1,0 +1,80 @@
+import type { Grants } from '../call/readCaller';
+import type { Call, Passed, Refused } from '../call/types';
+import type { Guard } from '../guard';
+import { fingerprint, type JsonObject } from '../json';
+import { checkAdditions } from '../registry/tighten';
+import type { PolicyAdditions } from '../registry/types';
+import { authorize, withKey } from './authorize';
+import { saveDocument } from './documents';
+import { currentTool, storedRegistry, type CurrentTool } from './toolOf';
+import { decideEach, recordsOf, type Turn } from './turn';
+
+/** A call, with what the user has looked up for it since the last gate. */
+export interface Informed {
+	call: Call;
+	facts?: JsonObject;
+	grants?: Grants;
+}
+
+/** Brings calls up to date, and finds the tool of each as the registry has it now. */
+export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentTool[]> {
+	const found: CurrentTool[] = [];
+	for (const { call, facts, grants } of inputs) {
+		const caller = { ...call.caller, ...grants };
+		const current = await currentTool(guard, {
+			...call,
+			caller,
+			facts: { ...call.facts, ...facts },
+		});
+		found.push(
+			'tool' in current ? { ...current, call: withKey(current.tool, current.call) } : current,
+		);
+	}
+	return found;
+}
+
+async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refused> {
+	const { call } = current;
+	if ('denial' in current) return await turn.deny('policy', call, undefined, current.denial);
+	const { tool } = current;
+	const verdict = await authorize(turn, tool, call);
+	if (verdict.decision === 'deny') {
+		const { refusal, reasons } = verdict.denial;
+		const denial = { refusal, reasons: [...reasons, ...verdict.observed] };
+		return await turn.deny('policy', call, tool, denial);
+	}
+	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
+	const reasons =
+		verdict.decision === 'repeat'
+			? [`repeat: ${verdict.claim.state}`]
+			: [...verdict.asks.map(({ rule }) => `rule.${rule}`), ...verdict.observed];
+	turn.record(call, tool, {
+		event: 'policy',
+		outcome,
+		authz_decision: outcome,
+		authz_reasons: reasons,
+	});
+	return { status: 'passed', call: { ...call, stage: outcome === 'ask' ? 'asking' : 'allowed' } };
+}
+
+/** The second gate. A call that passes is at stage `allowed` or `asking`. */
+export async function checkCalls(
+	guard: Guard,
+	inputs: Informed[],
+	additions?: PolicyAdditions,
+): Promise<Array<Passed | Refused>> {
+	let tightened = inputs;
+	if (additions) {
+		for (const registry of new Set(inputs.map(({ call }) => call.registry.hash))) {
+			checkAdditions(await storedRegistry(guard.store, registry), additions);
+		}
+		const hash = fingerprint(additions);
+		await saveDocument(guard.store, hash, additions);
+		tightened = inputs.map(({ call, ...given }) => ({
+			...given,
+			call: { ...call, additions: [...new Set([...call.additions, hash])] },
+		}));
+	}
+	const found = await inform(guard, tightened);
+	return await decideEach(guard, found, decide, recordsOf(found.map(({ call }) => call)));
+}

@@ -1,0 +1,136 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { closeApproval, readApproval, refusalOf, summaryOf } from '../approval/approval';
+import { uncovered } from '../approval/uncovered';
+import type { Answer, Call, Refused } from '../call/types';
+import type { Claim } from '../execution/claim';
+import { answerRepeat } from '../execution/repeat';
+import { rerunUnknown, startRun } from '../execution/startRun';
+import type { Guard } from '../guard';
+import type { JsonObject } from '../json';
+import { refuse, type Denial } from '../refusal';
+import type { Tool } from '../registry/types';
+import { authorize, type Permit } from './authorize';
+import { inform, type Informed } from './checkCalls';
+import type { CurrentTool } from './toolOf';
+import { decideEach, recordsOf, type Turn } from './turn';
+
+const POLL_MS = 50;
+
+type Input = CurrentTool & { given: JsonObject };
+
+/** The facts that the call needs and does not have, or has only from before a wait. */
+function staleFacts(tool: Tool, call: Call, given: JsonObject): Denial | undefined {
+	const state = tool.effect?.changes.map(({ path }) => path.split('.')[0]) ?? [];
+	const read = call.waited
+		? tool.factPaths.flatMap(([name]) => name ?? Object.keys(call.facts))
+		: [];
+	const fresh = call.waited ? given : call.facts;
+	const stale = [...new Set([...read, ...state])].filter((name) => !Object.hasOwn(fresh, name));
+	if (stale.length === 0) return undefined;
+	const names = stale.map((name) => `"${name}"`).join(', ');
+	const message = call.waited
+		? `This call waited, so ${names} must be looked up again: put the lookup between Approval Gate and Idempotent Execute, and map it under Facts there.`
+		: `The effect of this call cannot be checked without ${names} as it was before: map it under Facts.`;
+	return { refusal: refuse('stale_facts', message), reasons: [`facts: ${stale.join(', ')}`] };
+}
+
+/** A denial ends the call's approval, unless it is one that time or the workflow can mend. */
+async function denyRun(
+	turn: Turn,
+	call: Call,
+	tool: Tool | undefined,
+	denial: Denial,
+): Promise<Refused> {
+	const approval = call.approvalId ? await readApproval(turn, call.approvalId) : undefined;
+	if (approval?.state === 'approved' && denial.refusal.retryAfterSeconds === undefined) {
+		await closeApproval(turn, approval, 'void', `The call is now refused: ${denial.refusal.code}`);
+	}
+	return await turn.deny('execute', call, tool, denial);
+}
+
+async function runIfApproved(turn: Turn, tool: Tool, call: Call, permit: Permit): Promise<Answer> {
+	if (!call.approvalId && permit.decision === 'allow')
+		return await startRun(turn, tool, call, permit);
+	const approval = call.approvalId ? await readApproval(turn, call.approvalId) : undefined;
+	if (!approval) {
+		const refusal = refuse('approval_required', 'A person must approve this call first.');
+		const reasons = permit.asks.map(({ rule }) => `rule.${rule}`);
+		return await turn.deny('execute', call, tool, { refusal, reasons });
+	}
+	const gap = approval.state === 'approved' && uncovered(approval, tool, call, permit, turn.tx.now);
+	if (gap) await closeApproval(turn, approval, 'void', gap);
+	const answer =
+		approval.state === 'approved'
+			? await startRun(turn, tool, call, permit)
+			: await turn.deny('execute', call, tool, refusalOf(approval));
+	return { ...answer, approval: summaryOf(approval) };
+}
+
+/** Gives the key of a claim to wait for, when `mayWait` allows it, in place of an answer. */
+async function decide(
+	turn: Turn,
+	input: Input,
+	mayWait: (claim: Claim) => boolean,
+): Promise<Answer | string> {
+	const { call } = input;
+	if ('denial' in input) return await denyRun(turn, call, undefined, input.denial);
+	const { tool } = input;
+	const stale = staleFacts(tool, call, input.given);
+	if (stale) return await turn.deny('execute', call, tool, stale);
+
+	const verdict = await authorize(turn, tool, call);
+	if (verdict.decision === 'deny') return await denyRun(turn, call, tool, verdict.denial);
+	if (verdict.decision !== 'repeat') return await runIfApproved(turn, tool, call, verdict);
+	const { claim } = verdict;
+	if (claim.state === 'running' && claim.proposalHash === call.proposalHash && mayWait(claim)) {
+		return claim.key;
+	}
+	return (
+		(await rerunUnknown(turn, tool, call, claim)) ?? (await answerRepeat(turn, tool, call, claim))
+	);
+}
+
+async function waitWhileRunning(guard: Guard, keys: string[], deadline: number): Promise<void> {
+	for (const key of new Set(keys)) {
+		while (performance.now() < deadline) {
+			if ((await guard.store.read<Claim>('claim', key))?.state !== 'running') break;
+			await sleep(POLL_MS);
+		}
+	}
+}
+
+/**
+ * The last gate before the effect: checks everything again, then spends and claims. A call that
+ * passes must be run, and then given to `verifyResults`. One whose twin is running elsewhere waits
+ * up to `waitMs` for that result.
+ */
+export async function claimCalls(
+	guard: Guard,
+	inputs: Informed[],
+	waitMs: number,
+): Promise<Answer[]> {
+	const deadline = performance.now() + waitMs;
+	const found = await inform(guard, inputs);
+	const all = found.map((current, i): Input => ({ ...current, given: inputs[i].facts ?? {} }));
+	// A claim of this execution cannot finish while the execution waits for it.
+	const mayWait = (claim: Claim): boolean =>
+		claim.executionId !== guard.executionId && performance.now() < deadline;
+
+	const answers = new Map<Input, Answer>();
+	for (let open = all; open.length > 0; open = open.filter((input) => !answers.has(input))) {
+		const records = recordsOf(open.map(({ call }) => call));
+		const round = await decideEach(
+			guard,
+			open,
+			(turn, input) => decide(turn, input, mayWait),
+			records,
+		);
+		const running: string[] = [];
+		for (const [i, answer] of round.entries()) {
+			if (typeof answer === 'string') running.push(answer);
+			else answers.set(open[i], answer);
+		}
+		await waitWhileRunning(guard, running, deadline);
+	}
+	return all.map((input) => answers.get(input)!);
+}

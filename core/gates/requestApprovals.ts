@@ -1,0 +1,221 @@
+import { randomUUID } from 'node:crypto';
+import { answerOf } from '../approval/answerOf';
+import {
+	closeApproval,
+	readApproval,
+	refusalOf,
+	saveApproval,
+	type Approval,
+} from '../approval/approval';
+import type { HeldResult } from '../approval/heldResult';
+import { isRequester } from '../approval/requester';
+import type { Review } from '../approval/review';
+import type { Answer, Call } from '../call/types';
+import { ConfigurationError } from '../errors';
+import type { Guard } from '../guard';
+import { fingerprint } from '../json';
+import type { Ask } from '../policy/types';
+import { refuse } from '../refusal';
+import type { Tool } from '../registry/types';
+import { authorize } from './authorize';
+import { sealedTool } from './toolOf';
+import { labelOf, recordsOf, takeTurn, type Turn } from './turn';
+
+export interface ApprovalSettings {
+	/** The path of an Approval Inbox. Empty: the execution waits. */
+	inbox: string;
+	identityHeader: string;
+}
+
+export interface Asking {
+	call: Call;
+	/** For tools whose registry entry names none. */
+	approvers: string[];
+}
+
+/** A request that this run opened, and that nobody has decided yet. */
+export interface Waiting {
+	status: 'waiting';
+	approvalId: string;
+}
+
+export interface Requested {
+	answers: Array<Answer | Waiting>;
+	/** Present if there is anyone to notify. */
+	review?: Review;
+}
+
+/** A request whose notification has not gone out by then belongs to a run that died. */
+const NOTIFY_WITHIN_MS = 300_000;
+const KEEP_AFTER_EXPIRY_MS = 86_400_000;
+
+function openKeyOf({ key, proposalHash, heldId, caller }: Call): string {
+	return heldId ?? fingerprint([key?.id ?? '', proposalHash, caller.user, caller.agent]);
+}
+
+/** The request that a repeat of this call joins, or whose rejection it gets. */
+async function earlierRequest(turn: Turn, call: Call): Promise<Approval | undefined> {
+	const pointer = await turn.tx.get<{ approvalId: string }>('openApproval', openKeyOf(call));
+	const approval = pointer && (await readApproval(turn, pointer.approvalId));
+	if (!approval) return undefined;
+	const { state, notified, requestedAt, expiresAt, keepUntil } = approval;
+	const { now } = turn.tx;
+	if (state === 'pending' && !notified && now - requestedAt > NOTIFY_WITHIN_MS) {
+		await closeApproval(turn, approval, 'void', 'Nobody was notified');
+		return undefined;
+	}
+	if (state === 'pending' || state === 'approved') return approval;
+	const refused = state === 'rejected' || state === 'revoked';
+	return refused && now < (call.key?.lasting ? keepUntil : expiresAt) ? approval : undefined;
+}
+
+function approversOf(tool: Tool, named: string[], review: Review): string[] {
+	const { quorum, approvers: registered } = tool.approval;
+	const approvers = [
+		...new Set((registered.length ? registered : named).map((name) => name.toLowerCase())),
+	];
+	const distinct = approvers.length || (review.identityHeader ? Infinity : 1);
+	if (distinct >= quorum) return approvers;
+	throw new ConfigurationError(
+		`"${tool.name}" needs ${quorum} approvals, and there are not that many approvers`,
+		'Name more approvers, in the registry or on this node.',
+	);
+}
+
+async function openRequest(
+	turn: Turn,
+	review: Review,
+	tool: Tool,
+	{ call, approvers: named }: Asking,
+	subject: { asks: Ask[]; held?: Approval['held'] },
+): Promise<Answer | Waiting> {
+	const { now } = turn.tx;
+	const { quorum, expiresMs } = tool.approval;
+	const listed = approversOf(tool, named, review);
+	const approvers = listed.filter((name) => !isRequester(call.caller, name));
+	if (listed.length > 0 && approvers.length < quorum) {
+		const message = 'This call needs the approval of someone other than who asked for it.';
+		const denial = {
+			refusal: refuse('approval_required', message),
+			reasons: ['approval.requester'],
+		};
+		return await turn.deny('approval', call, tool, denial);
+	}
+
+	const expiresAt = now + expiresMs;
+	const keepUntil = expiresAt + Math.max(tool.once.keepMs, KEEP_AFTER_EXPIRY_MS);
+	const id = randomUUID();
+	saveApproval(turn, {
+		...subject,
+		id,
+		reviewId: review.id,
+		inbox: review.inbox,
+		state: 'pending',
+		revision: 0,
+		call,
+		tool: labelOf(tool),
+		approvers,
+		quorum,
+		votes: [],
+		requestedAt: now,
+		notified: false,
+		expiresAt,
+		keepUntil,
+	});
+	turn.tx.put('openApproval', openKeyOf(call), { approvalId: id }, { pruneAt: keepUntil });
+	turn.record(call, tool, {
+		event: 'approval',
+		outcome: 'requested',
+		authz_decision: 'ask',
+		authz_reasons: subject.asks.map(({ rule }) => `rule.${rule}`),
+		details: { approvalId: id, approvers, quorum, expiresAt: new Date(expiresAt).toISOString() },
+	});
+	review.approvalIds.push(id);
+	review.recipients = [
+		...new Set([...review.recipients, ...(approvers.length ? approvers : [''])]),
+	];
+	review.expiresAt = Math.max(review.expiresAt, expiresAt);
+	review.keepUntil = Math.max(review.keepUntil, keepUntil);
+	return { status: 'waiting', approvalId: id };
+}
+
+async function join(turn: Turn, tool: Tool, call: Call, approval: Approval): Promise<Answer> {
+	const details = { approvalId: approval.id };
+	if (approval.state === 'approved') {
+		turn.record(call, tool, {
+			event: 'approval',
+			outcome: 'joined',
+			authz_decision: 'allow',
+			details,
+		});
+	} else {
+		await turn.deny('approval', call, tool, refusalOf(approval), { outcome: 'joined', details });
+	}
+	return answerOf(turn, approval, call);
+}
+
+async function request(
+	turn: Turn,
+	review: Review,
+	tool: Tool,
+	input: Asking,
+): Promise<Answer | Waiting> {
+	const { call } = input;
+	if (call.stage !== 'asking' && call.stage !== 'held') return { status: 'passed', call };
+	const earlier = await earlierRequest(turn, call);
+	if (earlier) return await join(turn, tool, call, earlier);
+
+	if (call.heldId) {
+		const held = await turn.tx.get<HeldResult>('heldResult', call.heldId);
+		if (!held) {
+			const refusal = refuse(
+				'approval_expired',
+				'The call ran, but its result was not reviewed in time.',
+			);
+			return await turn.deny('approval', call, tool, { refusal, reasons: ['approval.expired'] });
+		}
+		const asks = [{ rule: held.refusal.code, message: held.refusal.message }];
+		const ran = { ...input, call: { ...held.call, heldId: held.id } };
+		return await openRequest(turn, review, tool, ran, { asks, held: { result: held.result } });
+	}
+	// Its twin may have been approved and run since Policy Check, and must not ask again.
+	const verdict = await authorize(turn, tool, call);
+	if (verdict.decision === 'deny') return await turn.deny('approval', call, tool, verdict.denial);
+	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
+	return await openRequest(turn, review, tool, input, { asks: verdict.asks });
+}
+
+/** The third gate: opens a request for each call that needs a person and has none open. */
+export async function requestApprovals(
+	guard: Guard,
+	{ inbox, identityHeader }: ApprovalSettings,
+	inputs: Asking[],
+): Promise<Requested> {
+	const needsPerson = ({ call }: Asking): boolean =>
+		call.stage === 'asking' || call.stage === 'held';
+	if (!inputs.some(needsPerson))
+		return { answers: inputs.map(({ call }) => ({ status: 'passed', call })) };
+	const tools: Tool[] = [];
+	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
+
+	const work = async (turn: Turn): Promise<Requested> => {
+		const review: Review = {
+			id: randomUUID(),
+			approvalIds: [],
+			recipients: [],
+			identityHeader: identityHeader.trim().toLowerCase(),
+			inbox,
+			executionId: guard.executionId,
+			expiresAt: 0,
+			keepUntil: 0,
+			collected: false,
+		};
+		const answers: Requested['answers'] = [];
+		for (const [i, input] of inputs.entries())
+			answers.push(await request(turn, review, tools[i], input));
+		if (review.approvalIds.length === 0) return { answers };
+		turn.tx.put('review', review.id, review, { pruneAt: review.keepUntil });
+		return { answers, review };
+	};
+	return await takeTurn(guard, work, recordsOf(inputs.map(({ call }) => call)));
+}

@@ -1,0 +1,146 @@
+import { randomUUID } from 'node:crypto';
+import { forAudit, redactText } from '../audit/redact';
+import type { Call, CallLabel, Passed, Refused } from '../call/types';
+import type { Caller } from '../caller';
+import type { Guard } from '../guard';
+import { fingerprint, type Json } from '../json';
+import { keyedHash } from '../keyed';
+import type { Proposal } from '../proposal/types';
+import type { Denial } from '../refusal';
+import type { Registry } from '../registry/types';
+import { vouch } from '../session/provenance';
+import { checkProposal, type CheckedProposal } from './checkProposal';
+import { keepRegistry } from './toolOf';
+import { decideEach, type Turn } from './turn';
+
+export interface ValidateSettings {
+	registry: Registry;
+	/** The credential that holds the registry, if one does. */
+	credentialId?: string;
+	environment: string;
+	/** Keeps this call's keys, limits and session apart from production's. */
+	testRun: boolean;
+}
+
+export interface Delivery {
+	proposal: Proposal;
+	caller: Caller;
+	/** What the user themselves wrote. Addresses and ids in it are trusted in this session. */
+	userMessage?: Json;
+}
+
+interface Prepared extends Delivery {
+	sessionKey: string;
+	checked: CheckedProposal;
+}
+
+/** The trace of an execution whose caller brought none. */
+export function executionTraceId({ store, workflowId, executionId }: Guard): string {
+	return keyedHash(store.secret, 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
+}
+
+function sessionKeyOf(guard: Guard, caller: Caller, testRun: boolean): string {
+	const { tenant, user, session, request } = caller;
+	const conversation = session ? [session] : ['', request || guard.executionId];
+	return fingerprint([testRun, tenant, user, ...conversation]);
+}
+
+function outOfTries({ refusal, reasons }: Denial): Denial {
+	const message = `${refusal.message} There have been too many invalid tries: stop, and tell the user.`;
+	return { refusal: { ...refusal, message, mayRevise: false }, reasons };
+}
+
+/** What an unknown tool was sent is not logged, since nothing says which of it to redact. */
+function auditedProposal({ proposal, checked }: Prepared): Json {
+	return proposal.ok && checked.tool ? forAudit(proposal.arguments, checked.tool.redact) : null;
+}
+
+/** The first gate: allowlist, schema and normalizers. It binds the caller to the call. */
+export async function validateCalls(
+	guard: Guard,
+	settings: ValidateSettings,
+	deliveries: Delivery[],
+): Promise<Array<Passed | Refused>> {
+	const { registry, credentialId, environment, testRun } = settings;
+	await keepRegistry(guard.store, registry);
+
+	// Items of one run mostly share their caller and message, so each is worked on once.
+	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
+	const prepared = deliveries.map(({ proposal, caller, userMessage }): Prepared => {
+		if (!bound.has(caller)) {
+			bound.set(caller, {
+				caller: { ...caller, traceId: caller.traceId || executionTraceId(guard) },
+				sessionKey: sessionKeyOf(guard, caller, testRun),
+			});
+		}
+		const checked = checkProposal(registry, proposal, environment);
+		return { ...bound.get(caller)!, proposal, userMessage, checked };
+	});
+
+	// Parallel calls are one try, and one good call among bad ones does not reset the count.
+	const failing = new Set(prepared.filter((p) => 'denial' in p.checked).map((p) => p.sessionKey));
+	const lastMessages = new Map<string, Json | undefined>();
+
+	const decide = async (turn: Turn, input: Prepared): Promise<Passed | Refused> => {
+		const { proposal, caller, sessionKey, checked, userMessage } = input;
+		const memory = await turn.session(sessionKey);
+		if (!lastMessages.has(sessionKey)) {
+			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
+		}
+		if (userMessage && lastMessages.get(sessionKey) !== userMessage) {
+			memory.provenance = vouch(memory.provenance, userMessage, turn.provenanceHash);
+		}
+		lastMessages.set(sessionKey, userMessage);
+
+		const { reply } = proposal;
+		const id = reply.id === undefined ? randomUUID() : String(reply.id);
+		const details = { proposal: auditedProposal(input) };
+		if ('denial' in checked) {
+			const tool =
+				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
+			const inputHash = proposal.ok ? fingerprint(proposal.arguments) : undefined;
+			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash };
+			const spent = memory.invalidTries >= registry.maxInvalidTries;
+			const denial = spent ? outOfTries(checked.denial) : checked.denial;
+			return await turn.deny('validate', label, checked.tool, denial, {
+				authz_decision: 'skipped',
+				authz_reasons: [],
+				validation_decision: 'failed',
+				validation_reasons: denial.reasons.map(redactText),
+				details,
+			});
+		}
+
+		const inputHash = fingerprint(checked.arguments);
+		const call: Call = {
+			id,
+			tool: checked.tool.name,
+			caller,
+			reply,
+			stage: 'validated',
+			arguments: checked.arguments,
+			inputHash,
+			proposalHash: inputHash,
+			environment,
+			testRun,
+			sessionKey,
+			registry: { hash: registry.hash, credentialId },
+			additions: [],
+			facts: {},
+			factsSince: turn.tx.now,
+		};
+		turn.record(call, checked.tool, {
+			event: 'validate',
+			outcome: 'valid',
+			validation_decision: 'passed',
+			details,
+		});
+		return { status: 'passed', call };
+	};
+
+	const records = [...bound.values()].map(({ sessionKey: id }) => ({
+		kind: 'session' as const,
+		id,
+	}));
+	return await decideEach(guard, prepared, decide, { records });
+}

@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { holdResult } from '../approval/heldResult';
+import { forAudit, redactText } from '../audit/redact';
+import type { Call, Finished, Refused } from '../call/types';
+import { closeRun } from '../execution/closeRun';
+import { overlapped } from '../execution/overlap';
+import { OUTCOME_UNKNOWN } from '../execution/repeat';
+import { runRollback, type RollBack } from '../execution/runRollback';
+import type { Guard } from '../guard';
+import { fingerprint, type Json, type JsonObject } from '../json';
+import type { Situation } from '../policy/types';
+import { refuse, type Denial, type Refusal } from '../refusal';
+import type { Tool } from '../registry/types';
+import { cleanText } from '../result/cleanText';
+import { inspectResult } from '../result/inspectResult';
+import type { Inspection, Outcome } from '../result/types';
+import { rememberResult, rememberShown } from '../session/memory';
+import { sealedTool } from './toolOf';
+import { decideEach, recordsOf, type Turn } from './turn';
+
+export interface Ran {
+	call: Call;
+	/** Takes the tool's `result.noEffectStatuses`. */
+	classify(noEffectStatuses: number[]): Outcome;
+	/** The named state, looked up after the call. */
+	after?: JsonObject;
+}
+
+type Failure = Exclude<Outcome, { kind: 'success' }>;
+
+interface Verified {
+	answer: Finished | Refused;
+	rollback?: { workflow: string; call: Call; tool: Tool; result: Json };
+}
+
+function failureRefusal({ kind, detail, retryAfterSeconds }: Failure): Refusal {
+	const said = cleanText(detail);
+	return kind === 'refused'
+		? refuse('tool_refused', `The tool refused the call: ${said}`, { mayRevise: true })
+		: refuse('tool_unavailable', `The tool failed, and the call may be sent again: ${said}`, {
+				...(retryAfterSeconds === undefined ? {} : { retryAfterSeconds }),
+			});
+}
+
+async function recordFailure(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	failure: Failure,
+): Promise<Refused> {
+	const ending = { state: failure.kind === 'ambiguous' ? 'unknown' : 'released' } as const;
+	const { state } = await closeRun(turn, call, tool.once.claims, ending);
+	// A tool that only reads has no effect to be in doubt about.
+	const doubtful = state !== 'released' && tool.class > 3;
+	const refusal = doubtful ? refuse('outcome_unknown', OUTCOME_UNKNOWN) : failureRefusal(failure);
+	rememberShown(await turn.session(call.sessionKey), tool, failure.detail, turn.provenanceHash);
+	turn.record(call, tool, {
+		event: 'verify',
+		outcome: doubtful ? 'unknown' : 'released',
+		refusal_code: refusal.code,
+		validation_reasons: [`outcome.${failure.kind}`],
+		details: { error: cleanText(failure.detail) },
+	});
+	return { status: 'refused', call, refusal, ran: true };
+}
+
+async function recordBadResult(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	{ result, checks }: Inspection,
+	{ refusal }: Denial,
+): Promise<Verified> {
+	const quarantined = refusal.code === 'result_quarantined';
+	const onFailure = quarantined ? ({ action: 'escalate' } as const) : tool.result.onFailure;
+	const safeOutput = onFailure.action === 'safeOutput' ? onFailure.output : undefined;
+	const ending = { state: 'unverified', refusal, safeOutput } as const;
+	const { changed } = await closeRun(turn, call, tool.once.claims, ending);
+	const answer: Refused = { status: 'refused', call, refusal, ran: true, safeOutput, checks };
+
+	if (onFailure.action === 'escalate') {
+		answer.held = holdResult(turn, tool, { id: randomUUID(), call, result, refusal });
+	}
+	// Only the turn that closes the claim may roll back, so that happens once.
+	if (onFailure.action === 'rollback' && changed && refusal.code !== 'effect_inconclusive') {
+		const { workflow } = onFailure;
+		turn.record(call, tool, { event: 'rollback', outcome: 'started', details: { workflow } });
+		return { answer, rollback: { workflow, call, tool, result } };
+	}
+	return { answer };
+}
+
+async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promise<Verified> {
+	const { call, after } = ran;
+	const situation: Situation = { ...(await turn.situation(call)), before: call.facts, after };
+	const inspection = inspectResult(tool, {
+		body,
+		situation,
+		inputHash: call.inputHash,
+		overlapped: await overlapped(turn.tx, call),
+	});
+	const { denial, result, checks, notes } = inspection;
+	turn.record(call, tool, {
+		event: 'verify',
+		outcome: denial ? 'unverified' : 'succeeded',
+		refusal_code: denial?.refusal.code ?? '',
+		output_hash: turn.contentHash(fingerprint(result)),
+		validation_decision: denial
+			? 'failed'
+			: Object.values(checks).includes('passed')
+				? 'passed'
+				: 'skipped',
+		validation_reasons: denial?.reasons.map(redactText) ?? [],
+		details: { checks, notes, result: forAudit(result, tool.redact) },
+	});
+	if (denial) return await recordBadResult(turn, tool, call, inspection, denial);
+
+	await closeRun(turn, call, tool.once.claims, { state: 'succeeded', result });
+	const memory = await turn.session(call.sessionKey);
+	rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
+	return { answer: { status: 'finished', call, result, duplicate: false, checks } };
+}
+
+/** The gate on the way back: classifies and checks each result, and closes its claim. */
+export async function verifyResults(
+	guard: Guard,
+	runs: Ran[],
+	rollBack: RollBack,
+): Promise<Array<Finished | Refused>> {
+	const inputs: Array<{ ran: Ran; tool: Tool; outcome: Outcome }> = [];
+	for (const ran of runs) {
+		// Not the current one: a claim must close even if its tool was removed meanwhile.
+		const tool = await sealedTool(guard.store, ran.call);
+		inputs.push({ ran, tool, outcome: ran.classify(tool.result.noEffectStatuses) });
+	}
+	const verified = await decideEach(
+		guard,
+		inputs,
+		async (turn, { ran, tool, outcome }): Promise<Verified> =>
+			outcome.kind === 'success'
+				? await recordResult(turn, tool, ran, outcome.body)
+				: { answer: await recordFailure(turn, tool, ran.call, outcome) },
+		recordsOf(runs.map(({ call }) => call)),
+	);
+	for (const { answer, rollback } of verified) {
+		if (!rollback || answer.status !== 'refused') continue;
+		const status = await runRollback(guard, { ...rollback, refusal: answer.refusal }, rollBack);
+		answer.checks = { ...answer.checks, rollback: status };
+	}
+	return verified.map(({ answer }) => answer);
+}

@@ -1,0 +1,13 @@
+import type { Registry } from './registry/types';
+import type { Store } from './store';
+
+/** Where a gate runs, and what it can reach. */
+export interface Guard {
+	store: Store;
+	workflowId: string;
+	executionId: string;
+	/** Started from the editor, where each step is an execution of its own. */
+	manual: boolean;
+	/** Gives the registry as the credential with this id holds it now, or throws. */
+	liveRegistry(credentialId: string): Promise<Registry>;
+}

@@ -1,0 +1,31 @@
+import { redact } from '../audit/redact';
+import { ConfigurationError } from '../errors';
+import type { Claim } from '../execution/claim';
+import { storedRegistry } from '../gates/toolOf';
+import type { Json } from '../json';
+import { inspectResult } from '../result/inspectResult';
+import { emptyMemory, sessionView } from '../session/memory';
+import type { Store } from '../store';
+
+/** A settled result is replayed to the model, so it passes the checks that need no state. */
+export async function checkSettledResult(store: Store, key: string, body: Json): Promise<Json> {
+	const claim = body === null ? undefined : await store.read<Claim>('claim', key);
+	if (!claim) return null;
+	const tool = (await storedRegistry(store, claim.registryHash)).tools.get(claim.call.tool);
+	if (!tool) return redact(body);
+	const { caller, inputHash } = claim.call;
+	const session = sessionView(emptyMemory(), String);
+	const situation = { args: claim.arguments, caller, facts: {}, session, now: Date.now() };
+	const stateless = { ...tool, effect: undefined, attestation: undefined };
+	const { denial, result } = inspectResult(stateless, {
+		body,
+		situation,
+		inputHash,
+		overlapped: false,
+	});
+	if (!denial) return result;
+	throw new ConfigurationError(
+		`The result does not pass the checks of "${tool.name}": ${denial.reasons.join('; ')}`,
+		'Give the result as the tool would have returned it, or leave Result empty.',
+	);
+}

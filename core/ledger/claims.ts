@@ -1,0 +1,66 @@
+import { redact, redactText } from '../audit/redact';
+import { moveClaim, readClaim, type Claim } from '../execution/claim';
+import { takeTurn } from '../gates/turn';
+import type { Guard } from '../guard';
+import type { Json, JsonObject } from '../json';
+import { checkSettledResult } from './checkSettledResult';
+
+export interface Settlement {
+	key: string;
+	/** Whether the effect happened. */
+	outcome: 'succeeded' | 'released';
+	/** What repeats are given from now on, if it succeeded. */
+	result: Json;
+	by: string;
+	reason: string;
+	/** How long after the lease a request may still be on its way to the service. */
+	graceMs: number;
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export function describeClaim(claim: Claim): JsonObject {
+	const { key, idempotencyKey, state, call, workflowId, executionId } = claim;
+	const { user, tenant, traceId } = call.caller;
+	return {
+		key,
+		idempotencyKey,
+		state,
+		tool: call.tool,
+		args: redact(claim.arguments, claim.redact),
+		user,
+		tenant,
+		traceId,
+		workflowId,
+		executionId,
+		testRun: call.testRun === true,
+		startedAt: iso(claim.startedAt),
+		leaseUntil: iso(claim.leaseUntil),
+	};
+}
+
+function obstacle(claim: Claim, { outcome, graceMs }: Settlement, now: number): string | undefined {
+	if (claim.state !== 'unknown')
+		return `Only an unknown claim can be settled. This one is ${claim.state}.`;
+	const safeAt = claim.leaseUntil + graceMs;
+	if (outcome === 'succeeded' || now >= safeAt) return undefined;
+	return `The call may still reach the service. It can be released from ${iso(safeAt)}.`;
+}
+
+/** Says what became of an unknown claim. A claim that cannot be settled is reported, not thrown. */
+export async function settleClaim(guard: Guard, settlement: Settlement): Promise<JsonObject> {
+	const { key, outcome, by, reason } = settlement;
+	const result = await checkSettledResult(guard.store, key, settlement.result);
+	return await takeTurn(guard, async (turn): Promise<JsonObject> => {
+		const claim = await readClaim(turn, key);
+		if (!claim) return { key, settled: false, problem: 'There is no claim with this key.' };
+		const problem = obstacle(claim, settlement, turn.tx.now);
+		if (problem) return { ...describeClaim(claim), settled: false, problem };
+
+		if (outcome === 'succeeded') claim.result = result;
+		await moveClaim(turn, claim, outcome);
+		const details = { key, by, reason: redactText(reason) };
+		turn.record(claim.call, claim.tool, { event: 'settle', outcome, details });
+		return { ...describeClaim(claim), settled: true };
+	});
+}

@@ -1,0 +1,19 @@
+import { downstream, isGuardNode, type Graph, type GraphNode } from './graph';
+
+export const RUN_OUTPUT = 1;
+
+function isLookup({ type, parameters }: GraphNode): boolean {
+	const method = parameters?.method ?? 'GET';
+	return type === 'n8n-nodes-base.httpRequest' && (method === 'GET' || method === 'HEAD');
+}
+
+/** The nodes between Run and Verify Result that n8n would repeat under a single claim. */
+export function retryingEffects(graph: Graph, executeNode: string): GraphNode[] {
+	const ends = (node: GraphNode): boolean => isGuardNode(node, 'verifyResult', 'validateToolCall');
+	const afterRun = downstream(graph, { node: executeNode, output: RUN_OUTPUT }, ends);
+	const first = graph.connections[executeNode]?.main?.[RUN_OUTPUT] ?? [];
+	// The first node is the effect whatever its method. A later GET reads the state afterwards.
+	const mayRetry = (node: GraphNode): boolean =>
+		isLookup(node) && !first.some((to) => to.node === node.name);
+	return afterRun.filter((node) => node.retryOnFail && !node.disabled && !mayRetry(node));
+}

@@ -1,0 +1,40 @@
+/** A workflow as n8n exports it, as far as its wiring goes. */
+export interface GraphNode {
+	name: string;
+	type: string;
+	parameters?: Record<string, unknown>;
+	disabled?: boolean;
+	retryOnFail?: boolean;
+	onError?: string;
+}
+
+export interface Graph {
+	nodes: GraphNode[];
+	/** By source node, connection type and output. */
+	connections: Record<string, Record<string, Array<Array<{ node: string }> | null>>>;
+}
+
+/** Whatever the package was installed as: n8n puts its own prefix before a node's name. */
+export function isGuardNode(node: Pick<GraphNode, 'type'>, ...names: string[]): boolean {
+	return names.some(
+		(name) => node.type === `n8n-nodes-tool-guard.${name}` || node.type === `CUSTOM.${name}`,
+	);
+}
+
+/** The nodes that items from one output can reach, without entering a node that `stopAt` picks. */
+export function downstream(
+	graph: Graph,
+	from: { node: string; output: number },
+	stopAt: (node: GraphNode) => boolean,
+): GraphNode[] {
+	const byName = new Map(graph.nodes.map((node) => [node.name, node]));
+	const reached = new Set<GraphNode>();
+	const queue = [...(graph.connections[from.node]?.main?.[from.output] ?? [])];
+	for (const { node: name } of queue) {
+		const node = byName.get(name);
+		if (!node || reached.has(node) || stopAt(node)) continue;
+		reached.add(node);
+		queue.push(...(graph.connections[name]?.main ?? []).flatMap((targets) => targets ?? []));
+	}
+	return [...reached];
+}
