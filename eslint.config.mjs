@@ -20,10 +20,27 @@ export default [
 	off(['package.json'], n8n('no-runtime-dependencies')),
 	// "prepare" builds the package when it is installed from a git URL.
 	off(['package.json'], n8n('no-forbidden-lifecycle-scripts')),
-	// n8n-core is the host's copy, and tells the embedded store where n8n's user folder is.
+	// n8n-core is the host's copy, and holds the rules for which files a node may read.
 	off(['package.json'], n8n('valid-peer-dependencies')),
+	// The project has no mailbox or site of its own to name.
+	off(
+		['package.json'],
+		'n8n-nodes-base/community-package-json-author-email-missing',
+		n8n('require-homepage'),
+		n8n('valid-author'),
+	),
 	// This code runs without n8n, so it has no node to build a NodeApiError from.
 	off(['{cli,core,stores}/**', ...tooling], n8n('require-node-api-error')),
+	// The core's errors become NodeOperationErrors in one place, withNodeErrors.
+	off(
+		['nodes/**'],
+		n8n('require-node-api-error'),
+		'n8n-nodes-base/node-execute-block-wrong-error-thrown',
+	),
+	// A model must never be able to call the nodes that guard it.
+	off(['nodes/**'], n8n('node-usable-as-tool')),
+	// The nodes name the test through a shared constant, which this rule cannot follow.
+	off(['credentials/**'], n8n('credential-test-required')),
 	// Never shipped: it starts n8n and databases, and holds the stand-ins' sample keys.
 	off(tooling, n8n('no-dangerous-functions'), n8n('no-hardcoded-secrets')),
 	// These are terminal programs.

@@ -1,0 +1,146 @@
+import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
+
+const postgres = { show: { store: ['postgres'] } };
+
+export class ToolGuardApi implements ICredentialType {
+	name = 'toolGuardApi';
+
+	// eslint-disable-next-line n8n-nodes-base/cred-class-field-display-name-missing-api -- it holds rules and a store, and opens no API
+	displayName = 'Tool Guard';
+
+	icon: Icon = {
+		light: 'file:../nodes/icons/toolGuard.svg',
+		dark: 'file:../nodes/icons/toolGuard.dark.svg',
+	};
+
+	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-tool-guard';
+
+	properties: INodeProperties[] = [
+		{
+			displayName: 'Registry',
+			name: 'registrySource',
+			type: 'options',
+			default: 'text',
+			options: [
+				{ name: 'YAML or JSON', value: 'text' },
+				{ name: 'File', value: 'file' },
+				{ name: 'None', value: 'none', description: 'Use this credential for its store only' },
+			],
+		},
+		{
+			displayName: 'Registry Text',
+			name: 'registry',
+			type: 'string',
+			typeOptions: { rows: 16 },
+			default: '',
+			displayOptions: { show: { registrySource: ['text'] } },
+		},
+		{
+			displayName: 'Registry File',
+			name: 'registryFile',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. /home/node/.n8n-files/registry.yaml',
+			description:
+				'Must be in a folder that n8n lets nodes read. It is read again when it changes.',
+			displayOptions: { show: { registrySource: ['file'] } },
+		},
+		{
+			displayName: 'Environment',
+			name: 'environment',
+			type: 'string',
+			default: 'production',
+			description: 'A tool that lists "environments" can be called only in those',
+		},
+		{
+			displayName: 'Store',
+			name: 'store',
+			type: 'options',
+			default: 'embedded',
+			description: 'Where keys, limits, approvals and the audit log are kept',
+			options: [
+				{ name: 'Embedded', value: 'embedded', description: "A file in n8n's own folder" },
+				{ name: 'PostgreSQL', value: 'postgres', description: 'Needed in queue mode' },
+			],
+		},
+		{
+			displayName: 'Host',
+			name: 'host',
+			type: 'string',
+			default: 'localhost',
+			displayOptions: postgres,
+		},
+		{ displayName: 'Port', name: 'port', type: 'number', default: 5432, displayOptions: postgres },
+		{
+			displayName: 'Database',
+			name: 'database',
+			type: 'string',
+			default: 'postgres',
+			displayOptions: postgres,
+		},
+		{
+			displayName: 'User',
+			name: 'user',
+			type: 'string',
+			default: 'postgres',
+			displayOptions: postgres,
+		},
+		{
+			displayName: 'Password',
+			name: 'password',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			displayOptions: postgres,
+		},
+		{
+			displayName: 'Schema',
+			name: 'schema',
+			type: 'string',
+			default: 'tool_guard',
+			description: 'Created if it does not exist',
+			displayOptions: postgres,
+		},
+		{
+			displayName: 'Secret',
+			name: 'secret',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			description:
+				'At least 32 random characters. It signs calls, links and the audit log, and the store cannot be opened without it, so keep a copy.',
+			displayOptions: postgres,
+		},
+		{
+			displayName: 'TLS',
+			name: 'tls',
+			type: 'options',
+			default: 'verify',
+			options: [
+				{ name: 'Verify the Server', value: 'verify' },
+				{ name: 'Encrypt Only', value: 'require' },
+				{ name: 'Off', value: 'disable' },
+			],
+			displayOptions: postgres,
+		},
+		// eslint-disable-next-line @n8n/community-nodes/credential-password-field -- a CA certificate is public
+		{
+			displayName: 'CA Certificate',
+			name: 'caCertificate',
+			type: 'string',
+			typeOptions: { rows: 4 },
+			default: '',
+			description: 'In PEM form. Leave empty if a public authority signed the certificate.',
+			displayOptions: { show: { store: ['postgres'], tls: ['verify'] } },
+		},
+		{
+			displayName: 'Max Connections',
+			name: 'maxConnections',
+			type: 'number',
+			typeOptions: { minValue: 2 },
+			default: 5,
+			description: 'For each n8n process',
+			displayOptions: postgres,
+		},
+	];
+}

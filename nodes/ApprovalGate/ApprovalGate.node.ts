@@ -1,0 +1,88 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
+} from 'n8n-workflow';
+import {
+	approversField,
+	identityHeaderField,
+	inboxPathField,
+	notifyFields,
+} from '../shared/fields/approval';
+import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { openGuard } from '../shared/openGuard';
+import { SIGNED_LINK_FIELD, WAITING_WEBHOOKS } from '../shared/reviewLinks';
+import { servePage } from '../shared/servePage';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { gate } from './gate';
+
+export class ApprovalGate implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Approval Gate',
+		name: 'approvalGate',
+		icon: { light: 'file:../icons/approvalGate.svg', dark: 'file:../icons/approvalGate.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		description: 'Have a person approve, edit or reject a tool call before it runs',
+		defaults: { name: 'Approval Gate' },
+		subtitle: '={{ $parameter.mode === "inbox" ? "answer pending" : "wait for a decision" }}',
+		inputs: `={{ $parameter.notifyWith === 'workflow' ? [{ type: 'main' }] : [{ type: 'main' }, { type: 'ai_tool', displayName: 'Notify' }] }}`,
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Not Approved', 'Approved'],
+		credentials: OPTIONAL_CREDENTIAL,
+		webhooks: WAITING_WEBHOOKS,
+		properties: [
+			SIGNED_LINK_FIELD,
+			{
+				displayName: 'Mode',
+				name: 'mode',
+				type: 'options',
+				noDataExpression: true,
+				default: 'wait',
+				options: [
+					{
+						name: 'Wait for the Decision',
+						value: 'wait',
+						description: 'The execution pauses, and goes on when every call is decided',
+					},
+					{
+						name: 'Answer Pending',
+						value: 'inbox',
+						description: 'The execution goes on at once, and an Approval Inbox takes the decision',
+					},
+				],
+			},
+			{ ...inboxPathField, displayOptions: { show: { mode: ['inbox'] } } },
+			approversField,
+			...notifyFields(),
+			{
+				displayName: 'Options',
+				name: 'options',
+				type: 'collection',
+				placeholder: 'Add Option',
+				default: {},
+				options: [identityHeaderField],
+			},
+		],
+	};
+
+	methods = { credentialTest: { testToolGuard } };
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, () => gate(this));
+	}
+
+	/** It hands on no item: the gate runs again when it wakes, and reads the decisions from the store. */
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		const { resume } = await servePage(this, async () => ({
+			guard: await openGuard(this),
+			inbox: '',
+		}));
+		return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };
+	}
+}

@@ -1,0 +1,88 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
+} from 'n8n-workflow';
+import { currentAnswers } from '../../core/approval/collectDecisions';
+import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
+import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { inboxPath, pageWebhooks } from '../shared/reviewLinks';
+import { itemByItem, REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
+import { servePage } from '../shared/servePage';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+
+export class ApprovalInboxTrigger implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Approval Inbox Trigger',
+		name: 'approvalInboxTrigger',
+		icon: {
+			light: 'file:../icons/approvalInbox.svg',
+			dark: 'file:../icons/approvalInbox.dark.svg',
+		},
+		group: ['trigger'],
+		version: 1,
+		description:
+			'Serve review pages for pending tool calls, and start the workflow on each decision',
+		defaults: { name: 'Approval Inbox' },
+		subtitle: '={{ $parameter.path }}',
+		eventTriggerDescription: 'Waiting for a decision',
+		activationMessage: 'Approvers can now open their links.',
+		inputs: [],
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Not Approved', 'Approved'],
+		credentials: STORE_CREDENTIAL,
+		webhooks: pageWebhooks('={{ $parameter.path }}', false),
+		properties: [
+			{
+				displayName: 'Path',
+				name: 'path',
+				type: 'string',
+				noDataExpression: true,
+				default: DEFAULT_INBOX_PATH,
+				required: true,
+				description:
+					'Give the same as Inbox Path on Approval Gate or Guard Tools. Links work while this workflow is published.',
+			},
+			storeField,
+		],
+	};
+
+	methods = { credentialTest: { testToolGuard } };
+
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		const { decided } = await servePage(this, async () => ({
+			guard: await openChosenStore(this),
+			inbox: inboxPath(this.getNodeParameter('path')),
+		}));
+		const items = decided.map((approvalId) => ({ json: { approvalId } }));
+		return { noWebhookResponse: true, workflowData: items.length > 0 ? [items] : undefined };
+	}
+
+	/** A seal names its execution, which exists only from here on. So the calls are sealed here. */
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, async () => {
+			const guard = await openChosenStore(this);
+			const ids = this.getInputData().flatMap(({ json }) =>
+				json.approvalId ? [String(json.approvalId)] : [],
+			);
+			const answers = await currentAnswers(
+				guard,
+				ids.map((approvalId) => ({ status: 'waiting', approvalId })),
+			);
+			return routeAnswers(
+				this,
+				guard,
+				itemByItem(
+					ids.map((_, item) => ({ json: {}, pairedItem: item })),
+					answers,
+				),
+				REFUSED_OR_NOT,
+			);
+		});
+	}
+}

@@ -1,0 +1,85 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+} from 'n8n-workflow';
+import { ConfigurationError } from '../../core/errors';
+import { sweep } from '../../core/ledger/sweep';
+import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { approvalFields, approvalOperations } from './approval';
+import { auditOperations } from './audit';
+import { auditFields } from './auditFields';
+import { claimFields, claimOperations } from './claim';
+import type { Operations } from './operation';
+import { coverageFields, registryOperations } from './registry';
+
+const RESOURCES: Record<string, Operations> = {
+	approval: approvalOperations,
+	audit: auditOperations,
+	claim: claimOperations,
+	registry: registryOperations,
+};
+
+export class GuardLedger implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Guard Ledger',
+		name: 'guardLedger',
+		icon: { light: 'file:../icons/guardLedger.svg', dark: 'file:../icons/guardLedger.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		description: 'Search and verify the audit log, settle unknown calls and revoke approvals',
+		defaults: { name: 'Guard Ledger' },
+		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
+		inputs: [NodeConnectionTypes.Main],
+		outputs: [NodeConnectionTypes.Main],
+		credentials: STORE_CREDENTIAL,
+		properties: [
+			storeField,
+			{
+				displayName: 'Resource',
+				name: 'resource',
+				type: 'options',
+				noDataExpression: true,
+				default: 'audit',
+				options: [
+					{ name: 'Approval', value: 'approval' },
+					{ name: 'Audit Log', value: 'audit' },
+					{ name: 'Claim', value: 'claim' },
+					{ name: 'Registry', value: 'registry' },
+				],
+			},
+			...auditFields,
+			...claimFields,
+			...approvalFields,
+			...coverageFields,
+		],
+	};
+
+	methods = { credentialTest: { testToolGuard } };
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, async () => {
+			const [resource, name] = [
+				this.getNodeParameter('resource', 0),
+				this.getNodeParameter('operation', 0),
+			];
+			const operation = RESOURCES[resource]?.[name];
+			if (!operation) throw new ConfigurationError(`"${resource}" has no operation "${name}"`);
+			const guard = await openChosenStore(this);
+			await sweep(guard);
+
+			const output: INodeExecutionData[] = [];
+			for (const index of this.getInputData().keys()) {
+				const read = <Value>(parameter: string, fallback?: Value): Value =>
+					this.getNodeParameter(parameter, index, fallback ?? '') as Value;
+				const items = await operation({ context: this, guard, index, read });
+				for (const item of items) output.push({ ...item, pairedItem: { item: index } });
+			}
+			return [output];
+		});
+	}
+}

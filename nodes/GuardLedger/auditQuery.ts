@@ -1,0 +1,26 @@
+import type { AuditQuery } from '../../core/audit/types';
+import { ConfigurationError } from '../../core/errors';
+import type { Request } from './operation';
+
+interface DateTimeClass {
+	fromISO(text: string, options: { zone: string }): { toMillis(): number };
+}
+
+/** A time without a zone is in the workflow's, as everywhere in n8n. */
+function timeOf({ context }: Request, given: unknown): number | undefined {
+	const text = String(given ?? '').trim();
+	if (!text) return undefined;
+	const { DateTime } = context.getWorkflowDataProxy(0) as unknown as { DateTime: DateTimeClass };
+	const time = DateTime.fromISO(text.replace(' ', 'T'), { zone: context.getTimezone() }).toMillis();
+	if (Number.isNaN(time))
+		throw new ConfigurationError(`"${text}" is not a time`, 'Write it as in 2026-01-31T09:00.');
+	return time;
+}
+
+export function auditQuery(request: Request): Omit<AuditQuery, 'limit'> {
+	const { from, to, ...fields } = request.read<Record<string, unknown>>('filters', {});
+	const where = Object.fromEntries(
+		Object.entries(fields).map(([name, value]) => [name, String(value ?? '').trim()]),
+	);
+	return { where, from: timeOf(request, from), to: timeOf(request, to) };
+}

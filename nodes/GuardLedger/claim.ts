@@ -1,0 +1,139 @@
+import type { INodeProperties } from 'n8n-workflow';
+import type { Claim } from '../../core/execution/claim';
+import type { Json } from '../../core/json';
+import { describeClaim, settleClaim, type Settlement } from '../../core/ledger/claims';
+import { listAll } from '../../core/ledger/listAll';
+import { ConfigurationError } from '../../core/errors';
+import {
+	accountFields,
+	asItems,
+	limitFields,
+	shownFor,
+	takeRows,
+	type Operations,
+} from './operation';
+import { jsonParameter } from './jsonParameter';
+
+const settling = shownFor('claim', 'settle');
+
+export const claimFields: INodeProperties[] = [
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		default: 'getAll',
+		options: [
+			{
+				name: 'Get Many',
+				value: 'getAll',
+				action: 'Get many claims',
+				description: 'List calls by what became of them',
+			},
+			{
+				name: 'Settle',
+				value: 'settle',
+				action: 'Settle an unknown claim',
+				description: 'Say whether an unknown call took effect',
+			},
+		],
+		displayOptions: shownFor('claim'),
+	},
+	{
+		displayName: 'State',
+		name: 'claimState',
+		type: 'options',
+		default: 'unknown',
+		options: [
+			{ name: 'Released', value: 'released', description: 'It certainly had no effect' },
+			{ name: 'Running', value: 'running' },
+			{ name: 'Succeeded', value: 'succeeded' },
+			{ name: 'Unknown', value: 'unknown', description: 'It may or may not have taken effect' },
+			{ name: 'Unverified', value: 'unverified', description: 'It ran, and failed a check' },
+		],
+		displayOptions: shownFor('claim', 'getAll'),
+	},
+	...limitFields(shownFor('claim', 'getAll')),
+	{
+		displayName: 'Key',
+		name: 'key',
+		type: 'string',
+		required: true,
+		default: '',
+		description: 'The "key" of a claim from Get Many',
+		displayOptions: settling,
+	},
+	{
+		displayName: 'Outcome',
+		name: 'outcome',
+		type: 'options',
+		default: 'succeeded',
+		options: [
+			{
+				name: 'It Took Effect',
+				value: 'succeeded',
+				description: 'Repeats are answered as duplicates',
+			},
+			{ name: 'It Had No Effect', value: 'released', description: 'The call may run again' },
+		],
+		displayOptions: settling,
+	},
+	{
+		displayName: 'Result',
+		name: 'result',
+		type: 'json',
+		default: '',
+		description: 'If it took effect: what the tool would have returned. Repeats are given this.',
+		displayOptions: settling,
+	},
+	...accountFields(settling),
+	{
+		displayName: 'Options',
+		name: 'options',
+		type: 'collection',
+		placeholder: 'Add Option',
+		default: {},
+		options: [
+			{
+				displayName: 'Grace Period (Minutes)',
+				name: 'graceMinutes',
+				type: 'number',
+				typeOptions: { minValue: 0 },
+				default: 10,
+				description:
+					'How long after its lease a call could still reach the service. It is not released before.',
+			},
+		],
+		displayOptions: settling,
+	},
+];
+
+export const claimOperations: Operations = {
+	async getAll(request) {
+		const claims = listAll<Claim>(request.guard.store, {
+			kind: 'claim',
+			state: request.read('claimState'),
+		});
+		return await takeRows(request, claims, describeClaim);
+	},
+
+	async settle({ guard, read }) {
+		const outcome = read<Settlement['outcome']>('outcome');
+		const graceMinutes = Number(read<unknown>('options.graceMinutes', 10));
+		if (!['succeeded', 'released'].includes(outcome) || !(graceMinutes >= 0)) {
+			throw new ConfigurationError(
+				'The claim cannot be settled with these values',
+				'Outcome must be "succeeded" or "released", and the grace period a number of minutes.',
+			);
+		}
+		const result = outcome === 'succeeded' ? jsonParameter<Json>(read('result'), 'Result') : null;
+		const settlement = {
+			key: read('key').trim(),
+			outcome,
+			result: result ?? null,
+			by: read('by'),
+			reason: read('reason'),
+		};
+		return asItems(await settleClaim(guard, { ...settlement, graceMs: graceMinutes * 60_000 }));
+	},
+};

@@ -1,0 +1,50 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import type { Answer, Call } from '../../core/call/types';
+import { claimCalls } from '../../core/gates/claimCalls';
+import type { Guard } from '../../core/guard';
+import { isGuardNode } from '../../core/wiring/graph';
+import { lookupReader } from '../shared/fields/facts';
+import { showHints } from '../shared/hints';
+
+export const DEFAULT_WAIT_SECONDS = 5;
+
+/** Straight after a wait, whatever is mapped as a fact was looked up before it. */
+function followsWait(context: IExecuteFunctions): boolean {
+	const previous = context.getInputSourceData()?.previousNode;
+	const parents = context.getParentNodes(context.getNode().name, { depth: 1 });
+	return parents.some(
+		(node) => node.name === previous && isGuardNode(node, 'approvalGate', 'approvalInboxTrigger'),
+	);
+}
+
+/** Claims admitted calls with the facts and options of this node. */
+export function claimer(
+	context: IExecuteFunctions,
+	guard: Guard,
+): (admitted: Array<{ call: Call; index: number }>) => Promise<Answer[]> {
+	const lookedUp = lookupReader(context);
+	const seconds = Number(context.getNodeParameter('options.waitSeconds', 0, DEFAULT_WAIT_SECONDS));
+	const noLookup = followsWait(context);
+	return async (admitted) => {
+		const inputs = admitted.map(({ call, index }) =>
+			call.waited && noLookup ? { call } : { call, ...lookedUp(index) },
+		);
+		return await claimCalls(guard, inputs, Math.min(seconds, 60) * 1000);
+	};
+}
+
+export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void {
+	const calls = answers.flatMap((answer) => (answer.status === 'refused' ? [] : [answer.call]));
+	showHints(context, 'info', () => [
+		...(calls.some(({ testRun }) => testRun)
+			? [
+					"This is a test run. Its effect is real, but it has keys and limits of its own: it spends none of production's, and repeats nothing that a test or production has run.",
+				]
+			: []),
+		...(calls.some(({ key }) => key?.lasting === false)
+			? [
+					'This call has no key of its own and no Request ID, so a repeat is recognized for ten minutes only. Set either on Validate Tool Call.',
+				]
+			: []),
+	]);
+}

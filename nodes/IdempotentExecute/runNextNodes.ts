@@ -1,0 +1,30 @@
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { Answer } from '../../core/call/types';
+import { ConfigurationError } from '../../core/errors';
+import { onAdmitted } from '../../core/gates/admit';
+import { retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
+import { admitInput } from '../shared/admitInput';
+import { workflowGraph } from '../shared/internals/workflowGraph';
+import { openGuard } from '../shared/openGuard';
+import { itemByItem, routeAnswers } from '../shared/routeAnswers';
+import { claimer, hintAtKeys } from './claimInput';
+
+const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
+
+export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const [retrying] = retryingEffects(workflowGraph(context), context.getNode().name);
+	if (retrying) {
+		throw new ConfigurationError(
+			`"${retrying.name}" has Retry On Fail turned on, so it could repeat the effect`,
+			"Turn it off in that node's Settings, and send its errors to Verify Result. A call that certainly failed can then be sent again.",
+		);
+	}
+	const guard = await openGuard(context);
+	const answers = await onAdmitted(
+		await admitInput(context, guard, 'execute'),
+		claimer(context, guard),
+	);
+	hintAtKeys(context, answers);
+	const routed = itemByItem(context.getInputData(), answers);
+	return routeAnswers(context, guard, routed, { count: 3, of: ({ status }) => OUTPUTS[status] });
+}

@@ -1,0 +1,78 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+} from 'n8n-workflow';
+import type { Answer } from '../../core/call/types';
+import { onAdmitted } from '../../core/gates/admit';
+import { checkCalls } from '../../core/gates/checkCalls';
+import { admitInput } from '../shared/admitInput';
+import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
+import { policyFields, readPolicyForm } from '../shared/fields/policy';
+import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { openGuard } from '../shared/openGuard';
+import { itemByItem, routeAnswers } from '../shared/routeAnswers';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+
+function outputOf(answer: Answer): number {
+	if (answer.status !== 'passed') return 0;
+	return answer.call.stage === 'allowed' ? 1 : 2;
+}
+
+export class PolicyCheck implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Policy Check',
+		name: 'policyCheck',
+		icon: { light: 'file:../icons/policyCheck.svg', dark: 'file:../icons/policyCheck.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		description: 'Allow a tool call, deny it or ask a person, by who asks and by your rules',
+		defaults: { name: 'Policy Check' },
+		subtitle: 'identity, rules and limits',
+		inputs: [NodeConnectionTypes.Main],
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Refused', 'Allowed', 'Needs Approval'],
+		credentials: OPTIONAL_CREDENTIAL,
+		properties: [
+			namedValuesField({
+				displayName: 'Facts',
+				name: 'facts',
+				placeholder: 'Add Fact',
+				description: 'Records from your own lookups. Rules read one named "order" as facts.order.',
+			}),
+			...policyFields,
+			{
+				displayName: 'Options',
+				name: 'options',
+				type: 'collection',
+				placeholder: 'Add Option',
+				default: {},
+				options: [refreshCallerField],
+			},
+		],
+	};
+
+	methods = { credentialTest: { testToolGuard } };
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, async () => {
+			const guard = await openGuard(this);
+			const additions = readPolicyForm(this);
+			const lookedUp = lookupReader(this);
+			const answers = await onAdmitted(await admitInput(this, guard, 'policy'), (admitted) =>
+				checkCalls(
+					guard,
+					admitted.map(({ call, index }) => ({ call, ...lookedUp(index) })),
+					additions,
+				),
+			);
+			return routeAnswers(this, guard, itemByItem(this.getInputData(), answers), {
+				count: 3,
+				of: outputOf,
+			});
+		});
+	}
+}

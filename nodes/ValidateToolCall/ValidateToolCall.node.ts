@@ -1,0 +1,42 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+} from 'n8n-workflow';
+import { getToolNames, OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { describeTools } from './describeTools';
+import { properties } from './properties';
+import { validate } from './validate';
+
+export class ValidateToolCall implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Validate Tool Call',
+		name: 'validateToolCall',
+		icon: {
+			light: 'file:../icons/validateToolCall.svg',
+			dark: 'file:../icons/validateToolCall.dark.svg',
+		},
+		group: ['transform'],
+		version: 1,
+		description: 'Refuse a tool call that is not on your list or does not fit its schema',
+		defaults: { name: 'Validate Tool Call' },
+		subtitle:
+			'={{ $parameter.operation === "describeTools" ? "describe tools" : "allowlist and schema" }}',
+		inputs: [NodeConnectionTypes.Main],
+		outputs: `={{ $parameter.operation === 'describeTools' ? [{ type: 'main' }] : [{ type: 'main', displayName: 'Refused' }, { type: 'main', displayName: 'Valid' }] }}`,
+		credentials: OPTIONAL_CREDENTIAL,
+		properties,
+	};
+
+	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames } };
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		const operation =
+			this.getNodeParameter('operation', 0) === 'describeTools' ? describeTools : validate;
+		return await withNodeErrors(this, () => operation(this));
+	}
+}

@@ -1,0 +1,97 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { callerFields, entryOptions } from '../shared/fields/caller';
+import { registryFields } from '../shared/fields/registry';
+
+const validating = { operation: ['validate'] };
+
+export const properties: INodeProperties[] = [
+	{
+		displayName: 'Operation',
+		name: 'operation',
+		type: 'options',
+		noDataExpression: true,
+		default: 'validate',
+		options: [
+			{
+				name: 'Validate',
+				value: 'validate',
+				action: 'Validate a tool call',
+				description: 'Check what the model proposes',
+			},
+			{
+				name: 'Describe Tools',
+				value: 'describeTools',
+				action: 'Describe tools for a model',
+				description: 'Give the schemas that are enforced, in the form that a model takes',
+			},
+		],
+	},
+	...registryFields(),
+	{
+		displayName: 'Input Holds',
+		name: 'inputHolds',
+		type: 'options',
+		noDataExpression: true,
+		default: 'call',
+		options: [
+			{
+				name: 'A Tool Call',
+				value: 'call',
+				description: "A tool's name and arguments, in the shape of any provider",
+			},
+			{ name: 'Arguments for One Tool', value: 'arguments' },
+		],
+		displayOptions: { show: validating },
+	},
+	{
+		displayName: 'Tool Name or ID',
+		name: 'tool',
+		type: 'options',
+		typeOptions: {
+			loadOptionsMethod: 'getToolNames',
+			loadOptionsDependsOn: ['registrySource', 'registry', 'tools'],
+		},
+		required: true,
+		default: '',
+		description:
+			'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
+		displayOptions: { show: { ...validating, inputHolds: ['arguments'] } },
+	},
+	...callerFields('fields', validating),
+	{
+		displayName: 'Format',
+		name: 'format',
+		type: 'options',
+		default: 'structuredOutputParser',
+		options: [
+			{ name: 'Amazon Bedrock', value: 'bedrock' },
+			{ name: 'Anthropic', value: 'anthropic' },
+			{ name: 'Gemini', value: 'gemini' },
+			{ name: 'MCP', value: 'mcp' },
+			{ name: 'Ollama', value: 'ollama' },
+			{ name: 'OpenAI Chat', value: 'openaiChat' },
+			{ name: 'OpenAI Responses', value: 'openaiResponses' },
+			{ name: 'Structured Output Parser', value: 'structuredOutputParser' },
+		],
+		displayOptions: { show: { operation: ['describeTools'] } },
+	},
+	{
+		displayName: 'Options',
+		name: 'options',
+		type: 'collection',
+		placeholder: 'Add Option',
+		default: {},
+		options: [
+			...entryOptions,
+			{
+				displayName: 'Input Field',
+				name: 'inputField',
+				type: 'string',
+				noDataExpression: true,
+				default: '',
+				placeholder: 'e.g. body.call',
+				description: 'Where in the item the call is, if it is not the item itself',
+			},
+		],
+	},
+];

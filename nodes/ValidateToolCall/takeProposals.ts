@@ -1,0 +1,32 @@
+import type { IDataObject } from 'n8n-workflow';
+import { isObject, type JsonObject } from '../../core/json';
+import { valueAt } from '../../core/path';
+import { readProposals } from '../../core/proposal/readProposals';
+import type { Proposal, SizeLimits } from '../../core/proposal/types';
+
+function without(json: JsonObject, names: string[]): JsonObject {
+	const removed = new Set(names);
+	return Object.fromEntries(Object.entries(json).filter(([name]) => !removed.has(name)));
+}
+
+/** A list on the way goes whole, since a gap in it would move its other entries. */
+function withoutPath(json: JsonObject, [name, ...rest]: string[]): JsonObject {
+	const inner = json[name];
+	return rest.length > 0 && isObject(inner)
+		? { ...json, [name]: withoutPath(inner, rest) }
+		: without(json, [name]);
+}
+
+/** The calls in an item, and what is left of it: no later node may read the unchecked proposal. */
+export function takeProposals(
+	item: IDataObject,
+	path: string[],
+	options: { limits: SizeLimits; tool?: string },
+): { proposals: Proposal[]; rest: IDataObject } {
+	const json = item as JsonObject;
+	const { proposals, consumedKeys } = readProposals(valueAt(json, path), options);
+	return {
+		proposals,
+		rest: path.length > 0 ? withoutPath(json, path) : without(json, consumedKeys),
+	};
+}

@@ -1,0 +1,68 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { readGrants, type CallerFields, type Grants } from '../../../core/call/readCaller';
+import { readFacts } from '../../../core/call/readFacts';
+import type { JsonObject } from '../../../core/json';
+import type { NodeContext } from '../openGuard';
+import { perItem } from '../perItem';
+import { grantFields } from './caller';
+
+export function namedValuesField(
+	field: Pick<INodeProperties, 'displayName' | 'name' | 'description' | 'placeholder'>,
+): INodeProperties {
+	const values: INodeProperties[] = [
+		{
+			displayName: 'Name',
+			name: 'name',
+			type: 'string',
+			noDataExpression: true,
+			default: '',
+			placeholder: 'e.g. order',
+		},
+		{
+			displayName: 'Value',
+			name: 'value',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. {{ $json }}',
+		},
+	];
+	return {
+		...field,
+		type: 'fixedCollection',
+		typeOptions: { multipleValues: true },
+		default: {},
+		options: [{ displayName: 'Entry', name: 'values', values }],
+	};
+}
+
+export function namedValuesReader(
+	context: NodeContext,
+	name: string,
+): (itemIndex: number) => JsonObject {
+	return perItem(context, [name], (itemIndex) =>
+		readFacts(
+			context.getNodeParameter(`${name}.values`, itemIndex, []) as Parameters<typeof readFacts>[0],
+		),
+	);
+}
+
+export const refreshCallerField: INodeProperties = {
+	displayName: 'Refresh Caller',
+	name: 'refreshCaller',
+	type: 'collection',
+	placeholder: 'Add Field',
+	default: {},
+	description: 'Replaces what the caller was granted with what a lookup says now',
+	options: grantFields,
+};
+
+/** What the node was told about a call: its `facts`, and the grants under Options. */
+export function lookupReader(
+	context: NodeContext,
+): (itemIndex: number) => { facts: JsonObject; grants: Grants } {
+	const facts = namedValuesReader(context, 'facts');
+	const grants = perItem(context, ['options.refreshCaller'], (itemIndex) =>
+		readGrants(context.getNodeParameter('options.refreshCaller', itemIndex, {}) as CallerFields),
+	);
+	return (itemIndex) => ({ facts: facts(itemIndex), grants: grants(itemIndex) });
+}

@@ -1,0 +1,23 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+
+const MAX_HINTS = 6;
+
+/** The editor shows a hint as HTML, and a hint can quote a name from anywhere. */
+function escaped(text: string): string {
+	return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** Advice for whoever is building the workflow, so it is only worked out in a run from the editor. */
+export function showHints(
+	context: IExecuteFunctions,
+	type: 'info' | 'warning',
+	find: () => string[],
+): void {
+	if (context.getMode() !== 'manual') return;
+	const messages = [...new Set(find())];
+	const shown = messages.slice(0, MAX_HINTS).map(escaped);
+	if (messages.length > MAX_HINTS)
+		shown.push(`${messages.length - MAX_HINTS} more: "tool-guard lint" lists them all.`);
+	if (shown.length > 0)
+		context.addExecutionHints({ message: shown.join('<br>'), type, location: 'outputPane' });
+}

@@ -1,0 +1,28 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core/errors';
+import { runData } from './runData';
+
+/**
+ * n8n wakes a waiting node by skipping it: its input goes to the first output, and none of its code
+ * runs. So the node waits with no input, and queues itself to run next with the real one. It then
+ * reads the decisions from the store, after a time-out too, and its items keep their links.
+ *
+ * Should n8n stop honouring the queue, what wakes has no items, and so nothing can run.
+ */
+export function prepareWait(context: IExecuteFunctions): (until: Date) => Promise<void> {
+	const queue = runData(context)?.executionData?.nodeExecutionStack;
+	if (!Array.isArray(queue)) {
+		throw new ConfigurationError(
+			'Approval Gate cannot wait in this version of n8n',
+			'Set Mode to "Answer Pending", and add an Approval Inbox.',
+		);
+	}
+	return async (until) => {
+		const waiting = context.getExecuteData();
+		queue.unshift({ ...waiting, node: { ...waiting.node } });
+		// Waking disables the node object, which other queued branches would otherwise share.
+		waiting.node = { ...waiting.node };
+		waiting.data = { main: [[]] };
+		await context.putExecutionToWait(until);
+	};
+}

@@ -1,0 +1,15 @@
+import type { Workflow } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core/errors';
+import type { Graph } from '../../../core/wiring/graph';
+
+/** The public node API shows other nodes without their settings, such as Retry On Fail. */
+export function workflowGraph(context: object): Graph {
+	const { workflow } = context as { workflow?: Partial<Workflow> };
+	if (!workflow?.nodes || !workflow.connectionsBySourceNode) {
+		throw new ConfigurationError(
+			"The workflow's wiring cannot be checked in this version of n8n",
+			'Update this package.',
+		);
+	}
+	return { nodes: Object.values(workflow.nodes), connections: workflow.connectionsBySourceNode };
+}

@@ -1,0 +1,46 @@
+import type { IExecuteFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
+import { ConfigurationError, messageOf } from '../../core/errors';
+import type { Guard } from '../../core/guard';
+import { tidyUp } from '../../core/ledger/sweep';
+import type { Registry } from '../../core/registry/types';
+import { credentialRegistry, pickedCredential, type Credential } from './credential';
+import { openStore } from './openStore';
+
+export type NodeContext = IExecuteFunctions | ISupplyDataFunctions;
+
+export interface NodeGuard extends Guard {
+	credential?: Credential;
+}
+
+/** The store of the credential that the node has picked, or the embedded one. */
+export async function openGuard(
+	context: NodeContext | IWebhookFunctions,
+	useCredential = true,
+): Promise<NodeGuard> {
+	const credential = useCredential ? await pickedCredential(context) : undefined;
+	let registry: Promise<Registry> | undefined;
+	const guard: NodeGuard = {
+		credential,
+		store: await openStore(context, credential?.data),
+		workflowId: context.getWorkflow().id ?? '',
+		executionId: context.getExecutionId() ?? '',
+		manual: context.getMode() === 'manual',
+		async liveRegistry(credentialId) {
+			if (credential?.id !== credentialId) {
+				throw new ConfigurationError(
+					"This call's registry is in a credential that this node does not have",
+					'Pick the same Tool Guard credential here as on Validate Tool Call.',
+				);
+			}
+			return await (registry ??= credentialRegistry(
+				credential.data,
+				(context as NodeContext).helpers,
+			));
+		},
+	};
+	// Not awaited: no decision depends on it, and a store that is down fails the node by itself.
+	tidyUp(guard).catch((error) =>
+		context.logger.warn(`Tool Guard could not tidy its store: ${messageOf(error)}`),
+	);
+	return guard;
+}

@@ -1,0 +1,16 @@
+import { coverage } from '../../core/registry/coverage';
+import { lintRegistry } from '../../core/registry/lintRegistry';
+import type { Registry } from '../../core/registry/types';
+
+/** Loose schemas, then the controls that a tool's class calls for and that it lacks. */
+export function registryHints(registry: Registry): string[] {
+	const loose = lintRegistry(registry).map(({ tool, message }) =>
+		tool ? `${tool}: ${message}` : message,
+	);
+	const gaps = coverage(registry).flatMap(({ tool, controls }) => {
+		const missing = Object.entries(controls).filter(([, { status }]) => status === 'gap');
+		const names = missing.map(([control]) => control).join(', ');
+		return names ? [`${tool}: a tool of this kind usually also has these checks: ${names}.`] : [];
+	});
+	return [...loose, ...gaps];
+}

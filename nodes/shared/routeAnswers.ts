@@ -1,0 +1,68 @@
+import type { IDataObject, INodeExecutionData } from 'n8n-workflow';
+import { GUARD_FIELDS, itemFields } from '../../core/call/itemFields';
+import type { Answer } from '../../core/call/types';
+import type { Guard } from '../../core/guard';
+import type { NodeContext } from './openGuard';
+
+export interface Routed {
+	answer: Answer;
+	/** The item whose other fields and binary data go on with the call. */
+	item: INodeExecutionData;
+	/** The input items that it came from. */
+	from: number[];
+}
+
+// n8n takes an item with a top-level `error` for a failure, and may run the node again for it.
+const DROPPED = new Set([...GUARD_FIELDS, 'error']);
+
+export function otherFields(json: IDataObject): IDataObject {
+	return Object.fromEntries(Object.entries(json).filter(([name]) => !DROPPED.has(name)));
+}
+
+function decisionOf(answer: Answer): string {
+	if (answer.status === 'refused') return answer.refusal.code;
+	if (answer.status === 'passed') return answer.call.stage;
+	return answer.duplicate ? 'duplicate' : 'confirmed';
+}
+
+/** Lets the executions list be filtered by trace and decision. A refusal is what people look for. */
+export function labelExecution(context: NodeContext, answers: Answer[]): void {
+	const shown = answers.find(({ status }) => status === 'refused') ?? answers[0];
+	if (!shown) return;
+	const { customData } = context.getWorkflowDataProxy(0).$execution;
+	customData?.set('traceId', shown.call.caller.traceId.slice(0, 255));
+	customData?.set('decision', decisionOf(shown));
+}
+
+/** Each call leaves by one output. The first is always the one on which nothing may be done. */
+export function routeAnswers(
+	context: NodeContext,
+	guard: Guard,
+	routed: Routed[],
+	outputs: { count: number; of(answer: Answer): number },
+): INodeExecutionData[][] {
+	const items = Array.from({ length: outputs.count }, (): INodeExecutionData[] => []);
+	for (const { answer, item, from } of routed) {
+		const json = Object.assign(otherFields(item.json), itemFields(guard, answer));
+		const pairedItem =
+			from.length === 1 ? { item: from[0] } : from.map((index) => ({ item: index }));
+		items[outputs.of(answer)].push(
+			item.binary ? { json, binary: item.binary, pairedItem } : { json, pairedItem },
+		);
+	}
+	labelExecution(
+		context,
+		routed.map(({ answer }) => answer),
+	);
+	return items;
+}
+
+/** For a gate that gives one answer for each input item. */
+export function itemByItem(items: INodeExecutionData[], answers: Answer[]): Routed[] {
+	return answers.map((answer, index) => ({ answer, item: items[index], from: [index] }));
+}
+
+export const REFUSED_OR_NOT = {
+	count: 2,
+	of: ({ status }: Answer): number => (status === 'refused' ? 0 : 1),
+};

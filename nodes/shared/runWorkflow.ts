@@ -1,0 +1,45 @@
+import type { ExecuteWorkflowData, IDataObject, INodeExecutionData } from 'n8n-workflow';
+import { ConfigurationError } from '../../core/errors';
+import type { RollBack } from '../../core/execution/runRollback';
+import type { NodeContext } from './openGuard';
+
+export function selectedWorkflow(context: NodeContext, parameter: string): string {
+	const selected = context.getNodeParameter(parameter, 0, '') as string | { value?: string };
+	return String((typeof selected === 'string' ? selected : selected.value) ?? '').trim();
+}
+
+export function requiredWorkflow(context: NodeContext, parameter: string, label: string): string {
+	const id = selectedWorkflow(context, parameter);
+	if (!id)
+		throw new ConfigurationError(
+			`No workflow is chosen under ${label}`,
+			'Choose one, and publish it.',
+		);
+	return id;
+}
+
+export async function runWorkflow(
+	context: NodeContext,
+	id: string,
+	item: INodeExecutionData,
+): Promise<ExecuteWorkflowData> {
+	const parentExecution = {
+		executionId: context.getExecutionId(),
+		workflowId: context.getWorkflow().id ?? '',
+	};
+	return await context.executeWorkflow({ id }, [item], undefined, {
+		parentExecution,
+		executionMode: context.getMode(),
+	});
+}
+
+/** What the last node of a sub-workflow gave, from all its outputs. */
+export function outputOf({ data }: ExecuteWorkflowData): IDataObject[] {
+	return data.flatMap((items) => items ?? []).map(({ json }) => json);
+}
+
+export function rollBackWith(context: NodeContext): RollBack {
+	return async (workflow, json) => {
+		await runWorkflow(context, workflow, { json });
+	};
+}

@@ -1,0 +1,28 @@
+import type { IWebhookFunctions } from 'n8n-workflow';
+import { PAGE_HEADERS } from '../../core/approval/page/headers';
+import { messagePage } from '../../core/approval/page/messagePage';
+import { serveReview, type PageResponse } from '../../core/approval/serveReview';
+import { messageOf } from '../../core/errors';
+import type { Guard } from '../../core/guard';
+
+/** Answers the browser itself. It never throws: n8n would wake a waiting execution for that. */
+export async function servePage(
+	context: IWebhookFunctions,
+	open: () => Promise<{ guard: Guard; inbox: string }>,
+): Promise<PageResponse> {
+	const { method, query, headers } = context.getRequestObject();
+	let page: PageResponse;
+	try {
+		const { guard, inbox } = await open();
+		page = await serveReview(guard, { method, query, headers, body: context.getBodyData(), inbox });
+	} catch (error) {
+		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
+		const html = messagePage(
+			'This page is not available',
+			'Open the link again in a moment to see where the request stands.',
+		);
+		page = { status: 503, html, decided: [], resume: false };
+	}
+	context.getResponseObject().status(page.status).set(PAGE_HEADERS).send(page.html);
+	return page;
+}

@@ -1,0 +1,43 @@
+import type {
+	ICredentialsDecrypted,
+	ICredentialTestFunctions,
+	INodeCredentialTestResult,
+} from 'n8n-workflow';
+import { ConfigurationError, messageOf } from '../../core/errors';
+import { openPostgresStore } from '../../stores/postgres/openPostgresStore';
+import { credentialRegistry, type CredentialData } from './credential';
+import { hostFileHelpers } from './internals/fileHelpers';
+import { openStore, postgresSettings } from './openStore';
+
+async function testRegistry(data: CredentialData): Promise<string> {
+	if (data.registrySource === 'none') return '';
+	const files = hostFileHelpers();
+	if (!files && data.registrySource === 'file')
+		return 'The registry file is read when a workflow runs.';
+	const { tools, warnings } = await credentialRegistry(data, files!);
+	return [
+		`The registry has ${tools.size} ${tools.size === 1 ? 'tool' : 'tools'}.`,
+		...warnings,
+	].join(' ');
+}
+
+async function testStore(context: object, data: CredentialData): Promise<void> {
+	if (data.store !== 'postgres') await (await openStore(context, data)).auditBounds();
+	// A connection of its own, so that settings which are only tried leave no pool behind.
+	else await (await openPostgresStore(postgresSettings(data))).close();
+}
+
+export async function testToolGuard(
+	this: ICredentialTestFunctions,
+	credential: ICredentialsDecrypted,
+): Promise<INodeCredentialTestResult> {
+	const data = credential.data as unknown as CredentialData;
+	try {
+		const registry = await testRegistry(data);
+		await testStore(this, data);
+		return { status: 'OK', message: `The store works. ${registry}`.trim() };
+	} catch (error) {
+		const help = error instanceof ConfigurationError ? error.help : undefined;
+		return { status: 'Error', message: [messageOf(error), help].filter(Boolean).join(' ') };
+	}
+}
