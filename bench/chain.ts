@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Call } from '../core/call/types';
+import { checkCalls } from '../core/gates/checkCalls';
+import { claimCalls } from '../core/gates/claimCalls';
+import { validateCalls } from '../core/gates/validateCalls';
+import { verifyResults } from '../core/gates/verifyResults';
+import type { Guard } from '../core/guard';
+import { readProposals } from '../core/proposal/readProposals';
+import type { Registry } from '../core/registry/types';
+import type { Store } from '../core/store';
+import { ORDER_ARGUMENTS, ORDER_CALLER, ORDER_FACTS } from './orderExample';
+
+let executions = 0;
+
+export function newExecution(store: Store): Guard {
+	const liveRegistry = (): never => {
+		throw new Error('The benchmarks keep no registry in a credential');
+	};
+	return {
+		store,
+		workflowId: 'bench',
+		executionId: `${++executions}`,
+		manual: false,
+		liveRegistry,
+	};
+}
+
+/** A refusal is quicker than a call that runs, and must not pass for one. */
+function callsOf(answers: Answer[]): Call[] {
+	return answers.map((answer) => {
+		if (answer.status === 'refused') throw new Error(`Refused: ${answer.refusal.message}`);
+		return answer.call;
+	});
+}
+
+/** Takes `count` orders, each from a request of its own, through the first two gates. */
+export async function allowOrders(guard: Guard, registry: Registry, count = 1): Promise<Call[]> {
+	const deliveries = Array.from({ length: count }, () => {
+		const call = { tool: 'createOrder', arguments: JSON.stringify(ORDER_ARGUMENTS) };
+		const [proposal] = readProposals(call, { limits: registry.sizeLimits }).proposals;
+		return { proposal, caller: { ...ORDER_CALLER, request: randomUUID() } };
+	});
+	const settings = { registry, environment: 'production', testRun: false };
+	const valid = callsOf(await validateCalls(guard, settings, deliveries));
+	const informed = valid.map((call) => ({ call, facts: ORDER_FACTS }));
+	return callsOf(await checkCalls(guard, informed));
+}
+
+/** Claims, closes and audits. */
+export async function runOrders(guard: Guard, allowed: Call[]): Promise<Call[]> {
+	const inputs = allowed.map((call) => ({ call }));
+	const runs = callsOf(await claimCalls(guard, inputs, 0)).map((call) => ({
+		call,
+		classify: () => ({ kind: 'success' as const, body: { orderId: call.id } }),
+	}));
+	return callsOf(await verifyResults(guard, runs, () => Promise.reject(new Error('No rollback'))));
+}
+
+/** One execution of the whole chain. */
+export async function placeOrders(store: Store, registry: Registry, count = 1): Promise<Call[]> {
+	const guard = newExecution(store);
+	return await runOrders(guard, await allowOrders(guard, registry, count));
+}

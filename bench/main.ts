@@ -1,0 +1,47 @@
+import { cpus } from 'node:os';
+import { isMet, type Benchmark, type Measure } from './measure';
+import { callers } from './measures/callers';
+import { core } from './measures/core';
+import { heap } from './measures/heap';
+import { rows } from './measures/rows';
+import { size } from './measures/size';
+import { tools } from './measures/tools';
+import { validateNode } from './measures/validateNode';
+
+const BENCHMARKS: Record<string, Benchmark> = {
+	heap,
+	core,
+	tools,
+	callers,
+	size,
+	rows,
+	validateNode,
+};
+
+function line(measure: Measure): string {
+	const { name, value, unit, target, detail } = measure;
+	const aim = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
+	const figure = `${Number(value.toPrecision(3))}${unit}`;
+	return `${isMet(measure) ? 'met ' : 'MISS'}  ${name}: ${figure} (${detail}), target ${aim}${unit}`;
+}
+
+async function main(names: string[]): Promise<number> {
+	const known = Object.keys(BENCHMARKS);
+	if (!names.every((name) => known.includes(name))) {
+		console.error(`Usage: npm run bench -- [${known.join('] [')}]`);
+		return 2;
+	}
+	console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
+	const measures: Measure[] = [];
+	for (const name of names.length > 0 ? names : known) {
+		for await (const measure of BENCHMARKS[name]()) {
+			measures.push(measure);
+			console.log(line(measure));
+		}
+	}
+	const met = measures.filter(isMet).length;
+	console.log(`${met} met, ${measures.length - met} missed`);
+	return met === measures.length ? 0 : 1;
+}
+
+void main(process.argv.slice(2)).then((code) => process.exit(code));

@@ -1,0 +1,60 @@
+import type { Json } from '../../core/json';
+import type { Situation } from '../../core/policy/types';
+import { loadRegistry } from '../../core/registry/loadRegistry';
+import { inspectResult } from '../../core/result/inspectResult';
+import { placeOrders } from '../chain';
+import { allocatedMegabytes, compare, milliseconds, type Measure } from '../measure';
+import { orderRegistry } from '../orderExample';
+import { newStore } from '../stores';
+
+const READINGS = [
+	['time', 'ms', milliseconds],
+	['memory', 'MB', allocatedMegabytes],
+] as const;
+
+const RESULTS: Record<string, (bytes: number) => Json> = {
+	prose: (bytes) =>
+		'Returns are free within 30 days: write to help@shop.example.\n'.repeat(bytes / 62),
+	records: (bytes) =>
+		Array.from({ length: bytes / 52 }, (_, id) => ({ id, tenant: 'acme', note: `Order ${id}` })),
+};
+
+/** The small job is read ten times over, so that both sides meet the garbage collector alike. */
+async function* tenfold(
+	name: string,
+	rounds: number,
+	large: () => unknown,
+	small: () => unknown,
+): AsyncIterable<Measure> {
+	const tenSmall = async (): Promise<void> => {
+		for (let i = 0; i < 10; i++) await small();
+	};
+	for (const [what, unit, read] of READINGS) {
+		yield await compare({
+			name: `${name}: ${what}`,
+			target: { atMost: 12 },
+			subject: () => read(large),
+			against: async () => (await read(tenSmall)) / 10,
+			unit,
+			rounds: what === 'time' ? rounds : 1,
+		});
+	}
+}
+
+export async function* size(): AsyncIterable<Measure> {
+	await using opened = await newStore('embedded');
+	const registry = orderRegistry();
+	const batch = (count: number) => (): unknown => placeOrders(opened.store, registry, count);
+	yield* tenfold('10,000 items against 1,000', 5, batch(10_000), batch(1000));
+
+	const [tool] = loadRegistry(
+		'tools: { find: { class: 3, input: { type: object } } }',
+	).tools.values();
+	const situation = { caller: { tenant: 'acme' }, now: 0 } as Situation;
+	for (const [kind, make] of Object.entries(RESULTS)) {
+		const inspect = (body: Json) => (): unknown =>
+			inspectResult(tool, { body, situation, inputHash: '', overlapped: false });
+		const name = `A 1 MB result against 100 kB, of ${kind}`;
+		yield* tenfold(name, 15, inspect(make(1_000_000)), inspect(make(100_000)));
+	}
+}
