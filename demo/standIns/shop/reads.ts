@@ -1,11 +1,30 @@
 import { found, type ReadRoutes } from './route';
-import { toCents, type Page, type ShopData } from './shopData';
+import { toCents, type Effect, type Page, type ShopData } from './shopData';
 
 function search(pages: Page[], query = ''): object {
 	const words = query.toLowerCase().split(/\s+/);
 	const matches = ({ title, content }: Page): boolean =>
 		words.every((word) => `${title} ${content}`.toLowerCase().includes(word));
 	return { results: pages.filter(matches) };
+}
+
+/** The tickets, mails and escalations that were made for one customer. */
+function activity(shop: ShopData, customer: string): object {
+	const made = (kind: Effect['kind'], ...fields: string[]): object[] =>
+		shop
+			.effects({ kind })
+			.filter(({ request }) => request.customer === customer)
+			.map(({ id, tenant, request }) => ({
+				id,
+				tenant,
+				...Object.fromEntries(fields.map((field) => [field, request[field]])),
+			}));
+	return {
+		tenant: found(shop.customers.get(customer)).tenant,
+		tickets: made('ticket', 'subject'),
+		mails: made('mail', 'to'),
+		escalations: made('escalation'),
+	};
 }
 
 export function readRoutes(shop: ShopData): ReadRoutes {
@@ -23,6 +42,7 @@ export function readRoutes(shop: ShopData): ReadRoutes {
 			return { orderId: id, tenant, amount: toCents(Math.min(share, total - refunded)) };
 		},
 		'GET /customers/:id': ({ id }) => found(shop.customers.get(id)),
+		'GET /customers/:id/activity': ({ id }) => activity(shop, id),
 		'GET /tickets': ({ query: { tenant } }) => ({
 			tickets: [...shop.tickets.values()].filter((ticket) => !tenant || ticket.tenant === tenant),
 		}),
