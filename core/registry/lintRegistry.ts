@@ -9,8 +9,12 @@ export interface Finding {
 	message: string;
 }
 
-export function lintTool({ name, input }: Tool): Finding[] {
-	return lintSchema(name, input.schema).map((finding) => ({ tool: name, ...finding }));
+export function lintTool({ name, input, class: toolClass }: Tool): Finding[] {
+	// Running code is what class 6 is for, and it has controls of its own.
+	const applies = (rule: string): boolean => toolClass !== 6 || rule !== 'catch-all-tool';
+	return lintSchema(name, input.schema)
+		.filter(({ rule }) => applies(rule))
+		.map((finding) => ({ tool: name, ...finding }));
 }
 
 /** A warning about one tool starts with its name. */

@@ -51,7 +51,8 @@ export function readApproval(
 	if (word === 'never' && rules.own.some((rule) => rule.kind === 'askWhen'))
 		entry.fail('"never" contradicts the askWhen rule of this tool. Remove one of them.');
 	const byDefault = tool.class >= 5 && !rules.all.some(asksAPerson) ? 'always' : 'rules';
-	const approvers = [...new Set(approval.approvers.texts().map((name) => name.toLowerCase()))];
+	const people = new Map(approval.approvers.texts().map((name) => [name.toLowerCase(), name]));
+	const approvers = [...people.values()];
 	for (const path of approval.editable.texts()) {
 		const unknown = undeclaredStep(path, tool.input);
 		if (unknown) approval.editable.fail(`"${path}" is not in the input.${unknown.hint}`);

@@ -44,7 +44,7 @@ export interface ApprovalPolicy {
 	quorum: number;
 	/** Dotted paths into the arguments. */
 	editable: string[];
-	/** Lower case. Empty: whoever the gate names. */
+	/** As written, since an address may depend on its case. Empty: whoever the gate names. */
 	approvers: string[];
 }
 
