@@ -15,9 +15,11 @@ export async function admitInput(
 	context: IExecuteFunctions,
 	guard: Guard,
 	gate: Gate,
+	indexes: number[] = [...context.getInputData().keys()],
 ): Promise<Array<Call | Refused>> {
-	const toolCalls = context
-		.getInputData()
-		.map(({ json }, index) => json.toolCall ?? toolCallOf(context, index));
+	const items = context.getInputData();
+	const toolCalls = indexes.map(
+		(index) => items[index].json.toolCall ?? toolCallOf(context, index),
+	);
 	return await admit(guard, gate, toolCalls);
 }
