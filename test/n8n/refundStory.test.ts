@@ -1,0 +1,4 @@
+import { refund } from '../../demo/stories/refund';
+import { testStory } from './playStory';
+
+testStory(refund);
