@@ -3,6 +3,7 @@ import { valueAt } from '../path';
 import { parseStrictJson } from '../proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
 import type { Tool } from '../registry/types';
+import { editablePaths } from './editablePaths';
 import { editText } from './page/editText';
 
 export type Edited = { arguments: JsonObject; paths: string[] } | { problem: string };
@@ -29,12 +30,13 @@ function setAt(root: JsonObject, steps: string[], value: Json | undefined): bool
 /** The arguments with an approver's changes, checked against the tool's schema. */
 export function applyEdits(tool: Tool, current: JsonObject, edits: Record<string, string>): Edited {
 	const edited = structuredClone(current);
+	const editable = editablePaths(tool.approval.editable, current);
 	const paths: string[] = [];
 	for (const [path, text] of Object.entries(edits)) {
 		const steps = path.split('.');
 		const before = valueAt(current, steps);
 		if (text === editText(before)) continue;
-		if (!tool.approval.editable.includes(path)) return { problem: `${path} cannot be edited.` };
+		if (!editable.includes(path)) return { problem: `${path} cannot be edited.` };
 		const typed = typedValue(text, before);
 		if (!typed) {
 			const form = typeof before === 'number' ? 'a number such as 1234.50, with no commas' : 'JSON';

@@ -10,7 +10,7 @@ import type { ApprovalState, Vote } from './view';
 export interface Approval {
 	id: string;
 	reviewId: string;
-	/** The path of the Approval Inbox that serves it. Empty: an execution waits for it. */
+	/** The path of the Approval Inbox that serves its page, if one does. */
 	inbox: string;
 	state: ApprovalState;
 	revision: number;
@@ -22,7 +22,7 @@ export interface Approval {
 	held?: { result: Json };
 	tool: ToolLabel;
 	asks: Ask[];
-	/** Lower case. Empty: whoever holds the shared link. */
+	/** As `personOf` gives them. Empty: whoever holds the shared link. */
 	approvers: string[];
 	quorum: number;
 	votes: Vote[];
@@ -32,21 +32,27 @@ export interface Approval {
 	expiresAt: number;
 	/** Until then a repeat of the call gets this request's rejection. */
 	keepUntil: number;
+	/** Later than `keepUntil` if another request on its page is kept longer. */
+	pruneAt?: number;
 	closedBecause?: string;
 }
 
 export function saveApproval({ tx }: Turn, approval: Approval): void {
-	const { state, expiresAt, keepUntil } = approval;
+	const { state, expiresAt, keepUntil, pruneAt = keepUntil } = approval;
 	const open = state === 'pending' || state === 'approved';
 	// An open one is expired first, which is audited, and only then pruned.
-	const index = open ? { state, dueAt: expiresAt } : { state, pruneAt: keepUntil };
+	const index = open ? { state, dueAt: expiresAt } : { state, pruneAt };
 	tx.put('approval', approval.id, approval, index);
 }
 
-/** Those who approved the arguments as they now stand. An edit starts the count again. */
-export function approvedBy({ votes }: Approval): string[] {
+/** The votes for the arguments as they now stand. An edit starts the count again. */
+export function approvingVotes({ votes }: Approval): Vote[] {
 	const sinceEdit = votes.slice(votes.findLastIndex(({ verdict }) => verdict === 'edit') + 1);
-	return sinceEdit.filter(({ verdict }) => verdict === 'approve').map(({ approver }) => approver);
+	return sinceEdit.filter(({ verdict }) => verdict === 'approve');
+}
+
+export function approvedBy(approval: Approval): string[] {
+	return approvingVotes(approval).map(({ approver }) => approver);
 }
 
 const CODES: Record<ApprovalState, RefusalCode> = {

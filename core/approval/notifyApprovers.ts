@@ -5,6 +5,7 @@ import { cleanText } from '../result/cleanText';
 import { closeApproval, saveApproval } from './approval';
 import { mustReadApproval } from './collectDecisions';
 import { notification } from './notification';
+import { personOf } from './person';
 import { isAddressedTo, requestView } from './requestView';
 import { linkToken, type Review } from './review';
 import type { Notification } from './view';
@@ -17,11 +18,12 @@ export interface Notifier {
 
 async function sendAll(guard: Guard, review: Review, notifier: Notifier): Promise<void> {
 	const approvals = await decideEach(guard, review.approvalIds, mustReadApproval);
-	for (const approver of review.recipients) {
+	for (const recipient of review.recipients) {
+		const approver = personOf(recipient);
 		const own = approvals.filter((approval) => isAddressedTo(approval, approver));
 		const requests = await Promise.all(own.map((each) => requestView(guard.store, each, approver)));
 		const url = notifier.urlFor(linkToken(guard.store, { reviewId: review.id, approver }));
-		await notifier.send(notification({ approver, url, requests }));
+		await notifier.send(notification({ approver: recipient, url, requests }));
 	}
 }
 

@@ -2,20 +2,23 @@ import { listAll } from '../ledger/listAll';
 import type { Store } from '../store';
 import type { Approval } from './approval';
 import { isAddressedTo, requestView } from './requestView';
-import { linkToken } from './review';
+import { linkToken, type Review } from './review';
 import type { InboxView, RequestView } from './view';
 
-/** What waits for one approver at one inbox, the most urgent first. */
+/** What waits for one approver at the inbox of `visited`, the most urgent first. */
 export async function openRequests(
 	store: Store,
-	inbox: string,
+	visited: Review,
 	approver: string,
 	now: number,
 ): Promise<InboxView['reviews']> {
 	const byReview = new Map<string, RequestView[]>();
 	for await (const approval of listAll<Approval>(store, { kind: 'approval', state: 'pending' })) {
-		const open = approval.inbox === inbox && now < approval.expiresAt;
+		const open = approval.inbox === visited.inbox && now < approval.expiresAt;
 		if (!open || !isAddressedTo(approval, approver)) continue;
+		// A request that needs a sign-in is not shown on the strength of a link alone.
+		const { identityHeader } = (await store.read<Review>('review', approval.reviewId))!;
+		if (identityHeader && identityHeader !== visited.identityHeader) continue;
 		if (!byReview.has(approval.reviewId)) byReview.set(approval.reviewId, []);
 		byReview.get(approval.reviewId)!.push(await requestView(store, approval, approver));
 	}

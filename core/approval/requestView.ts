@@ -4,7 +4,8 @@ import { valueAt } from '../path';
 import { factsRead } from '../policy/factsRead';
 import type { Store } from '../store';
 import { approvedBy, type Approval } from './approval';
-import { isRequester } from './requester';
+import { editablePaths } from './editablePaths';
+import { isRequester } from './person';
 import type { RequestView } from './view';
 
 /** Whether a link made for `approver` shows this request. The shared link's name is empty. */
@@ -25,7 +26,7 @@ export async function requestView(
 	const { id, revision, state, call, held, quorum, votes, closedBecause, expiresAt } = approval;
 	const tool = await sealedTool(store, call);
 	const { user, tenant, agent, chain } = call.caller;
-	const editable = held ? [] : tool.approval.editable;
+	const editable = held ? [] : editablePaths(tool.approval.editable, call.arguments);
 	return {
 		id,
 		revision,

@@ -1,24 +1,32 @@
 import { sealedTool } from '../gates/toolOf';
-import { takeTurn, type Turn } from '../gates/turn';
+import { takeTurn } from '../gates/turn';
 import type { Guard } from '../guard';
 import type { Tool } from '../registry/types';
+import { applyAnswer, noticeFor } from './applyAnswer';
 import type { Approval } from './approval';
-import { castVote, type Voter } from './castVote';
-import { mustReadApproval } from './collectDecisions';
+import { identify, type Headers } from './identify';
 import { openRequests } from './openRequests';
 import { inboxPage } from './page/inboxPage';
 import { messagePage } from './page/messagePage';
 import { readAnswer } from './page/readAnswer';
 import { reviewPage } from './page/reviewPage';
+import { personOf } from './person';
 import { isAddressedTo, requestView } from './requestView';
-import { linkToken, readLinkToken, type Review, type ReviewLink } from './review';
-import type { ReviewAnswer } from './view';
+import {
+	linkToken,
+	mustReadReview,
+	readLinkToken,
+	withToken,
+	type Review,
+	type ReviewLink,
+} from './review';
+import { claimWake, wakeUrl } from './wake';
 
 export interface PageRequest {
 	/** Only `POST` decides. */
 	method: string;
 	query: Record<string, unknown>;
-	headers: Record<string, string | string[] | undefined>;
+	headers: Headers;
 	body: unknown;
 	/** The path of the Approval Inbox that received it. Empty: the waiting execution did. */
 	inbox: string;
@@ -27,77 +35,33 @@ export interface PageRequest {
 export interface PageResponse {
 	status: number;
 	html: string;
-	/** The requests that this very POST decided. */
+	/** Where the browser must go next. */
+	location?: string;
+	/** The requests that this very POST decided, and that no execution waits for. */
 	decided: string[];
-	/** Nothing is left to wait for, and the execution has not yet been told. */
+	/** The waiting execution is to be woken. */
 	resume: boolean;
 }
 
-interface Answered {
-	approvals: Approval[];
-	decided: string[];
-	problems: Map<string, string>;
-	notice?: string;
-	now: number;
+export function plainPage(status: number, html: string): PageResponse {
+	return { status, html, decided: [], resume: false };
 }
 
-function message(status: number, title: string, text: string): PageResponse {
-	return { status, html: messagePage(title, text), decided: [], resume: false };
-}
-
-/** Who is there, as far as the link and the proxy say. Undefined if the two disagree. */
-function identify(review: Review, link: ReviewLink, { headers }: PageRequest): Voter | undefined {
-	if (!review.identityHeader) {
-		return { approver: link.approver, identifiedBy: link.approver ? 'link' : 'typed' };
-	}
-	const header = headers[review.identityHeader];
-	const approver = typeof header === 'string' ? header.trim().toLowerCase() : '';
-	// Node joins a repeated header with commas, and then one part may be the visitor's own.
-	const fits =
-		approver && !approver.includes(',') && (!link.approver || link.approver === approver);
-	return fits ? { approver, identifiedBy: 'header' } : undefined;
-}
-
-async function applyAnswer(
-	turn: Turn,
-	review: Review,
-	tools: Map<string, Tool>,
-	voter: Voter,
-	answer: ReviewAnswer | undefined,
-): Promise<Answered> {
-	const answered: Answered = { approvals: [], decided: [], problems: new Map(), now: turn.tx.now };
-	const choices = new Map(answer?.choices.map((choice) => [choice.id, choice]));
-	for (const id of review.approvalIds) {
-		const approval = await mustReadApproval(turn, id);
-		answered.approvals.push(approval);
-		const [choice, tool] = [choices.get(id), tools.get(id)];
-		if (!choice || !tool) continue;
-		if (approval.state !== 'pending') {
-			answered.notice = 'Your answer was not recorded where a request had already been closed.';
-			continue;
-		}
-		const problem = voter.approver
-			? await castVote(turn, tool, approval, voter, choice)
-			: 'Enter your name, so that the record shows who decided.';
-		if (problem) answered.problems.set(id, problem);
-		else if (approval.state !== 'pending') answered.decided.push(id);
-	}
-	if (answer?.choices.length === 0)
-		answered.notice = 'Nothing was decided: choose Approve or Reject.';
-	return answered;
+function isServedHere(review: Review, { executionId }: Guard, { inbox }: PageRequest): boolean {
+	return inbox ? review.inbox === inbox : review.waits && review.executionId === executionId;
 }
 
 /** The tool of each request that this link may decide. */
 async function toolsFor(
-	guard: Guard,
+	{ store }: Guard,
 	review: Review,
 	link: ReviewLink,
 ): Promise<Map<string, Tool>> {
 	const tools = new Map<string, Tool>();
 	for (const id of review.approvalIds) {
-		const approval = await guard.store.read<Approval>('approval', id);
+		const approval = await store.read<Approval>('approval', id);
 		if (approval && isAddressedTo(approval, link.approver)) {
-			tools.set(id, await sealedTool(guard.store, approval.call));
+			tools.set(id, await sealedTool(store, approval.call));
 		}
 	}
 	return tools;
@@ -108,42 +72,36 @@ export async function serveReview(guard: Guard, request: PageRequest): Promise<P
 	const { store } = guard;
 	const link = readLinkToken(store, request.query.review);
 	const review = link && (await store.read<Review>('review', link.reviewId));
-	const here =
-		review?.inbox === request.inbox && (review.inbox || review.executionId === guard.executionId);
-	if (!link || !review || !here) {
-		return message(
-			404,
-			'This link does not work',
-			'Check that it was copied whole. It may also be too old.',
-		);
+	if (!link || !review || !isServedHere(review, guard, request)) {
+		const help = 'Check that it was copied whole. It may also be too old.';
+		return plainPage(404, messagePage('This link does not work', help));
 	}
 	const known = identify(review, link, request);
 	if (!known) {
-		return message(
-			403,
-			'This page is not for you',
-			'Sign in as the approver that the link was sent to.',
-		);
+		const help = 'Sign in as the approver that the link was sent to, and open the link again.';
+		return plainPage(403, messagePage('This page is not for you', help));
 	}
 
 	const posted = request.method === 'POST' ? readAnswer(request.body) : undefined;
-	const voter = { ...known, approver: known.approver || (posted?.name.trim().toLowerCase() ?? '') };
+	const voter = { ...known, approver: known.approver || personOf(posted?.name ?? '') };
 	const tools = await toolsFor(guard, review, link);
-	const { approvals, decided, problems, notice, now } = await takeTurn(guard, (turn) =>
-		applyAnswer(turn, review, tools, voter, posted),
-	);
+	const { applied, resume, onward, now } = await takeTurn(guard, async (turn) => {
+		const current = await mustReadReview(turn, review.id);
+		const applied = await applyAnswer(turn, current, tools, voter, posted);
+		const { now } = turn.tx;
+		return request.inbox
+			? { applied, now, resume: false, onward: wakeUrl(current, link, applied, now) }
+			: { applied, now, resume: claimWake(turn, current, applied) };
+	});
 
 	// A link opens its approver's other requests only while it is young enough to decide its own.
-	const listed = review.inbox !== '' && link.approver !== '' && now < review.expiresAt;
+	const listed = request.inbox !== '' && link.approver !== '' && now < review.expiresAt;
 	if (listed && !posted && request.query.list !== undefined) {
-		const reviews = await openRequests(store, review.inbox, link.approver, now);
-		return {
-			status: 200,
-			html: inboxPage({ approver: link.approver, reviews, now }),
-			decided,
-			resume: false,
-		};
+		const reviews = await openRequests(store, review, link.approver, now);
+		return plainPage(200, inboxPage({ approver: link.approver, reviews, now }));
 	}
+
+	const { approvals, problems, decided, late } = applied;
 	const shown = approvals.filter(({ id }) => tools.has(id));
 	const requests = await Promise.all(
 		shown.map(async (approval) => ({
@@ -151,19 +109,17 @@ export async function serveReview(guard: Guard, request: PageRequest): Promise<P
 			problem: problems.get(approval.id),
 		})),
 	);
+	const token = linkToken(store, link);
 	const html = reviewPage({
 		approver: known.approver || undefined,
 		requests,
-		notice,
+		notice: posted && noticeFor(applied, posted),
+		together: review.waits && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
 		answer: problems.size > 0 ? posted : undefined,
-		inboxLink: listed ? `?review=${linkToken(store, link)}&list=open` : undefined,
+		inboxLink: listed ? `?review=${token}&list=open` : undefined,
 		now,
 	});
-	const closed = approvals.every(({ state }) => state !== 'pending');
-	return {
-		status: problems.size > 0 ? 422 : 200,
-		html,
-		decided,
-		resume: !!posted && closed && !review.collected,
-	};
+	if (onward) return { ...plainPage(303, html), location: withToken(onward, token) };
+	const status = problems.size > 0 ? 422 : late ? 409 : 200;
+	return { status, html, decided: review.waits ? [] : decided, resume };
 }

@@ -3,7 +3,9 @@ import type { Permit } from '../gates/authorize';
 import { canonicalJson } from '../json';
 import { factsRead } from '../policy/factsRead';
 import type { Tool } from '../registry/types';
-import { approvedBy, type Approval } from './approval';
+import { approvingVotes, type Approval } from './approval';
+import { editablePaths } from './editablePaths';
+import { personOf } from './person';
 
 /** Why an approval does not cover this call under the present policy and facts, if it does not. */
 export function uncovered(
@@ -29,11 +31,17 @@ export function uncovered(
 	if (added) return `Another rule now asks for approval: ${added.rule}`;
 
 	const { approvers, quorum, expiresMs, editable } = tool.approval;
-	const counted = approvedBy(approval).filter(
-		(name) => !approvers.length || approvers.includes(name),
+	const named = approvers.map(personOf);
+	// Anyone who holds a shared link can type a named approver's name.
+	const counted = approvingVotes(approval).filter(
+		({ approver, identifiedBy }) =>
+			named.length === 0 || (identifiedBy !== 'typed' && named.includes(approver)),
 	);
 	if (counted.length < quorum) return 'The policy now asks for other approvers, or for more';
-	if (approval.editedPaths?.some((path) => !editable.includes(path))) {
+	const allowed = [approval.proposedArguments ?? {}, approved.arguments].flatMap((args) =>
+		editablePaths(editable, args),
+	);
+	if (approval.editedPaths?.some((path) => !allowed.includes(path))) {
 		return 'The policy no longer allows the edit';
 	}
 	return now >= approval.requestedAt + expiresMs

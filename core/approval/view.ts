@@ -53,6 +53,8 @@ export interface ReviewView {
 	requests: RequestView[];
 	/** A message about the last answer as a whole, such as that someone else was first. */
 	notice?: string;
+	/** An execution waits for several requests, and runs none while one is open. */
+	together?: boolean;
 	/** What the viewer sent, to fill the form in again after a problem. */
 	answer?: ReviewAnswer;
 	/** A relative link to this approver's list of open requests. */
@@ -85,7 +87,7 @@ export interface ReviewAnswer {
 
 /** What the notifying node or workflow is given, once for each approver. */
 export interface Notification {
-	/** Empty for a shared link. */
+	/** As the user wrote it. Empty for a shared link. */
 	approver: string;
 	url: string;
 	subject: string;

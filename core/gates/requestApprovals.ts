@@ -7,9 +7,10 @@ import {
 	saveApproval,
 	type Approval,
 } from '../approval/approval';
+import { mustReadApproval } from '../approval/collectDecisions';
 import type { HeldResult } from '../approval/heldResult';
-import { isRequester } from '../approval/requester';
-import type { Review } from '../approval/review';
+import { distinctPeople, isRequester, personOf } from '../approval/person';
+import { saveReview, type Review } from '../approval/review';
 import type { Answer, Call } from '../call/types';
 import { ConfigurationError } from '../errors';
 import type { Guard } from '../guard';
@@ -22,8 +23,10 @@ import { sealedTool } from './toolOf';
 import { labelOf, recordsOf, takeTurn, type Turn } from './turn';
 
 export interface ApprovalSettings {
-	/** The path of an Approval Inbox. Empty: the execution waits. */
+	/** The path of the Approval Inbox that serves the pages. Empty: the waiting execution does. */
 	inbox: string;
+	/** Whether the execution waits. By default, only where there is no inbox. */
+	waits?: boolean;
 	identityHeader: string;
 }
 
@@ -49,12 +52,16 @@ export interface Requested {
 const NOTIFY_WITHIN_MS = 300_000;
 const KEEP_AFTER_EXPIRY_MS = 86_400_000;
 
+export function needsPerson({ stage }: Call): boolean {
+	return stage === 'asking' || stage === 'held';
+}
+
 function openKeyOf({ key, proposalHash, heldId, caller }: Call): string {
 	return heldId ?? fingerprint([key?.id ?? '', proposalHash, caller.user, caller.agent]);
 }
 
 /** The request that a repeat of this call joins, or whose rejection it gets. */
-async function earlierRequest(turn: Turn, call: Call): Promise<Approval | undefined> {
+export async function earlierRequest(turn: Turn, call: Call): Promise<Approval | undefined> {
 	const pointer = await turn.tx.get<{ approvalId: string }>('openApproval', openKeyOf(call));
 	const approval = pointer && (await readApproval(turn, pointer.approvalId));
 	if (!approval) return undefined;
@@ -71,9 +78,7 @@ async function earlierRequest(turn: Turn, call: Call): Promise<Approval | undefi
 
 function approversOf(tool: Tool, named: string[], review: Review): string[] {
 	const { quorum, approvers: registered } = tool.approval;
-	const approvers = [
-		...new Set((registered.length ? registered : named).map((name) => name.toLowerCase())),
-	];
+	const approvers = distinctPeople(registered.length ? registered : named);
 	const distinct = approvers.length || (review.identityHeader ? Infinity : 1);
 	if (distinct >= quorum) return approvers;
 	throw new ConfigurationError(
@@ -92,7 +97,8 @@ async function openRequest(
 	const { now } = turn.tx;
 	const { quorum, expiresMs } = tool.approval;
 	const listed = approversOf(tool, named, review);
-	const approvers = listed.filter((name) => !isRequester(call.caller, name));
+	const recipients = listed.filter((name) => !isRequester(call.caller, name));
+	const approvers = recipients.map(personOf);
 	if (listed.length > 0 && approvers.length < quorum) {
 		const message = 'This call needs the approval of someone other than who asked for it.';
 		const denial = {
@@ -131,9 +137,10 @@ async function openRequest(
 		details: { approvalId: id, approvers, quorum, expiresAt: new Date(expiresAt).toISOString() },
 	});
 	review.approvalIds.push(id);
-	review.recipients = [
-		...new Set([...review.recipients, ...(approvers.length ? approvers : [''])]),
-	];
+	review.recipients = distinctPeople([
+		...review.recipients,
+		...(listed.length ? recipients : ['']),
+	]);
 	review.expiresAt = Math.max(review.expiresAt, expiresAt);
 	review.keepUntil = Math.max(review.keepUntil, keepUntil);
 	return { status: 'waiting', approvalId: id };
@@ -161,7 +168,7 @@ async function request(
 	input: Asking,
 ): Promise<Answer | Waiting> {
 	const { call } = input;
-	if (call.stage !== 'asking' && call.stage !== 'held') return { status: 'passed', call };
+	if (!needsPerson(call)) return { status: 'passed', call };
 	const earlier = await earlierRequest(turn, call);
 	if (earlier) return await join(turn, tool, call, earlier);
 
@@ -185,15 +192,21 @@ async function request(
 	return await openRequest(turn, review, tool, input, { asks: verdict.asks });
 }
 
+/** A page shows all its requests, so none is pruned before the others. */
+async function keepTogether(turn: Turn, review: Review): Promise<void> {
+	saveReview(turn, review);
+	for (const id of review.approvalIds) {
+		saveApproval(turn, { ...(await mustReadApproval(turn, id)), pruneAt: review.keepUntil });
+	}
+}
+
 /** The third gate: opens a request for each call that needs a person and has none open. */
 export async function requestApprovals(
 	guard: Guard,
-	{ inbox, identityHeader }: ApprovalSettings,
+	{ inbox, waits = inbox === '', identityHeader }: ApprovalSettings,
 	inputs: Asking[],
 ): Promise<Requested> {
-	const needsPerson = ({ call }: Asking): boolean =>
-		call.stage === 'asking' || call.stage === 'held';
-	if (!inputs.some(needsPerson))
+	if (!inputs.some(({ call }) => needsPerson(call)))
 		return { answers: inputs.map(({ call }) => ({ status: 'passed', call })) };
 	const tools: Tool[] = [];
 	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
@@ -205,6 +218,7 @@ export async function requestApprovals(
 			recipients: [],
 			identityHeader: identityHeader.trim().toLowerCase(),
 			inbox,
+			waits,
 			executionId: guard.executionId,
 			expiresAt: 0,
 			keepUntil: 0,
@@ -214,7 +228,7 @@ export async function requestApprovals(
 		for (const [i, input] of inputs.entries())
 			answers.push(await request(turn, review, tools[i], input));
 		if (review.approvalIds.length === 0) return { answers };
-		turn.tx.put('review', review.id, review, { pruneAt: review.keepUntil });
+		await keepTogether(turn, review);
 		return { answers, review };
 	};
 	return await takeTurn(guard, work, recordsOf(inputs.map(({ call }) => call)));

@@ -66,7 +66,16 @@ export class ApprovalGate implements INodeType {
 				type: 'collection',
 				placeholder: 'Add Option',
 				default: {},
-				options: [identityHeaderField],
+				options: [
+					identityHeaderField,
+					{
+						...inboxPathField,
+						required: false,
+						description:
+							'The Path of a published Approval Inbox, which then serves the pages. Links then show the decision after this execution has ended, too.',
+						displayOptions: { show: { '/mode': ['wait'] } },
+					},
+				],
 			},
 		],
 	};

@@ -1,4 +1,5 @@
 import type { IWebhookDescription } from 'n8n-workflow';
+import { withToken } from '../../core/approval/review';
 import { ConfigurationError } from '../../core/errors';
 import type { NodeContext } from './openGuard';
 
@@ -22,10 +23,13 @@ export function pageWebhooks(path: string, restartWebhook: boolean): IWebhookDes
 	}));
 }
 
+/** Keeps an old link from reaching a Wait node later in the same execution. */
+const SUFFIX = 'tool-guard-review';
+
 /** One pair for each of the two kinds of link that `waitingUrl` makes. */
 export const WAITING_WEBHOOKS = [
 	...pageWebhooks('={{ $nodeId }}', true),
-	...pageWebhooks('', true),
+	...pageWebhooks(SUFFIX, true),
 ];
 
 function resumeUrl(context: NodeContext): URL {
@@ -40,8 +44,8 @@ export function waitingUrl(context: NodeContext, token: string): string {
 	const url = resumeUrl(context);
 	const prefixed = url.pathname.split('/').length > 3;
 	if (!prefixed) return context.getSignedResumeUrl({ review: token });
-	url.searchParams.set('review', token);
-	return url.href;
+	url.pathname += `/${SUFFIX}`;
+	return withToken(url.href, token);
 }
 
 export function inboxPath(typed: unknown): string {

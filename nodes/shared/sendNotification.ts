@@ -5,7 +5,34 @@ import type { NodeContext } from './openGuard';
 import { requiredWorkflow, runWorkflow } from './runWorkflow';
 
 export interface Invocable {
+	/** For a node used as a tool, the keys of `shape` are the names that it gives to `$fromAI`. */
+	schema?: unknown;
 	invoke(input: object): Promise<unknown>;
+}
+
+type Send = (message: Notification) => Promise<void>;
+
+function byWorkflow(context: NodeContext): Send {
+	const workflow = requiredWorkflow(context, 'notifyWorkflow', 'Notification Workflow');
+	return async (message) => {
+		const { waitTill } = await runWorkflow(context, workflow, { json: { ...message } });
+		if (!waitTill) return;
+		throw new ConfigurationError(
+			'The notification workflow must not wait',
+			'Have it send the message and end. The decision is made on the review page.',
+		);
+	};
+}
+
+/** n8n would only say that the input does not match a schema. */
+function checkNames({ schema }: Invocable, message: Notification): void {
+	const { shape = {} } = (schema ?? {}) as { shape?: object };
+	const unknown = Object.keys(shape).find((name) => !Object.hasOwn(message, name));
+	if (unknown === undefined) return;
+	throw new ConfigurationError(
+		`The node attached to Notify asks for "${unknown}", which a notification does not have`,
+		`No model fills in its fields. Use $fromAI with one of: ${Object.keys(message).join(', ')}.`,
+	);
 }
 
 /** Sends through the workflow that the node names, or else through each of the connected nodes. */
@@ -13,13 +40,8 @@ export async function notificationSender(
 	context: NodeContext,
 	connected = async (): Promise<Invocable[]> =>
 		[await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat() as Invocable[],
-): Promise<(message: Notification) => Promise<void>> {
-	if (context.getNodeParameter('notifyWith', 0) === 'workflow') {
-		const workflow = requiredWorkflow(context, 'notifyWorkflow', 'Notification Workflow');
-		return async (message) => {
-			await runWorkflow(context, workflow, { json: { ...message } });
-		};
-	}
+): Promise<Send> {
+	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return byWorkflow(context);
 	const nodes = (await connected()).filter(Boolean);
 	if (nodes.length === 0) {
 		throw new ConfigurationError(
@@ -28,6 +50,7 @@ export async function notificationSender(
 		);
 	}
 	return async (message) => {
+		for (const node of nodes) checkNames(node, message);
 		for (const node of nodes) await node.invoke({ ...message });
 	};
 }

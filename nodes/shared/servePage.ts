@@ -1,7 +1,7 @@
 import type { IWebhookFunctions } from 'n8n-workflow';
 import { PAGE_HEADERS } from '../../core/approval/page/headers';
 import { messagePage } from '../../core/approval/page/messagePage';
-import { serveReview, type PageResponse } from '../../core/approval/serveReview';
+import { plainPage, serveReview, type PageResponse } from '../../core/approval/serveReview';
 import { messageOf } from '../../core/errors';
 import type { Guard } from '../../core/guard';
 
@@ -17,12 +17,11 @@ export async function servePage(
 		page = await serveReview(guard, { method, query, headers, body: context.getBodyData(), inbox });
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
-		const html = messagePage(
-			'This page is not available',
-			'Open the link again in a moment to see where the request stands.',
-		);
-		page = { status: 503, html, decided: [], resume: false };
+		const help = 'Open the link again in a moment to see where the request stands.';
+		page = plainPage(503, messagePage('This page is not available', help));
 	}
-	context.getResponseObject().status(page.status).set(PAGE_HEADERS).send(page.html);
+	const response = context.getResponseObject().status(page.status).set(PAGE_HEADERS);
+	if (page.location) response.location(page.location);
+	response.send(page.html);
 	return page;
 }

@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
 import { STYLES } from './styles';
 
-/** The sandbox keeps a page out of n8n's origin. A link is a secret, so no cache or referrer may hold it. */
+/**
+ * No script runs. The page keeps its origin, or the browser would send its form without an SSO proxy's
+ * cookie. A link is a secret, so no cache or referrer may hold it.
+ */
 export const PAGE_HEADERS: Record<string, string> = {
 	'Content-Type': 'text/html; charset=utf-8',
 	'Content-Security-Policy': [
-		'sandbox allow-forms',
+		'sandbox allow-forms allow-same-origin',
 		"default-src 'none'",
 		`style-src 'sha256-${hash('sha256', STYLES, 'base64')}'`,
 		"base-uri 'none'",

@@ -17,6 +17,9 @@ import { counted } from './wording';
 /** n8n silently drops a form's fields after the 1,000th. Two are kept for the name and a shared reason. */
 const FIELD_BUDGET = 998;
 
+const TOGETHER =
+	'Nothing in this batch goes on until all its requests are decided, and an approval can expire meanwhile.';
+
 interface Form {
 	controls: Map<RequestView, string>;
 	foot: string;
@@ -47,6 +50,7 @@ export function reviewPage(view: ReviewView): string {
 		[
 			intro.length ? `<p class="muted">${intro.join(' · ')}</p>` : '',
 			view.notice ? callout('info', visibleText(view.notice)) : '',
+			view.together ? callout('plain', TOGETHER) : '',
 			requests.length > 1 && problems.length
 				? callout('bad', `Check your answer to request ${problems.join(', ')}.`)
 				: '',

@@ -9,7 +9,7 @@ export const approversField: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. finance@example.com, support-lead@example.com',
 	description:
-		'Each gets a link of their own. Approvers that the registry names for a tool come first. With none, there is one shared link.',
+		'Each gets a link of their own. Where the registry names approvers for a tool, those are asked instead. With none, there is one shared link.',
 };
 
 export function notifyFields(show: IDisplayOptions['show'] = {}): INodeProperties[] {

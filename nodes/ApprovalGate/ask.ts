@@ -1,0 +1,66 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { notifyApprovers } from '../../core/approval/notifyApprovers';
+import type { Call, Refused } from '../../core/call/types';
+import { ConfigurationError } from '../../core/errors';
+import { onAdmitted } from '../../core/gates/admit';
+import {
+	needsPerson,
+	requestApprovals,
+	type ApprovalSettings,
+	type Requested,
+} from '../../core/gates/requestApprovals';
+import type { Guard } from '../../core/guard';
+import { toList } from '../../core/list';
+import { inboxPath, inboxUrl, waitingUrl } from '../shared/reviewLinks';
+import { notificationSender } from '../shared/sendNotification';
+
+function settingsOf(context: IExecuteFunctions, waits: boolean): ApprovalSettings {
+	const identityHeader = context.getNodeParameter('options.identityHeader', 0, '') as string;
+	const path = String(context.getNodeParameter(waits ? 'options.inboxPath' : 'inboxPath', 0, ''));
+	return { waits, identityHeader, inbox: waits && !path.trim() ? '' : inboxPath(path) };
+}
+
+/** A lookup that found nobody must not turn named approvers into a link that anyone may use. */
+function approversOf(context: IExecuteFunctions, index: number): string[] {
+	const approvers = toList(context.getNodeParameter('approvers', index, ''));
+	const typed = context.getNodeParameter('approvers', index, '', { rawExpressions: true });
+	if (approvers.length > 0 || !String(typed).includes('{{')) return approvers;
+	throw new ConfigurationError(
+		'The expression under Approvers names nobody',
+		'Have it give at least one name for every call, or clear the field to use one shared link.',
+	);
+}
+
+/** Opens a request for each call that needs one, and tells its approvers. */
+export async function ask(
+	context: IExecuteFunctions,
+	guard: Guard,
+	waits: boolean,
+	entries: Array<Call | Refused>,
+	itemIndexes: number[],
+): Promise<Requested> {
+	const settings = settingsOf(context, waits);
+	let review: Requested['review'];
+	const answers = await onAdmitted(entries, async (admitted) => {
+		const asking = admitted.map(({ call, index }) => ({
+			call,
+			approvers: needsPerson(call) ? approversOf(context, itemIndexes[index]) : [],
+		}));
+		const requested = await requestApprovals(guard, settings, asking);
+		review = requested.review;
+		return requested.answers;
+	});
+	if (review) {
+		const { inbox } = settings;
+		// Made only now, so that a sender which cannot be set up voids the requests like any other failure.
+		let sender: ReturnType<typeof notificationSender> | undefined;
+		await notifyApprovers(guard, review, {
+			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
+			async send(message) {
+				const send = await (sender ??= notificationSender(context));
+				await send(message);
+			},
+		});
+	}
+	return { answers, review };
+}
