@@ -21,9 +21,11 @@ export class ToolGuardApi implements ICredentialType {
 			name: 'registrySource',
 			type: 'options',
 			default: 'text',
+			description:
+				'The tools and their rules, for nodes whose Define Tools With is set to Credential',
 			options: [
-				{ name: 'YAML or JSON', value: 'text' },
-				{ name: 'File', value: 'file' },
+				{ name: 'YAML or JSON', value: 'text', description: 'Write it here' },
+				{ name: 'File', value: 'file', description: "Read it from a file on n8n's machine" },
 				{ name: 'None', value: 'none', description: 'Use this credential for its store only' },
 			],
 		},
@@ -31,8 +33,9 @@ export class ToolGuardApi implements ICredentialType {
 			displayName: 'Registry Text',
 			name: 'registry',
 			type: 'string',
-			typeOptions: { rows: 16 },
+			typeOptions: { rows: 10 },
 			default: '',
+			placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
 			displayOptions: { show: { registrySource: ['text'] } },
 		},
 		{
@@ -107,8 +110,9 @@ export class ToolGuardApi implements ICredentialType {
 			type: 'string',
 			typeOptions: { password: true },
 			default: '',
+			hint: 'At least 32 random characters. Keep a copy: the store cannot be opened without it.',
 			description:
-				'At least 32 random characters. It signs calls, links and the audit log, and the store cannot be opened without it, so keep a copy.',
+				"It signs calls, links and the audit log, and cannot be changed later. For a store that was moved here, use the embedded store's secret.",
 			displayOptions: postgres,
 		},
 		{

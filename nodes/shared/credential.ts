@@ -7,6 +7,12 @@ import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
 
 export const CREDENTIAL = 'toolGuardApi';
 
+const FILE_PROBLEMS: Record<string, string> = {
+	ENOENT: 'There is no such file.',
+	EISDIR: 'It is a folder.',
+	EACCES: "n8n's account may not read it.",
+};
+
 export interface CredentialData extends PostgresSettings {
 	registrySource: 'text' | 'file' | 'none';
 	registry?: string;
@@ -37,9 +43,10 @@ async function readRegistryFile(files: FileSystemHelperFunctions, path: string):
 		const resolved = await (files.resolvePath?.(path) ?? path);
 		return (await buffer(await files.createReadStream(resolved))).toString();
 	} catch (error) {
+		const { code } = error as NodeJS.ErrnoException;
 		throw new ConfigurationError(
-			`The registry file cannot be read: ${messageOf(error)}`,
-			'Check the path in the Tool Guard credential, and that N8N_RESTRICT_FILE_ACCESS_TO allows it.',
+			`The registry file "${path}" cannot be read: ${FILE_PROBLEMS[code ?? ''] ?? messageOf(error)}`,
+			"Give its whole path, as n8n sees it. It must be in .n8n-files in n8n's home folder, or in a folder that N8N_RESTRICT_FILE_ACCESS_TO names. In queue mode every worker needs it too.",
 		);
 	}
 }
@@ -55,9 +62,12 @@ export async function credentialRegistry(
 		);
 	}
 	const fromFile = data.registrySource === 'file';
-	return loadRegistry(
-		fromFile
-			? await readRegistryFile(files, data.registryFile?.trim() ?? '')
-			: (data.registry ?? ''),
-	);
+	const typed = (fromFile ? data.registryFile : data.registry) ?? '';
+	if (typed.trim() === '') {
+		throw new ConfigurationError(
+			`${fromFile ? 'Registry File' : 'Registry Text'} is empty in the Tool Guard credential`,
+			'Fill it in, or set Registry to None if the tools are defined on the nodes.',
+		);
+	}
+	return loadRegistry(fromFile ? await readRegistryFile(files, typed.trim()) : typed);
 }

@@ -21,10 +21,12 @@ async function testRegistry(data: CredentialData): Promise<string> {
 	].join(' ');
 }
 
+/** Takes the write lock, which a moved store and a read-only replica refuse. It writes nothing. */
 async function testStore(context: object, data: CredentialData): Promise<void> {
-	if (data.store !== 'postgres') await (await openStore(context, data)).auditBounds();
+	if (data.store !== 'postgres') return await (await openStore(context, data)).transact(() => {});
 	// A connection of its own, so that settings which are only tried leave no pool behind.
-	else await (await openPostgresStore(postgresSettings(data))).close();
+	const store = await openPostgresStore(postgresSettings(data));
+	await store.transact(() => {}).finally(() => store.close());
 }
 
 export async function testToolGuard(
@@ -38,6 +40,7 @@ export async function testToolGuard(
 		return { status: 'OK', message: `The store works. ${registry}`.trim() };
 	} catch (error) {
 		const help = error instanceof ConfigurationError ? error.help : undefined;
-		return { status: 'Error', message: [messageOf(error), help].filter(Boolean).join(' ') };
+		const problem = messageOf(error);
+		return { status: 'Error', message: help ? `${problem.replace(/\.$/, '')}. ${help}` : problem };
 	}
 }

@@ -1,7 +1,7 @@
 import { escapeIdentifier, Pool, type PoolClient, type QueryResult } from 'pg';
 import { StoreError } from '../../core/errors';
 import type { Reader } from '../driver';
-import { storeFailure } from '../storeFailure';
+import { fail } from './fail';
 import { poolConfig, schemaOf, TIMEOUTS, type PostgresSettings } from './settings';
 
 // Set for each transaction and not for the connection, which a pooler may share.
@@ -118,8 +118,4 @@ export class DatabaseTransaction implements Reader {
 		this.#client?.release(destroy);
 		this.#client = undefined;
 	}
-}
-
-function fail(error: unknown): never {
-	throw storeFailure(error, 'The PostgreSQL store');
 }

@@ -35,7 +35,9 @@ const NUMBER_TYPES = new Set([20, 23, 701]);
 export function secretOf(settings: Pick<PostgresSettings, 'secret'>): Buffer {
 	const text = settings.secret.trim();
 	if (text.length < MIN_SECRET_LENGTH) {
-		throw new StoreError(`The store's secret needs at least ${MIN_SECRET_LENGTH} characters.`);
+		throw new StoreError(
+			`The store's secret needs at least ${MIN_SECRET_LENGTH} characters. \`openssl rand -hex 32\` makes one.`,
+		);
 	}
 	return Buffer.from(text);
 }
@@ -51,7 +53,7 @@ export function schemaOf(settings: Pick<PostgresSettings, 'schema'>): string {
 
 /** Gives `pg` every value, as it would take a missing one from the environment. */
 export function poolConfig(settings: Omit<PostgresSettings, 'secret'>): PoolConfig {
-	const host = required('host', settings.host);
+	const host = hostOf(settings.host);
 	return {
 		host,
 		port: wholeNumber('port', settings.port),
@@ -73,6 +75,17 @@ export function poolConfig(settings: Omit<PostgresSettings, 'secret'>): PoolConf
 		// Other code in the process may have changed the parsers that `pg` shares.
 		types: { getTypeParser: (id: number) => (NUMBER_TYPES.has(id) ? Number : String) },
 	};
+}
+
+function hostOf(typed: string): string {
+	const host = required('host', typed);
+	// Not quoted, as a connection string holds the password.
+	if (!host.startsWith('/') && /[/@=\s]|^[^:]*:\d+$/.test(host)) {
+		throw new StoreError(
+			'The PostgreSQL host must be a name or an address alone. Give the port, user and database in their own fields.',
+		);
+	}
+	return host;
 }
 
 function required(name: string, value: string): string {

@@ -1,17 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { StoreError } from '../../core/errors';
 import { startPostgres } from '../../demo/services/postgres';
 import { runSql, SECRET, useBackends } from './backends';
-
-function selfSigned(address) {
-	const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -days 2';
-	const names = ['-subj', '/CN=store', '-addext', `subjectAltName=IP:${address}`];
-	const pem = execFileSync('openssl', [...request.split(' '), ...names], { stdio: 'pipe' });
-	const [key, certificate] = pem.toString().split(/(?=-----BEGIN CERTIFICATE)/);
-	return { key, certificate };
-}
+import { selfSigned } from './selfSigned';
 
 const tls = selfSigned('127.0.0.1');
 const { open, settings, server } = useBackends({ tls });
@@ -103,7 +95,7 @@ describe('TLS', () => {
 	test('require does not fall back to plain text', async () => {
 		const plain = await startPostgres();
 		const opening = open(settings({ ...plain, tls: 'require' })).finally(plain.stop);
-		await expect(opening).rejects.toThrow('does not support SSL');
+		await expect(opening).rejects.toThrow(/does not support SSL.*set TLS to Off/);
 	});
 });
 

@@ -29,8 +29,10 @@ export interface Shop extends ShopData, Listening {
 	/** Every request, whether or not it had an effect. */
 	requests: ShopRequest[];
 	faults: Faults;
-	/** The shop waits for these before it goes on. */
-	hooks: Partial<Record<'beforeCommit' | 'afterCommit', (effect: Effect) => unknown>>;
+	/** The shop waits for these before it goes on. If one throws, it answers 500 and goes no further. */
+	hooks: Partial<
+		Record<'beforeCommit' | 'afterCommit', (effect: Effect, fault?: Fault) => unknown>
+	>;
 	/** Ed25519, as PEM. */
 	sandboxPublicKey: string;
 }
@@ -73,10 +75,10 @@ export async function startShop(): Promise<Shop> {
 		request.fault = fault;
 		if (deliveryOf(fault).commits) {
 			const effect = Object.assign(write.effect, { request: body, idempotencyKey });
-			await hooks.beforeCommit?.(effect);
+			await hooks.beforeCommit?.(effect, fault);
 			write.commit?.(fault);
 			data.ledger.push(effect);
-			await hooks.afterCommit?.(effect);
+			await hooks.afterCommit?.(effect, fault);
 		}
 		answer(response, write.effect.response, fault);
 	}

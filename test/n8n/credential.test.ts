@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { verifyChain } from '../../core/audit/verifyChain';
+import { webhook, workflow } from '../../demo/n8n/workflow';
+import { decide, linkIn } from '../../demo/reviewForm';
+import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
+import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
+import { runSql, SECRET, useBackends } from '../stores/backends';
+import { selfSigned } from '../stores/selfSigned';
+import { sharedN8n } from '../support/sharedN8n';
+import * as gates from './gates';
+
+const { REFUND_REGISTRY, refundCall } = gates;
+const n8n = sharedN8n();
+const tls = selfSigned('127.0.0.1');
+const backends = useBackends({ tls });
+const allowed = join(n8n.folder, '.n8n-files');
+let shop: Shop, sink: MailSink;
+beforeAll(async () => {
+	[shop, sink] = await Promise.all([startShop(), startMailSink()]);
+	mkdirSync(allowed, { recursive: true });
+});
+afterAll(() => Promise.all([shop.stop(), sink.stop()]));
+
+function fileWith(text: string, folder = allowed) {
+	const path = join(folder, `${randomUUID()}.yaml`);
+	writeFileSync(path, text);
+	return path;
+}
+
+const inFile = (registryFile: string) => ({ registrySource: 'file', registryFile });
+const inPostgres = (changes = {}) => ({
+	registrySource: 'none',
+	store: 'postgres',
+	...backends.settings(),
+	...changes,
+});
+const pressTest = (data) => n8n.testCredential('toolGuardApi', data);
+const failure = (text: RegExp) => ({ status: 'Error', message: expect.stringMatching(text) });
+const ONE_TOOL = { status: 'OK', message: expect.stringContaining('The registry has 1 tool.') };
+
+describe('the Test button', () => {
+	test('passes a registry as text, and as a file saved on Windows', async () => {
+		expect(await pressTest({ registry: REFUND_REGISTRY })).toEqual(ONE_TOOL);
+		const file = fileWith(`\uFEFF${REFUND_REGISTRY.replaceAll('\n', '\r\n')}`);
+		expect(await pressTest(inFile(` ${file}\n`))).toEqual(ONE_TOOL);
+	});
+
+	test.each([
+		[{ registry: ' ' }, /Registry Text is empty.*\. .*None/],
+		[{ registry: REFUND_REGISTRY.replace('args.amount >', 'args.ammount >') }, /line 15.*ammount/],
+		[inFile(''), /Registry File is empty/],
+		[inFile(join(allowed, 'absent.yaml')), /absent.yaml" cannot be read: There is no such file/],
+		[inFile(allowed), /It is a folder/],
+	])('names mistake %# in the registry', async (data, message) => {
+		expect(await pressTest(data)).toEqual(failure(message));
+	});
+
+	test('reads no file that n8n keeps from nodes, even through a link', async () => {
+		const outside = fileWith(REFUND_REGISTRY, n8n.folder);
+		const link = join(allowed, randomUUID());
+		symlinkSync(outside, link);
+		for (const path of [outside, link]) {
+			expect(await pressTest(inFile(path))).toEqual(
+				failure(/not allowed.*N8N_RESTRICT_FILE_ACCESS_TO/),
+			);
+		}
+	});
+
+	test.each([
+		{ tls: 'disable', host: ' 127.0.0.1 ' },
+		{ tls: 'require' },
+		{ tls: 'verify', caCertificate: tls.certificate.replaceAll('\n', '\r\n') },
+	])('creates a PostgreSQL store with TLS set to $tls', async (changes) => {
+		const data = inPostgres(changes);
+		expect(await pressTest(data)).toEqual({ status: 'OK', message: 'The store works.' });
+		const place = backends.settings({ schema: data.schema });
+		expect(await runSql(place, 'SELECT head_seq FROM meta')).toEqual([{ head_seq: '0' }]);
+	});
+
+	test.each([
+		[{ password: 'wrong' }, /password authentication failed/],
+		[{ secret: '' }, /at least 32 characters/],
+		[{ tls: 'verify' }, /self-signed.*CA Certificate/],
+		[{ host: '127.0.0.1:5432' }, /name or an address alone/],
+		[{ host: 'postgres://guard:sample@127.0.0.1/shop' }, /^(?!.*sample).*address alone/],
+	])('names the fault in %j', async (changes, message) => {
+		expect(await pressTest(inPostgres(changes))).toEqual(failure(message));
+	});
+
+	test('refuses another secret, a user who cannot make the schema, and one who cannot write', async () => {
+		const data = inPostgres();
+		await pressTest(data);
+		const other = { ...data, secret: `${SECRET}!` };
+		expect(await pressTest(other)).toEqual(failure(/made with another secret/));
+
+		await runSql(data, "CREATE USER reader PASSWORD 'sample' IN ROLE pg_read_all_data");
+		const reader = { user: 'reader', password: 'sample' };
+		expect(await pressTest(inPostgres(reader))).toEqual(failure(/Create the schema/));
+		expect(await pressTest({ ...data, ...reader })).toEqual(failure(/permission denied/));
+	});
+});
+
+/** The refund chain, with the credential on every gate but the one named. */
+async function publishChain(data, without?: string) {
+	const [guard, read, refund, smtp] = await Promise.all([
+		n8n.createCredential('toolGuardApi', data),
+		n8n.createCredential('httpHeaderAuth', shop.credential('read')),
+		n8n.createCredential('httpHeaderAuth', shop.credential('refund')),
+		n8n.createCredential('smtp', sink.credential),
+	]);
+	const on = (name) => ({ credentials: name === without ? [] : [guard] });
+	const [check, gate] = [gates.policy({}, on('Policy')), gates.gate({}, on('Gate'))];
+	const flow = await n8n.publish(
+		workflow('Credential')
+			.chain(
+				webhook({ responseMode: 'onReceived' }),
+				[gates.validate({ registrySource: 'credential' }, on('Validate')), 1],
+				gates.lookUp('Order', shop, read),
+				[check, 1],
+				[gate, 1],
+				gates.lookUp('Order Again', shop, read),
+				[gates.execute({}, on('Execute')), 1],
+				gates.pay(shop, refund),
+				gates.verify({}, on('Verify')),
+			)
+			.chain([check, 2], gate)
+			.attach(gates.mailApprover(smtp), 'ai_tool', gate),
+	);
+	let count = 0;
+	return async (order, amount: number) => {
+		await n8n.call(flow, { call: refundCall(order.id, amount), tenant: 'acme', request: 'r1' });
+		return (await n8n.awaitExecutions(flow, ++count)).at(-1)!;
+	};
+}
+
+async function approve(order, waiting) {
+	expect([waiting.error, waiting.status]).toEqual([undefined, 'waiting']);
+	await decide(linkIn(await sink.awaitMail(({ text }) => text.includes(order.id))), ['approve']);
+	return await n8n.awaitExecution(waiting.id, ['success', 'error']);
+}
+
+test('on PostgreSQL a refund is approved, paid once and audited, and none is paid while it is down', async () => {
+	const verified = { tls: 'verify', caCertificate: tls.certificate };
+	const data = inPostgres({ registrySource: 'text', registry: REFUND_REGISTRY, ...verified });
+	const send = await publishChain(data);
+	const [large, small] = [shop.addOrder(), shop.addOrder()];
+
+	expect((await approve(large, await send(large, 600))).error).toBeUndefined();
+	await backends.server().restart(async () => {
+		expect((await send(small, 20)).error).toMatch(/PostgreSQL store failed.*ECONNREFUSED/);
+		expect(await pressTest(data)).toEqual(failure(/Check that it runs/));
+	});
+	expect((await send(large, 600)).outputs('Execute')[2]).toMatchObject([{ duplicate: true }]);
+	expect([large.refunded, small.refunded]).toEqual([600, 0]);
+
+	const store = await backends.open(data);
+	expect(await store.list({ kind: 'claim', limit: 9 })).toMatchObject([{ state: 'succeeded' }]);
+	expect(await verifyChain(store)).toMatchObject({ ok: true });
+});
+
+test('a gate without the credential pays nothing, and says where it is missing', async () => {
+	const data = inPostgres({ registrySource: 'text', registry: REFUND_REGISTRY });
+	const order = shop.addOrder();
+	const { data: run } = await (await publishChain(data, 'Execute'))(order, 20);
+	expect(run.resultData.error).toMatchObject({
+		node: { name: 'Execute' },
+		description: expect.stringContaining('Pick the same Tool Guard credential'),
+	});
+	expect(order.refunded).toBe(0);
+});
+
+test('a registry file is read again, so a call that waited meets the new rules', async () => {
+	const file = fileWith(REFUND_REGISTRY);
+	const send = await publishChain(inFile(file));
+	const [first, waited, later] = [shop.addOrder(), shop.addOrder(), shop.addOrder()];
+	await send(first, 20);
+	const waiting = await send(waited, 600);
+
+	writeFileSync(file, `${REFUND_REGISTRY}    enabled: false\n`);
+	expect((await approve(waited, waiting)).outputs('Execute')[0]).toHaveLength(1);
+	writeFileSync(file, `${REFUND_REGISTRY}    enabeld: false\n`);
+	expect((await send(later, 20)).error).toMatch(/Registry line \d+.*enabeld/);
+	expect([first, waited, later].map(({ refunded }) => refunded)).toEqual([20, 0, 0]);
+});
