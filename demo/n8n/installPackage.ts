@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { cp, mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import manifest from '../../package.json';
 import tsconfig from '../../tsconfig.json';
+import { cacheFolder } from '../services/cacheFolder';
 import { cachedFolder, runStep } from './cachedFolder';
 
 const checkout = join(__dirname, '..', '..');
@@ -20,12 +21,14 @@ const installerFlags = [
 
 /** Packs the checkout and installs the tarball as n8n does. Gives a folder that can stand as `.n8n/nodes`. */
 export async function installPackage(): Promise<string> {
+	if (process.env.TOOL_GUARD_PACKAGE) return installFrom(process.env.TOOL_GUARD_PACKAGE);
 	const sources = sourceFiles();
 	const digest = createHash('sha256');
 	for (const file of sources)
 		digest.update(`\0${file}\0`).update(readFileSync(join(checkout, file)));
 
 	return cachedFolder(`packages/${digest.digest('hex').slice(0, 16)}`, async (folder) => {
+		await removeOldBuilds();
 		const tarball = await pack(sources, folder);
 		const target = join(folder, 'node_modules', manifest.name);
 		await mkdir(target, { recursive: true });
@@ -38,6 +41,24 @@ export async function installPackage(): Promise<string> {
 			npm_config_prefer_offline: 'true',
 		});
 	});
+}
+
+/** As a user would by hand, from anything that npm takes, such as a git URL. It may have moved on, so it is never reused. */
+function installFrom(spec: string): Promise<string> {
+	return cachedFolder(`packages/${randomUUID()}`, async (folder) => {
+		await writeFile(join(folder, 'package.json'), '{"private":true}');
+		await runStep(`Installing ${spec}`, ['npm', 'install', '--omit=peer', spec], folder);
+	});
+}
+
+/** Each edit of the source makes a build. No n8n that we started runs for as long as this. */
+async function removeOldBuilds(): Promise<void> {
+	const weekAgo = Date.now() - 7 * 86_400_000;
+	const builds = join(cacheFolder(), 'packages');
+	for (const name of readdirSync(builds)) {
+		const made = statSync(join(builds, name), { throwIfNoEntry: false })?.mtimeMs;
+		if (made && made < weekAgo) await rm(join(builds, name), { recursive: true, force: true });
+	}
 }
 
 function sourceFiles(): string[] {

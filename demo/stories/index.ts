@@ -1,3 +1,4 @@
 import type { Story } from '../story';
+import { refund } from './refund';
 
-export const stories: Story[] = [];
+export const stories: Story[] = [refund];
