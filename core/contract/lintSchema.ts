@@ -7,8 +7,19 @@ import { readSchema, type SchemaDocument } from './readSchema';
 import { renewTimeLimit } from './timeLimit';
 import type { Schema } from './types';
 
+export const SCHEMA_RULES = [
+	'open-object',
+	'blank-string',
+	'unbounded-number',
+	'unbounded-array',
+	'identity-argument',
+	'catch-all-tool',
+] as const;
+
+type Rule = (typeof SCHEMA_RULES)[number];
+
 export interface LintFinding {
-	rule: string;
+	rule: Rule;
 	/** The argument, dotted, with `*` for the items of an array; empty for the tool as a whole. */
 	path: string;
 	message: string;
@@ -33,9 +44,9 @@ function refusesBlank({ pattern, format }: JsonObject): boolean {
 }
 
 /** Each finding is a rule and what is wrong. `nodes` all apply to the value at once. */
-function looseness(type: Json, nodes: JsonObject[], name: string): Array<[string, string]> {
+function looseness(type: Json, nodes: JsonObject[], name: string): Array<[Rule, string]> {
 	if (nodes.some(isListed)) return [];
-	const found: Array<[string, string]> = [];
+	const found: Array<[Rule, string]> = [];
 	if (type === 'string' && !nodes.some(refusesBlank)) {
 		found.push(['blank-string', 'may be blank. Add minLength: 1, a pattern or an enum.']);
 	}
@@ -56,7 +67,7 @@ function looseness(type: Json, nodes: JsonObject[], name: string): Array<[string
 	return found;
 }
 
-function lintValue(document: SchemaDocument, head: Json, name: string): Array<[string, string]> {
+function lintValue(document: SchemaDocument, head: Json, name: string): Array<[Rule, string]> {
 	const members = [...membersOf(document, [head])];
 	const found = members.flatMap(([node, choices]) => {
 		const applying = members
@@ -78,7 +89,7 @@ function lintValue(document: SchemaDocument, head: Json, name: string): Array<[s
 export function lintSchema(toolName: string, schema: Schema): LintFinding[] {
 	const document = readSchema(schema);
 	const findings = new Map<string, LintFinding>();
-	const report = (rule: string, steps: string[], problem: string): void => {
+	const report = (rule: Rule, steps: string[], problem: string): void => {
 		const path = steps.join('.');
 		const message = `${path || toolName} ${problem}`;
 		if (!findings.has(`${rule} ${path}`)) findings.set(`${rule} ${path}`, { rule, path, message });

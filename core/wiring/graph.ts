@@ -5,13 +5,23 @@ export interface GraphNode {
 	parameters?: Record<string, unknown>;
 	disabled?: boolean;
 	retryOnFail?: boolean;
+	executeOnce?: boolean;
+	alwaysOutputData?: boolean;
 	onError?: string;
+	notes?: string;
 }
 
 export interface Graph {
 	nodes: GraphNode[];
 	/** By source node, connection type and output. */
 	connections: Record<string, Record<string, Array<Array<{ node: string }> | null>>>;
+	settings?: { errorWorkflow?: string };
+}
+
+/** One output of a node. */
+export interface Outlet {
+	node: GraphNode;
+	output: number;
 }
 
 /** Whatever the package was installed as: n8n puts its own prefix before a node's name. */
@@ -37,4 +47,30 @@ export function downstream(
 		queue.push(...(graph.connections[name]?.main ?? []).flatMap((targets) => targets ?? []));
 	}
 	return [...reached];
+}
+
+/** The outputs that are connected straight to a node. */
+export function inputsOf(graph: Graph, target: GraphNode, type: string = 'main'): Outlet[] {
+	return graph.nodes.flatMap((node) =>
+		(graph.connections[node.name]?.[type] ?? []).flatMap((targets, output) =>
+			targets?.some((to) => to.node === target.name) ? [{ node, output }] : [],
+		),
+	);
+}
+
+/** The nearest outputs before a node, on each path, of the nodes that `pick` chooses. */
+export function nearestBefore(
+	graph: Graph,
+	target: GraphNode,
+	pick: (node: GraphNode) => boolean,
+): Outlet[] {
+	const found: Outlet[] = [];
+	const passed = new Set([target]);
+	for (const node of passed) {
+		for (const outlet of inputsOf(graph, node)) {
+			if (pick(outlet.node)) found.push(outlet);
+			else passed.add(outlet.node);
+		}
+	}
+	return found;
 }

@@ -1,4 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
+import { messageOf } from '../../core/errors';
+import { lintWiring } from '../../core/wiring/lintWiring';
+import { workflowGraph } from './internals/workflowGraph';
 
 const MAX_HINTS = 6;
 
@@ -20,4 +23,17 @@ export function showHints(
 		shown.push(`${messages.length - MAX_HINTS} more: "tool-guard lint" lists them all.`);
 	if (shown.length > 0)
 		context.addExecutionHints({ message: shown.join('<br>'), type, location: 'outputPane' });
+}
+
+/** What `tool-guard lint` says of this workflow's wiring. For the nodes that take calls in. */
+export function showWiringHints(context: IExecuteFunctions): void {
+	showHints(context, 'warning', () => {
+		try {
+			const findings = lintWiring(workflowGraph(context));
+			return findings.filter(({ waived }) => !waived).map(({ message }) => message);
+		} catch (error) {
+			// Advice must never fail a run.
+			return [messageOf(error)];
+		}
+	});
 }

@@ -11,5 +11,6 @@ export function workflowGraph(context: object): Graph {
 			'Update this package.',
 		);
 	}
-	return { nodes: Object.values(workflow.nodes), connections: workflow.connectionsBySourceNode };
+	const { nodes, connectionsBySourceNode: connections, settings } = workflow;
+	return { nodes: Object.values(nodes), connections, settings };
 }

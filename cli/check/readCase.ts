@@ -1,0 +1,101 @@
+import { parseTree } from 'jsonc-parser';
+import { readCaller } from '../../core/call/readCaller';
+import { readFacts } from '../../core/call/readFacts';
+import type { Caller } from '../../core/caller';
+import { ConfigurationError } from '../../core/errors';
+import { isObject, type Json, type JsonObject } from '../../core/json';
+import { didYouMean } from '../../core/nearest';
+import { parseStrictJson } from '../../core/proposal/strictJson';
+import { DEFAULT_SIZE_LIMITS } from '../../core/proposal/types';
+import { REFUSAL_CATEGORIES } from '../../core/refusal';
+
+/** One line of the input of `check`. */
+export interface Case {
+	/** Still text, so that a repeated key or an unsafe number is the call's fault and is refused. */
+	call: string;
+	caller: Caller;
+	userMessage?: Json;
+	facts: JsonObject;
+	/** What the tool gives if it runs. */
+	result: Json;
+	now?: number;
+	/** A decision or a refusal code. */
+	expect?: string;
+}
+
+const KEYS = ['call', 'caller', 'facts', 'expect', 'result', 'now'];
+const CALLER_KEYS = [...Object.keys(readCaller({})), 'userMessage'];
+const EXPECTATIONS = ['allow', 'deny', 'ask', ...Object.keys(REFUSAL_CATEGORIES)];
+const LIMITS = { ...DEFAULT_SIZE_LIMITS, maxArrayItems: Infinity };
+const ZONED_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/;
+
+/** Other keys, such as a name for the case, are let be. A misspelt one would change the answer. */
+function refuseTypos(keys: string[], known: string[]): void {
+	for (const key of keys) {
+		const hint = known.includes(key) ? '' : didYouMean(key, known);
+		if (hint) throw new ConfigurationError(`The key "${key}" is not known.${hint}`);
+	}
+}
+
+/** The text of each value in an object. */
+function membersOf(text: string): Map<string, string> {
+	let tree;
+	try {
+		if (isObject(JSON.parse(text))) tree = parseTree(text);
+	} catch {
+		// It is not JSON, or is nested more deeply than the stack allows.
+	}
+	if (!tree) throw new ConfigurationError('The line is not one JSON object.');
+	const members = new Map<string, string>();
+	for (const { children: [key, value] = [] } of tree.children ?? []) {
+		if (members.has(key.value)) throw new ConfigurationError(`"${key.value}" is given twice.`);
+		members.set(key.value, text.slice(value.offset, value.offset + value.length));
+	}
+	return members;
+}
+
+function expectation(given: Json): string | undefined {
+	if (given === null) return undefined;
+	const word = typeof given === 'string' ? given.trim().toLowerCase() : '';
+	if (EXPECTATIONS.includes(word)) return word;
+	throw new ConfigurationError(
+		`"expect" must be allow, deny, ask or a refusal code.${didYouMean(word, EXPECTATIONS)}`,
+	);
+}
+
+function timeOf(given: Json): number | undefined {
+	if (given === null) return undefined;
+	const time = typeof given === 'string' && ZONED_TIME.test(given) ? Date.parse(given) : NaN;
+	if (!Number.isNaN(time)) return time;
+	throw new ConfigurationError('"now" must be a time with its zone, as in 2026-01-31T09:00:00Z.');
+}
+
+/** Throws a `ConfigurationError` if the line is no case. `request` is for a caller who has none. */
+export function readCase(text: string, request: string): Case {
+	const members = membersOf(text);
+	refuseTypos([...members.keys()], KEYS);
+	const call = members.get('call');
+	if (!call) throw new ConfigurationError('The line needs "call", beside "caller" and "facts".');
+
+	const value = (key: string): Json => {
+		const parsed = parseStrictJson(members.get(key) ?? 'null', LIMITS);
+		if (parsed.ok) return parsed.value;
+		throw new ConfigurationError(`"${key}" cannot be read: ${parsed.refusal.message}`);
+	};
+	const object = (key: string): JsonObject => {
+		const given = value(key) ?? {};
+		if (isObject(given)) return given;
+		throw new ConfigurationError(`"${key}" must be an object.`);
+	};
+	const caller = object('caller');
+	refuseTypos(Object.keys(caller), CALLER_KEYS);
+	return {
+		call: call.startsWith('"') ? (JSON.parse(call) as string) : call,
+		caller: readCaller({ request, ...caller }),
+		userMessage: caller.userMessage,
+		facts: readFacts(Object.entries(object('facts')).map(([name, value]) => ({ name, value }))),
+		result: value('result'),
+		now: timeOf(value('now')),
+		expect: expectation(value('expect')),
+	};
+}

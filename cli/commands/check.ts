@@ -1,0 +1,74 @@
+import type { Guard } from '../../core/guard';
+import { malformed } from '../../core/proposal/refusals';
+import type { Refusal } from '../../core/refusal';
+import { decideCase, denied, type Decision } from '../check/decideCase';
+import { readCase, type Case } from '../check/readCase';
+import { Scratch } from '../check/scratchStore';
+import { EXIT, type Command } from '../command';
+import type { Line } from '../readLines';
+import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';
+import { explain, printJson, warn } from '../terminal';
+
+function caseIn(line: Line): Case | { refusal: Refusal } {
+	try {
+		return 'refusal' in line ? line : readCase(line.text, `line-${line.number}`);
+	} catch (error) {
+		return { refusal: malformed(explain(error)) };
+	}
+}
+
+function mismatch(expected: string, given: Decision): string | undefined {
+	const { decision, refusal, rules, reasons = [] } = given;
+	if (expected === decision || expected === refusal?.code) return undefined;
+	const why = refusal ? [refusal.code, ...(reasons.length ? reasons : [refusal.message])] : rules;
+	return `expected ${expected}, got ${decision}${why.length > 0 ? ` (${why.join('; ')})` : ''}`;
+}
+
+export const check: Command = {
+	name: 'check',
+	usage: '--registry FILE [CASES]',
+	summary: 'Decide tool calls by the policy: allow, deny or ask',
+	details: `Reads JSON Lines from CASES or standard input: {"call":…,"caller":…,"facts":…} on each.
+Prints one line for each call: {"decision":"allow"|"deny"|"ask","rules":[…],"refusal":…}.
+An allowed call spends its limits, in memory. A line with "expect" fails only on a mismatch.`,
+	options: {
+		...CALL_OPTIONS,
+		explain: { help: 'Add "reasons" to each line, as the audit log would give them' },
+	},
+	maxFiles: 1,
+
+	async run(invocation) {
+		const { options, terminal } = invocation;
+		const registry = await givenRegistry(invocation);
+		const environment = environmentOf(invocation);
+		const settings = { registry, environment, testRun: false, tool: options.tool };
+		const scratch = new Scratch();
+		let code: number = EXIT.passed;
+
+		for await (const line of givenLines(invocation, registry)) {
+			const given = caseIn(line);
+			if ('refusal' in given) {
+				code = EXIT.failed;
+				warn(terminal, `Line ${line.number}: ${given.refusal.message}`);
+				await printJson(terminal, denied(given.refusal));
+				continue;
+			}
+			scratch.now = given.now ?? scratch.now;
+			const guard: Guard = {
+				store: scratch.store,
+				workflowId: 'check',
+				executionId: String(line.number),
+				manual: false,
+				liveRegistry: async () => registry,
+			};
+			for (const decided of await decideCase(guard, settings, given)) {
+				const problem = given.expect && mismatch(given.expect, decided);
+				if (problem) warn(terminal, `Line ${line.number}: ${problem}`);
+				if (given.expect ? problem : decided.refusal) code = EXIT.failed;
+				const { reasons = [], ...shown } = decided;
+				await printJson(terminal, options.explain ? { ...shown, reasons } : shown);
+			}
+		}
+		return code;
+	},
+};

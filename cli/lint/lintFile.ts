@@ -1,0 +1,38 @@
+import { lintRegistry, type Finding } from '../../core/registry/lintRegistry';
+import { waiverOf, type NodeFinding } from '../../core/wiring/finding';
+import type { GraphNode } from '../../core/wiring/graph';
+import { lintWiring } from '../../core/wiring/lintWiring';
+import { registryIn } from '../registryInput';
+import { explain } from '../terminal';
+import { readWorkflows } from './readWorkflows';
+import { registryOf } from './registryOf';
+
+export const BAD_REGISTRY = 'bad-registry';
+
+export type FileFinding = (Finding | NodeFinding) & { workflow?: string; waived?: string };
+
+function lintNodeRegistry(node: GraphNode): NodeFinding[] {
+	let registry;
+	try {
+		registry = registryOf(node);
+	} catch (error) {
+		return [{ rule: BAD_REGISTRY, node: node.name, message: explain(error) }];
+	}
+	return (registry ? lintRegistry(registry) : []).map((found) => ({
+		node: node.name,
+		...found,
+		waived: waiverOf(node, found.rule),
+	}));
+}
+
+/** The text is a registry, or one or more exported workflows. */
+export function lintFile(file: string, text: string): FileFinding[] {
+	const workflows = readWorkflows(file, text);
+	if (!workflows) return lintRegistry(registryIn(file, text));
+	return workflows.flatMap((workflow) =>
+		[...lintWiring(workflow), ...workflow.nodes.flatMap(lintNodeRegistry)].map((found) => ({
+			workflow: workflow.name,
+			...found,
+		})),
+	);
+}

@@ -1,0 +1,134 @@
+import defaultReads from './defaultReads.json';
+import { isGuardNode, type GraphNode } from './graph';
+
+/**
+ * - `model`: its output is a model's.
+ * - `flow`: routes items and leaves them as they are.
+ * - `transform`: makes items from items, and touches nothing outside.
+ * - `lookup`: reads from outside.
+ * - `message`: sends to a recipient. It may be a tool's effect, or only a reply or an alert.
+ * - `write`: changes something outside, or is not known not to.
+ */
+export type NodeKind = 'guard' | 'model' | 'flow' | 'transform' | 'lookup' | 'message' | 'write';
+
+const BASE = 'n8n-nodes-base.';
+const AI = '@n8n/n8n-nodes-langchain.';
+
+const types = (prefix: string, names: string): string[] =>
+	names.split(/\s+/).map((name) => prefix + name);
+
+const KINDS: Partial<Record<NodeKind, string[]>> = {
+	model: [
+		...types(
+			AI,
+			`agent chainLlm chainRetrievalQa chainSummarization informationExtractor openAi
+			openAiAssistant anthropic googleGemini ollama alibabaCloud minimax moonshot
+			microsoftAgent365Trigger`,
+		),
+		...types(BASE, 'openAi perplexity mistralAi messageAnAgent'),
+	],
+	flow: [
+		// A classifier picks an output and writes no arguments. A reply goes to whoever asked.
+		...types(AI, 'textClassifier sentimentAnalysis guardrails chat'),
+		...types(
+			BASE,
+			`if switch filter noOp wait limit sort splitInBatches splitOut removeDuplicates stopAndError
+			executionData timeSaved evaluation stickyNote respondToWebhook form`,
+		),
+	],
+	transform: [
+		...types(AI, 'code memoryManager memoryChatRetriever'),
+		...types(
+			BASE,
+			`set merge code function functionItem aiTransform aggregate summarize itemLists renameKeys
+			compareDatasets dateTime crypto jwt totp html htmlExtract markdown xml compression editImage
+			convertToFile extractFromFile moveBinaryData spreadsheetFile readPDF iCal quickChart
+			debugHelper`,
+		),
+	],
+	lookup: types(BASE, 'rssFeedRead readBinaryFile readBinaryFiles openWeatherMap'),
+};
+
+const KIND_OF_TYPE = new Map(
+	Object.entries(KINDS).flatMap(([kind, names]) => names.map((name) => [name, kind as NodeKind])),
+);
+
+const MESSENGERS = types(
+	BASE,
+	`emailSend gmail microsoftOutlook mailgun mailjet mandrill sendGrid awsSes slack discord telegram
+	whatsApp microsoftTeams googleChat mattermost rocketchat matrix zulip twilio vonage messageBird
+	pushover pushbullet gotify pagerDuty signl4`,
+);
+const MESSAGE_RESOURCE = /^(e?mail|sms|chat|incident|alert|push|\w*message)$/i;
+const SENDS = /^(send|post|reply|create|push)/;
+
+const READS =
+	/^(get|search|list|download|read|query|lookup|find(?!OneAnd)|select|count|fetch|history|info|enrich|analyze|detect|translate|row(Not)?Exists)/;
+const SQL_READ = /^=?\s*(select|with|show)\b/i;
+const SQL_WRITE = /\b(insert|update|delete|merge|into|drop|alter|create|truncate|call|grant)\b/i;
+
+const MODEL_URL =
+	/\/(chat\/completions|v1\/responses|api\/(chat|generate)|converse)\b|:generateContent|anthropic\.com\/v1\/messages/;
+/** Services that take a question by POST: searches, and the policy engines OPA and OpenFGA. */
+const LOOKUP_URL = /\/(_?search|lookup|check)\/?(\?|$)|\/v1\/data\//;
+const MESSAGE_URL =
+	/^=?https:\/\/(hooks\.slack\.com|discord\.com\/api\/webhooks|chat\.googleapis\.com|events\.pagerduty\.com|ntfy\.sh)\//;
+
+export function isBaseNode({ type }: GraphNode, ...names: string[]): boolean {
+	return names.some((name) => type === BASE + name);
+}
+
+export function isAiNode({ type }: GraphNode, ...names: string[]): boolean {
+	return names.some((name) => type === AI + name);
+}
+
+export function isTrigger(node: GraphNode): boolean {
+	return /Trigger$/.test(node.type) || isBaseNode(node, 'webhook', 'emailReadImap', 'cron');
+}
+
+export function readsByName(operation: unknown): boolean {
+	return READS.test(String(operation));
+}
+
+function httpKind({ method, requestMethod, url }: Record<string, unknown>): NodeKind {
+	const verb = String(method ?? requestMethod ?? 'GET');
+	if (['GET', 'HEAD', 'OPTIONS'].includes(verb)) return 'lookup';
+	if (verb !== 'POST') return 'write';
+	if (MODEL_URL.test(String(url))) return 'model';
+	if (MESSAGE_URL.test(String(url))) return 'message';
+	return LOOKUP_URL.test(String(url)) ? 'lookup' : 'write';
+}
+
+/** An export leaves out every parameter that has its default value, the operation included. */
+function appKind(type: string, parameters: Record<string, unknown>): NodeKind {
+	const { resource = '', operation, query, sqlQuery } = parameters;
+	if (operation === 'executeQuery') {
+		const sql = String(query ?? sqlQuery);
+		return SQL_READ.test(sql) && !SQL_WRITE.test(sql) ? 'lookup' : 'write';
+	}
+	const reading = (defaultReads as Record<string, string[] | undefined>)[type];
+	if (operation ? readsByName(operation) : reading?.includes(String(resource))) return 'lookup';
+	const sends =
+		(!resource || MESSAGE_RESOURCE.test(String(resource))) &&
+		(!operation || SENDS.test(String(operation)));
+	return sends && MESSENGERS.includes(type) ? 'message' : 'write';
+}
+
+export function kindOf(node: GraphNode): NodeKind {
+	const { type, parameters = {} } = node;
+	if (node.disabled) return 'flow';
+	if (isGuardNode(node, type.split('.').at(-1)!)) return 'guard';
+	const listed = KIND_OF_TYPE.get(type);
+	if (listed) return listed;
+	if (isTrigger(node)) return 'lookup';
+	if (isBaseNode(node, 'httpRequest')) return httpKind(parameters);
+	if (isBaseNode(node, 'graphql')) {
+		return /^=?\s*(query\b|\{(?!\{))/.test(String(parameters.query)) ? 'lookup' : 'write';
+	}
+	if (type.startsWith(`${AI}vectorStore`)) return parameters.mode === 'load' ? 'lookup' : 'write';
+	return appKind(type, parameters);
+}
+
+export function isEffect(node: GraphNode): boolean {
+	return ['write', 'message'].includes(kindOf(node));
+}
