@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { JsonObject } from '../../../core/json';
 
 export interface Order {
@@ -63,9 +64,11 @@ export class ShopData {
 		},
 	];
 	private lastId = 0;
+	/** Limits and keys are kept by id, in a store that outlives a shop and may serve several. */
+	private readonly series = randomBytes(3).toString('hex').toUpperCase();
 
 	newId(prefix: string): string {
-		return `${prefix}-${String(++this.lastId).padStart(6, '0')}`;
+		return `${prefix}-${this.series}-${String(++this.lastId).padStart(6, '0')}`;
 	}
 
 	/** A paid order of 1,000 for the tenant `acme`, unless `fields` says otherwise. The record is live: change it to change the shop. */
