@@ -110,7 +110,7 @@ function hasSecretName(value: Json, path: Path): boolean {
 }
 
 /** A path may leave out list positions, so `note` covers the note of each record in a list. */
-function isDeclared(path: Path, patterns: string[]): boolean {
+export function isDeclared(path: Path, patterns: string[]): boolean {
 	if (patterns.length === 0) return false;
 	const forms = [path.map(String), path.filter((step) => typeof step === 'string')];
 	return patterns.some((pattern) => forms.some((form) => isWithin(form, pattern)));

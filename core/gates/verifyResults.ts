@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approval/heldResult';
+import { hideDeclared } from '../audit/hideDeclared';
 import { forAudit, redactText } from '../audit/redact';
 import type { Call, Finished, Refused } from '../call/types';
 import { closeRun } from '../execution/closeRun';
@@ -33,8 +34,18 @@ interface Verified {
 	rollback?: { workflow: string; call: Call; tool: Tool; result: Json };
 }
 
-function failureRefusal({ kind, detail, retryAfterSeconds }: Failure): Refusal {
-	const said = cleanText(detail);
+/** A tool that only reads has no effect to be in doubt about. */
+function onlyReads(tool: Tool): boolean {
+	return tool.class <= 3;
+}
+
+function outcomeOf(tool: Tool, ran: Ran): Outcome {
+	const outcome = ran.classify(tool.result.noEffectStatuses);
+	const foundNothing = outcome.kind !== 'success' && outcome.empty && onlyReads(tool);
+	return foundNothing ? { kind: 'success', body: [] } : outcome;
+}
+
+function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Refusal {
 	return kind === 'refused'
 		? refuse('tool_refused', `The tool refused the call: ${said}`, { mayRevise: true })
 		: refuse('tool_unavailable', `The tool failed, and the call may be sent again: ${said}`, {
@@ -50,16 +61,21 @@ async function recordFailure(
 ): Promise<Refused> {
 	const ending = { state: failure.kind === 'ambiguous' ? 'unknown' : 'released' } as const;
 	const { state } = await closeRun(turn, call, tool.once.claims, ending);
-	// A tool that only reads has no effect to be in doubt about.
-	const doubtful = state !== 'released' && tool.class > 3;
-	const refusal = doubtful ? refuse('outcome_unknown', OUTCOME_UNKNOWN) : failureRefusal(failure);
+	const doubtful = state !== 'released' && !onlyReads(tool);
+	const said = cleanText(hideDeclared(failure.detail, call.arguments, tool.redact));
+	const doubt = tool.once.claims
+		? OUTCOME_UNKNOWN
+		: 'It is not known whether this call took effect.';
+	const refusal = doubtful
+		? refuse('outcome_unknown', `${doubt} What went wrong: ${said}`)
+		: failureRefusal(failure, said);
 	rememberShown(await turn.session(call.sessionKey), tool, failure.detail, turn.provenanceHash);
 	turn.record(call, tool, {
 		event: 'verify',
 		outcome: doubtful ? 'unknown' : 'released',
 		refusal_code: refusal.code,
 		validation_reasons: [`outcome.${failure.kind}`],
-		details: { error: cleanText(failure.detail) },
+		details: { error: said },
 	});
 	return { status: 'refused', call, refusal, ran: true };
 }
@@ -111,7 +127,12 @@ async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promi
 				? 'passed'
 				: 'skipped',
 		validation_reasons: denial?.reasons.map(redactText) ?? [],
-		details: { checks, notes, result: forAudit(result, tool.redact) },
+		// Rows are exported by tenant, so another tenant's record must not be in this one.
+		details: {
+			checks,
+			notes,
+			result: checks.tenant === 'failed' ? null : forAudit(result, tool.redact),
+		},
 	});
 	if (denial) return await recordBadResult(turn, tool, call, inspection, denial);
 
@@ -131,7 +152,7 @@ export async function verifyResults(
 	for (const ran of runs) {
 		// Not the current one: a claim must close even if its tool was removed meanwhile.
 		const tool = await sealedTool(guard.store, ran.call);
-		inputs.push({ ran, tool, outcome: ran.classify(tool.result.noEffectStatuses) });
+		inputs.push({ ran, tool, outcome: outcomeOf(tool, ran) });
 	}
 	const verified = await decideEach(
 		guard,

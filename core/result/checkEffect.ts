@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from '../json';
 import { isWithin, valueAt } from '../path';
 import type { Situation } from '../policy/types';
 import type { Effect } from '../registry/types';
+import { classifyItems } from './classify';
 import { findChanges, recordsById, type Change } from './findChanges';
 import { fail, listPaths, PASSED, type Finding } from './finding';
 
@@ -49,6 +50,15 @@ function missingState(effect: Effect, { before, after }: Situation): string[] {
 		...listPaths('effect.no_state_after', lacking(after)),
 		...listPaths('effect.no_state_before', lacking(before)),
 	];
+}
+
+/** A lookup that fails gives an error where the record should be, which is no sign of a bad effect. */
+function failedLookups({ before, after = {} }: Situation): string[] {
+	const isError = (value: Json | undefined): boolean =>
+		isObject(value) && classifyItems([value], []).kind !== 'success';
+	return Object.keys(after).filter(
+		(name) => isError(after[name]) && !isError(valueAt(before, [name])),
+	);
 }
 
 /** Compares what changed with what the tool declares. */
@@ -101,6 +111,8 @@ export function checkEffect(
 		...listPaths('effect.undeclared_change', extra),
 	];
 	if (reasons.length === 0) return PASSED;
+	const failed = listPaths('effect.lookup_failed', failedLookups(situation));
+	if (failed.length > 0) return fail('effect_inconclusive', failed);
 	return overlapped
 		? fail('effect_inconclusive', ['effect.overlapped', ...reasons])
 		: fail('effect_mismatch', reasons);

@@ -131,7 +131,7 @@ function classifyItem(item: JsonObject, noEffectStatuses: number[]): Outcome {
 
 /** What became of one call, from all the items that its side effect emitted. */
 export function classifyItems(items: JsonObject[], noEffectStatuses: number[]): Outcome {
-	if (items.length === 0) return ambiguous('The tool gave no answer.');
+	if (items.length === 0) return { ...ambiguous('The tool gave no answer.'), empty: true };
 	const outcomes = items.map((item) => classifyItem(item, noEffectStatuses));
 	if (outcomes.length === 1) return outcomes[0];
 

@@ -7,7 +7,13 @@ import type { Denial } from '../refusal';
  */
 export type Outcome =
 	| { kind: 'success'; body: Json }
-	| { kind: 'refused' | 'transient' | 'ambiguous'; detail: string; retryAfterSeconds?: number };
+	| {
+			kind: 'refused' | 'transient' | 'ambiguous';
+			detail: string;
+			retryAfterSeconds?: number;
+			/** It ended without an error, and gave no item. */
+			empty?: boolean;
+	  };
 
 export type CheckStatus = 'passed' | 'failed' | 'skipped' | 'inconclusive';
 

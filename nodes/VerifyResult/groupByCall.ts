@@ -1,20 +1,25 @@
-import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../core/errors';
-import type { JsonObject } from '../../core/json';
 import { didYouMean } from '../../core/nearest';
-import { isGuardNode } from '../../core/wiring/graph';
-import { linkedAncestors } from '../shared/internals/runData';
+import type { Run, Step } from '../../core/result/classifyRun';
+import { mayHaveEffect } from './mayHaveEffect';
+import { NodeRuns, type NodeRun, type RunItem } from './NodeRuns';
+import { ownFields } from './ownFields';
 
-/** All that the side effect gave for one call. */
+/** All that the nodes after Run did with one call. */
 export interface Group {
-	/** The item that left Run, if there is one. A result cannot name its own call. */
-	run?: INodeExecutionData;
-	results: Set<INodeExecutionData>;
+	/** Absent for an item that did not come from Run. */
+	call?: RunItem;
+	/** The input items that belong to it. None, if the side effect gave no item for it. */
 	from: number[];
+	/** Nearest first. */
+	effects: Set<NodeRun>;
+	results: Set<NodeRun>;
 }
 
-function resultNode(context: IExecuteFunctions, parents: string[]): string {
+export function resultNodeOf(context: IExecuteFunctions): string {
 	const name = String(context.getNodeParameter('options.resultNode', 0, '')).trim();
+	const parents = context.getParentNodes(context.getNode().name).map((parent) => parent.name);
 	if (!name || parents.includes(name)) return name;
 	throw new ConfigurationError(
 		`No node named "${name}" comes before this one`,
@@ -22,46 +27,69 @@ function resultNode(context: IExecuteFunctions, parents: string[]): string {
 	);
 }
 
-export function groupByCall(context: IExecuteFunctions): Group[] {
-	const parents = context.getParentNodes(context.getNode().name);
-	const executors = parents
-		.filter((node) => isGuardNode(node, 'idempotentExecute'))
-		.map(({ name }) => name);
-	const source = resultNode(
-		context,
-		parents.map(({ name }) => name),
-	);
+export function groupByCall(context: IExecuteFunctions, resultNode: string): Group[] {
+	const nodeRuns = new NodeRuns(context);
 	const groups = new Map<INodeExecutionData, Group>();
-	for (const [index, item] of context.getInputData().entries()) {
-		const runs = linkedAncestors(context, index, ({ node }) => executors.includes(node));
-		const run = runs.length === 1 ? runs[0].item : undefined;
-		const group = groups.get(run ?? item) ?? { run, results: new Set(), from: [] };
-		groups.set(run ?? item, group);
-		group.from.push(index);
+	const groupOf = (key: INodeExecutionData, call?: RunItem): Group => {
+		const group = groups.get(key) ?? { call, from: [], effects: new Set(), results: new Set() };
+		groups.set(key, group);
+		return group;
+	};
 
-		// The search stops at Run, so that a loop's earlier round is never taken for this one.
-		const linked = source
-			? linkedAncestors(context, index, ({ node }) => node === source || executors.includes(node))
-			: [];
-		const named = linked.filter(({ node }) => node === source).map((ancestor) => ancestor.item);
-		for (const result of named.length > 0 ? named : [item]) group.results.add(result);
+	for (const [index, item] of context.getInputData().entries()) {
+		const { calls, path } = nodeRuns.trace(index);
+		if (calls.length === 0) groupOf(item).from.push(index);
+		// An error may come straight from another node than the one that is named.
+		const named = path.filter(({ node }) => node === resultNode);
+		const results = (named.length > 0 ? named : path.slice(0, 1)).map((at) => nodeRuns.of(at));
+		const effects = path
+			.filter(({ node }) => mayHaveEffect(nodeRuns.nodes.get(node)!))
+			.map((at) => nodeRuns.of(at));
+		for (const call of calls) {
+			const group = groupOf(call, call);
+			group.from.push(index);
+			for (const run of results) if (run.items.has(call)) group.results.add(run);
+			for (const run of effects) if (run.items.has(call)) group.effects.add(run);
+		}
+	}
+
+	const seen = new Set(
+		[...groups.values()].flatMap(({ effects, results }) => [...effects, ...results]),
+	);
+	for (const run of seen) {
+		for (const [call, items] of run.items) {
+			if (items.length === 0 && !groups.has(call)) groupOf(call, call).results.add(run);
+		}
 	}
 	return [...groups.values()];
 }
 
-/** A node may pass its input's fields on beside its own. What was there before is not its result. */
-function ownFields({ json, error }: INodeExecutionData, before: IDataObject): IDataObject {
-	const failure = json.error ?? error;
-	// Spread, because the JSON form of n8n's errors leaves out the status code.
-	if (failure instanceof Error) return { error: { ...failure, message: failure.message } };
-	if (json.toolCall === undefined) return json;
-	const own = Object.entries(json).filter(
-		([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]),
-	);
-	// With nothing of its own, the node is off or has failed, which the call left on it shows.
-	return own.length > 0 ? Object.fromEntries(own) : json;
+export function resultItems({ call, results }: Group): INodeExecutionData[] {
+	return [...results].flatMap(({ items }) => items.get(call!) ?? []);
 }
 
-export function resultsOf({ run, results }: Group): JsonObject[] {
-	return [...results].map((item) => ownFields(item, run?.json ?? {}) as JsonObject);
+function effectStep({ node, items, skipped }: NodeRun, call: RunItem): Step {
+	const given = items.get(call)!.map((item) => ownFields(item, call.json));
+	// A node that ran and handed the call on, as a Code node may, has not failed.
+	return { node: node.name, items: given.map((json) => (json.toolCall && !skipped ? {} : json)) };
+}
+
+export function runOf(group: Group): Run {
+	const { effects, results } = group;
+	const call = group.call!;
+	// With no node between Run and this one, the call is its own answer.
+	const items = results.size > 0 ? resultItems(group) : [call];
+	const [first] = results;
+	return {
+		result: {
+			node: first?.node.name ?? '',
+			items: items.map((item) => ownFields(item, call.json)),
+		},
+		effects: [...effects]
+			.filter((run) => !results.has(run))
+			.map((run) => effectStep(run, call))
+			.reverse(),
+		resultMayHaveEffect: [...results].some((run) => effects.has(run)),
+		shared: [...results].some(({ shared }) => shared.has(call)),
+	};
 }

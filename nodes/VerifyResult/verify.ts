@@ -1,45 +1,50 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { admit, onAdmitted } from '../../core/gates/admit';
 import { verifyResults, type Ran } from '../../core/gates/verifyResults';
-import { classifyItems } from '../../core/result/classify';
-import { namedValuesReader } from '../shared/fields/facts';
+import { fingerprint } from '../../core/json';
+import { classifyRun } from '../../core/result/classifyRun';
 import { openGuard } from '../shared/openGuard';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { rollBackWith } from '../shared/runWorkflow';
-import { groupByCall, resultsOf } from './groupByCall';
+import { groupByCall, resultItems, resultNodeOf, runOf, type Group } from './groupByCall';
+import { stateAfterReader } from './stateAfter';
+
+/** This node runs once for each output of the side effect, and the first run has seen them all. */
+function answerKey({ call, effects, results }: Group): string | undefined {
+	const [nearest] = [...effects, ...results];
+	return nearest && fingerprint([nearest.id, call!.json.toolCall ?? null]);
+}
 
 export async function verify(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGuard(context);
-	const items = context.getInputData();
-	const groups = groupByCall(context);
-	const stateAfter = (index: number): Ran['after'] => {
-		try {
-			return namedValuesReader(context, 'stateAfter')(index);
-		} catch {
-			// A failed call skips the lookup that this reads, and its claim must close all the same.
-			return undefined;
-		}
-	};
+	const resultNode = resultNodeOf(context);
+	const stateAfter = stateAfterReader(context, resultNode);
+	const answered: Record<string, boolean> = (context.getContext('node').answered ??= {});
+	const groups = groupByCall(context, resultNode)
+		.map((group) => ({ ...group, key: answerKey(group) }))
+		.filter(({ key }) => !key || !answered[key]);
 
 	const entries = await admit(
 		guard,
 		'verify',
-		groups.map(({ run }) => run?.json.toolCall),
+		groups.map(({ call }) => call?.json.toolCall),
 	);
 	const answers = await onAdmitted(entries, (admitted) => {
 		const runs = admitted.map(({ call, index }): Ran => ({
 			call,
-			classify: (statuses) => classifyItems(resultsOf(groups[index]), statuses),
+			classify: (statuses) => classifyRun(runOf(groups[index]), statuses),
 			after: stateAfter(groups[index].from[0]),
 		}));
 		return verifyResults(guard, runs, rollBackWith(context));
 	});
+	for (const { key } of groups) if (key) answered[key] = true;
 
-	// The fields that go on are those from before the call. The unchecked result goes no further.
-	const routed = groups.map(({ run, from }, i) => ({
-		answer: answers[i],
-		item: { json: run?.json ?? {}, binary: items[from[0]].binary ?? run?.binary },
-		from,
-	}));
+	// The fields that go on are those from before the call. A result that failed goes no further.
+	const routed = groups.map((group, i) => {
+		const { call, from } = group;
+		const given = answers[i].status === 'finished' ? resultItems(group)[0]?.binary : undefined;
+		const binary = given ? { ...call?.binary, ...given } : call?.binary;
+		return { answer: answers[i], item: { json: call?.json ?? {}, binary }, from };
+	});
 	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

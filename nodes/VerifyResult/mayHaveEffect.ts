@@ -1,0 +1,13 @@
+import type { GraphNode } from '../../core/wiring/graph';
+import { isBaseNode, kindOf } from '../../core/wiring/nodeKind';
+
+/** Wider than the linter's guess, as a key is released on it: code and agents can do anything. */
+export function mayHaveEffect(node: GraphNode): boolean {
+	const method = String(node.parameters?.method ?? 'GET');
+	if (isBaseNode(node, 'httpRequest')) return !['GET', 'HEAD'].includes(method);
+	const kind = kindOf({ ...node, disabled: false });
+	return (
+		['write', 'message', 'model'].includes(kind) ||
+		/\.(code|function|functionItem)$/.test(node.type)
+	);
+}
