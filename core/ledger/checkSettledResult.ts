@@ -1,5 +1,4 @@
 import { redact } from '../audit/redact';
-import { ConfigurationError } from '../errors';
 import type { Claim } from '../execution/claim';
 import { storedRegistry } from '../gates/toolOf';
 import type { Json } from '../json';
@@ -8,11 +7,15 @@ import { emptyMemory, sessionView } from '../session/memory';
 import type { Store } from '../store';
 
 /** A settled result is replayed to the model, so it passes the checks that need no state. */
-export async function checkSettledResult(store: Store, key: string, body: Json): Promise<Json> {
+export async function checkSettledResult(
+	store: Store,
+	key: string,
+	body: Json,
+): Promise<{ result: Json; problem?: string }> {
 	const claim = body === null ? undefined : await store.read<Claim>('claim', key);
-	if (!claim) return null;
+	if (!claim) return { result: null };
 	const tool = (await storedRegistry(store, claim.registryHash)).tools.get(claim.call.tool);
-	if (!tool) return redact(body);
+	if (!tool) return { result: redact(body) };
 	const { caller, inputHash } = claim.call;
 	const session = sessionView(emptyMemory(), String);
 	const situation = { args: claim.arguments, caller, facts: {}, session, now: Date.now() };
@@ -23,9 +26,7 @@ export async function checkSettledResult(store: Store, key: string, body: Json):
 		inputHash,
 		overlapped: false,
 	});
-	if (!denial) return result;
-	throw new ConfigurationError(
-		`The result does not pass the checks of "${tool.name}": ${denial.reasons.join('; ')}`,
-		'Give the result as the tool would have returned it, or leave Result empty.',
-	);
+	if (!denial) return { result };
+	const problem = `The result does not pass the checks of "${tool.name}" (${denial.reasons.join('; ')}). Give it as the tool would have returned it, or leave it out.`;
+	return { result: null, problem };
 }

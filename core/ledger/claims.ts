@@ -2,8 +2,10 @@ import { redact, redactText } from '../audit/redact';
 import { moveClaim, readClaim, type Claim } from '../execution/claim';
 import { takeTurn } from '../gates/turn';
 import type { Guard } from '../guard';
-import type { Json, JsonObject } from '../json';
+import { fingerprint, type Json, type JsonObject } from '../json';
+import type { Store } from '../store';
 import { checkSettledResult } from './checkSettledResult';
+import { listAll } from './listAll';
 
 export interface Settlement {
 	key: string;
@@ -47,20 +49,44 @@ function obstacle(claim: Claim, { outcome, graceMs }: Settlement, now: number): 
 	return `The call may still reach the service. It can be released from ${iso(safeAt)}.`;
 }
 
+export interface ClaimFilter {
+	tools?: string[];
+	tenant?: string;
+	workflowId?: string;
+}
+
+export async function* findClaims(
+	store: Store,
+	state: string,
+	{ tools, tenant, workflowId }: ClaimFilter,
+): AsyncGenerator<Claim> {
+	for await (const claim of listAll<Claim>(store, { kind: 'claim', state })) {
+		if (tools && !tools.includes(claim.call.tool)) continue;
+		if (tenant !== undefined && tenant !== claim.call.caller.tenant) continue;
+		if (workflowId === undefined || workflowId === claim.workflowId) yield claim;
+	}
+}
+
 /** Says what became of an unknown claim. A claim that cannot be settled is reported, not thrown. */
 export async function settleClaim(guard: Guard, settlement: Settlement): Promise<JsonObject> {
 	const { key, outcome, by, reason } = settlement;
-	const result = await checkSettledResult(guard.store, key, settlement.result);
+	const given = outcome === 'succeeded' ? settlement.result : null;
+	const { result, problem: badResult } = await checkSettledResult(guard.store, key, given);
 	return await takeTurn(guard, async (turn): Promise<JsonObject> => {
 		const claim = await readClaim(turn, key);
 		if (!claim) return { key, settled: false, problem: 'There is no claim with this key.' };
-		const problem = obstacle(claim, settlement, turn.tx.now);
+		const problem = obstacle(claim, settlement, turn.tx.now) ?? badResult;
 		if (problem) return { ...describeClaim(claim), settled: false, problem };
 
 		if (outcome === 'succeeded') claim.result = result;
 		await moveClaim(turn, claim, outcome);
 		const details = { key, by, reason: redactText(reason) };
-		turn.record(claim.call, claim.tool, { event: 'settle', outcome, details });
+		turn.record(claim.call, claim.tool, {
+			event: 'settle',
+			outcome,
+			output_hash: result === null ? '' : turn.contentHash(fingerprint(result)),
+			details,
+		});
 		return { ...describeClaim(claim), settled: true };
 	});
 }

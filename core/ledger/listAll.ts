@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { RecordQuery, Store } from '../store';
 
 const PAGE_SIZE = 200;
@@ -13,5 +14,6 @@ export async function* listAll<Stored extends { id: string } | { key: string }>(
 		if (page.length < PAGE_SIZE) return;
 		const last = page[PAGE_SIZE - 1];
 		cursor = 'id' in last ? last.id : last.key;
+		await setImmediate();
 	}
 }

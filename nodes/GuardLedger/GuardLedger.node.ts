@@ -5,7 +5,7 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
+import { ConfigurationError, messageOf } from '../../core/errors';
 import { sweep } from '../../core/ledger/sweep';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
@@ -14,7 +14,7 @@ import { approvalFields, approvalOperations } from './approval';
 import { auditOperations } from './audit';
 import { auditFields } from './auditFields';
 import { claimFields, claimOperations } from './claim';
-import type { Operations } from './operation';
+import { asItems, asText, type Operations } from './operation';
 import { coverageFields, registryOperations } from './registry';
 
 const RESOURCES: Record<string, Operations> = {
@@ -33,7 +33,7 @@ export class GuardLedger implements INodeType {
 		version: 1,
 		description: 'Search and verify the audit log, settle unknown calls and revoke approvals',
 		defaults: { name: 'Guard Ledger' },
-		subtitle: '={{ $parameter.operation + ": " + $parameter.resource }}',
+		subtitle: `={{ $parameter.operation.replace('getAll', 'getMany').replace(/[A-Z]/g, (letter) => ' ' + letter.toLowerCase()) + ': ' + $parameter.resource }}`,
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: STORE_CREDENTIAL,
@@ -76,7 +76,13 @@ export class GuardLedger implements INodeType {
 			for (const index of this.getInputData().keys()) {
 				const read = <Value>(parameter: string, fallback?: Value): Value =>
 					this.getNodeParameter(parameter, index, fallback ?? '') as Value;
-				const items = await operation({ context: this, guard, index, read });
+				const text = (parameter: string): string => asText(read(parameter));
+				const items = await operation({ context: this, guard, index, read, text }).catch(
+					(error) => {
+						if (!this.continueOnFail()) throw error;
+						return asItems({ error: messageOf(error) });
+					},
+				);
 				for (const item of items) output.push({ ...item, pairedItem: { item: index } });
 			}
 			return [output];

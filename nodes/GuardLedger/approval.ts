@@ -67,12 +67,12 @@ export const approvalOperations: Operations = {
 		return await takeRows(request, approvals, (approval) => describeApproval(store, approval));
 	},
 
-	async revoke({ guard, read }) {
+	async revoke({ guard, text }) {
 		return asItems(
 			await revokeApproval(guard, {
-				id: read('approvalId').trim(),
-				by: read('by'),
-				reason: read('reason'),
+				id: text('approvalId'),
+				by: text('by'),
+				reason: text('reason'),
 			}),
 		);
 	},

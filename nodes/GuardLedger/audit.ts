@@ -5,13 +5,14 @@ import { topRefusals } from '../../core/audit/topRefusals';
 import type { AuditHead } from '../../core/audit/types';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { ConfigurationError } from '../../core/errors';
+import type { Json } from '../../core/json';
 import { recordFailure } from '../../core/ledger/recordFailure';
+import { valueAt } from '../../core/path';
 import { auditQuery } from './auditQuery';
 import { jsonParameter } from './jsonParameter';
-import { asItems, takeRows, type Operations } from './operation';
+import { asItems, limitOf, takeRows, type Operations } from './operation';
 
 const DAY_MS = 86_400_000;
-const MAX_TOP_REFUSALS = 1_000;
 const MIME_TYPES = { csv: 'text/csv', jsonl: 'application/x-ndjson' };
 
 /** The item of n8n's Error Trigger. */
@@ -21,29 +22,53 @@ interface ErrorItem {
 	trigger?: { error?: { message?: string } };
 }
 
+/** Takes the item of Get Head, or that of Verify. */
+function expectedHead(parameter: unknown): AuditHead | undefined {
+	const given = jsonParameter<Json>(parameter, 'Expected Head') ?? undefined;
+	if (given === undefined) return undefined;
+	const head = valueAt(given, ['head']) ?? given;
+	const [seq, mac] = [valueAt(head, ['seq']), valueAt(head, ['mac'])];
+	if (Number.isInteger(seq) && typeof mac === 'string') return { seq: Number(seq), mac };
+	throw new ConfigurationError(
+		'Expected Head is not a head',
+		'Give "seq" and "mac", as Get Head does.',
+	);
+}
+
 export const auditOperations: Operations = {
 	async getAll(request) {
-		const { cursor, oldestFirst } = request.read<{ cursor?: number; oldestFirst?: boolean }>(
-			'options',
-			{},
-		);
+		const cursor = Number(request.read<unknown>('options.cursor', 0));
+		if (!Number.isInteger(cursor) || cursor < 0) {
+			throw new ConfigurationError(
+				'Continue After is not the number of a row',
+				'Give the "seq" of the last row of the page before.',
+			);
+		}
+		const oldestFirst = request.read('options.oldestFirst', false);
 		const query = {
 			...auditQuery(request),
 			cursor: cursor || undefined,
 			newestFirst: !oldestFirst,
 		};
-		return await takeRows(request, auditRows(request.guard.store, query), (row) => row);
+		const rows = auditRows(request.guard.store, query, limitOf(request));
+		return await takeRows(request, rows, (row) => row);
 	},
 
-	async getTimeline({ guard, read }) {
+	async getTimeline({ guard, text }) {
 		const rows: object[] = [];
-		const where = { trace_id: read('traceId').trim() };
+		const where = { trace_id: text('traceId') };
+		if (!where.trace_id) {
+			throw new ConfigurationError(
+				'Trace ID is empty',
+				'Give the "traceId" of a call, or the "trace_id" of a row.',
+			);
+		}
 		for await (const row of auditRows(guard.store, { where })) rows.push(row);
 		return rows.flatMap((row) => asItems(row));
 	},
 
 	async getTopRefusals(request) {
-		const limit = request.read('returnAll', false) ? MAX_TOP_REFUSALS : request.read('limit', 50);
+		const limit = limitOf(request);
 		return asItems(...(await topRefusals(request.guard.store, auditQuery(request), limit)));
 	},
 
@@ -52,14 +77,12 @@ export const auditOperations: Operations = {
 	},
 
 	async verify({ guard, read }) {
-		const head = jsonParameter<AuditHead>(read('expectedHead'), 'Expected Head') ?? undefined;
-		if (head && !(Number.isInteger(head.seq) && typeof head.mac === 'string')) {
-			throw new ConfigurationError(
-				'Expected Head is not a head',
-				'Give "seq" and "mac", as Get Head does.',
-			);
-		}
-		return asItems(await verifyChain(guard.store, head));
+		const head = expectedHead(read('expectedHead'));
+		const verification = await verifyChain(guard.store, head);
+		const { anchor } = await guard.store.auditBounds();
+		// A head whose row retention has removed proves nothing.
+		const headChecked = verification.ok && head !== undefined && head.seq >= anchor.seq;
+		return asItems({ ...verification, headChecked });
 	},
 
 	async export(request) {
@@ -78,8 +101,13 @@ export const auditOperations: Operations = {
 
 	async applyRetention({ guard, read }) {
 		const days = Number(read<unknown>('keepDays'));
-		if (!(days >= 1)) throw new ConfigurationError('Keep (Days) must be 1 or more');
-		const removedRows = await guard.store.pruneAudit(Date.now() - days * DAY_MS);
+		if (!(days >= 1)) {
+			throw new ConfigurationError(
+				'Keep (Days) is not a number of 1 or more',
+				'Say for how many days rows must be kept.',
+			);
+		}
+		const removedRows = await guard.store.pruneAudit(Math.max(0, Date.now() - days * DAY_MS));
 		return asItems({ removedRows, removedRecords: await guard.store.prune() });
 	},
 

@@ -1,6 +1,17 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { limitFields, shownFor } from './operation';
 
+/** What a filter may be, where its name does not say. */
+const EXAMPLES: Record<string, string> = {
+	authz_decision: 'deny',
+	authz_reasons: 'rule.large-refund',
+	event: 'verify',
+	outcome: 'refused',
+	refusal_code: 'rule_denied',
+	validation_decision: 'failed',
+	validation_reasons: 'field.amount',
+};
+
 const FILTERS = {
 	acting_user: 'User',
 	agent_session_id: 'Session ID',
@@ -45,6 +56,7 @@ const fieldFilters = Object.entries(FILTERS).map(([name, displayName]): INodePro
 	name,
 	type: 'string',
 	default: '',
+	placeholder: EXAMPLES[name] && `e.g. ${EXAMPLES[name]}`,
 }));
 
 function filters(options: INodeProperties[], ...operations: string[]): INodeProperties {

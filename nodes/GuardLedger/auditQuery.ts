@@ -1,14 +1,15 @@
 import type { AuditQuery } from '../../core/audit/types';
 import { ConfigurationError } from '../../core/errors';
-import type { Request } from './operation';
+import { filtersOf, type Request } from './operation';
+
+const LOWER_CASE = ['event', 'outcome', 'refusal_code', 'authz_decision', 'validation_decision'];
 
 interface DateTimeClass {
 	fromISO(text: string, options: { zone: string }): { toMillis(): number };
 }
 
 /** A time without a zone is in the workflow's, as everywhere in n8n. */
-function timeOf({ context }: Request, given: unknown): number | undefined {
-	const text = String(given ?? '').trim();
+function timeOf({ context }: Request, text?: string): number | undefined {
 	if (!text) return undefined;
 	const { DateTime } = context.getWorkflowDataProxy(0) as unknown as { DateTime: DateTimeClass };
 	const time = DateTime.fromISO(text.replace(' ', 'T'), { zone: context.getTimezone() }).toMillis();
@@ -18,9 +19,7 @@ function timeOf({ context }: Request, given: unknown): number | undefined {
 }
 
 export function auditQuery(request: Request): Omit<AuditQuery, 'limit'> {
-	const { from, to, ...fields } = request.read<Record<string, unknown>>('filters', {});
-	const where = Object.fromEntries(
-		Object.entries(fields).map(([name, value]) => [name, String(value ?? '').trim()]),
-	);
+	const { from, to, ...where } = filtersOf(request);
+	for (const name of LOWER_CASE) where[name] = where[name]?.toLowerCase();
 	return { where, from: timeOf(request, from), to: timeOf(request, to) };
 }

@@ -1,12 +1,12 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Claim } from '../../core/execution/claim';
 import type { Json } from '../../core/json';
-import { describeClaim, settleClaim, type Settlement } from '../../core/ledger/claims';
-import { listAll } from '../../core/ledger/listAll';
+import { describeClaim, findClaims, settleClaim, type Settlement } from '../../core/ledger/claims';
+import { toList } from '../../core/list';
 import { ConfigurationError } from '../../core/errors';
 import {
 	accountFields,
 	asItems,
+	filtersOf,
 	limitFields,
 	shownFor,
 	takeRows,
@@ -55,6 +55,25 @@ export const claimFields: INodeProperties[] = [
 	},
 	...limitFields(shownFor('claim', 'getAll')),
 	{
+		displayName: 'Filters',
+		name: 'filters',
+		type: 'collection',
+		placeholder: 'Add Filter',
+		default: {},
+		options: [
+			{ displayName: 'Tenant', name: 'tenant', type: 'string', default: '' },
+			{
+				displayName: 'Tools',
+				name: 'tools',
+				type: 'string',
+				default: '',
+				placeholder: 'e.g. issue_refund, send_email',
+			},
+			{ displayName: 'Workflow ID', name: 'workflowId', type: 'string', default: '' },
+		],
+		displayOptions: shownFor('claim', 'getAll'),
+	},
+	{
 		displayName: 'Key',
 		name: 'key',
 		type: 'string',
@@ -84,7 +103,7 @@ export const claimFields: INodeProperties[] = [
 		type: 'json',
 		default: '',
 		description: 'If it took effect: what the tool would have returned. Repeats are given this.',
-		displayOptions: settling,
+		displayOptions: { show: { ...settling.show, outcome: ['succeeded'] } },
 	},
 	...accountFields(settling),
 	{
@@ -110,14 +129,13 @@ export const claimFields: INodeProperties[] = [
 
 export const claimOperations: Operations = {
 	async getAll(request) {
-		const claims = listAll<Claim>(request.guard.store, {
-			kind: 'claim',
-			state: request.read('claimState'),
-		});
+		const { tools, ...others } = filtersOf(request);
+		const filter = { ...others, tools: tools === undefined ? undefined : toList(tools) };
+		const claims = findClaims(request.guard.store, request.read('claimState'), filter);
 		return await takeRows(request, claims, describeClaim);
 	},
 
-	async settle({ guard, read }) {
+	async settle({ guard, read, text }) {
 		const outcome = read<Settlement['outcome']>('outcome');
 		const graceMinutes = Number(read<unknown>('options.graceMinutes', 10));
 		if (!['succeeded', 'released'].includes(outcome) || !(graceMinutes >= 0)) {
@@ -128,11 +146,11 @@ export const claimOperations: Operations = {
 		}
 		const result = outcome === 'succeeded' ? jsonParameter<Json>(read('result'), 'Result') : null;
 		const settlement = {
-			key: read('key').trim(),
+			key: text('key'),
 			outcome,
 			result: result ?? null,
-			by: read('by'),
-			reason: read('reason'),
+			by: text('by'),
+			reason: text('reason'),
 		};
 		return asItems(await settleClaim(guard, { ...settlement, graceMs: graceMinutes * 60_000 }));
 	},

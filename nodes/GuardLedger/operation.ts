@@ -5,6 +5,7 @@ import type {
 	INodeExecutionData,
 	INodeProperties,
 } from 'n8n-workflow';
+import { ConfigurationError } from '../../core/errors';
 import type { NodeGuard } from '../shared/openGuard';
 
 export interface Request {
@@ -13,6 +14,8 @@ export interface Request {
 	index: number;
 	/** A parameter, for the item at `index`. */
 	read<Value = string>(parameter: string, fallback?: Value): Value;
+	/** The same as trimmed text, whatever an expression gave. */
+	text(parameter: string): string;
 }
 
 export type Operations = Record<string, (request: Request) => Promise<INodeExecutionData[]>>;
@@ -64,13 +67,33 @@ export function accountFields(displayOptions: IDisplayOptions): INodeProperties[
 	];
 }
 
+/** A filter that is empty matches what is empty: an expression that failed must not match all. */
+export function filtersOf({ read }: Request): Record<string, string | undefined> {
+	const filters = Object.entries(read<Record<string, unknown>>('filters', {}));
+	return Object.fromEntries(filters.map(([name, value]) => [name, asText(value)]));
+}
+
+export function asText(value: unknown): string {
+	return value instanceof Date ? value.toISOString() : String(value ?? '').trim();
+}
+
+export function limitOf({ read }: Request): number {
+	if (read('returnAll', false)) return Infinity;
+	const limit = Number(read<unknown>('limit', 50));
+	if (Number.isInteger(limit) && limit >= 1) return limit;
+	throw new ConfigurationError(
+		'Limit is not a whole number of 1 or more',
+		'Correct it, or turn on Return All.',
+	);
+}
+
 /** As many of the rows as Return All and Limit ask for. */
 export async function takeRows<Row>(
-	{ read }: Request,
+	request: Request,
 	rows: AsyncIterable<Row>,
 	describe: (row: Row) => object | Promise<object>,
 ): Promise<INodeExecutionData[]> {
-	const limit = read('returnAll', false) ? Infinity : read('limit', 50);
+	const limit = limitOf(request);
 	const items: INodeExecutionData[] = [];
 	for await (const row of rows) {
 		if (items.push(...asItems(await describe(row))) >= limit) break;

@@ -1,4 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { ConfigurationError } from '../../core/errors';
 import { coverage, coverageMarkdown } from '../../core/registry/coverage';
 import { readRegistry, registryFields } from '../shared/fields/registry';
 import { asItems, shownFor, type Operations } from './operation';
@@ -24,7 +25,13 @@ export const coverageFields: INodeProperties[] = [
 ];
 
 export const registryOperations: Operations = {
-	async getCoverage({ context, guard }) {
+	async getCoverage({ context, guard, read }) {
+		if (read('registrySource') === 'credential' && !guard.credential) {
+			throw new ConfigurationError(
+				'No credential is picked',
+				'Set Store to "From Credential", and pick the credential that holds the registry.',
+			);
+		}
 		const tools = coverage((await readRegistry(context, guard)).registry);
 		const cells = tools.flatMap(({ controls }) => Object.values(controls));
 		const gaps = cells.filter(({ status }) => status === 'gap').length;
