@@ -1,0 +1,84 @@
+import { startN8n, type N8n } from '../../../demo/n8n/startN8n';
+import { node } from '../../../demo/n8n/workflow';
+import { decide } from '../../../demo/reviewForm';
+import { waitFor } from '../../../demo/waitFor';
+import { launchBrowser } from '../../support/browser';
+import { REFUND_REGISTRY } from '../gates';
+import { FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';
+import { IDENTITY_HEADER, startProxy } from './proxy';
+
+const LEAD = 'lead@example.com';
+let n8n: N8n, office: Office, proxy, flows, before;
+
+/** Requests are opened, and n8n is then restarted behind a proxy. */
+beforeAll(async () => {
+	n8n = await startN8n();
+	[office, proxy] = await Promise.all([openOffice(n8n), startProxy(n8n.url)]);
+
+	const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 1h, quorum: 2');
+	const quorum = office.refundFlow('Quorum', { approvers: `${FINANCE}, ${LEAD}` }, { registry });
+	const plain = office.refundFlow('Then a Wait node');
+	const verifying = plain.nodes.find(({ name }) => name === 'Verify')!;
+	plain.chain([verifying, 1], node('Wait', 'wait', 1.1, { resume: 'webhook' }));
+	const options = { identityHeader: IDENTITY_HEADER, inboxPath: 'approvals' };
+	const sso = office.refundFlow('SSO', { options }).chain(inboxTrigger('approvals'));
+	flows = {};
+	for (const [name, flow] of Object.entries({ quorum, plain, sso })) {
+		flows[name] = await n8n.publish(flow);
+	}
+
+	const refund = office.request([600]);
+	before = { refund, waiting: await refund.deliver(flows.quorum) };
+	await decide(await refund.link(FINANCE), ['approve']);
+	await n8n.restart({ N8N_WEBHOOK_URL: proxy.url });
+	await Promise.all([n8n.untilLive(flows.plain), n8n.untilLive(flows.sso)]);
+});
+afterAll(() => Promise.all([n8n?.stop(), office?.stop(), proxy?.stop()]));
+
+test('a wait, its links and its votes survive a restart', async () => {
+	const { refund, waiting } = before;
+	expect(refund.paid()).toEqual([]);
+	expect(await pageText(await refund.link(LEAD))).toContain('1 of 2 approvals');
+	await decide(await refund.link(LEAD), ['approve']);
+	expect((await office.ended(waiting)).status).toBe('success');
+	expect([refund.paid(), refund.mails().length]).toEqual([[600], 2]);
+});
+
+test('a link works under a path prefix, and later wakes no other node', async () => {
+	const refund = office.request([600]);
+	const { id } = await refund.deliver(flows.plain);
+	const link = await refund.link();
+	expect(link.startsWith(proxy.url)).toBe(true);
+	await decide(link, ['approve']);
+	await waitFor('the Wait node', async () => {
+		const execution = await n8n.execution(id);
+		return execution.status === 'waiting' && execution.ran('Wait');
+	});
+	expect(refund.paid()).toEqual([600]);
+	expect((await fetch(link)).status).toBe(404);
+});
+
+test("behind SSO a link is not enough, and the browser's form carries the sign-in", async () => {
+	const refund = office.request([600]);
+	const waiting = await refund.deliver(flows.sso);
+	const link = await refund.link();
+	for (const headers of [{ [IDENTITY_HEADER]: FINANCE }, { cookie: `signedIn=${LEAD}` }]) {
+		expect((await fetch(link, { headers })).status).toBe(403);
+	}
+
+	const browser = await launchBrowser();
+	try {
+		const context = await browser.newContext();
+		context.setDefaultTimeout(120_000);
+		await context.addCookies([{ name: 'signedIn', value: FINANCE, url: proxy.url, sameSite: 'Lax' }]);
+		const page = await context.newPage();
+		await page.goto(link);
+		await page.getByRole('button', { name: 'Approve' }).click();
+		await page.getByText(/Recorded decision|not for you/).waitFor();
+		expect(await page.content()).toContain('Identified by single sign-on');
+	} finally {
+		await browser.close();
+	}
+	await office.ended(waiting);
+	expect(refund.paid()).toEqual([600]);
+});
