@@ -14,9 +14,8 @@ import {
 	notifyFields,
 } from '../shared/fields/approval';
 import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
-import { openGuard } from '../shared/openGuard';
 import { SIGNED_LINK_FIELD, WAITING_WEBHOOKS } from '../shared/reviewLinks';
-import { servePage } from '../shared/servePage';
+import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { gate } from './gate';
@@ -86,12 +85,7 @@ export class ApprovalGate implements INodeType {
 		return await withNodeErrors(this, () => gate(this));
 	}
 
-	/** It hands on no item: the gate runs again when it wakes, and reads the decisions from the store. */
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		const { resume } = await servePage(this, async () => ({
-			guard: await openGuard(this),
-			inbox: '',
-		}));
-		return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };
+		return await serveWaitingPage(this);
 	}
 }

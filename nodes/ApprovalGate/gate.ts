@@ -1,20 +1,26 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { collectDecisions, currentAnswers } from '../../core/approval/collectDecisions';
 import type { Answer } from '../../core/call/types';
-import type { Requested } from '../../core/gates/requestApprovals';
+import type { ApprovalSettings, Requested } from '../../core/gates/requestApprovals';
 import type { Guard } from '../../core/guard';
 import { isObject } from '../../core/json';
 import { admitInput } from '../shared/admitInput';
+import { askApprovers } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { openGuard } from '../shared/openGuard';
-import { waitingUrl } from '../shared/reviewLinks';
+import { inboxPath, waitingUrl } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
-import { ask } from './ask';
 
 /** What the node keeps across a wait. n8n saves it with the execution. */
 interface Parked {
 	reviewId: string;
 	answers: Requested['answers'];
+}
+
+function settingsOf(context: IExecuteFunctions, waits: boolean): ApprovalSettings {
+	const identityHeader = context.getNodeParameter('options.identityHeader', 0, '') as string;
+	const path = String(context.getNodeParameter(waits ? 'options.inboxPath' : 'inboxPath', 0, ''));
+	return { waits, identityHeader, inbox: waits && !path.trim() ? '' : inboxPath(path) };
 }
 
 /** Not Confirmed brings these along with its held results. They keep the refusal that they have. */
@@ -34,7 +40,8 @@ async function decide(
 	let parked = woken;
 	if (!waitUntil || !parked) {
 		const entries = await admitInput(context, guard, 'approval', indexes);
-		const { answers, review } = await ask(context, guard, !!waitUntil, entries, indexes);
+		const settings = settingsOf(context, !!waitUntil);
+		const { answers, review } = await askApprovers(context, guard, settings, entries, indexes);
 		if (!waitUntil || !review) return await currentAnswers(guard, answers);
 		parked = { reviewId: review.id, answers };
 	}

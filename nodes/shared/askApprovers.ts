@@ -1,4 +1,3 @@
-import type { IExecuteFunctions } from 'n8n-workflow';
 import { notifyApprovers } from '../../core/approval/notifyApprovers';
 import type { Call, Refused } from '../../core/call/types';
 import { ConfigurationError } from '../../core/errors';
@@ -11,17 +10,12 @@ import {
 } from '../../core/gates/requestApprovals';
 import type { Guard } from '../../core/guard';
 import { toList } from '../../core/list';
-import { inboxPath, inboxUrl, waitingUrl } from '../shared/reviewLinks';
-import { notificationSender } from '../shared/sendNotification';
-
-function settingsOf(context: IExecuteFunctions, waits: boolean): ApprovalSettings {
-	const identityHeader = context.getNodeParameter('options.identityHeader', 0, '') as string;
-	const path = String(context.getNodeParameter(waits ? 'options.inboxPath' : 'inboxPath', 0, ''));
-	return { waits, identityHeader, inbox: waits && !path.trim() ? '' : inboxPath(path) };
-}
+import type { NodeContext } from './openGuard';
+import { inboxUrl, waitingUrl } from './reviewLinks';
+import { notificationSender, type Invocable } from './sendNotification';
 
 /** A lookup that found nobody must not turn named approvers into a link that anyone may use. */
-function approversOf(context: IExecuteFunctions, index: number): string[] {
+function approversOf(context: NodeContext, index: number): string[] {
 	const approvers = toList(context.getNodeParameter('approvers', index, ''));
 	const typed = context.getNodeParameter('approvers', index, '', { rawExpressions: true });
 	if (approvers.length > 0 || !String(typed).includes('{{')) return approvers;
@@ -32,14 +26,14 @@ function approversOf(context: IExecuteFunctions, index: number): string[] {
 }
 
 /** Opens a request for each call that needs one, and tells its approvers. */
-export async function ask(
-	context: IExecuteFunctions,
+export async function askApprovers(
+	context: NodeContext,
 	guard: Guard,
-	waits: boolean,
+	settings: ApprovalSettings,
 	entries: Array<Call | Refused>,
 	itemIndexes: number[],
+	connected?: () => Promise<Invocable[]>,
 ): Promise<Requested> {
-	const settings = settingsOf(context, waits);
 	let review: Requested['review'];
 	const answers = await onAdmitted(entries, async (admitted) => {
 		const asking = admitted.map(({ call, index }) => ({
@@ -57,7 +51,7 @@ export async function ask(
 		await notifyApprovers(guard, review, {
 			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
 			async send(message) {
-				const send = await (sender ??= notificationSender(context));
+				const send = await (sender ??= notificationSender(context, connected));
 				await send(message);
 			},
 		});

@@ -1,14 +1,20 @@
-import type { IWebhookFunctions } from 'n8n-workflow';
+import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { PAGE_HEADERS } from '../../core/approval/page/headers';
 import { messagePage } from '../../core/approval/page/messagePage';
 import { plainPage, serveReview, type PageResponse } from '../../core/approval/serveReview';
 import { messageOf } from '../../core/errors';
 import type { Guard } from '../../core/guard';
+import { openGuard } from './openGuard';
+
+interface Place {
+	guard: Guard;
+	inbox: string;
+}
 
 /** Answers the browser itself. It never throws: n8n would wake a waiting execution for that. */
 export async function servePage(
 	context: IWebhookFunctions,
-	open: () => Promise<{ guard: Guard; inbox: string }>,
+	open: () => Promise<Place>,
 ): Promise<PageResponse> {
 	const { method, query, headers } = context.getRequestObject();
 	let page: PageResponse;
@@ -24,4 +30,11 @@ export async function servePage(
 	if (page.location) response.location(page.location);
 	response.send(page.html);
 	return page;
+}
+
+/** It hands on no item: the node runs again when it wakes, and reads the decisions from the store. */
+export async function serveWaitingPage(context: IWebhookFunctions): Promise<IWebhookResponseData> {
+	const open = async (): Promise<Place> => ({ guard: await openGuard(context), inbox: '' });
+	const { resume } = await servePage(context, open);
+	return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };
 }

@@ -13,8 +13,8 @@ export function prepareWait(context: IExecuteFunctions): (until: Date) => Promis
 	const queue = runData(context)?.executionData?.nodeExecutionStack;
 	if (!Array.isArray(queue)) {
 		throw new ConfigurationError(
-			'Approval Gate cannot wait in this version of n8n',
-			'Set Mode to "Answer Pending", and add an Approval Inbox.',
+			'This node cannot wait in this version of n8n',
+			'Have it answer pending instead, and add an Approval Inbox.',
 		);
 	}
 	return async (until) => {

@@ -57,7 +57,9 @@ async function race(refund) {
 	);
 	expect(pages.map(({ status }) => status).sort()).toEqual([200, 409]);
 	const approved = pages[0].status === 200;
-	const outcome = approved ? `${FINANCE}</bdi></strong> approved` : `${LEAD}</bdi></strong> rejected`;
+	const outcome = approved
+		? `${FINANCE}</bdi></strong> approved`
+		: `${LEAD}</bdi></strong> rejected`;
 	for (const { html } of pages) expect(html).toContain(outcome);
 	return { id: field.split(':')[1], links, approved, outcome };
 }
@@ -78,7 +80,12 @@ test.concurrent('a batch is answered at once, and each decision fires once', asy
 		for (let i = 0; i < 2; i++) await fetch(link, { method: 'POST', body });
 	}
 	expect(await untilFired(idsOf(first), 2)).toMatchObject([
-		[{ toolResult: expect.anything(), refusal: { message: expect.stringContaining('No receipt') } }],
+		[
+			{
+				toolResult: expect.anything(),
+				refusal: { message: expect.stringContaining('No receipt') },
+			},
+		],
 		[{ toolCall: { args: { amount: 600 }, request: refund.body.request } }],
 	]);
 	expect(await pageText(link)).toContain('Approved and used');
@@ -106,53 +113,69 @@ test.concurrent('the links of a waiting gate show the decision after it has ende
 	expect(refund.paid()).toEqual(approved ? [600] : []);
 });
 
-test.concurrent("an approver's list leads to their other requests, and to nobody else's", async () => {
-	const [mine, alsoMine, other] = ['me@x.test', 'me@x.test', 'you@x.test'].map((approvers) =>
-		office.request([600], { approvers }),
-	);
-	for (const refund of [mine, alsoMine, other]) await refund.deliver(pending);
-	const link = await mine.link('me@x.test');
-	const listed = [...(await pageText(`${link}&list=open`)).matchAll(/href="([^"]+)"/g)];
-	expect(listed).toHaveLength(2);
-
-	await decide(new URL(listed[1][1], link).href, ['approve']);
-	await waitFor('the refund', () => alsoMine.paid().length > 0);
-	expect([mine.paid(), alsoMine.paid(), other.paid()]).toEqual([[], [600], []]);
-});
-
-test.concurrent("an agent's workflow tool answers pending, and a repeat finds the request", async () => {
-	const refund = office.request([600]);
-	const tool = workflow('Refund tool');
-	const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
-	const caller = { user: 'customer', tenant: 'acme', callerDetails: { request: refund.body.request } };
-	const checking = office.check(tool, start, validate({ ...caller, options: { inputField: 'query' } }));
-	tool.chain([checking, 2], office.mailingGate(tool, { mode: 'inbox', inboxPath }));
-	const workflowId = { __rl: true, mode: 'id', value: (await n8n.publish(tool)).id };
-
-	const toolCalls = [{ name: 'refund', arguments: { input: JSON.stringify(refund.body.call[0]) } }];
-	const model = await startModel(({ turn }) => (turn < 2 ? { toolCalls } : { text: 'Pending' }));
-	try {
-		const agent = node('Agent', 'ai.agent', 3.1, { promptType: 'define', text: 'Refund me' });
-		const chat = node(
-			'Model',
-			'ai.lmChatOpenAi',
-			1.3,
-			{ model: { __rl: true, mode: 'id', value: 'scripted' }, responsesApiEnabled: false },
-			{ credentials: [await n8n.createCredential('openAiApi', model.credential)] },
+test.concurrent(
+	"an approver's list leads to their other requests, and to nobody else's",
+	async () => {
+		const [mine, alsoMine, other] = ['me@x.test', 'me@x.test', 'you@x.test'].map((approvers) =>
+			office.request([600], { approvers }),
 		);
-		const flow = workflow('Agent')
-			.chain(webhook(), agent)
-			.attach(chat, 'ai_languageModel', agent)
-			.attach(node('refund', 'ai.toolWorkflow', 2.2, { workflowId }), 'ai_tool', agent);
-		expect((await n8n.call(await n8n.publish(flow), {})).body).toEqual({ output: 'Pending' });
+		for (const refund of [mine, alsoMine, other]) await refund.deliver(pending);
+		const link = await mine.link('me@x.test');
+		const listed = [...(await pageText(`${link}&list=open`)).matchAll(/href="([^"]+)"/g)];
+		expect(listed).toHaveLength(2);
 
-		const told = model.requests.at(-1)!.toolResults.map((text) => JSON.parse(text)[0].refusal);
-		expect(told).toEqual([told[0], told[0]]);
-		expect([told[0].code, refund.mails().length]).toEqual(['approval_pending', 1]);
-		await decide(await refund.link(), ['approve']);
-		await untilFired([told[0].approvalId]);
-		expect(refund.paid()).toEqual([600]);
-	} finally {
-		await model.stop();
-	}
-});
+		await decide(new URL(listed[1][1], link).href, ['approve']);
+		await waitFor('the refund', () => alsoMine.paid().length > 0);
+		expect([mine.paid(), alsoMine.paid(), other.paid()]).toEqual([[], [600], []]);
+	},
+);
+
+test.concurrent(
+	"an agent's workflow tool answers pending, and a repeat finds the request",
+	async () => {
+		const refund = office.request([600]);
+		const tool = workflow('Refund tool');
+		const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+		const caller = {
+			user: 'customer',
+			tenant: 'acme',
+			callerDetails: { request: refund.body.request },
+		};
+		const checking = office.check(
+			tool,
+			start,
+			validate({ ...caller, options: { inputField: 'query' } }),
+		);
+		tool.chain([checking, 2], office.mailingGate(tool, { mode: 'inbox', inboxPath }));
+		const workflowId = { __rl: true, mode: 'id', value: (await n8n.publish(tool)).id };
+
+		const toolCalls = [
+			{ name: 'refund', arguments: { input: JSON.stringify(refund.body.call[0]) } },
+		];
+		const model = await startModel(({ turn }) => (turn < 2 ? { toolCalls } : { text: 'Pending' }));
+		try {
+			const agent = node('Agent', 'ai.agent', 3.1, { promptType: 'define', text: 'Refund me' });
+			const chat = node(
+				'Model',
+				'ai.lmChatOpenAi',
+				1.3,
+				{ model: { __rl: true, mode: 'id', value: 'scripted' }, responsesApiEnabled: false },
+				{ credentials: [await n8n.createCredential('openAiApi', model.credential)] },
+			);
+			const flow = workflow('Agent')
+				.chain(webhook(), agent)
+				.attach(chat, 'ai_languageModel', agent)
+				.attach(node('refund', 'ai.toolWorkflow', 2.2, { workflowId }), 'ai_tool', agent);
+			expect((await n8n.call(await n8n.publish(flow), {})).body).toEqual({ output: 'Pending' });
+
+			const told = model.requests.at(-1)!.toolResults.map((text) => JSON.parse(text)[0].refusal);
+			expect(told).toEqual([told[0], told[0]]);
+			expect([told[0].code, refund.mails().length]).toEqual(['approval_pending', 1]);
+			await decide(await refund.link(), ['approve']);
+			await untilFired([told[0].approvalId]);
+			expect(refund.paid()).toEqual([600]);
+		} finally {
+			await model.stop();
+		}
+	},
+);

@@ -56,25 +56,28 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([office.stop(), chat.stop()]));
 
-test.concurrent('a click before the wait has begun decides nothing, and a later one does', async () => {
-	const refund = office.request([600]);
-	let message, early;
-	onMessage.set(refund.orders[0].id, async (sent) => {
-		message = sent;
-		early = (await fetch(sent.url)).status;
-		return 200;
-	});
-	const waiting = await refund.deliver(byWorkflow);
-	expect([early, waiting.status]).toEqual([409, 'waiting']);
-	expect(message).toMatchObject({
-		approver: 'U012AB',
-		subject: 'Approval needed: issue_refund',
-		html: expect.stringContaining('Review and decide'),
-	});
-	await decide(message.url, ['approve']);
-	await office.ended(waiting);
-	expect(refund.paid()).toEqual([600]);
-});
+test.concurrent(
+	'a click before the wait has begun decides nothing, and a later one does',
+	async () => {
+		const refund = office.request([600]);
+		let message, early;
+		onMessage.set(refund.orders[0].id, async (sent) => {
+			message = sent;
+			early = (await fetch(sent.url)).status;
+			return 200;
+		});
+		const waiting = await refund.deliver(byWorkflow);
+		expect([early, waiting.status]).toEqual([409, 'waiting']);
+		expect(message).toMatchObject({
+			approver: 'U012AB',
+			subject: 'Approval needed: issue_refund',
+			html: expect.stringContaining('Review and decide'),
+		});
+		await decide(message.url, ['approve']);
+		await office.ended(waiting);
+		expect(refund.paid()).toEqual([600]);
+	},
+);
 
 test.concurrent('an inbox takes a decision even before the wait has begun', async () => {
 	const refund = office.request([600]);

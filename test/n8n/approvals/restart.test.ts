@@ -70,7 +70,9 @@ test("behind SSO a link is not enough, and the browser's form carries the sign-i
 	try {
 		const context = await browser.newContext();
 		context.setDefaultTimeout(120_000);
-		await context.addCookies([{ name: 'signedIn', value: FINANCE, url: proxy.url, sameSite: 'Lax' }]);
+		await context.addCookies([
+			{ name: 'signedIn', value: FINANCE, url: proxy.url, sameSite: 'Lax' },
+		]);
 		const page = await context.newPage();
 		await page.goto(link);
 		await page.getByRole('button', { name: 'Approve' }).click();
