@@ -27,7 +27,8 @@ export async function recordFailure(guard: Guard, failure: Failure): Promise<Jso
 	const open = listAll<Claim>(store, { kind: 'claim', state: 'running', owner: executionId });
 	// A trigger that fails has no execution, and so no claims or decisions.
 	if (executionId) for await (const { key } of open) keys.push(key);
-	const query = { where: { execution_id: executionId }, from: Date.now() - LOOK_BACK_MS };
+	const where = { execution_id: executionId, workflow_id: workflowId };
+	const query = { where, from: Date.now() - LOOK_BACK_MS };
 	const [last] = executionId
 		? await store.queryAudit({ ...query, newestFirst: true, limit: 1 })
 		: [];
@@ -38,7 +39,9 @@ export async function recordFailure(guard: Guard, failure: Failure): Promise<Jso
 		const unknownClaims: JsonObject[] = [];
 		for (const key of keys) {
 			const claim = await readClaim(turn, key);
-			if (claim?.state !== 'running' || claim.executionId !== executionId) continue;
+			// Several n8n instances can share a store, and each numbers its executions from 1.
+			const own = claim?.executionId === executionId && claim.workflowId === workflowId;
+			if (!own || claim.state !== 'running') continue;
 			await markUnknown(turn, claim, 'The execution failed');
 			unknownClaims.push(describeClaim(claim));
 		}

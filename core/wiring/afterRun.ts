@@ -7,13 +7,23 @@ function isLookup({ type, parameters }: GraphNode): boolean {
 	return type === 'n8n-nodes-base.httpRequest' && (method === 'GET' || method === 'HEAD');
 }
 
-/** The nodes between Run and Verify Result that n8n would repeat under a single claim. */
-export function retryingEffects(graph: Graph, executeNode: string): GraphNode[] {
+/** The nodes between Run and Verify Result that are turned on. */
+function afterRun(graph: Graph, executeNode: string): GraphNode[] {
 	const ends = (node: GraphNode): boolean => isGuardNode(node, 'verifyResult', 'validateToolCall');
-	const afterRun = downstream(graph, { node: executeNode, output: RUN_OUTPUT }, ends);
+	const reached = downstream(graph, { node: executeNode, output: RUN_OUTPUT }, ends);
+	return reached.filter(({ disabled }) => !disabled);
+}
+
+/** The nodes after Run that n8n would repeat under a single claim. */
+export function retryingEffects(graph: Graph, executeNode: string): GraphNode[] {
 	const first = graph.connections[executeNode]?.main?.[RUN_OUTPUT] ?? [];
 	// The first node is the effect whatever its method. A later GET reads the state afterwards.
 	const mayRetry = (node: GraphNode): boolean =>
 		isLookup(node) && !first.some((to) => to.node === node.name);
-	return afterRun.filter((node) => node.retryOnFail && !node.disabled && !mayRetry(node));
+	return afterRun(graph, executeNode).filter((node) => node.retryOnFail && !mayRetry(node));
+}
+
+/** The nodes after Run that would drop every claimed call but the first. */
+export function firstItemOnly(graph: Graph, executeNode: string): GraphNode[] {
+	return afterRun(graph, executeNode).filter(({ executeOnce }) => executeOnce);
 }

@@ -9,7 +9,7 @@ import { namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
-import { DEFAULT_WAIT_SECONDS } from './claimInput';
+import { DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS } from './claimInput';
 import { runNextNodes } from './runNextNodes';
 import { runSubWorkflow } from './runSubWorkflow';
 
@@ -49,9 +49,17 @@ export class IdempotentExecute implements INodeType {
 						name: 'A Sub-Workflow',
 						value: 'subWorkflow',
 						description:
-							"This node runs it and checks its result. Not even n8n's Retry can repeat it.",
+							'This node runs it and checks its result. Retrying this execution cannot repeat it.',
 					},
 				],
+			},
+			{
+				displayName:
+					'Connect your side effect to Run, and Verify Result after it. The checked arguments are in {{ $json.toolCall.args }}. Items on the other outputs must not be acted on.',
+				name: 'nextNodesNotice',
+				type: 'notice',
+				default: '',
+				displayOptions: { show: { mode: ['nextNodes'] } },
 			},
 			{
 				displayName: 'Workflow',
@@ -91,7 +99,7 @@ export class IdempotentExecute implements INodeType {
 						displayName: 'Wait for Running Duplicate (Seconds)',
 						name: 'waitSeconds',
 						type: 'number',
-						typeOptions: { minValue: 0, maxValue: 60 },
+						typeOptions: { minValue: 0, maxValue: MAX_WAIT_SECONDS },
 						default: DEFAULT_WAIT_SECONDS,
 						description: 'How long a second delivery waits for the result of the first',
 					},

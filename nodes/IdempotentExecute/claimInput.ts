@@ -2,20 +2,12 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import type { Answer, Call } from '../../core/call/types';
 import { claimCalls } from '../../core/gates/claimCalls';
 import type { Guard } from '../../core/guard';
-import { isGuardNode } from '../../core/wiring/graph';
 import { lookupReader } from '../shared/fields/facts';
 import { showHints } from '../shared/hints';
+import { factsFromBeforeWait } from './factsFromBeforeWait';
 
 export const DEFAULT_WAIT_SECONDS = 5;
-
-/** Straight after a wait, whatever is mapped as a fact was looked up before it. */
-function followsWait(context: IExecuteFunctions): boolean {
-	const previous = context.getInputSourceData()?.previousNode;
-	const parents = context.getParentNodes(context.getNode().name, { depth: 1 });
-	return parents.some(
-		(node) => node.name === previous && isGuardNode(node, 'approvalGate', 'approvalInboxTrigger'),
-	);
-}
+export const MAX_WAIT_SECONDS = 60;
 
 /** Claims admitted calls with the facts and options of this node. */
 export function claimer(
@@ -24,12 +16,14 @@ export function claimer(
 ): (admitted: Array<{ call: Call; index: number }>) => Promise<Answer[]> {
 	const lookedUp = lookupReader(context);
 	const seconds = Number(context.getNodeParameter('options.waitSeconds', 0, DEFAULT_WAIT_SECONDS));
-	const noLookup = followsWait(context);
 	return async (admitted) => {
-		const inputs = admitted.map(({ call, index }) =>
-			call.waited && noLookup ? { call } : { call, ...lookedUp(index) },
-		);
-		return await claimCalls(guard, inputs, Math.min(seconds, 60) * 1000);
+		const inputs = admitted.map(({ call, index }) => {
+			const { facts, grants } = lookedUp(index);
+			const stale = call.waited ? factsFromBeforeWait(context, index) : [];
+			const fresh = Object.entries(facts).filter(([name]) => !stale.includes(name));
+			return { call, facts: Object.fromEntries(fresh), grants };
+		});
+		return await claimCalls(guard, inputs, Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
 	};
 }
 

@@ -2,7 +2,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Answer } from '../../core/call/types';
 import { ConfigurationError } from '../../core/errors';
 import { onAdmitted } from '../../core/gates/admit';
-import { retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
+import { firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
 import { admitInput } from '../shared/admitInput';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
@@ -11,14 +11,28 @@ import { claimer, hintAtKeys } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
 
-export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const [retrying] = retryingEffects(workflowGraph(context), context.getNode().name);
+/** Throws before anything is claimed, so that the calls can be sent again once it is mended. */
+function checkWiring(context: IExecuteFunctions): void {
+	const graph = workflowGraph(context);
+	const { name } = context.getNode();
+	const [retrying] = retryingEffects(graph, name);
 	if (retrying) {
 		throw new ConfigurationError(
 			`"${retrying.name}" has Retry On Fail turned on, so it could repeat the effect`,
 			"Turn it off in that node's Settings, and send its errors to Verify Result. A call that certainly failed can then be sent again.",
 		);
 	}
+	const [dropping] = context.getInputData().length > 1 ? firstItemOnly(graph, name) : [];
+	if (dropping) {
+		throw new ConfigurationError(
+			`"${dropping.name}" has Execute Once turned on, so it would drop every call but the first`,
+			"Turn it off in that node's Settings. This node already runs each call only once.",
+		);
+	}
+}
+
+export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	checkWiring(context);
 	const guard = await openGuard(context);
 	const answers = await onAdmitted(
 		await admitInput(context, guard, 'execute'),

@@ -1,13 +1,14 @@
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { visibleCall } from '../../core/call/itemFields';
 import type { Answer, Call } from '../../core/call/types';
-import { ConfigurationError, messageOf } from '../../core/errors';
+import { ConfigurationError } from '../../core/errors';
 import { onAdmitted } from '../../core/gates/admit';
 import { verifyResults, type Ran } from '../../core/gates/verifyResults';
 import type { Guard } from '../../core/guard';
 import type { JsonObject } from '../../core/json';
 import { classifyItems } from '../../core/result/classify';
 import { admitInput } from '../shared/admitInput';
+import { showHints } from '../shared/hints';
 import { openGuard } from '../shared/openGuard';
 import { itemByItem, otherFields, routeAnswers } from '../shared/routeAnswers';
 import {
@@ -17,37 +18,18 @@ import {
 	runWorkflow,
 	selectedWorkflow,
 } from '../shared/runWorkflow';
+import { ownFields } from '../VerifyResult/ownFields';
+import { attempt, type Attempt } from './attempt';
 import { claimer, hintAtKeys } from './claimInput';
 
-type Attempt = Pick<Ran, 'classify'> & { notStarted?: string };
-
-/** n8n's words when it has not started the workflow at all. Any other failure may be a late one. */
-const NOT_STARTED = /^Workflow (is not active and cannot be executed|does not exist)/;
-
-async function attempt(
-	context: IExecuteFunctions,
-	workflow: string,
-	item: INodeExecutionData,
-): Promise<Attempt> {
-	try {
-		const run = await runWorkflow(context, workflow, item);
-		if (run.waitTill) {
-			return {
-				classify: () => ({
-					kind: 'ambiguous',
-					detail: 'The sub-workflow waits, which is not supported',
-				}),
-			};
-		}
-		return { classify: (statuses) => classifyItems(outputOf(run) as JsonObject[], statuses) };
-	} catch (error) {
-		const detail = messageOf(error);
-		const started =
-			(error as { executionId?: string }).executionId !== undefined || !NOT_STARTED.test(detail);
-		// The node that failed need not be the first that had an effect, whatever its error says.
-		if (started) return { classify: () => ({ kind: 'ambiguous', detail }) };
-		return { classify: () => ({ kind: 'transient', detail }), notStarted: detail };
+function classifier(tried: Attempt, given: INodeExecutionData): Ran['classify'] {
+	if (tried.ended === 'finished') {
+		const results = tried.items.map((item) => ownFields(item, given.json));
+		return (statuses) => classifyItems(results, statuses);
 	}
+	// The node that failed need not be the first that had an effect, whatever its error says.
+	const kind = tried.ended === 'failed' ? 'ambiguous' : 'transient';
+	return () => ({ kind, detail: `The sub-workflow failed: ${tried.detail}` });
 }
 
 async function stateAfter(
@@ -58,26 +40,35 @@ async function stateAfter(
 	if (!workflow) return undefined;
 	// The claim must close even if the lookup fails. The effect is then reported as inconclusive.
 	const run = await runWorkflow(context, workflow, item).catch(() => undefined);
-	return run && (outputOf(run)[0] as JsonObject | undefined);
+	return run && !run.waitTill ? (outputOf(run)[0] as JsonObject | undefined) : undefined;
 }
 
+/** Gives the answer, and any binary data of the result. */
 async function runAndVerify(
 	context: IExecuteFunctions,
 	guard: Guard,
 	workflow: string,
 	call: Call,
 	{ json, binary }: INodeExecutionData,
-): Promise<Answer> {
+): Promise<{ answer: Answer; binary?: IBinaryKeyData }> {
+	// A copy each time, since a node may change its input in place.
 	const item = (): INodeExecutionData => ({
-		json: { ...otherFields(json), toolCall: visibleCall(call) },
+		json: { ...otherFields(json), toolCall: structuredClone(visibleCall(call)) },
 		binary,
 	});
-	const { classify, notStarted } = await attempt(context, workflow, item());
-	const after = notStarted ? undefined : await stateAfter(context, item());
-	const [answer] = await verifyResults(guard, [{ call, classify, after }], rollBackWith(context));
-	if (notStarted)
-		throw new ConfigurationError(notStarted, 'Choose a workflow that exists, and publish it.');
-	return answer;
+	const tried = await attempt(context, workflow, item());
+	const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
+	const ran = { call, classify: classifier(tried, item()), after };
+	const [answer] = await verifyResults(guard, [ran], rollBackWith(context));
+	if (tried.ended === 'finished') return { answer, binary: tried.items[0]?.binary };
+	if (tried.ended === 'notStarted') {
+		throw new ConfigurationError(
+			`The sub-workflow cannot be started: ${tried.detail}`,
+			'Choose a workflow that exists, publish it, and let this one call it in its Settings. Nothing has run, so the call can be sent again.',
+		);
+	}
+	showHints(context, 'warning', () => [`The sub-workflow failed: ${tried.detail}`]);
+	return { answer };
 }
 
 function outputFor(answer: Answer): number {
@@ -89,7 +80,7 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 	const workflow = requiredWorkflow(context, 'workflow', 'Workflow');
 	const guard = await openGuard(context);
 	const claim = claimer(context, guard);
-	const items = context.getInputData();
+	const items = [...context.getInputData()];
 	const answers = await onAdmitted(
 		await admitInput(context, guard, 'execute'),
 		async (admitted) => {
@@ -97,12 +88,14 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 			// Each is claimed just before it runs, so that no lease runs out in the queue.
 			for (const entry of admitted) {
 				const [answer] = await claim([entry]);
-				const passed = answer.status === 'passed';
-				finished.push(
-					passed
-						? await runAndVerify(context, guard, workflow, answer.call, items[entry.index])
-						: answer,
-				);
+				if (answer.status !== 'passed') {
+					finished.push(answer);
+					continue;
+				}
+				const item = items[entry.index];
+				const done = await runAndVerify(context, guard, workflow, answer.call, item);
+				items[entry.index] = { ...item, binary: done.binary ?? item.binary };
+				finished.push(done.answer);
 			}
 			return finished;
 		},

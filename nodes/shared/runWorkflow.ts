@@ -40,6 +40,8 @@ export function outputOf({ data }: ExecuteWorkflowData): IDataObject[] {
 
 export function rollBackWith(context: NodeContext): RollBack {
 	return async (workflow, json) => {
-		await runWorkflow(context, workflow, { json });
+		const { waitTill } = await runWorkflow(context, workflow, { json });
+		if (waitTill)
+			throw new ConfigurationError('The rollback workflow waits, which is not supported');
 	};
 }

@@ -6,7 +6,7 @@ import type {
 } from 'n8n-workflow';
 
 /** n8n's own record of the execution. It is not in the public node API. */
-export function runData(context: IExecuteFunctions): IRunExecutionData | undefined {
+export function runData(context: object): IRunExecutionData | undefined {
 	return (context as { runExecutionData?: IRunExecutionData }).runExecutionData;
 }
 
