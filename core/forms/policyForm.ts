@@ -1,18 +1,17 @@
 import { ConfigurationError } from '../errors';
-import type { JsonObject } from '../json';
+import { fingerprint, type JsonObject } from '../json';
 import { toList, toWords } from '../list';
 import type { PolicyAdditions } from '../registry/types';
-import { fieldExpression, isReference, isTypedNumber, typedNumber } from './typed';
+import { amount, comparison, type ComparisonForm, type Condition } from './comparison';
+import { fieldExpression } from './fieldPath';
+import { typedList, typedText } from './typed';
 
-const ORDERINGS = { greater: '>', atLeast: '>=', less: '<', atMost: '<=' };
+const MAX_ID_WORDS_LENGTH = 80;
 
-export interface RuleForm {
+export interface RuleForm extends ComparisonForm {
 	when: 'comparison' | 'expression';
-	field?: string;
-	comparison?: keyof typeof ORDERINGS | 'equals' | 'notEquals' | 'oneOf' | 'notOneOf' | 'contains';
-	value?: string;
 	expression?: string;
-	action: 'deny' | 'ask';
+	action: 'deny' | 'revise' | 'ask';
 	message?: string;
 }
 
@@ -26,6 +25,7 @@ export interface LimitForm {
 }
 
 export interface PolicyForm {
+	workflowId: string;
 	tools: unknown;
 	scopes: unknown;
 	tenant: unknown;
@@ -33,73 +33,61 @@ export interface PolicyForm {
 	limits: LimitForm[];
 }
 
-function amount(text: string, what: string): string {
-	return isReference(text) ? fieldExpression(text) : String(typedNumber(text, what));
+/** The words tell a reader of the audit log which entry it was. The hash keeps entries apart. */
+function idOf(words: string, identity: JsonObject): string {
+	const line = [...words.replace(/[\s:\p{Cc}]+/gu, ' ').slice(0, MAX_ID_WORDS_LENGTH)];
+	const whole = line.filter((character) => !/\p{Surrogate}/u.test(character)).join('');
+	return `${whole.trim()} #${fingerprint(identity).slice(0, 8)}`;
 }
 
-/** Digits are a number and a field is a field. Quotes make either of them text. */
-function literal(text: string): string {
-	if (isReference(text)) return fieldExpression(text);
-	if (isTypedNumber(text)) return text;
-	if (/^(true|false)$/i.test(text)) return text.toLowerCase();
-	return JSON.stringify(/^(["']).*\1$/s.test(text) ? text.slice(1, -1) : text);
-}
-
-function condition(form: RuleForm): string {
-	if (form.when === 'expression') return form.expression?.trim() ?? '';
-	const field = fieldExpression(form.field ?? '');
-	const value = String(form.value ?? '').trim();
-	if (!value) {
-		throw new ConfigurationError(
-			`The rule on "${form.field}" has no value`,
-			'For empty text, write "".',
-		);
+function condition(form: RuleForm, name: string): Condition {
+	if (form.when !== 'expression') return comparison(form, name);
+	const words = typedText(form.expression);
+	if (!words) {
+		throw new ConfigurationError(`The expression of ${name} is empty`, 'Write one, or remove it.');
 	}
-	const list = (): string => `${field} in [${toList(value).map(literal).join(', ')}]`;
-	switch (form.comparison) {
-		case 'equals':
-			return `${field} == ${literal(value)}`;
-		case 'notEquals':
-			return `${field} != ${literal(value)}`;
-		case 'oneOf':
-			return list();
-		case 'notOneOf':
-			return `!(${list()})`;
-		case 'contains':
-			return `${field}.lowerAscii().contains(string(${literal(value)}).lowerAscii())`;
-		default: {
-			const operator = ORDERINGS[form.comparison ?? 'greater'];
-			return `${field} ${operator} ${amount(value, `The value in the rule on "${form.field}"`)}`;
-		}
-	}
+	// The line break ends a comment, which would otherwise swallow a closing bracket.
+	return { expression: words.includes('//') ? `${words}\n` : words, words };
 }
 
-function rule(form: RuleForm): JsonObject {
-	const when = condition(form);
-	const entry: JsonObject = form.action === 'ask' ? { askWhen: when } : { require: `!(${when})` };
-	if (form.message?.trim()) entry.message = form.message.trim();
-	return entry;
+function rule(form: RuleForm, index: number): JsonObject {
+	const { expression, words } = condition(form, `rule ${index + 1}`);
+	const message = form.message?.trim();
+	const entry: JsonObject =
+		form.action === 'ask'
+			? { askWhen: expression, message: message || words }
+			: { require: `!(${expression})`, mayRevise: form.action === 'revise' };
+	// A final denial keeps its threshold from the model, which would only aim just under it.
+	entry.message ??=
+		message ||
+		(form.action === 'revise' ? `Not allowed: ${words}` : 'A rule does not allow this call.');
+	return { id: idOf(words, entry), ...entry };
 }
 
-function limit(form: LimitForm): JsonObject {
-	const per = form.per === 'field' ? fieldExpression(form.perField ?? '') : `caller.${form.per}`;
-	const entry: JsonObject = {
-		per: [per],
-		max: amount(String(form.max).trim(), 'The maximum of a limit'),
-	};
-	if (form.measure === 'sum') entry.sum = fieldExpression(form.field ?? '');
-	if (form.window !== 'forever') entry.window = form.window;
-	return entry;
+function limit(form: LimitForm, index: number, countedIn: JsonObject): JsonObject {
+	const name = `limit ${index + 1}`;
+	const per =
+		form.per === 'field'
+			? fieldExpression(form.perField, `The field to group by in ${name}`)
+			: `caller.${form.per}`;
+	const tally: JsonObject = { per: [per] };
+	if (form.measure === 'sum') tally.sum = fieldExpression(form.field, `The field of ${name}`);
+	if (form.window !== 'forever') tally.window = form.window;
+	// The id names the tally, so it leaves out the maximum: raising that forgets nothing.
+	const id = idOf(`${tally.sum ?? 'calls'} per ${per}`, { ...tally, ...countedIn });
+	return { id, ...tally, max: amount(typedText(form.max), `The maximum of ${name}`) };
 }
 
 /** Policy Check's form in the registry's own syntax. Undefined if it is empty. */
 export function policyAdditions(form: PolicyForm): PolicyAdditions | undefined {
+	const tools = toList(form.tools).sort();
+	const countedIn = { workflowId: form.workflowId, tools };
 	const controls = {
-		scopes: toWords(form.scopes),
-		tenant: toList(form.tenant).map(fieldExpression),
+		scopes: toWords(typedText(form.scopes)),
+		tenant: typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field')),
 		rules: form.rules.map(rule),
-		limits: form.limits.map(limit),
+		limits: form.limits.map((entry, index) => limit(entry, index, countedIn)),
 	};
 	if (Object.values(controls).every((list) => list.length === 0)) return undefined;
-	return { tools: toList(form.tools), ...controls };
+	return { tools, ...controls };
 }

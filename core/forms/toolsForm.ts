@@ -1,9 +1,9 @@
 import { ConfigurationError } from '../errors';
 import { isObject, type Json, type JsonObject } from '../json';
-import { toList } from '../list';
 import { parseStrictJson } from '../proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
-import { fieldExpression, typedNumber } from './typed';
+import { fieldExpression } from './fieldPath';
+import { typedList, typedNumber, typedText, unquoted } from './typed';
 
 export interface ArgumentForm {
 	name: string;
@@ -46,24 +46,42 @@ const SCHEMAS: Record<ArgumentForm['type'], JsonObject> = {
 	boolean: { type: 'boolean' },
 	choice: { type: 'string' },
 	email: { type: 'string', format: 'email' },
-	url: { type: 'string', format: 'uri' },
+	url: { type: 'string', format: 'uri', pattern: '^[Hh][Tt][Tt][Pp][Ss]?://' },
 	date: { type: 'string', format: 'date' },
 	textList: { type: 'array', items: TEXT, maxItems: 100 },
 };
 
+function choices({ name, choices: typed }: ArgumentForm): string[] {
+	const listed = new Set(typedList(typed).map((choice) => unquoted(choice) ?? choice));
+	if (listed.size > 0) return [...listed];
+	throw new ConfigurationError(
+		`The argument "${name}" has no choices`,
+		'List them under Choices, with commas between them.',
+	);
+}
+
+function bounds(form: ArgumentForm): Record<string, number> {
+	const given: Record<string, number> = {};
+	for (const bound of ['minimum', 'maximum'] as const) {
+		const text = typedText(form[bound]);
+		if (text) given[bound] = typedNumber(text, `The ${bound} of "${form.name}"`);
+	}
+	if (given.minimum > given.maximum) {
+		throw new ConfigurationError(
+			`The minimum of "${form.name}" is above its maximum`,
+			'No value could fit. Swap them, or clear one.',
+		);
+	}
+	return given;
+}
+
 function argumentSchema(form: ArgumentForm): JsonObject {
 	const schema = { ...SCHEMAS[form.type] };
 	if (form.description?.trim()) schema.description = form.description.trim();
-	if (form.type === 'choice') {
-		schema.enum = toList(form.choices);
-		if (schema.enum.length === 0)
-			throw new ConfigurationError(`The argument "${form.name}" has no choices`);
-	}
-	for (const bound of ['minimum', 'maximum'] as const) {
-		const text = String(form[bound] ?? '').trim();
-		if (text) schema[bound] = typedNumber(text, `The ${bound} of "${form.name}"`);
-	}
-	return schema;
+	if (form.type === 'choice') schema.enum = choices(form);
+	return schema.type === 'number' || schema.type === 'integer'
+		? { ...schema, ...bounds(form) }
+		: schema;
 }
 
 function byName<Form extends { name: string }>(
@@ -73,10 +91,14 @@ function byName<Form extends { name: string }>(
 ): JsonObject {
 	const compiled = new Map<string, Json>();
 	for (const form of forms) {
-		const name = form.name.trim();
+		const name = typedText(form.name);
 		if (!name)
 			throw new ConfigurationError(`One ${what} has no name`, `Name the ${what}, or remove it.`);
-		if (compiled.has(name)) throw new ConfigurationError(`The ${what} "${name}" is listed twice`);
+		if (compiled.has(name))
+			throw new ConfigurationError(
+				`The ${what} "${name}" is listed twice`,
+				'Rename or remove one.',
+			);
 		compiled.set(name, compile(form));
 	}
 	return Object.fromEntries(compiled);
@@ -102,7 +124,9 @@ function toolEntry(form: ToolForm): JsonObject {
 	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
 	if (form.description?.trim()) entry.description = form.description.trim();
 	if (form.ask) entry.approval = { when: form.ask };
-	const key = toList(form.onceKey).map(fieldExpression);
+	const key = typedList(form.onceKey).map((field) =>
+		fieldExpression(field, 'A field that must match'),
+	);
 	if (key.length > 0) entry.once = { key };
 	return entry;
 }

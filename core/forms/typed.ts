@@ -1,35 +1,44 @@
 import { ConfigurationError } from '../errors';
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-const ROOTED = /^(args|facts|caller|session|tool)\./;
-const IDENTIFIER = /^[A-Za-z_]\w*$/;
+/** As in 1.000 or 2.500, where a point may well part thousands. */
+const DOTTED_THOUSANDS = /^-?[1-9]\d{0,2}\.\d\d0$/;
+const QUOTED = /^(?:["“„](.*)["”“]|['‘](.*)['’])$/s;
+const LIST_ENTRY = /\s*(?:["“„][^"”“]*["”“]|['‘][^'’]*['’])(?=\s*(?:[,;\r\n]|$))|[^,;\r\n]+/g;
 
-export function isTypedNumber(text: string): boolean {
-	return NUMBER.test(text);
+/** What a user typed, trimmed. A form is never evaluated, so braces in it would silently be text. */
+export function typedText(typed: unknown): string {
+	const text = String(typed ?? '').trim();
+	if (!/\{\{.*\}\}/s.test(text)) return text;
+	throw new ConfigurationError(
+		`"${text}" is an n8n expression, which this field does not take`,
+		'Name an argument, such as amount. For any other value, map it under Facts and write facts.NAME.',
+	);
 }
 
-export function isReference(text: string): boolean {
-	return ROOTED.test(text);
+export function isTypedNumber(text: string): boolean {
+	return NUMBER.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
 }
 
 /** "1,000" is a thousand to some and one to others, so only one way of writing a number is taken. */
 export function typedNumber(text: string, what: string): number {
-	if (isTypedNumber(text)) return Number(text);
+	if (isTypedNumber(text) && !DOTTED_THOUSANDS.test(text)) return Number(text);
 	throw new ConfigurationError(
-		`${what} is "${text}", which is not a plain number`,
-		'Write digits with a point for decimals, and no commas or currency sign, as in 1250.50.',
+		text ? `${what} is "${text}", which is not a plain number` : `${what} is empty`,
+		'Write digits, with a point for decimals only, and no commas or currency sign: 1250 or 12.5.',
 	);
 }
 
-/** A dotted field as a rule reads it. A bare name, such as `amount`, is one of the arguments. */
-export function fieldExpression(typed: string): string {
-	const field = typed.trim();
-	if (!field)
-		throw new ConfigurationError('A field is left empty', 'Name an argument, such as "amount".');
-	const [root, ...steps] = (isReference(field) ? field : `args.${field}`).split('.');
-	const access = (step: string): string => {
-		if (IDENTIFIER.test(step)) return `.${step}`;
-		return `[${/^\d+$/.test(step) ? step : JSON.stringify(step)}]`;
-	};
-	return root + steps.map(access).join('');
+/** What stands between quotes, straight or curly. Undefined if the text has none around it. */
+export function unquoted(text: string): string | undefined {
+	const match = QUOTED.exec(text);
+	return match ? (match[1] ?? match[2]) : undefined;
+}
+
+/** Entries parted by commas, semicolons or lines, with or without brackets. Quotes are kept. */
+export function typedList(typed: unknown): string[] {
+	const entries = typedText(typed)
+		.replace(/^\[(.*)\]$/s, '$1')
+		.match(LIST_ENTRY);
+	return [...new Set(entries?.map((entry) => entry.trim()).filter(Boolean))];
 }

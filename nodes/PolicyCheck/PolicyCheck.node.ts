@@ -16,6 +16,7 @@ import { openGuard } from '../shared/openGuard';
 import { itemByItem, routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
+import { entryParametersField, getToolNames } from './toolNames';
 
 function outputOf(answer: Answer): number {
 	if (answer.status !== 'passed') return 0;
@@ -44,6 +45,7 @@ export class PolicyCheck implements INodeType {
 				description: 'Records from your own lookups. Rules read one named "order" as facts.order.',
 			}),
 			...policyFields,
+			entryParametersField,
 			{
 				displayName: 'Options',
 				name: 'options',
@@ -55,7 +57,7 @@ export class PolicyCheck implements INodeType {
 		],
 	};
 
-	methods = { credentialTest: { testToolGuard } };
+	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames } };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {

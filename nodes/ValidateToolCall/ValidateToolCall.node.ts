@@ -24,6 +24,8 @@ export class ValidateToolCall implements INodeType {
 		version: 1,
 		description: 'Refuse a tool call that is not on your list or does not fit its schema',
 		defaults: { name: 'Validate Tool Call' },
+		// Policy Check's list of tools looks for this name, which n8n would swap for the action's.
+		skipNameGeneration: true,
 		subtitle:
 			'={{ $parameter.operation === "describeTools" ? "describe tools" : "allowlist and schema" }}',
 		inputs: [NodeConnectionTypes.Main],

@@ -1,15 +1,30 @@
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData, INodeParameters } from 'n8n-workflow';
 import { exportTools, type ExportFormat } from '../../core/contract/exportTools';
+import { ConfigurationError } from '../../core/errors';
 import { findTool } from '../../core/registry/findTool';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { openGuard } from '../shared/openGuard';
 
+function nextValidator(context: IExecuteFunctions): INodeParameters {
+	const { name, type } = context.getNode();
+	const found = context
+		.getChildNodes(name, { includeNodeParameters: true })
+		.filter((node) => node.type === type && node.parameters?.operation === 'validate');
+	if (found.length === 1) return found[0].parameters!;
+	throw new ConfigurationError(
+		`${found.length || 'No'} Validate Tool Call nodes come after this one`,
+		'Connect exactly one after the model, or set "Take Tools From" to "This Node".',
+	);
+}
+
 /** Adds the callable tools to each item: as `schema` for the parser, and as `tools` for a provider. */
 export async function describeTools(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGuard(context);
-	const { registry } = await readRegistry(context, guard);
-	const { environment } = entrySettings(context, guard);
+	const own = context.getNode().parameters;
+	const parameters = own.toolsFrom === 'next' ? nextValidator(context) : own;
+	const { registry } = await readRegistry(context, guard, parameters);
+	const { environment } = entrySettings(context, guard, parameters);
 	const callable = [...registry.tools.values()]
 		.filter(({ name }) => !('refusal' in findTool(registry, name, environment)))
 		.map(({ name, description, input }) => ({ name, description, schema: input.schema }));

@@ -26,7 +26,26 @@ export const properties: INodeProperties[] = [
 			},
 		],
 	},
-	...registryFields(),
+	{
+		displayName: 'Take Tools From',
+		name: 'toolsFrom',
+		type: 'options',
+		noDataExpression: true,
+		default: 'next',
+		options: [
+			{
+				name: 'The Next Validate Tool Call',
+				value: 'next',
+				description: 'The model sees the very schemas that this later node enforces',
+			},
+			{ name: 'This Node', value: 'here' },
+		],
+		displayOptions: { show: { operation: ['describeTools'] } },
+	},
+	...registryFields().map((field) => ({
+		...field,
+		displayOptions: { ...field.displayOptions, hide: { toolsFrom: ['next'] } },
+	})),
 	{
 		displayName: 'Input Holds',
 		name: 'inputHolds',
@@ -49,7 +68,7 @@ export const properties: INodeProperties[] = [
 		type: 'options',
 		typeOptions: {
 			loadOptionsMethod: 'getToolNames',
-			loadOptionsDependsOn: ['registrySource', 'registry', 'tools'],
+			loadOptionsDependsOn: ['registrySource', 'registry', 'tools.tool'],
 		},
 		required: true,
 		default: '',
@@ -81,6 +100,7 @@ export const properties: INodeProperties[] = [
 		type: 'collection',
 		placeholder: 'Add Option',
 		default: {},
+		displayOptions: { hide: { toolsFrom: ['next'] } },
 		options: [
 			...entryOptions,
 			{
@@ -89,8 +109,10 @@ export const properties: INodeProperties[] = [
 				type: 'string',
 				noDataExpression: true,
 				default: '',
+				requiresDataPath: 'single',
 				placeholder: 'e.g. body.call',
 				description: 'Where in the item the call is, if it is not the item itself',
+				displayOptions: { show: { '/operation': ['validate'] } },
 			},
 		],
 	},

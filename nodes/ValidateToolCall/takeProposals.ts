@@ -24,7 +24,10 @@ export function takeProposals(
 	options: { limits: SizeLimits; tool?: string },
 ): { proposals: Proposal[]; rest: IDataObject } {
 	const json = item as JsonObject;
-	const { proposals, consumedKeys } = readProposals(valueAt(json, path), options);
+	const input = valueAt(json, path);
+	// A field that is not there holds no call. It must not pass for a call with no arguments.
+	const tool = input === undefined ? undefined : options.tool;
+	const { proposals, consumedKeys } = readProposals(input, { ...options, tool });
 	return {
 		proposals,
 		rest: path.length > 0 ? withoutPath(json, path) : without(json, consumedKeys),

@@ -1,4 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { ConfigurationError } from '../../core/errors';
+import { pathSteps } from '../../core/forms/fieldPath';
 import { validateCalls, type Delivery } from '../../core/gates/validateCalls';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
@@ -10,20 +12,28 @@ import { registryHints } from '../shared/registryHints';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
 import { takeProposals } from './takeProposals';
 
+function fixedTool(context: IExecuteFunctions, index: number): string | undefined {
+	if (context.getNodeParameter('inputHolds', 0) !== 'arguments') return undefined;
+	const tool = String(context.getNodeParameter('tool', index) ?? '').trim();
+	// With no name, the item would be read as a whole call, and so choose its own tool.
+	if (!tool)
+		throw new ConfigurationError('No tool is chosen', 'Pick the tool that the arguments are for.');
+	return tool;
+}
+
+/** Takes `body.call`, and the `{{ $json.body.call }}` that people write from habit. */
+function inputPath(context: IExecuteFunctions): string[] {
+	const typed = String(context.getNodeParameter('options.inputField', 0, '')).trim();
+	return pathSteps(typed.replace(/^\{\{\s*(.*?)\s*\}\}$/s, '$1').replace(/^\$json\b/, ''));
+}
+
 export async function validate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGuard(context);
 	const settings = { ...(await readRegistry(context, guard)), ...entrySettings(context, guard) };
 	const limits = settings.registry.sizeLimits;
 	const callerOf = callerReader(context);
-	const bare = context.getNodeParameter('inputHolds', 0) === 'arguments';
-	const toolOf = perItem(context, ['tool'], (index) =>
-		bare ? String(context.getNodeParameter('tool', index)) : undefined,
-	);
-	const field = context.getNodeParameter('options.inputField', 0, '') as string;
-	const path = field
-		.trim()
-		.split(/[.[\]]/)
-		.filter(Boolean);
+	const toolOf = perItem(context, ['tool'], (index) => fixedTool(context, index));
+	const path = inputPath(context);
 
 	const deliveries: Delivery[] = [];
 	const origins: Array<Omit<Routed, 'answer'>> = [];
@@ -36,7 +46,8 @@ export async function validate(context: IExecuteFunctions): Promise<INodeExecuti
 		}
 	}
 	const answers = await validateCalls(guard, settings, deliveries);
-	showHints(context, 'info', () => registryHints(settings.registry));
+	const source = context.getNodeParameter('registrySource', 0);
+	showHints(context, 'info', () => registryHints(settings.registry, source));
 	const routed = answers.map((answer, i) => ({ answer, ...origins[i] }));
 	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

@@ -1,3 +1,4 @@
+import type { INodeParameters } from 'n8n-workflow';
 import type { ValidateSettings } from '../../core/gates/validateCalls';
 import type { NodeContext, NodeGuard } from './openGuard';
 
@@ -5,8 +6,9 @@ import type { NodeContext, NodeGuard } from './openGuard';
 export function entrySettings(
 	context: NodeContext,
 	guard: NodeGuard,
+	parameters: INodeParameters = context.getNode().parameters,
 ): Pick<ValidateSettings, 'environment' | 'testRun'> {
-	const options = context.getNodeParameter('options', 0, {}) as {
+	const options = (parameters.options ?? {}) as {
 		environment?: string;
 		testRuns?: string;
 	};

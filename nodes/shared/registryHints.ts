@@ -3,10 +3,12 @@ import { lintRegistry } from '../../core/registry/lintRegistry';
 import type { Registry } from '../../core/registry/types';
 
 /** Loose schemas, then the controls that a tool's class calls for and that it lacks. */
-export function registryHints(registry: Registry): string[] {
+export function registryHints(registry: Registry, registrySource?: unknown): string[] {
 	const loose = lintRegistry(registry).map(({ tool, message }) =>
 		tool ? `${tool}: ${message}` : message,
 	);
+	// With forms, those controls are on Policy Check, which this node cannot see.
+	if (registrySource === 'fields') return loose;
 	const gaps = coverage(registry).flatMap(({ tool, controls }) => {
 		const missing = Object.entries(controls).filter(([, { status }]) => status === 'gap');
 		const names = missing.map(([control]) => control).join(', ');

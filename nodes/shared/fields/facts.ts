@@ -29,7 +29,10 @@ export function namedValuesField(
 	return {
 		...field,
 		type: 'fixedCollection',
-		typeOptions: { multipleValues: true },
+		typeOptions: {
+			multipleValues: true,
+			fixedCollection: { itemTitle: '={{ $collection.item.value.name }}' },
+		},
 		default: {},
 		options: [{ displayName: 'Entry', name: 'values', values }],
 	};

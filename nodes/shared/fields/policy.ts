@@ -1,4 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core/errors';
+import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions, type LimitForm, type RuleForm } from '../../../core/forms/policyForm';
 import type { PolicyAdditions } from '../../../core/registry/types';
 import type { NodeContext } from '../openGuard';
@@ -35,17 +37,7 @@ const ruleFields: INodeProperties[] = [
 		type: 'options',
 		noDataExpression: true,
 		default: 'greater',
-		options: [
-			{ name: 'Contains', value: 'contains' },
-			{ name: 'Is', value: 'equals' },
-			{ name: 'Is at Least', value: 'atLeast' },
-			{ name: 'Is at Most', value: 'atMost' },
-			{ name: 'Is Greater Than', value: 'greater' },
-			{ name: 'Is Less Than', value: 'less' },
-			{ name: 'Is Not', value: 'notEquals' },
-			{ name: 'Is Not One Of', value: 'notOneOf' },
-			{ name: 'Is One Of', value: 'oneOf' },
-		],
+		options: Object.entries(COMPARISONS).map(([value, { name }]) => ({ name, value })),
 		displayOptions: compared,
 	},
 	{
@@ -56,7 +48,7 @@ const ruleFields: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. 500',
 		description:
-			'A number, text, a list with commas, or another field such as facts.order.total. Put digits in quotes to mean text.',
+			'A number, a date such as 2030-01-31, text, a list with commas, or another field such as facts.order.total. Letter case counts only in quotes.',
 		displayOptions: compared,
 	},
 	{
@@ -76,8 +68,13 @@ const ruleFields: INodeProperties[] = [
 		noDataExpression: true,
 		default: 'deny',
 		options: [
-			{ name: 'Deny', value: 'deny' },
-			{ name: 'Ask a Person', value: 'ask' },
+			{ name: 'Ask a Person', value: 'ask', description: 'The call leaves by Needs Approval' },
+			{ name: 'Deny', value: 'deny', description: 'The model is told to stop' },
+			{
+				name: 'Deny, but Allow Another Try',
+				value: 'revise',
+				description: 'The model is told that other values may do',
+			},
 		],
 	},
 	{
@@ -127,7 +124,11 @@ const limitFields: INodeProperties[] = [
 		noDataExpression: true,
 		default: 'user',
 		options: [
-			{ name: 'Session', value: 'session' },
+			{
+				name: 'Session',
+				value: 'session',
+				description: "Needs a Session ID among the caller's details",
+			},
 			{ name: 'Tenant', value: 'tenant' },
 			{ name: 'User', value: 'user' },
 			{ name: 'Value of a Field', value: 'field' },
@@ -161,10 +162,24 @@ const limitFields: INodeProperties[] = [
 
 export const policyFields: INodeProperties[] = [
 	{
+		// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-multi-options -- a tool has no ID
+		displayName: 'Only for Tools',
+		name: 'forTools',
+		type: 'multiOptions',
+		typeOptions: { loadOptionsMethod: 'getToolNames' },
+		allowArbitraryValues: true,
+		default: [],
+		description:
+			'The tools that the fields below apply to; all of them if empty. Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>.',
+	},
+	{
 		displayName: 'Rules',
 		name: 'rules',
 		type: 'fixedCollection',
-		typeOptions: { multipleValues: true },
+		typeOptions: {
+			multipleValues: true,
+			fixedCollection: { itemTitle: '={{ $collection.item.value.message }}' },
+		},
 		placeholder: 'Add Rule',
 		default: {},
 		description: 'On top of those in the registry. A rule that cannot be evaluated denies.',
@@ -177,7 +192,8 @@ export const policyFields: INodeProperties[] = [
 		typeOptions: { multipleValues: true },
 		placeholder: 'Add Limit',
 		default: {},
-		description: 'Checked here, and spent when the call runs',
+		description:
+			'Checked here, and spent when the call runs. They count the calls of this workflow.',
 		options: [{ displayName: 'Limit', name: 'limit', values: limitFields }],
 	},
 	{
@@ -198,22 +214,20 @@ export const policyFields: INodeProperties[] = [
 		placeholder: 'e.g. facts.order.tenant',
 		description: "Each must equal the caller's tenant",
 	},
-	{
-		displayName: 'Only for Tools',
-		name: 'forTools',
-		type: 'string',
-		noDataExpression: true,
-		default: '',
-		placeholder: 'e.g. issue_refund',
-		description: 'The tools that this form applies to. If empty, it applies to all.',
-	},
 ];
 
 export function readPolicyForm(context: NodeContext): PolicyAdditions | undefined {
 	const read = (name: string): unknown =>
 		context.getNodeParameter(name, 0, [], { rawExpressions: true });
+	if (/^=.*\$/s.test(String(read('forTools')))) {
+		throw new ConfigurationError(
+			'The tools that this form applies to depend on data',
+			'Pick them from the list, or write their names. An item must not choose which rules it meets.',
+		);
+	}
 	return policyAdditions({
-		tools: read('forTools'),
+		workflowId: context.getWorkflow().id ?? '',
+		tools: context.getNodeParameter('forTools', 0, []),
 		scopes: read('requiredScopes'),
 		tenant: read('tenantFields'),
 		rules: read('rules.rule') as RuleForm[],

@@ -1,6 +1,7 @@
 import type {
 	IDisplayOptions,
 	ILoadOptionsFunctions,
+	INodeParameters,
 	INodeProperties,
 	INodePropertyOptions,
 } from 'n8n-workflow';
@@ -12,6 +13,7 @@ import type { Registry } from '../../../core/registry/types';
 import { CREDENTIAL, credentialRegistry, pickedCredential } from '../credential';
 import { hostFileHelpers } from '../internals/fileHelpers';
 import type { NodeContext, NodeGuard } from '../openGuard';
+import { withNodeErrors } from '../withNodeErrors';
 import { toolsField } from './tools';
 
 export const REGISTRY_SOURCES: INodePropertyOptions[] = [
@@ -52,39 +54,46 @@ export function registryFields(show: IDisplayOptions['show'] = {}): INodePropert
 	];
 }
 
-function registryOnNode(source: unknown, read: (name: string) => unknown): Registry {
-	if (source === 'text') return loadRegistry(String(read('registry') ?? ''));
-	return compileRegistry(
-		toolsDocument((read('tools') as { tool?: ToolForm[] } | undefined)?.tool ?? []),
+function registryOnNode({ registrySource, registry, tools }: INodeParameters): Registry {
+	if (registrySource === 'text') return loadRegistry(String(registry ?? ''));
+	return compileRegistry(toolsDocument((tools as { tool?: ToolForm[] } | undefined)?.tool ?? []));
+}
+
+function noCredential(): ConfigurationError {
+	return new ConfigurationError(
+		'No credential is picked',
+		'Pick the Tool Guard credential that holds the registry.',
 	);
 }
 
+/** The parameters are never evaluated: the item, which may be the model's, must not write the rules. */
 export async function readRegistry(
 	context: NodeContext,
 	guard: NodeGuard,
+	parameters: INodeParameters = context.getNode().parameters,
 ): Promise<{ registry: Registry; credentialId?: string }> {
-	// Never evaluated: an expression could let the item, which may be the model's, write the rules.
-	const read = (name: string): unknown =>
-		context.getNodeParameter(name, 0, '', { rawExpressions: true });
-	const source = read('registrySource');
-	if (source !== 'credential') return { registry: registryOnNode(source, read) };
-	if (!guard.credential) {
-		throw new ConfigurationError(
-			'No credential is picked',
-			'Pick the Tool Guard credential that holds the registry.',
-		);
-	}
+	if (parameters.registrySource !== 'credential') return { registry: registryOnNode(parameters) };
+	if (!guard.credential) throw noCredential();
 	const credentialId = guard.credential.id;
 	return { registry: await guard.liveRegistry(credentialId), credentialId };
 }
 
+/** The tools of the registry that `parameters` define, for a drop-down. */
+export async function toolOptions(
+	context: ILoadOptionsFunctions,
+	parameters: INodeParameters,
+): Promise<INodePropertyOptions[]> {
+	const { tools } = await withNodeErrors(context, async () => {
+		if (parameters.registrySource !== 'credential') return registryOnNode(parameters);
+		const credential = await pickedCredential(context);
+		if (!credential) throw noCredential();
+		return await credentialRegistry(credential.data, hostFileHelpers()!);
+	});
+	return [...tools.keys()].map((name) => ({ name, value: name }));
+}
+
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	const source = this.getCurrentNodeParameter('registrySource');
-	const credential = source === 'credential' ? await pickedCredential(this) : undefined;
-	const { tools } = credential
-		? await credentialRegistry(credential.data, hostFileHelpers()!)
-		: registryOnNode(source, (name) => this.getCurrentNodeParameter(name));
-	return [...tools.values()].map(({ name }) => ({ name, value: name }));
+	return await toolOptions(this, this.getNode().parameters);
 }
 
 /** Optional on every gate: it is needed only for PostgreSQL, or for a registry that it holds. */

@@ -1,5 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
 
+const titledByName = {
+	multipleValues: true,
+	fixedCollection: { itemTitle: '={{ $collection.item.value.name }}' },
+};
 const numeric = { show: { type: ['number', 'integer', 'money'] } };
 
 const argumentFields: INodeProperties[] = [
@@ -30,7 +34,7 @@ const argumentFields: INodeProperties[] = [
 			{ name: 'Number', value: 'number' },
 			{ name: 'Text', value: 'text', description: 'Not blank, and at most 10,000 characters' },
 			{ name: 'True or False', value: 'boolean' },
-			{ name: 'URL', value: 'url' },
+			{ name: 'URL', value: 'url', description: 'Starts with http:// or https://' },
 			{ name: 'Whole Number', value: 'integer' },
 		],
 	},
@@ -155,7 +159,7 @@ const toolFields: INodeProperties[] = [
 		displayName: 'Arguments',
 		name: 'arguments',
 		type: 'fixedCollection',
-		typeOptions: { multipleValues: true },
+		typeOptions: titledByName,
 		placeholder: 'Add Argument',
 		default: {},
 		options: [{ displayName: 'Argument', name: 'argument', values: argumentFields }],
@@ -175,7 +179,7 @@ export const toolsField: INodeProperties = {
 	displayName: 'Tools',
 	name: 'tools',
 	type: 'fixedCollection',
-	typeOptions: { multipleValues: true },
+	typeOptions: titledByName,
 	placeholder: 'Add Tool',
 	default: {},
 	description: 'A call to any other tool is refused',

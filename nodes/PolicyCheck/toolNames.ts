@@ -1,0 +1,30 @@
+import {
+	NodeOperationError,
+	type ILoadOptionsFunctions,
+	type INodeParameters,
+	type INodeProperties,
+	type INodePropertyOptions,
+} from 'n8n-workflow';
+import { isObject } from '../../core/json';
+import { toolOptions } from '../shared/fields/registry';
+
+/**
+ * A drop-down is told of its own node only, but the editor resolves expressions before it asks,
+ * and follows a node that is renamed. No run ever reads this field.
+ */
+export const entryParametersField: INodeProperties = {
+	displayName: 'Parameters of Validate Tool Call',
+	name: 'entryParameters',
+	type: 'hidden',
+	default: "={{ $('Validate Tool Call').params }}",
+};
+
+export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	const entry = this.getCurrentNodeParameter('entryParameters');
+	if (isObject(entry)) return await toolOptions(this, entry as INodeParameters);
+	if (this.getNode().credentials) return await toolOptions(this, { registrySource: 'credential' });
+	throw new NodeOperationError(
+		this.getNode(),
+		'No node is named "Validate Tool Call". Give it that name, or switch to Expression and type the names of the tools.',
+	);
+}
