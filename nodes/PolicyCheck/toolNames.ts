@@ -6,6 +6,7 @@ import {
 	type INodePropertyOptions,
 } from 'n8n-workflow';
 import { isObject } from '../../core/json';
+import { pickedCredential } from '../shared/credential';
 import { toolOptions } from '../shared/fields/registry';
 
 /**
@@ -22,7 +23,8 @@ export const entryParametersField: INodeProperties = {
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	const entry = this.getCurrentNodeParameter('entryParameters');
 	if (isObject(entry)) return await toolOptions(this, entry as INodeParameters);
-	if (this.getNode().credentials) return await toolOptions(this, { registrySource: 'credential' });
+	if (await pickedCredential(this))
+		return await toolOptions(this, { registrySource: 'credential' });
 	throw new NodeOperationError(
 		this.getNode(),
 		'No node is named "Validate Tool Call". Give it that name, or switch to Expression and type the names of the tools.',

@@ -14,7 +14,7 @@ function nextValidator(context: IExecuteFunctions): INodeParameters {
 	if (found.length === 1) return found[0].parameters!;
 	throw new ConfigurationError(
 		`${found.length || 'No'} Validate Tool Call nodes come after this one`,
-		'Connect exactly one after the model, or set "Take Tools From" to "This Node".',
+		'Connect exactly one after the model, or define the tools on this node.',
 	);
 }
 
@@ -22,7 +22,7 @@ function nextValidator(context: IExecuteFunctions): INodeParameters {
 export async function describeTools(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGuard(context);
 	const own = context.getNode().parameters;
-	const parameters = own.toolsFrom === 'next' ? nextValidator(context) : own;
+	const parameters = own.registrySource === 'next' ? nextValidator(context) : own;
 	const { registry } = await readRegistry(context, guard, parameters);
 	const { environment } = entrySettings(context, guard, parameters);
 	const callable = [...registry.tools.values()]

@@ -1,8 +1,9 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { callerFields, entryOptions } from '../shared/fields/caller';
-import { registryFields } from '../shared/fields/registry';
+import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 
 const validating = { operation: ['validate'] };
+const [sourceField, ...definitionFields] = registryFields();
 
 export const properties: INodeProperties[] = [
 	{
@@ -26,11 +27,9 @@ export const properties: INodeProperties[] = [
 			},
 		],
 	},
+	{ ...sourceField, displayOptions: { show: validating } },
 	{
-		displayName: 'Take Tools From',
-		name: 'toolsFrom',
-		type: 'options',
-		noDataExpression: true,
+		...sourceField,
 		default: 'next',
 		options: [
 			{
@@ -38,14 +37,11 @@ export const properties: INodeProperties[] = [
 				value: 'next',
 				description: 'The model sees the very schemas that this later node enforces',
 			},
-			{ name: 'This Node', value: 'here' },
+			...REGISTRY_SOURCES,
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
-	...registryFields().map((field) => ({
-		...field,
-		displayOptions: { ...field.displayOptions, hide: { toolsFrom: ['next'] } },
-	})),
+	...definitionFields,
 	{
 		displayName: 'Input Holds',
 		name: 'inputHolds',
@@ -100,7 +96,7 @@ export const properties: INodeProperties[] = [
 		type: 'collection',
 		placeholder: 'Add Option',
 		default: {},
-		displayOptions: { hide: { toolsFrom: ['next'] } },
+		displayOptions: { hide: { registrySource: ['next'] } },
 		options: [
 			...entryOptions,
 			{

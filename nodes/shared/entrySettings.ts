@@ -1,5 +1,6 @@
 import type { INodeParameters } from 'n8n-workflow';
 import type { ValidateSettings } from '../../core/gates/validateCalls';
+import { isEditorRun } from './internals/isEditorRun';
 import type { NodeContext, NodeGuard } from './openGuard';
 
 /** What a node that takes calls in reads from its options. */
@@ -15,6 +16,6 @@ export function entrySettings(
 	return {
 		environment:
 			guard.credential?.data.environment?.trim() || options.environment?.trim() || 'production',
-		testRun: guard.manual && options.testRuns !== 'live',
+		testRun: isEditorRun(context) && options.testRuns !== 'live',
 	};
 }
