@@ -5,7 +5,7 @@ import { validateCalls, type Delivery } from '../../core/gates/validateCalls';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
-import { showHints } from '../shared/hints';
+import { showHints, showWiringHints } from '../shared/hints';
 import { openGuard } from '../shared/openGuard';
 import { perItem } from '../shared/perItem';
 import { registryHints } from '../shared/registryHints';
@@ -28,6 +28,7 @@ function inputPath(context: IExecuteFunctions): string[] {
 }
 
 export async function validate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	showWiringHints(context);
 	const guard = await openGuard(context);
 	const settings = { ...(await readRegistry(context, guard)), ...entrySettings(context, guard) };
 	const limits = settings.registry.sizeLimits;
