@@ -20,6 +20,8 @@ export function localEnvironment(folder: string, port: number): NodeJS.ProcessEn
 		N8N_PORT: String(port),
 		N8N_EDITOR_BASE_URL: `http://127.0.0.1:${port}`,
 		N8N_SECURE_COOKIE: 'false',
+		// On a busy machine, n8n would take a slow ping for a lost database and answer 503.
+		DB_PING_TIMEOUT_MS: '60000',
 		N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',
 		N8N_DISABLED_MODULES: process.env.TOOL_GUARD_N8N_VERSION
 			? undefined
