@@ -3,6 +3,7 @@ import { isMet, type Benchmark, type Measure } from './measure';
 import { callers } from './measures/callers';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
+import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
 import { size } from './measures/size';
 import { tools } from './measures/tools';
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	size,
 	rows,
 	validateNode,
+	refundFlow,
 };
 
 function line(measure: Measure): string {

@@ -1,0 +1,61 @@
+import { startN8n } from '../../demo/n8n/startN8n';
+import { deliver, refundRequest } from '../../demo/refundFlow';
+import { setStage, type Stage } from '../../demo/stage';
+import { hasBaseline, stockRefund } from '../baseline';
+import { compare, perSecond, type Measure } from '../measure';
+import { publishStockFlow } from '../stockRefundFlow';
+
+type Send = (orderId: string) => Promise<unknown>;
+
+const orderIn = (prompt: string): string => /ORD-\d+/.exec(prompt)![0];
+
+async function ourSender(stage: Stage): Promise<Send> {
+	const flow = await stage.publish('refund.json');
+	stage.model.on('Guarded:', ({ prompt }) => {
+		const args = { orderId: orderIn(prompt), amount: 25, reason: 'customer_request' };
+		const items = [{ sku: 'MUG-1', quantity: 2 }];
+		return { output: { tool: 'issue_refund', arguments: { ...args, items } } };
+	});
+	return (orderId) => deliver(stage, flow, refundRequest(`Guarded: ${orderId}`));
+}
+
+async function stockSender(stage: Stage): Promise<Send> {
+	const flow = await publishStockFlow(stage);
+	stage.model.on('Stock:', ({ prompt }) => ({ output: stockRefund(orderIn(prompt)) }));
+	const options = { token: stage.shop.keys.read };
+	return (orderId) => {
+		const session = { tenant: 'acme', user: 'customer', role: 'support', requestId: orderId };
+		return stage.n8n.call(flow, { message: `Stock: ${orderId}`, session }, options);
+	};
+}
+
+function paidPerSecond({ shop }: Stage, send: Send, atOnce: number): () => Promise<number> {
+	return () =>
+		perSecond(Math.max(10, atOnce * 2), atOnce, async () => {
+			const order = shop.addOrder();
+			const reply = await send(order.id);
+			if (order.refunded !== 25) throw new Error(`Not paid once: ${JSON.stringify(reply)}`);
+		});
+}
+
+export async function* refundFlow(): AsyncIterable<Measure> {
+	if (!hasBaseline('refundFlow')) return;
+	const n8n = await startN8n();
+	try {
+		const stage = await setStage(n8n);
+		const [ours, stock] = [await ourSender(stage), await stockSender(stage)];
+		for (const atOnce of [1, 16]) {
+			yield await compare({
+				name: `The refund flow against the stock one, ${atOnce} at once`,
+				target: { atLeast: 2 },
+				subject: paidPerSecond(stage, ours, atOnce),
+				against: paidPerSecond(stage, stock, atOnce),
+				unit: 'a second',
+				rounds: 7,
+			});
+		}
+		await stage.stop();
+	} finally {
+		await n8n.stop();
+	}
+}
