@@ -36,6 +36,7 @@ export function node(
 	{ credentials = [], ...settings }: NodeSettings = {},
 ): INode {
 	const [prefix, rest] = type.split('.');
+	const guarded = credentials.some((credential) => credential.type === 'toolGuardApi');
 	return {
 		id: randomUUID(),
 		webhookId: randomUUID(),
@@ -43,7 +44,7 @@ export function node(
 		type: rest ? `${packages[prefix] ?? prefix}.${rest}` : `n8n-nodes-base.${type}`,
 		typeVersion,
 		position: [0, 0],
-		parameters,
+		parameters: guarded ? { store: 'credential', ...parameters } : parameters,
 		credentials: Object.fromEntries(credentials.map(({ type, id, name }) => [type, { id, name }])),
 		...settings,
 	};
