@@ -7,7 +7,14 @@ import { emptyMemory, sessionView } from '../session/memory';
 
 function isEmpty(part: Json): boolean {
 	if (typeof part === 'string') return part.trim() === '';
+	if (Array.isArray(part)) return part.length === 0 || part.some(isEmpty);
 	return part === null || (typeof part === 'object' && Object.keys(part).length === 0);
+}
+
+/** Order 7 and order "7" are one order. */
+function asText(part: Json): Json {
+	if (Array.isArray(part)) return part.map(asText);
+	return typeof part === 'number' ? String(part) : part;
 }
 
 function missing(reason: string): Denial {
@@ -22,7 +29,7 @@ function businessKey(tool: Tool, call: Call): Json[] | Denial {
 	const parts: Json[] = [];
 	for (const expression of tool.once.key) {
 		try {
-			parts.push(expression.evaluate(situation));
+			parts.push(asText(expression.evaluate(situation)));
 		} catch (error) {
 			return missing(`${expression.source} cannot be evaluated: ${messageOf(error)}`);
 		}
@@ -34,7 +41,7 @@ function businessKey(tool: Tool, call: Call): Json[] | Denial {
 /** What makes two deliveries the same call. Never the provider's call id, which a retry changes. */
 export function callKey(tool: Tool, call: Call): CallKey | Denial {
 	const { tenant, user, request } = call.caller;
-	const named = tool.once.key.length > 0;
+	const named = tool.once.claims && tool.once.key.length > 0;
 	const parts = named ? businessKey(tool, call) : [user, call.proposalHash, request];
 	if ('refusal' in parts) return parts;
 	const id = fingerprint([tenant, tool.name, named, parts]);

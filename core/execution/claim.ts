@@ -19,6 +19,8 @@ export interface Claim {
 	registryHash: string;
 	proposalHash: string;
 	idempotencyKey: string;
+	/** When the service may first have seen `idempotencyKey`, and so when its memory of it starts. */
+	keyIssuedAt: number;
 	/** Each run's token, the current one last. */
 	owners: string[];
 	workflowId: string;
@@ -27,6 +29,8 @@ export interface Claim {
 	leaseUntil: number;
 	closedAt?: number;
 	keepMs: number;
+	/** False when nothing tells a redelivery from an honest repeat. */
+	lasting: boolean;
 	/** An earlier run may have had its effect, so a failure of this one proves nothing. */
 	rerun: boolean;
 	spends: Spend[];
@@ -37,13 +41,22 @@ export interface Claim {
 	safeOutput?: Json;
 }
 
+/** How long a success is remembered when a redelivery cannot be told from an honest repeat. */
+const SHORT_MEMORY_MS = 600_000;
+
+/** Never, for a claim that is running or unknown. */
+function forgottenAt({ state, closedAt = Infinity, keepMs, lasting }: Claim): number {
+	const brief = !lasting && state !== 'unverified';
+	return closedAt + (brief ? Math.min(keepMs, SHORT_MEMORY_MS) : keepMs);
+}
+
 export function saveClaim({ tx }: Turn, claim: Claim): void {
-	const { state, closedAt, leaseUntil } = claim;
+	const { state, leaseUntil } = claim;
 	tx.put('claim', claim.key, claim, {
 		state,
 		owner: claim.executionId,
 		dueAt: state === 'running' ? leaseUntil : undefined,
-		pruneAt: closedAt === undefined ? undefined : closedAt + claim.keepMs,
+		pruneAt: forgottenAt(claim),
 	});
 }
 
@@ -85,8 +98,7 @@ export async function readClaim(turn: Turn, key: string): Promise<Claim | undefi
 export async function standingClaim(turn: Turn, { key }: Call): Promise<Claim | undefined> {
 	for (const id of [key?.productionId, key?.id]) {
 		const claim = id === undefined ? undefined : await readClaim(turn, id);
-		if (!claim || claim.state === 'released') continue;
-		if (claim.closedAt === undefined || turn.tx.now < claim.closedAt + claim.keepMs) return claim;
+		if (claim && claim.state !== 'released' && turn.tx.now < forgottenAt(claim)) return claim;
 	}
 	return undefined;
 }

@@ -1,19 +1,25 @@
 import type { Call } from '../call/types';
 import type { Turn } from '../gates/turn';
-import { moveClaim, readClaim, type Claim, type ClaimState } from './claim';
+import { markUnknown, moveClaim, readClaim, saveClaim, type Claim, type ClaimState } from './claim';
 import { noteRun } from './overlap';
 
 export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput'> & {
 	state: Exclude<ClaimState, 'running'>;
 };
 
-function nextState(claim: Claim, owner: string, { state }: Ending): ClaimState {
+const isProof = ({ state }: Ending): boolean => state === 'succeeded' || state === 'unverified';
+
+/** A run that another has replaced may have had its effect, so the key must not be free. */
+async function raiseDoubt(turn: Turn, claim: Claim): Promise<void> {
+	if (claim.state === 'running') saveClaim(turn, { ...claim, rerun: true });
+	if (claim.state === 'released') await markUnknown(turn, claim, 'An earlier run reported late');
+}
+
+function nextState(claim: Claim, ending: Ending): ClaimState {
 	if (claim.state === 'succeeded' || claim.state === 'unverified') return claim.state;
-	// Proof of the effect counts whenever it comes, even after a release.
-	if (state === 'succeeded' || state === 'unverified') return state;
-	if (claim.owners.at(-1) !== owner) return claim.state;
-	if (state === 'unknown' || claim.state === 'unknown') return 'unknown';
-	return claim.state === 'running' && claim.rerun ? 'unknown' : 'released';
+	if (ending.state !== 'released') return ending.state;
+	const inDoubt = claim.state === 'unknown' || (claim.state === 'running' && claim.rerun);
+	return inDoubt ? 'unknown' : 'released';
 }
 
 /** Records how a run ended. Gives the state that the key is left in, and whether this changed it. */
@@ -24,12 +30,19 @@ export async function closeRun(
 	ending: Ending,
 ): Promise<{ state: ClaimState; changed: boolean }> {
 	const { owner } = call.run!;
-	await noteRun(turn.tx, call, turn.tx.now);
+	// A request with no answer may still arrive, until its lease ends.
+	if (ending.state !== 'unknown') await noteRun(turn.tx, call, turn.tx.now);
 	if (!claims) return { state: ending.state, changed: true };
 	const claim = await readClaim(turn, call.key!.id);
-	if (!claim?.owners.includes(owner)) return { state: ending.state, changed: false };
+	if (!claim) return { state: ending.state, changed: false };
 
-	const state = nextState(claim, owner, ending);
+	// Proof of the effect counts whenever it comes, even after a release. Doubt does too.
+	const mayClose = isProof(ending) ? claim.owners.includes(owner) : claim.owners.at(-1) === owner;
+	if (!mayClose) {
+		if (ending.state !== 'released') await raiseDoubt(turn, claim);
+		return { state: ending.state === 'released' ? claim.state : ending.state, changed: false };
+	}
+	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
 	const { result, refusal, safeOutput } = ending;
 	await moveClaim(turn, { ...claim, result, refusal, safeOutput }, state);

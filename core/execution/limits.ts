@@ -3,7 +3,7 @@ import type { Charge } from '../policy/types';
 import { NO_OTHER_WAY, refuse, type Denial } from '../refusal';
 import type { Spend, Transaction } from '../store';
 
-export function counterOf(charge: Charge, testRun: boolean): string {
+function counterOf(charge: Charge, testRun: boolean): string {
 	return testRun ? `test:${charge.counter}` : charge.counter;
 }
 
@@ -49,4 +49,28 @@ export async function spendLimits(
 	}));
 	for (const spend of spends) await tx.spend(spend);
 	return spends;
+}
+
+/**
+ * The spends of a call that runs again: each counts once, and from now. Undefined, with nothing
+ * changed, if one has left its window and no longer fits.
+ */
+export async function renewSpends(
+	tx: Transaction,
+	spent: Spend[],
+	charges: Charge[],
+	testRun: boolean,
+	ref: string,
+): Promise<Spend[] | undefined> {
+	const live = spent.filter(({ expiresAt = Infinity }) => tx.now < expiresAt);
+	const pays = (spend: Spend, charge: Charge): boolean =>
+		spend.counter === counterOf(charge, testRun);
+	const unpaid = charges.filter((charge) => !live.some((spend) => pays(spend, charge)));
+	if (await exceededLimit(tx, unpaid, testRun)) return undefined;
+	const kept: Spend[] = [];
+	for (const spend of live) {
+		if (charges.some((charge) => pays(spend, charge))) await tx.giveBack(spend.counter, spend.ref);
+		else kept.push(spend);
+	}
+	return [...kept, ...(await spendLimits(tx, charges, testRun, ref))];
 }

@@ -3,6 +3,7 @@ import { fingerprint } from '../json';
 import type { Situation } from '../policy/types';
 import type { Tool } from '../registry/types';
 import type { Transaction } from '../store';
+import type { Claim } from './claim';
 
 /** When each recent run on one resource ended, or will at the latest. */
 interface Resource {
@@ -37,8 +38,13 @@ export async function noteRun(tx: Transaction, { run }: Call, until: number): Pr
 }
 
 /** Whether another run may have changed the resource since this call's state was looked up. */
-export async function overlapped(tx: Transaction, { run, factsSince }: Call): Promise<boolean> {
+export async function overlapped(
+	tx: Transaction,
+	{ run, key, factsSince }: Call,
+): Promise<boolean> {
 	if (!run?.resource) return false;
+	// If an earlier run had the effect, this one rightly changes nothing.
+	if ((await tx.get<Claim>('claim', key!.id))?.rerun) return true;
 	const resource = await tx.get<Resource>('resource', run.resource);
 	return (
 		resource?.runs.some(({ owner, until }) => owner !== run.owner && until >= factsSince) ?? false

@@ -1,32 +1,44 @@
 import { randomUUID } from 'node:crypto';
-import { markUsed, readApproval } from '../approval/approval';
-import { uncovered } from '../approval/uncovered';
+import { markUsed } from '../approval/approval';
 import type { Call, Passed } from '../call/types';
 import type { Permit } from '../gates/authorize';
 import { labelOf, type Turn } from '../gates/turn';
 import { fingerprint } from '../json';
-import { evaluatePolicy } from '../policy/evaluatePolicy';
 import type { Tool } from '../registry/types';
-import { moveClaim, readClaim, saveClaim, type Claim } from './claim';
+import { readClaim, saveClaim, type Claim } from './claim';
 import { spendLimits } from './limits';
 import { noteRun, resourceOf } from './overlap';
 
-/** How long a success is remembered when a redelivery cannot be told from an honest repeat. */
-const SHORT_MEMORY_MS = 600_000;
+/** How long a service is taken to remember a key when the registry does not say. */
+const USUALLY_HONOURED_MS = 86_400_000;
+const OWNERS_KEPT = 16;
 
-/**
- * The key itself, so that a service which honours keys is a second line of defence. But such a
- * service would swallow a call that we know to be a new one, so that gets a key of its own.
- */
-function downstreamKey(call: Call, earlier: Claim | undefined, owner: string): string {
-	const { id, lasting } = call.key!;
-	if (earlier?.state === 'released' && earlier.call.inputHash === call.inputHash) {
-		return earlier.idempotencyKey;
-	}
-	return lasting && !earlier ? id : fingerprint([id, owner]);
+export function withOwner({ owners }: Claim, owner: string): string[] {
+	return [...owners, owner].slice(-OWNERS_KEPT);
 }
 
-async function hand(
+/** What the service is sent, and who may report on it. The same call after a release keeps both. */
+function downstream(
+	{ tx }: Turn,
+	{ once }: Tool,
+	call: Call,
+	earlier: Claim | undefined,
+	owner: string,
+): Pick<Claim, 'idempotencyKey' | 'keyIssuedAt' | 'owners'> {
+	if (earlier?.state === 'released' && earlier.call.inputHash === call.inputHash) {
+		const { idempotencyKey, keyIssuedAt } = earlier;
+		return { idempotencyKey, keyIssuedAt, owners: withOwner(earlier, owner) };
+	}
+	// With the key itself, a service that honours keys is a second line of defence. But it would
+	// swallow a new call under a key that it remembers and we have freed, or have forgotten first.
+	const { id, lasting } = call.key!;
+	const unseen = lasting && !earlier && once.keepMs >= (once.honouredMs ?? USUALLY_HONOURED_MS);
+	const idempotencyKey = unseen ? id : fingerprint([id, owner]);
+	return { idempotencyKey, keyIssuedAt: tx.now, owners: [owner] };
+}
+
+/** Audits the run, and gives the call that may now have its effect. */
+export async function handOver(
 	turn: Turn,
 	tool: Tool,
 	call: Call,
@@ -60,9 +72,9 @@ export async function startRun(
 	const spends = await spendLimits(tx, permit.charges, call.testRun, owner);
 	if (approvalId) await markUsed(turn, approvalId, true);
 
-	let idempotencyKey = fingerprint([key, owner]);
-	if (tool.once.claims) {
-		idempotencyKey = downstreamKey(call, await readClaim(turn, key), owner);
+	const sent = tool.once.claims && downstream(turn, tool, call, await readClaim(turn, key), owner);
+	const idempotencyKey = sent ? sent.idempotencyKey : fingerprint([key, owner]);
+	if (sent) {
 		const { id, caller, reply, inputHash, testRun } = call;
 		saveClaim(turn, {
 			key,
@@ -73,59 +85,18 @@ export async function startRun(
 			redact: tool.redact,
 			registryHash: call.registry.hash,
 			proposalHash: call.proposalHash,
-			idempotencyKey,
-			owners: [owner],
+			...sent,
 			workflowId: guard.workflowId,
 			executionId: guard.executionId,
 			startedAt: tx.now,
 			leaseUntil: tx.now + tool.once.leaseMs,
-			keepMs: lasting ? tool.once.keepMs : Math.min(tool.once.keepMs, SHORT_MEMORY_MS),
+			keepMs: tool.once.keepMs,
+			lasting,
 			rerun: false,
 			spends,
 			approvalId,
 		});
 	}
 	const reasons = [...(approvalId ? [`approval: ${approvalId}`] : []), ...permit.observed];
-	return await hand(turn, tool, call, { owner, idempotencyKey }, reasons);
-}
-
-/**
- * Sends an unknown call again, exactly as before, while the service still honours its key. The first
- * run may have done nothing, so the rules must hold as they would for a new call.
- */
-export async function rerunUnknown(
-	turn: Turn,
-	tool: Tool,
-	delivered: Call,
-	claim: Claim,
-): Promise<Passed | undefined> {
-	const { now } = turn.tx;
-	const { honouredMs = 0, leaseMs } = tool.once;
-	const same = claim.key === delivered.key?.id && claim.proposalHash === delivered.proposalHash;
-	if (claim.state !== 'unknown' || !same || now >= claim.startedAt + honouredMs) return undefined;
-
-	const call = { ...delivered, arguments: claim.arguments, inputHash: claim.call.inputHash };
-	const verdict = evaluatePolicy(tool, await turn.situation(call));
-	if (verdict.decision === 'deny') return undefined;
-	if (verdict.decision === 'ask') {
-		const approval = claim.approvalId ? await readApproval(turn, claim.approvalId) : undefined;
-		if (!approval || now >= approval.expiresAt || uncovered(approval, tool, call, verdict, now)) {
-			return undefined;
-		}
-	}
-
-	const owner = randomUUID();
-	const { workflowId, executionId } = turn.guard;
-	const owners = [...claim.owners, owner].slice(-16);
-	const again = {
-		...claim,
-		owners,
-		workflowId,
-		executionId,
-		leaseUntil: now + leaseMs,
-		rerun: true,
-	};
-	await moveClaim(turn, again, 'running');
-	const run = { owner, idempotencyKey: claim.idempotencyKey };
-	return await hand(turn, tool, call, run, ['rerun: the service honours the key']);
+	return await handOver(turn, tool, call, { owner, idempotencyKey }, reasons);
 }

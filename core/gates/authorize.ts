@@ -15,6 +15,11 @@ function denied(denial: Denial, observed: string[] = []): Verdict {
 	return { decision: 'deny', denial, rules: [], observed };
 }
 
+/** A verdict's denial, with what the `observe` rules saw among its audit reasons. */
+export function denialOf({ denial, observed }: Extract<Verdict, { denial: Denial }>): Denial {
+	return { refusal: denial.refusal, reasons: [...denial.reasons, ...observed] };
+}
+
 /** The key is fixed the first time, so that an approver's edit does not make it another call. */
 export function withKey(tool: Tool, call: Call): Call {
 	const key = call.key ?? callKey(tool, call);

@@ -4,7 +4,7 @@ import type { Guard } from '../guard';
 import { fingerprint, type JsonObject } from '../json';
 import { checkAdditions } from '../registry/tighten';
 import type { PolicyAdditions } from '../registry/types';
-import { authorize, withKey } from './authorize';
+import { authorize, denialOf, withKey } from './authorize';
 import { saveDocument } from './documents';
 import { currentTool, storedRegistry, type CurrentTool } from './toolOf';
 import { decideEach, recordsOf, type Turn } from './turn';
@@ -38,11 +38,7 @@ async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refuse
 	if ('denial' in current) return await turn.deny('policy', call, undefined, current.denial);
 	const { tool } = current;
 	const verdict = await authorize(turn, tool, call);
-	if (verdict.decision === 'deny') {
-		const { refusal, reasons } = verdict.denial;
-		const denial = { refusal, reasons: [...reasons, ...verdict.observed] };
-		return await turn.deny('policy', call, tool, denial);
-	}
+	if (verdict.decision === 'deny') return await turn.deny('policy', call, tool, denialOf(verdict));
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
 	const reasons =
 		verdict.decision === 'repeat'

@@ -4,12 +4,13 @@ import { uncovered } from '../approval/uncovered';
 import type { Answer, Call, Refused } from '../call/types';
 import type { Claim } from '../execution/claim';
 import { answerRepeat } from '../execution/repeat';
-import { rerunUnknown, startRun } from '../execution/startRun';
+import { rerunUnknown } from '../execution/rerunUnknown';
+import { startRun } from '../execution/startRun';
 import type { Guard } from '../guard';
 import type { JsonObject } from '../json';
 import { refuse, type Denial } from '../refusal';
 import type { Tool } from '../registry/types';
-import { authorize, type Permit } from './authorize';
+import { authorize, denialOf, type Permit } from './authorize';
 import { inform, type Informed } from './checkCalls';
 import type { CurrentTool } from './toolOf';
 import { decideEach, recordsOf, type Turn } from './turn';
@@ -45,7 +46,8 @@ async function denyRun(
 	if (approval?.state === 'approved' && denial.refusal.retryAfterSeconds === undefined) {
 		await closeApproval(turn, approval, 'void', `The call is now refused: ${denial.refusal.code}`);
 	}
-	return await turn.deny('execute', call, tool, denial);
+	const refused = await turn.deny('execute', call, tool, denial);
+	return approval ? { ...refused, approval: summaryOf(approval) } : refused;
 }
 
 async function runIfApproved(turn: Turn, tool: Tool, call: Call, permit: Permit): Promise<Answer> {
@@ -79,7 +81,7 @@ async function decide(
 	if (stale) return await turn.deny('execute', call, tool, stale);
 
 	const verdict = await authorize(turn, tool, call);
-	if (verdict.decision === 'deny') return await denyRun(turn, call, tool, verdict.denial);
+	if (verdict.decision === 'deny') return await denyRun(turn, call, tool, denialOf(verdict));
 	if (verdict.decision !== 'repeat') return await runIfApproved(turn, tool, call, verdict);
 	const { claim } = verdict;
 	if (claim.state === 'running' && claim.proposalHash === call.proposalHash && mayWait(claim)) {
@@ -109,8 +111,13 @@ export async function claimCalls(
 	inputs: Informed[],
 	waitMs: number,
 ): Promise<Answer[]> {
-	const deadline = performance.now() + waitMs;
 	const found = await inform(guard, inputs);
+	// The leases of the batch's other calls run while one waits, and must outlast the wait.
+	const longestWait = found.reduce(
+		(ms, current) => ('tool' in current ? Math.min(ms, current.tool.once.leaseMs / 2) : ms),
+		waitMs,
+	);
+	const deadline = performance.now() + longestWait;
 	const all = found.map((current, i): Input => ({ ...current, given: inputs[i].facts ?? {} }));
 	// A claim of this execution cannot finish while the execution waits for it.
 	const mayWait = (claim: Claim): boolean =>

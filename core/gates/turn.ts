@@ -98,7 +98,10 @@ export class Turn {
 		fields: Partial<AuditEntry> = {},
 	): Promise<Refused> {
 		if (tool?.group && call.sessionKey && bindsGroup(refusal)) {
-			rememberDenial(await this.session(call.sessionKey), tool.group, call.tool);
+			const { retryAfterSeconds: wait } = refusal;
+			const until = wait === undefined ? undefined : this.tx.now + wait * 1000;
+			const memory = await this.session(call.sessionKey);
+			rememberDenial(memory, { group: tool.group, tool: call.tool, until });
 		}
 		this.record(call, tool, {
 			event,

@@ -93,7 +93,7 @@ export async function validateCalls(
 		lastMessages.set(sessionKey, userMessage);
 
 		const { reply } = proposal;
-		const id = reply.id === undefined ? randomUUID() : String(reply.id);
+		const id = reply.id === undefined ? randomUUID() : redactText(String(reply.id));
 		const details = { proposal: auditedProposal(input) };
 		if ('denial' in checked) {
 			const tool =

@@ -80,6 +80,8 @@ function warningsFor(tool: Tool, entry: Entry): string[] {
 	const warnings = contracts.flatMap((contract) => contract.warnings);
 	if (tool.class <= 3 && isObject(entry.at('once').value))
 		warnings.push(`"once" has no effect, as a class ${tool.class} tool takes no claim.`);
+	if ((tool.once.honouredMs ?? Infinity) <= tool.once.leaseMs)
+		warnings.push('"once.honoured" has no effect unless it is longer than "once.lease".');
 	for (const path of tool.redact) {
 		const unknown = contracts.map((contract) => undeclaredStep(path, contract));
 		const hint = unknown.find((step) => step?.hint)?.hint;

@@ -1,5 +1,5 @@
 import type { Json } from '../json';
-import type { Refusal } from '../refusal';
+import type { Refusal, RefusalCode } from '../refusal';
 import type { Tool } from '../registry/types';
 import { emptyProvenance, isTrusted, isUntrusted, taint, vouch, type Hasher } from './provenance';
 import type { SessionMemory, SessionView } from './types';
@@ -8,6 +8,7 @@ import type { SessionMemory, SessionView } from './types';
 export const SESSION_KEEP_MS = 30 * 86_400_000;
 
 const GROUP_BINDING: Array<Refusal['category']> = ['scope', 'tenant', 'limit', 'data', 'rule'];
+const ALSO_BINDING: RefusalCode[] = ['agent_not_allowed', 'approval_rejected', 'approval_revoked'];
 
 export function emptyMemory(): SessionMemory {
 	return { called: [], read: [], denials: [], invalidTries: 0, provenance: emptyProvenance() };
@@ -27,13 +28,18 @@ export function sessionView(memory: SessionMemory, hash: Hasher): SessionView {
 
 /** Whether a refusal is a "no" to the effect itself, which the tool's siblings must honour too. */
 export function bindsGroup({ code, category, mayRevise }: Refusal): boolean {
-	if (code === 'approval_rejected') return true;
+	if (ALSO_BINDING.includes(code)) return true;
 	return !mayRevise && code !== 'group_denied' && GROUP_BINDING.includes(category);
 }
 
-export function rememberDenial(memory: SessionMemory, group: string, tool: string): void {
-	const known = memory.denials.some((denial) => denial.group === group && denial.tool === tool);
-	if (!known) memory.denials.push({ group, tool });
+export function rememberDenial(
+	memory: SessionMemory,
+	denial: SessionMemory['denials'][number],
+): void {
+	const { group, tool, until } = denial;
+	const known = memory.denials.find((other) => other.group === group && other.tool === tool);
+	if (!known) memory.denials.push(denial);
+	else if ((until ?? Infinity) > (known.until ?? Infinity)) known.until = until;
 }
 
 /** Whatever of a tool's reaches the model, its error text included. */

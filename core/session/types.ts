@@ -16,8 +16,8 @@ export interface SessionMemory {
 	called: string[];
 	/** Data classes of the results that it was given. */
 	read: DataClass[];
-	/** Each denial that holds for the other tools of a group. */
-	denials: Array<{ group: string; tool: string }>;
+	/** Each denial that holds for the other tools of a group: until its retry time, if it has one. */
+	denials: Array<{ group: string; tool: string; until?: number }>;
 	/** Invalid calls since the last valid one. */
 	invalidTries: number;
 	provenance: Provenance;

@@ -17,6 +17,7 @@ import { loadRegistry } from '../../../core/registry/loadRegistry';
 import type { Registry } from '../../../core/registry/types';
 import type { Store } from '../../../core/store';
 import { useBackends, type KINDS } from '../../stores/backends';
+import type { Place } from '../../stores/place';
 import { Execution, type Ending, type LookedUp, type Proposed } from './execution';
 
 export { KINDS } from '../../stores/backends';
@@ -36,7 +37,10 @@ export class Rig {
 	readonly rollbacks: Array<{ workflow: string; item: JsonObject }> = [];
 	#executions = 0;
 
-	constructor(readonly openStore: (clock: () => number) => Promise<Store>) {}
+	constructor(
+		readonly place: Place,
+		readonly openStore: (clock: () => number) => Promise<Store>,
+	) {}
 
 	/** Opens the store anew, as another process does. */
 	async restart(): Promise<void> {
@@ -143,7 +147,7 @@ export function useRig(options?: { postgres: boolean }) {
 	const backends = useBackends(options);
 	return async (kind: (typeof KINDS)[number], registry: string | object): Promise<Rig> => {
 		const place = backends.place(kind);
-		const rig = new Rig((clock) => backends.open(place, clock));
+		const rig = new Rig(place, (clock) => backends.open(place, clock));
 		rig.setRegistry(registry);
 		await rig.restart();
 		return rig;
