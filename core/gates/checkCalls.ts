@@ -1,3 +1,4 @@
+import { refusalOf, summaryOf } from '../approval/approval';
 import type { Grants } from '../call/readCaller';
 import type { Call, Passed, Refused } from '../call/types';
 import type { Guard } from '../guard';
@@ -6,6 +7,7 @@ import { checkAdditions } from '../registry/tighten';
 import type { PolicyAdditions } from '../registry/types';
 import { authorize, denialOf, withKey } from './authorize';
 import { saveDocument } from './documents';
+import { earlierRequest } from './requestApprovals';
 import { currentTool, storedRegistry, type CurrentTool } from './toolOf';
 import { decideEach, recordsOf, type Turn } from './turn';
 
@@ -39,6 +41,12 @@ async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refuse
 	const { tool } = current;
 	const verdict = await authorize(turn, tool, call);
 	if (verdict.decision === 'deny') return await turn.deny('policy', call, tool, denialOf(verdict));
+	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
+	const earlier = verdict.decision === 'ask' ? await earlierRequest(turn, call) : undefined;
+	if (earlier?.state === 'rejected' || earlier?.state === 'revoked') {
+		const refused = await turn.deny('policy', call, tool, refusalOf(earlier));
+		return { ...refused, approval: summaryOf(earlier) };
+	}
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
 	const reasons =
 		verdict.decision === 'repeat'

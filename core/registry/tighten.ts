@@ -11,7 +11,7 @@ import {
 	refuseUndeclared,
 	ToolScope,
 } from './toolScope';
-import type { PolicyAdditions, Registry, Tool } from './types';
+import type { Limit, PolicyAdditions, Registry, Rule, Tool } from './types';
 
 const tightened = new WeakMap<Tool, RecentCache<string, Tool>>();
 
@@ -25,18 +25,32 @@ function reading<T>(additions: PolicyAdditions, read: (given: Entry) => T): T {
 		return read(new Entry(additions as unknown as JsonObject));
 	} catch (error) {
 		if (!(error instanceof RegistryError)) throw error;
-		throw new ConfigurationError(`Policy Check, ${error.message}`);
+		// Whoever filled in the form has never seen "rules.0.require".
+		const message = error.message.replace(
+			/^(rule|limit)s\.(\d+)[\w.]*/,
+			(_, kind: string, index: string) => `${kind} ${Number(index) + 1}`,
+		);
+		throw new ConfigurationError(
+			`Policy Check, ${message}`,
+			'Mend it in the form. If it is meant for some tools only, pick them under Only for Tools.',
+		);
 	}
+}
+
+/** Two Policy Checks in a row may add the very same rule or limit. */
+function addOnce<Item extends Rule | Limit>(list: Item[], item: Item, entry: Entry): void {
+	const text = JSON.stringify(item);
+	if (!list.some((other) => JSON.stringify(other) === text)) append(list, item, entry);
 }
 
 function build(tool: Tool, given: Entry): Tool {
 	const scope = new ToolScope(tool, undefined, allowGuarded, [...tool.factPaths]);
 	const [rules, limits] = [[...tool.rules], [...tool.limits]];
 	for (const entry of given.at('rules').items())
-		append(rules, readRule(entry, scope, false), entry);
+		addOnce(rules, readRule(entry, scope, false), entry);
 	// Like a top-level limit, an added one keeps one tally for all the tools that it covers.
 	for (const entry of given.at('limits').items())
-		append(limits, { ...readLimit(entry, scope, false), owner: undefined }, entry);
+		addOnce(limits, { ...readLimit(entry, scope, false), owner: undefined }, entry);
 	const owners = given.at('tenant').items();
 	return {
 		...tool,

@@ -363,6 +363,7 @@ describe.each(KINDS)('%s', (kind) => {
 				approvalId: id,
 			});
 			await rig.vote(id, 'boss', { verdict: 'reject' });
+			expect((await rig.checked(refund())).answers.map(said)).toEqual(['approval_rejected']);
 			expect(said(await rig.deliver(refund()))).toBe('approval_rejected');
 			expect([rig.notifications.length, rig.effects]).toEqual([1, []]);
 		});

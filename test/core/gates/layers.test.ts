@@ -94,7 +94,11 @@ describe.each(KINDS)('%s', (kind) => {
 		expect((await execution.run(answers, change(rig) ?? {})).map(said)).toEqual([code]);
 		expect(rig.effects).toEqual([]);
 		expect(await rig.audit({ event: 'execute' })).toMatchObject([
-			{ refusal_code: code, authz_decision: 'deny', authz_reasons: [expect.any(String)] },
+			{
+				refusal_code: code,
+				authz_decision: 'deny',
+				authz_reasons: expect.arrayContaining([expect.any(String)]),
+			},
 		]);
 	});
 });
@@ -148,6 +152,21 @@ describe('what Policy Check adds', () => {
 		rig.setRegistry(refunds({ version: '2' }));
 		const answers = await first.run(allowed, { facts: order({ status: 'open' }) });
 		expect([answers.map(said), rig.effects]).toEqual([['rule_denied'], []]);
+	});
+
+	test('counts once when two Policy Checks add the same limit', async () => {
+		const rig = await openRig('embedded', refunds());
+		const run = rig.execution();
+		const limits = [{ id: 'two', max: 2 }];
+		const first = await run.check(
+			await run.validate([refund(1), refund(2), refund(3)]),
+			{},
+			{ limits },
+		);
+		const answers = await run.run(
+			await run.check(first, {}, { limits, rules: [{ require: 'true' }] }),
+		);
+		expect(answers.map(said)).toEqual(['ran', 'ran', 'limit_exceeded']);
 	});
 
 	test('is not undone by a second Policy Check', async () => {
