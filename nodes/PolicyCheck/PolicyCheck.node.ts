@@ -11,7 +11,7 @@ import { checkCalls } from '../../core/gates/checkCalls';
 import { admitInput } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
-import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { openGuard } from '../shared/openGuard';
 import { itemByItem, routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
@@ -36,7 +36,7 @@ export class PolicyCheck implements INodeType {
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Refused', 'Allowed', 'Needs Approval'],
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		properties: [
 			namedValuesField({
 				displayName: 'Facts',
@@ -46,6 +46,7 @@ export class PolicyCheck implements INodeType {
 			}),
 			...policyFields,
 			entryParametersField,
+			storeField,
 			{
 				displayName: 'Options',
 				name: 'options',

@@ -5,7 +5,8 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { getToolNames, OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { getToolNames } from '../shared/fields/registry';
+import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { describeTools } from './describeTools';
@@ -30,7 +31,7 @@ export class ValidateToolCall implements INodeType {
 			'={{ $parameter.operation === "describeTools" ? "describe tools" : "allowlist and schema" }}',
 		inputs: [NodeConnectionTypes.Main],
 		outputs: `={{ $parameter.operation === 'describeTools' ? [{ type: 'main' }] : [{ type: 'main', displayName: 'Refused' }, { type: 'main', displayName: 'Valid' }] }}`,
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		properties,
 	};
 

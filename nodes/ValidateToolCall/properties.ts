@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { callerFields, entryOptions } from '../shared/fields/caller';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
+import { storeField } from '../shared/fields/store';
 
 const validating = { operation: ['validate'] };
 const [sourceField, ...definitionFields] = registryFields();
@@ -90,6 +91,7 @@ export const properties: INodeProperties[] = [
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
+	storeField,
 	{
 		displayName: 'Options',
 		name: 'options',

@@ -23,7 +23,11 @@ export const REGISTRY_SOURCES: INodePropertyOptions[] = [
 		value: 'text',
 		description: 'Write a registry, or paste a list of tool definitions',
 	},
-	{ name: 'Credential', value: 'credential', description: 'Share one registry between workflows' },
+	{
+		name: 'Credential',
+		value: 'credential',
+		description: 'Share one registry between workflows. Pick the credential under Store.',
+	},
 ];
 
 /** `show` says when the node needs a registry at all. */
@@ -62,7 +66,7 @@ function registryOnNode({ registrySource, registry, tools }: INodeParameters): R
 function noCredential(): ConfigurationError {
 	return new ConfigurationError(
 		'No credential is picked',
-		'Pick the Tool Guard credential that holds the registry.',
+		'Set Store to "From Credential", and pick the Tool Guard credential that holds the registry.',
 	);
 }
 

@@ -7,21 +7,26 @@ import type {
 import { CREDENTIAL } from '../credential';
 import { openGuard, type NodeGuard } from '../openGuard';
 
-/** For nodes that have no call to learn the store from. */
+/** The editor picks a credential by itself wherever it shows one, so it is shown only on request. */
 export const storeField: INodeProperties = {
 	displayName: 'Store',
 	name: 'store',
 	type: 'options',
 	noDataExpression: true,
 	default: 'embedded',
-	description: 'The store that your guarded workflows use',
+	description:
+		'Where keys, approvals and the audit log are kept. Choose the same on every Tool Guard node.',
 	options: [
 		{
 			name: 'Embedded',
 			value: 'embedded',
-			description: 'The one that is used when no credential is picked',
+			description: "In n8n's own folder. It needs no set-up.",
 		},
-		{ name: 'From Credential', value: 'credential' },
+		{
+			name: 'From Credential',
+			value: 'credential',
+			description: 'For PostgreSQL, or for a registry that workflows share',
+		},
 	],
 };
 
