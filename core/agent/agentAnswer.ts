@@ -1,0 +1,23 @@
+import { modelAnswer } from '../call/itemFields';
+import type { Json, JsonObject } from '../json';
+import type { Ended } from './guardCall';
+
+const SEND_AGAIN = 'Once it is approved, send the same call again to run it.';
+
+/** What the model gets as the tool's result. It never has an `error` field, which n8n retries on. */
+export function agentAnswer(answer: Ended): JsonObject {
+	const { isError, content } = modelAnswer(answer);
+	if (answer.status === 'refused' && isError) {
+		const { refusal, ran } = answer;
+		const pending = refusal.code === 'approval_pending' && !ran;
+		const message = pending ? `${refusal.message} ${SEND_AGAIN}` : refusal.message;
+		return { refusal: { ...refusal, message } as unknown as Json };
+	}
+	const edited = answer.status === 'finished' && answer.call.inputHash !== answer.call.proposalHash;
+	return {
+		result: content,
+		...(answer.duplicate && { duplicate: true }),
+		// Otherwise the model would tell the user what it asked for, and not what was done.
+		...(edited && { editedArguments: answer.call.arguments }),
+	};
+}

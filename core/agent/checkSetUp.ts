@@ -1,0 +1,44 @@
+import { ConfigurationError } from '../errors';
+import type { JsonObject } from '../json';
+import { didYouMean } from '../nearest';
+import type { Tool } from '../registry/types';
+import { isGuardNode, type GraphNode } from '../wiring/graph';
+import { argumentNames } from './misfit';
+
+/** Refuses a node that cannot give its answer to the guard, on whichever input it is. */
+export function checkAttachedNode(node: GraphNode): void {
+	if (isGuardNode(node, 'guardTools')) {
+		throw new ConfigurationError(
+			`"${node.name}" is attached to another Guard Tools`,
+			'Attach it to the agent itself.',
+		);
+	}
+	if (node.type.endsWith('HitlTool') || node.parameters?.operation === 'sendAndWait') {
+		throw new ConfigurationError(
+			`"${node.name}" waits for a person, so its result would not be checked`,
+			'Attach the tool itself, and have Guard Tools ask first. To notify, use an operation that only sends.',
+		);
+	}
+}
+
+/** Refuses a tool that would not run as its registry entry says. */
+export function checkAttachedTool(
+	tool: Tool,
+	attached: { node: GraphNode; schema: JsonObject },
+): void {
+	const { node, schema } = attached;
+	if (node.retryOnFail && tool.once.claims) {
+		throw new ConfigurationError(
+			`"${node.name}" has Retry On Fail turned on, so it could repeat the effect`,
+			"Turn it off in that node's Settings. The model is told when a call may be sent again.",
+		);
+	}
+	const taken = argumentNames(schema);
+	const extra = argumentNames(tool.input.schema).find((name) => !taken.includes(name));
+	if (extra !== undefined && schema.additionalProperties === false) {
+		throw new ConfigurationError(
+			`"${node.name}" does not take the argument "${extra}" of ${tool.name}`,
+			`Use it in that node, as in {{ $fromAI('${extra}') }}, or remove it from the registry.${didYouMean(extra, taken)}`,
+		);
+	}
+}

@@ -1,0 +1,39 @@
+import { isObject, type Json, type JsonObject } from '../json';
+import type { GraphNode } from '../wiring/graph';
+
+export function usesFromAi(parameters: unknown): boolean {
+	return /\$fromAI\s*\(/i.test(JSON.stringify(parameters ?? {}));
+}
+
+export function argumentNames(schema: Json): string[] {
+	return isObject(schema) && isObject(schema.properties) ? Object.keys(schema.properties) : [];
+}
+
+/** `$fromAI('to')` reads `query.to` first, so an argument named `query` could overrule a checked one. */
+export function shadowMisfit(
+	node: GraphNode,
+	schema: JsonObject,
+	parsed: unknown,
+): string | undefined {
+	const query = isObject(parsed) && usesFromAi(node.parameters) ? parsed.query : undefined;
+	if (typeof query !== 'object' || query === null) return undefined;
+	const name = argumentNames(schema).find((declared) => Object.hasOwn(query, declared));
+	return name && `query must not have a field named ${name}`;
+}
+
+function firstLost(given: Json, kept: unknown, path: string[]): string[] | undefined {
+	if (typeof given !== 'object' || given === null) return given === kept ? undefined : path;
+	if (typeof kept !== 'object' || kept === null) return path;
+	for (const [key, value] of Object.entries(given)) {
+		const lost = firstLost(value, (kept as JsonObject)[key], [...path, key]);
+		if (lost) return lost;
+	}
+	return undefined;
+}
+
+/** A tool's own schema drops what it does not know, and the call would not be the one checked. */
+export function exactMisfit(args: JsonObject, parsed: unknown): string | undefined {
+	// A tool with no schema of its own takes the text of `input`.
+	const lost = firstLost(args, isObject(parsed) ? parsed : { input: parsed }, []);
+	return lost && `the tool does not take ${lost.join('.')}`;
+}

@@ -1,0 +1,60 @@
+import { ConfigurationError } from '../errors';
+import type { JsonObject } from '../json';
+import { didYouMean } from '../nearest';
+import { compileRegistry } from '../registry/compileRegistry';
+import type { Registry } from '../registry/types';
+
+export interface OwnTool {
+	name: string;
+	/** The node that supplies it, which may supply others too. */
+	node: string;
+	description: string;
+	schema: JsonObject;
+}
+
+/** Names of tools, or of their nodes. */
+export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]>;
+
+/** An unmarked tool may write, so a failure leaves its outcome in doubt. It takes no claim. */
+const UNMARKED: JsonObject = { class: 4, once: 'never' };
+
+/** The strictest first, as a tool that is marked twice gets the first that fits. */
+const MARKED: Array<[keyof Marks, JsonObject]> = [
+	['askFirst', { class: 5 }],
+	['runOnce', { class: 4 }],
+	['readOnly', { class: 3 }],
+];
+
+const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '_');
+
+/** A name means the tool if there is one, so that it never widens to a whole node by accident. */
+function toolsNamed(typed: string, tools: OwnTool[]): OwnTool[] {
+	for (const field of ['name', 'node'] as const) {
+		const found = tools.filter((tool) => fold(tool[field]) === fold(typed));
+		if (found.length > 0) return found;
+	}
+	const names = tools.map(({ name }) => name);
+	throw new ConfigurationError(
+		`No tool named "${typed}" is attached to Tools`,
+		`Use one of: ${names.join(', ')}.${didYouMean(typed, names)}`,
+	);
+}
+
+/** The registry that attached tools imply: their own schemas, and what the user marked them as. */
+export function ownRegistry(tools: OwnTool[], marks: Marks, hasTenant: boolean): Registry {
+	const marked = MARKED.map(([mark, entry]) => ({
+		entry,
+		members: marks[mark].flatMap((typed) => toolsNamed(typed, tools)),
+	}));
+	const entries = tools.map((tool): [string, JsonObject] => [
+		tool.name,
+		{
+			...(marked.find(({ members }) => members.includes(tool))?.entry ?? UNMARKED),
+			...(tool.description.trim() && { description: tool.description }),
+			input: tool.schema,
+			// With no tenant of its own, the caller would find every record to be another tenant's.
+			...(!hasTenant && { result: { tenantFields: [] } }),
+		},
+	]);
+	return compileRegistry({ version: 1, tools: Object.fromEntries(entries) });
+}

@@ -1,0 +1,57 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type ISupplyDataFunctions,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
+	type SupplyData,
+} from 'n8n-workflow';
+import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
+import { serveWaitingPage } from '../shared/servePage';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { INPUTS } from './attachments';
+import { executeCall } from './executeCall';
+import { properties } from './properties';
+import { supplyTools } from './supplyTools';
+
+export class GuardTools implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Guard Tools',
+		name: 'guardTools',
+		icon: { light: 'file:../icons/guardTools.svg', dark: 'file:../icons/guardTools.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		description: "Validate, authorize, approve, run once and audit every call to an agent's tools",
+		defaults: { name: 'Guard Tools' },
+		subtitle: '={{ $parameter.registrySource === "attached" ? "own schemas" : "registry" }}',
+		inputs: INPUTS.map((displayName) => ({
+			type: NodeConnectionTypes.AiTool,
+			displayName,
+			required: displayName === 'Tools',
+		})),
+		outputs: [NodeConnectionTypes.AiTool],
+		outputNames: ['Tool'],
+		credentials: OPTIONAL_CREDENTIAL,
+		webhooks: WAITING_WEBHOOKS,
+		properties,
+	};
+
+	methods = { credentialTest: { testToolGuard } };
+
+	async supplyData(this: ISupplyDataFunctions): Promise<SupplyData> {
+		return await withNodeErrors(this, () => supplyTools(this));
+	}
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, () => executeCall(this));
+	}
+
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		return await serveWaitingPage(this);
+	}
+}

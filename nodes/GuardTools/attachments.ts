@@ -1,0 +1,111 @@
+import { NodeConnectionTypes } from 'n8n-workflow';
+import { exactMisfit, shadowMisfit } from '../../core/agent/misfit';
+import type { ToolReply } from '../../core/agent/toolReply';
+import { ConfigurationError, messageOf } from '../../core/errors';
+import type { JsonObject } from '../../core/json';
+import type { GraphNode } from '../../core/wiring/graph';
+import { workflowGraph } from '../shared/internals/workflowGraph';
+import type { NodeContext } from '../shared/openGuard';
+import { ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
+import { cancelWait, runsOf } from './internals/toolRuns';
+
+/** In the order of the node's inputs. */
+export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;
+export type Input = (typeof INPUTS)[number];
+
+export interface Attached {
+	name: string;
+	description: string;
+	node: GraphNode;
+	schema: JsonObject;
+	inputs: Input[];
+}
+
+interface Connected {
+	attached: Attached;
+	tool: SuppliedTool;
+}
+
+/** The tools on the node's three inputs, which n8n hands over as one list. */
+export class Attachments {
+	#connected: Connected[] = [];
+	/** How many runs each node's tool believes it to have had. */
+	#runs = new Map<string, number>();
+
+	private constructor(readonly context: NodeContext) {}
+
+	static async open(context: NodeContext): Promise<Attachments> {
+		const attachments = new Attachments(context);
+		await attachments.#connect();
+		return attachments;
+	}
+
+	on(input: Input): Attached[] {
+		return this.#connected
+			.map(({ attached }) => attached)
+			.filter(({ inputs }) => inputs.includes(input));
+	}
+
+	async #connect(): Promise<void> {
+		const { context } = this;
+		const self = context.getNode().name;
+		const graph = workflowGraph(context);
+		const nodes = context
+			.getParentNodes(self, { connectionType: NodeConnectionTypes.AiTool, depth: 1 })
+			.filter(({ disabled }) => !disabled)
+			.map(({ name }) => graph.nodes.find((node) => node.name === name)!);
+		this.#runs = new Map(nodes.map(({ name }) => [name, runsOf(context, name).length]));
+		const supplied = [await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
+		if (supplied.length !== nodes.length) {
+			throw new ConfigurationError(
+				'Guard Tools cannot tell its inputs apart in this version of n8n',
+				'Update this package.',
+			);
+		}
+		this.#connected = nodes.flatMap((node, i) => {
+			const inputs = graph.connections[node.name].ai_tool
+				.flatMap((targets) => targets ?? [])
+				.filter((target) => target.node === self)
+				.map((target) => INPUTS[(target as { index?: number }).index ?? -1]);
+			return toolsIn(supplied[i]).map((tool) => {
+				const { name, description } = tool;
+				return { tool, attached: { name, description, node, inputs, schema: ownSchema(tool) } };
+			});
+		});
+	}
+
+	#toolOf({ name, node }: Attached): SuppliedTool {
+		const found = this.#connected.find(
+			({ attached }) => attached.name === name && attached.node.name === node.name,
+		);
+		if (!found) throw new ConfigurationError(`"${node.name}" no longer supplies the tool ${name}`);
+		return found.tool;
+	}
+
+	async #call(attached: Attached, parsed: unknown): Promise<ToolReply> {
+		const { context } = this;
+		const { name } = attached.node;
+		// A tool counts its own runs, and reads the arguments logged under that number. If the node
+		// has run for anyone else since, it would repeat their call. So nothing is awaited after this.
+		while (runsOf(context, name).length !== this.#runs.get(name)) await this.#connect();
+		this.#runs.set(name, this.#runs.get(name)! + 1);
+		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
+		const returned = await this.#toolOf(attached)._call(parsed);
+		// Code and MCP tools return their errors as if they were results, and log them as errors.
+		const failed = runsOf(context, name).find(({ error }) => error && !earlier.has(error));
+		return failed && !attached.node.retryOnFail ? { doubt: messageOf(failed.error) } : { returned };
+	}
+
+	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
+	async call(attached: Attached, args: JsonObject, exact = false): Promise<ToolReply> {
+		const reply = await (async (): Promise<ToolReply> => {
+			const fit = await parseFor(this.#toolOf(attached), args);
+			if ('misfit' in fit) return fit;
+			const misfit =
+				shadowMisfit(attached.node, attached.schema, fit.parsed) ??
+				(exact ? exactMisfit(args, fit.parsed) : undefined);
+			return misfit ? { misfit } : await this.#call(attached, fit.parsed);
+		})().catch((threw: unknown) => ({ threw }));
+		return cancelWait(this.context) ? { doubt: 'The tool waits, which is not supported' } : reply;
+	}
+}

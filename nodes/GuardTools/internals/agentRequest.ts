@@ -1,0 +1,98 @@
+import type { IDataObject, IExecuteData, INodeExecutionData, ISourceData } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core/errors';
+import { runData } from '../../shared/internals/runData';
+import type { NodeContext } from '../../shared/openGuard';
+
+/** The parts of n8n's context that say which input a node's expressions read. */
+interface InputSide {
+	executeData: IExecuteData;
+	connectionInputData: INodeExecutionData[];
+	inputData: IExecuteData['data'];
+	parentNode?: { type: string };
+}
+
+interface AgentRequest {
+	id: string;
+	/** The model's arguments, with the tool's name under `tool`. */
+	input: IDataObject;
+	agent: IExecuteData;
+	itemIndex: number;
+}
+
+const inputSide = (context: NodeContext): InputSide => context as unknown as InputSide;
+
+/** AI Agent 3 has n8n run its tools, and waits in n8n's queue with the list of what it asked for. */
+function requestFor(context: NodeContext, run: IExecuteData): AgentRequest {
+	for (const agent of runData(context)?.executionData?.nodeExecutionStack ?? []) {
+		const { action } =
+			agent.metadata?.subNodeExecutionData?.actions.find(
+				({ nodeName, runIndex }) => nodeName === run.node.name && runIndex === run.runIndex,
+			) ?? {};
+		if (!action) continue;
+		const { itemIndex = 0 } = action.metadata as { itemIndex?: number };
+		return { id: action.id, input: action.input, agent, itemIndex };
+	}
+	throw new ConfigurationError(
+		'Guard Tools cannot tell what the agent asked for',
+		'Attach it to an AI Agent and run the agent. If you did, update this package.',
+	);
+}
+
+export function agentRequest(context: NodeContext): AgentRequest {
+	return requestFor(context, inputSide(context).executeData);
+}
+
+/** After its first round n8n forgets which run and output an agent's input came from. */
+function sourceOf(
+	context: NodeContext,
+	{ agent, itemIndex }: AgentRequest,
+	{ json }: INodeExecutionData,
+): ISourceData | undefined {
+	const noted = agent.source?.main?.[0] ?? undefined;
+	const runs = (noted && runData(context)?.resultData.runData[noted.previousNode]) ?? [];
+	for (const [previousNodeRun, run] of [...runs.entries()].reverse()) {
+		const previousNodeOutput = (run.data?.main ?? []).findIndex(
+			(items) => items?.[itemIndex]?.json === json,
+		);
+		if (previousNodeOutput >= 0) return { ...noted!, previousNodeRun, previousNodeOutput };
+	}
+	return noted;
+}
+
+function runsAsTool({ node, metadata }: IExecuteData): boolean {
+	return node.rewireOutputLogTo !== undefined || metadata?.preserveSourceOverwrite === true;
+}
+
+function agentItems(context: NodeContext): INodeExecutionData[] {
+	const { executeData, connectionInputData } = inputSide(context);
+	if (!runsAsTool(executeData)) return connectionInputData.map((item) => ({ ...item }));
+	let request = requestFor(context, executeData);
+	// A sub-agent's own input holds the arguments of the model above it.
+	while (runsAsTool(request.agent)) request = requestFor(context, request.agent);
+	const item = request.agent.data.main[0]![request.itemIndex];
+	const sourceOverwrite = sourceOf(context, request, item);
+	return [{ ...item, pairedItem: { item: request.itemIndex, sourceOverwrite } }];
+}
+
+/**
+ * n8n mixes the model's arguments into a tool's input, so `$json.tenant` would be the model's word.
+ * This makes the outermost agent's own input the input of the node and of all that is attached to
+ * it. It gives the items, which are this node's to change.
+ */
+export function useAgentInput(context: NodeContext): INodeExecutionData[] {
+	const side = inputSide(context);
+	const items = agentItems(context);
+	side.connectionInputData = items;
+	side.inputData = { main: [items] };
+	if (items.length > 0 && context.getWorkflowDataProxy(0).$json !== items[0].json) {
+		throw new ConfigurationError(
+			"Guard Tools cannot keep the model's arguments out of its input in this version of n8n",
+			'Update this package.',
+		);
+	}
+	return items;
+}
+
+export function servesMcp(context: NodeContext): boolean {
+	return inputSide(context).parentNode?.type.endsWith('.mcpTrigger') ?? false;
+}

@@ -1,0 +1,29 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { runData } from '../../shared/internals/runData';
+import { prepareWait } from '../../shared/internals/waitAndRunAgain';
+
+/** Pauses the agent inside this call, which n8n runs again when the execution wakes. */
+export function preparePause(context: IExecuteFunctions): (until: Date) => Promise<void> {
+	const waitUntil = prepareWait(context);
+	return async (until) => {
+		const { resultData, executionData } = runData(context)!;
+		// Waking drops the node's last run, which could be that of a parallel call. It drops this one.
+		resultData.runData[context.getNode().name].push({
+			startTime: Date.now(),
+			executionTime: 0,
+			executionIndex: 0,
+			source: [],
+		});
+		// After a restart, n8n takes an agent that started and has no runs for one that crashed.
+		for (const { node, metadata } of executionData!.nodeExecutionStack) {
+			if (metadata?.nodeWasResumed) resultData.runData[node.name] ??= [];
+		}
+		await waitUntil(until);
+	};
+}
+
+/** By default n8n shows a tool's error to the model and goes on, so no error workflow would run. */
+export function stopOnError(context: IExecuteFunctions): void {
+	const run = context.getExecuteData();
+	run.node = { ...run.node, onError: run.node.onError ?? 'stopWorkflow' };
+}

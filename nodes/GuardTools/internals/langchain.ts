@@ -1,0 +1,66 @@
+import type { JsonObject } from '../../../core/json';
+
+interface ZodSchema {
+	safeParseAsync(
+		value: unknown,
+	): Promise<
+		| { success: true; data: unknown }
+		| { success: false; error: { issues: Array<{ path: unknown[]; message: string }> } }
+	>;
+}
+
+/** A LangChain tool, as n8n's tool nodes supply it. */
+export interface SuppliedTool {
+	name: string;
+	description: string;
+	schema: ZodSchema | JsonObject;
+	/** Runs it on parsed arguments. `invoke` would unwrap arguments that look like a tool call. */
+	_call(parsed: unknown): Promise<unknown>;
+}
+
+export function toolsIn(supplied: unknown): SuppliedTool[] {
+	return (supplied as { tools?: SuppliedTool[] }).tools ?? [supplied as SuppliedTool];
+}
+
+/** The schema that the model would be shown without the guard. */
+export function ownSchema({ schema }: SuppliedTool): JsonObject {
+	// Required here, so that the other nodes load on a host that does not share this package.
+	// eslint-disable-next-line @typescript-eslint/no-require-imports -- n8n shares its packages through require only
+	return require('@langchain/core/utils/json_schema').toJsonSchema(schema);
+}
+
+/** The arguments as the tool's own schema hands them on, or why it does not. */
+export async function parseFor(
+	{ schema }: SuppliedTool,
+	args: JsonObject,
+): Promise<{ parsed: unknown } | { misfit: string }> {
+	if (typeof schema.safeParseAsync !== 'function') return { parsed: args };
+	const result = await (schema as ZodSchema).safeParseAsync(args);
+	if (result.success) return { parsed: result.data };
+	const issues = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
+	return { misfit: issues.join('; ') };
+}
+
+/**
+ * A tool for an agent or MCP server. It checks nothing itself: LangChain's own check would end the
+ * run on a bad call, and drop unknown arguments unseen.
+ */
+export function offeredTool(
+	described: { name: string; description: string; schema: JsonObject },
+	invoke: (args: unknown) => Promise<unknown>,
+): object {
+	let schema: object = structuredClone(described.schema);
+	return {
+		name: described.name,
+		description: described.description,
+		invoke,
+		get schema(): object {
+			return schema;
+		},
+		// n8n replaces it with a Zod schema, which loses keywords. LangChain asks that for this one.
+		set schema(zod: { '~standard'?: object }) {
+			const jsonSchema = { input: (): JsonObject => structuredClone(described.schema) };
+			schema = Object.assign(zod, { '~standard': { ...zod['~standard'], jsonSchema } });
+		},
+	};
+}

@@ -1,0 +1,39 @@
+import type { ITaskData } from 'n8n-workflow';
+import { runData } from '../../shared/internals/runData';
+import type { NodeContext } from '../../shared/openGuard';
+
+/** n8n's log of an attached node. `$fromAI` reads a call's arguments from it. */
+export function runsOf(context: NodeContext, node: string): ITaskData[] {
+	return runData(context)?.resultData.runData[node] ?? [];
+}
+
+/**
+ * A tool that waits parks the whole execution, and n8n later hands its result straight to the agent.
+ * This takes such a wait back, and says whether there was one.
+ */
+export function cancelWait(context: NodeContext): boolean {
+	const execution = runData(context);
+	if (!execution?.waitTill) return false;
+	execution.waitTill = undefined;
+	const { additionalData } = context as {
+		additionalData?: { setExecutionStatus?(status: string): void };
+	};
+	additionalData?.setExecutionStatus?.('running');
+	return true;
+}
+
+const lines = new WeakMap<object, Map<string, Promise<unknown>>>();
+
+/** Runs one call of this node and execution at a time, as they share the attached tools. */
+export async function inTurn<Result>(
+	context: NodeContext,
+	work: () => Promise<Result>,
+): Promise<Result> {
+	const execution = runData(context) ?? context;
+	if (!lines.has(execution)) lines.set(execution, new Map());
+	const line = lines.get(execution)!;
+	const { name } = context.getNode();
+	const done = (line.get(name) ?? Promise.resolve()).then(work, work);
+	line.set(name, done);
+	return await done;
+}

@@ -1,0 +1,113 @@
+import type { INodeProperties } from 'n8n-workflow';
+import {
+	approversField,
+	identityHeaderField,
+	inboxPathField,
+	notifyFields,
+} from '../shared/fields/approval';
+import { callerFields, entryOptions } from '../shared/fields/caller';
+import { policyFields } from '../shared/fields/policy';
+import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
+import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
+
+const [sourceField, ...sourceDetails] = registryFields();
+
+function markField(
+	field: Pick<INodeProperties, 'displayName' | 'name' | 'placeholder' | 'description'>,
+): INodeProperties {
+	return {
+		...field,
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		displayOptions: { show: { registrySource: ['attached'] } },
+	};
+}
+
+/** Text, and not Policy Check's drop-down, which cannot see the attached nodes. */
+const forToolsField: INodeProperties = {
+	displayName: 'Only for Tools',
+	name: 'forTools',
+	type: 'string',
+	noDataExpression: true,
+	default: '',
+	placeholder: 'e.g. Issue_Refund',
+	description:
+		'The tools that this form applies to, as the model names them. If empty, it applies to all.',
+};
+
+export const properties: INodeProperties[] = [
+	SIGNED_LINK_FIELD,
+	{
+		...sourceField,
+		default: 'attached',
+		options: [
+			{
+				name: 'Their Own Schemas',
+				value: 'attached',
+				description: 'Enforce what each attached tool says that it takes',
+			},
+			...REGISTRY_SOURCES,
+		],
+	},
+	markField({
+		displayName: 'Read-Only Tools',
+		name: 'readOnlyTools',
+		placeholder: 'e.g. Search Orders',
+		description: 'Names of attached nodes that change nothing, so a failed call may be sent again',
+	}),
+	markField({
+		displayName: 'Run-Once Tools',
+		name: 'runOnceTools',
+		placeholder: 'e.g. Create Ticket, Send Receipt',
+		description: 'Names of attached nodes for which a repeated call gets the first result',
+	}),
+	markField({
+		displayName: 'Ask-First Tools',
+		name: 'askFirstTools',
+		placeholder: 'e.g. Issue Refund',
+		description: 'Names of attached nodes that run once, and only after a person approves',
+	}),
+	...sourceDetails,
+	...callerFields('workflow'),
+	{
+		displayName: 'Add Rules and Limits',
+		name: 'addRules',
+		type: 'boolean',
+		noDataExpression: true,
+		default: false,
+		description: 'Whether to show the form of Policy Check. What it adds can only tighten.',
+	},
+	...policyFields.map((field) => ({
+		...(field.name === forToolsField.name ? forToolsField : field),
+		displayOptions: { show: { addRules: [true] } },
+	})),
+	approversField,
+	...notifyFields(),
+	{
+		displayName: 'Options',
+		name: 'options',
+		type: 'collection',
+		placeholder: 'Add Option',
+		default: {},
+		options: [
+			...entryOptions,
+			identityHeaderField,
+			{
+				...inboxPathField,
+				required: false,
+				description:
+					'The Path of a published Approval Inbox node. It serves the review pages when the agent does not pause.',
+			},
+			{
+				displayName: 'Pause for Approval',
+				name: 'pause',
+				type: 'boolean',
+				noDataExpression: true,
+				default: true,
+				description:
+					'Whether the agent waits for the decision. If not, the model is told that it is pending, as it always is under MCP Server Trigger and AI Agent 2.',
+			} satisfies INodeProperties,
+		].sort((a, b) => a.displayName.localeCompare(b.displayName)),
+	},
+];

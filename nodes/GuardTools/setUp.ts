@@ -1,0 +1,90 @@
+import type { INodeExecutionData } from 'n8n-workflow';
+import { checkAttachedNode, checkAttachedTool } from '../../core/agent/checkSetUp';
+import { usesFromAi } from '../../core/agent/misfit';
+import { ownRegistry } from '../../core/agent/ownRegistry';
+import { ConfigurationError } from '../../core/errors';
+import type { ValidateSettings } from '../../core/gates/validateCalls';
+import { toList } from '../../core/list';
+import { findTool } from '../../core/registry/findTool';
+import type { Registry, Tool } from '../../core/registry/types';
+import { entrySettings } from '../shared/entrySettings';
+import { readRegistry } from '../shared/fields/registry';
+import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
+import { Attachments, INPUTS, type Attached } from './attachments';
+import { useAgentInput } from './internals/agentRequest';
+
+export interface SetUp {
+	context: NodeContext;
+	guard: NodeGuard;
+	/** The agent's input, as this node and the attached ones see it. */
+	items: INodeExecutionData[];
+	attachments: Attachments;
+	settings: ValidateSettings;
+	/** What the model may call: attached to Tools, and in the registry. */
+	offered: Map<string, { tool: Tool; attached: Attached }>;
+}
+
+function attachedRegistry(context: NodeContext, tools: Attached[]): Registry {
+	const raw = (name: string): unknown =>
+		context.getNodeParameter(name, 0, '', { rawExpressions: true });
+	const marks = {
+		readOnly: toList(raw('readOnlyTools')),
+		runOnce: toList(raw('runOnceTools')),
+		askFirst: toList(raw('askFirstTools')),
+	};
+	const hasTenant = raw('callerSource') !== 'workflow' || raw('callerDetails.tenant') !== '';
+	const own = tools.map((tool) => ({ ...tool, node: tool.node.name }));
+	return ownRegistry(own, marks, hasTenant);
+}
+
+function offeredTools(tools: Attached[], settings: ValidateSettings): SetUp['offered'] {
+	const { registry, environment } = settings;
+	const offered: SetUp['offered'] = new Map();
+	for (const attached of tools) {
+		const tool = findTool(registry, attached.name, environment);
+		if ('refusal' in tool) continue;
+		checkAttachedTool(tool, attached);
+		offered.set(tool.name, { tool, attached });
+	}
+	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
+	throw new ConfigurationError(
+		'None of the attached tools is in the registry',
+		`A tool is named like its node. Attached: ${tools.map(({ name }) => name).join(', ')}. In the registry: ${[...registry.tools.keys()].join(', ')}.`,
+	);
+}
+
+function checkAttachments(attachments: Attachments): void {
+	for (const input of INPUTS) {
+		const attached = attachments.on(input);
+		for (const { node } of attached) checkAttachedNode(node);
+		const names = attached.map(({ name }) => name.toLowerCase());
+		const twice = attached.find((_, i) => names.indexOf(names[i]) !== i);
+		if (twice) {
+			throw new ConfigurationError(
+				`Two nodes on ${input} go by the name ${twice.name}`,
+				`Rename "${twice.node.name}".`,
+			);
+		}
+	}
+}
+
+/** Reads the node and what is attached to it, and refuses a set-up that could not keep its promises. */
+export async function setUp(context: NodeContext): Promise<SetUp> {
+	if (usesFromAi(context.getNode().parameters)) {
+		throw new ConfigurationError(
+			'A parameter of Guard Tools is left to the model',
+			"Remove $fromAI from it. Take the caller from the agent's input or from an earlier node.",
+		);
+	}
+	const items = useAgentInput(context);
+	const guard = await openGuard(context);
+	const attachments = await Attachments.open(context);
+	checkAttachments(attachments);
+	const tools = attachments.on('Tools');
+	const source =
+		context.getNodeParameter('registrySource', 0) === 'attached'
+			? { registry: attachedRegistry(context, tools) }
+			: await readRegistry(context, guard);
+	const settings = { ...source, ...entrySettings(context, guard) };
+	return { context, guard, items, attachments, settings, offered: offeredTools(tools, settings) };
+}

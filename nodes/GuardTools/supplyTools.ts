@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import {
+	NodeConnectionTypes,
+	type IDataObject,
+	type ISupplyDataFunctions,
+	type NodeOperationError,
+	type SupplyData,
+} from 'n8n-workflow';
+import { agentAnswer } from '../../core/agent/agentAnswer';
+import { guardCall, type Ended } from '../../core/agent/guardCall';
+import { exportTools } from '../../core/contract/exportTools';
+import { messageOf } from '../../core/errors';
+import { fingerprint, isObject, type JsonObject } from '../../core/json';
+import { labelExecution } from '../shared/routeAnswers';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { deliveryOf } from './deliveryOf';
+import { hostFor } from './hostFor';
+import { servesMcp } from './internals/agentRequest';
+import { offeredTool } from './internals/langchain';
+import { inTurn } from './internals/toolRuns';
+import { setUp, type SetUp } from './setUp';
+
+/** Hashed, because the ID lets its holder use the session. */
+function mcpSession({ context, items }: SetUp): string {
+	const { headers } = items[0]?.json ?? {};
+	const id = servesMcp(context) && isObject(headers) && headers['mcp-session-id'];
+	return id ? `mcp-${fingerprint(id).slice(0, 16)}` : '';
+}
+
+async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
+	const delivery = deliveryOf(ready, { tool, arguments: args });
+	const caller = { ...delivery.caller, session: delivery.caller.session || mcpSession(ready) };
+	// MCP Server Trigger answers a call before its execution has an ID.
+	const guard = { ...ready.guard, executionId: ready.guard.executionId || `mcp-${randomUUID()}` };
+	const host = hostFor(ready, false, guard);
+	const answer = (await guardCall(host, ready.settings, { ...delivery, caller })) as Ended;
+	labelExecution(ready.context, [answer]);
+	return agentAnswer(answer);
+}
+
+async function loggedCall(
+	context: ISupplyDataFunctions,
+	ready: SetUp,
+	tool: string,
+	args: unknown,
+): Promise<JsonObject> {
+	const json = { ...(isObject(args) ? args : { input: args }), tool } as IDataObject;
+	const { index } = context.addInputData(NodeConnectionTypes.AiTool, [[{ json }]]);
+	try {
+		const answer = await withNodeErrors(context, () => answerCall(ready, tool, args));
+		context.addOutputData(NodeConnectionTypes.AiTool, index, [[{ json: answer }]]);
+		return answer;
+	} catch (error) {
+		context.addOutputData(NodeConnectionTypes.AiTool, index, error as NodeOperationError);
+		throw error;
+	}
+}
+
+/** n8n marks an answer as an error by this field. An outside client is not told of our set-up. */
+async function forMcp(context: ISupplyDataFunctions, call: Promise<JsonObject>): Promise<object> {
+	try {
+		const answer = await call;
+		return answer.refusal ? { error: answer.refusal } : answer;
+	} catch (error) {
+		context.logger.error(`Guard Tools could not finish a call: ${messageOf(error)}`);
+		return { error: { message: 'The server could not finish this call. Tell its operator.' } };
+	}
+}
+
+/** The tools that the model sees. AI Agent 2 and MCP Server Trigger also call them through this. */
+export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
+	const ready = await setUp(context);
+	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
+		const { name } = tool;
+		const description = tool.description || attached.description;
+		const exported = exportTools([{ name, description, schema: tool.input.schema }], 'anthropic');
+		const [{ input_schema: schema }] = exported as Array<{ input_schema: JsonObject }>;
+		return offeredTool({ name, description, schema }, async (args) => {
+			const call = inTurn(context, () => loggedCall(context, ready, name, args));
+			return servesMcp(context) ? await forMcp(context, call) : JSON.stringify(await call);
+		});
+	});
+	return { response: { tools, getTools: () => tools } };
+}
