@@ -59,7 +59,8 @@ tools:
       properties:
         orderId: &orderId { type: string, pattern: '^[A-Z0-9-]{6,32}$' }
         percent: { type: number, exclusiveMinimum: 0, maximum: 100 }
-    tenant: facts.order.tenant
+    # Another customer's order gets the same answer as one that does not exist.
+    tenant: &ownOrder 'facts.order.customer == caller.user ? facts.order.tenant : ""'
     output:
       type: object
       required: [amount]
@@ -141,10 +142,10 @@ tools:
       required: [orderId, amount, reason]
       properties:
         orderId: *orderId
-        amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
+        amount: { type: number, exclusiveMinimum: 0, maximum: 10000, multipleOf: 0.01 }
         reason: { enum: [damaged, not_delivered, returned, duplicate] }
     scopes: billing:refund:write
-    tenant: facts.order.tenant
+    tenant: *ownOrder
     data: { input: financial, output: financial }
     rules:
       - id: refundable
@@ -264,9 +265,3 @@ tools:
       properties:
         rows: { type: array, maxItems: 200, items: { type: object } }
     waive: { effect: 'The sandbox holds a copy, which is thrown away after each query.' }
-
-rules:
-  - id: own-order
-    tools: [calculate_refund_amount, issue_refund]
-    require: facts.order.customer == caller.user
-    message: No such record was found.

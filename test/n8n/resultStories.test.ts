@@ -1,0 +1,8 @@
+import { auditReport } from '../../demo/stories/auditReport';
+import { reconciliation } from '../../demo/stories/reconciliation';
+import { replyCheck } from '../../demo/stories/replyCheck';
+import { testStory } from './playStory';
+
+testStory(replyCheck);
+testStory(reconciliation);
+testStory(auditReport);
