@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { notifyApprovers } from '../../../core/approval/notifyApprovers';
 import { itemFields } from '../../../core/call/itemFields';
 import type { Answer, Call } from '../../../core/call/types';
@@ -25,6 +27,17 @@ describe('who may decide', () => {
 				['approved', 'bo'],
 			]),
 		);
+	});
+
+	test("the manual's example takes two of its three approvers", async () => {
+		const manual = readFileSync(join(__dirname, '../../../docs/approvals.md'), 'utf8');
+		const rig = await openRig('embedded', /```yaml\n(.*?)```/s.exec(manual)![1]);
+		const asked = await submit(rig, [refundOf(600)]);
+		expect(rig.notifications).toHaveLength(3);
+		await asked.answer('lead@example.com', 'approve', { edits: { amount: '550' } });
+		expect(await asked.wake()).toBe('waiting');
+		await asked.answer('finance@example.com', 'approve', { revision: 1 });
+		expect([await asked.wake(), paid(rig)]).toEqual([['ran'], [550]]);
 	});
 
 	test('one rejection ends it, and its reason reaches the model', async () => {

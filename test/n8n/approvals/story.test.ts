@@ -1,0 +1,4 @@
+import { approvalInbox } from '../../../demo/stories/approvalInbox';
+import { testStory } from '../playStory';
+
+testStory(approvalInbox);
