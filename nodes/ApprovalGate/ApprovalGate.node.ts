@@ -13,7 +13,7 @@ import {
 	inboxPathField,
 	notifyFields,
 } from '../shared/fields/approval';
-import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { SIGNED_LINK_FIELD, WAITING_WEBHOOKS } from '../shared/reviewLinks';
 import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
@@ -33,7 +33,7 @@ export class ApprovalGate implements INodeType {
 		inputs: `={{ $parameter.notifyWith === 'workflow' ? [{ type: 'main' }] : [{ type: 'main' }, { type: 'ai_tool', displayName: 'Notify' }] }}`,
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Not Approved', 'Approved'],
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		webhooks: WAITING_WEBHOOKS,
 		properties: [
 			SIGNED_LINK_FIELD,
@@ -59,6 +59,7 @@ export class ApprovalGate implements INodeType {
 			{ ...inboxPathField, displayOptions: { show: { mode: ['inbox'] } } },
 			approversField,
 			...notifyFields(),
+			storeField,
 			{
 				displayName: 'Options',
 				name: 'options',

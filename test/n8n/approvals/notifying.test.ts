@@ -34,7 +34,7 @@ beforeAll(async () => {
 	chat = await listen(
 		createServer(async (request, response) => {
 			const message = (await json(request)) as Notification;
-			const handle = onMessage.get(/ORD-\d+/.exec(message.text)![0])!;
+			const [, handle] = [...onMessage].find(([orderId]) => message.text.includes(orderId))!;
 			sendJson(response, await handle(message), {});
 		}),
 	);
