@@ -6,7 +6,7 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import { namedValuesField } from '../shared/fields/facts';
-import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { verify } from './verify';
@@ -24,7 +24,7 @@ export class VerifyResult implements INodeType {
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Not Confirmed', 'Confirmed'],
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		properties: [
 			{
 				displayName:
@@ -40,6 +40,7 @@ export class VerifyResult implements INodeType {
 				description:
 					'For tools that declare an effect: each record looked up again after the call, named like its fact',
 			}),
+			storeField,
 			{
 				displayName: 'Options',
 				name: 'options',
