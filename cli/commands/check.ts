@@ -3,7 +3,7 @@ import { malformed } from '../../core/proposal/refusals';
 import type { Refusal } from '../../core/refusal';
 import { decideCase, denied, type Decision } from '../check/decideCase';
 import { readCase, type Case } from '../check/readCase';
-import { Scratch } from '../check/scratchStore';
+import { Scratch } from '../check/scratch';
 import { EXIT, type Command } from '../command';
 import type { Line } from '../readLines';
 import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';

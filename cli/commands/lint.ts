@@ -34,8 +34,11 @@ To accept a finding on one node, write "tool-guard: allow RULE: reason" in that 
 			try {
 				for (const found of lintFile(file, await readText(file, terminal))) {
 					if (ignored.includes(found.rule)) continue;
-					if (found.rule === BAD_REGISTRY) code = EXIT.error;
-					if (!found.waived) code = Math.max(code, EXIT.failed);
+					if (found.waived) {
+						warn(terminal, `${file}: ${found.rule} is waived: ${found.waived}`);
+						continue;
+					}
+					code = Math.max(code, found.rule === BAD_REGISTRY ? EXIT.error : EXIT.failed);
 					await printJson(terminal, { file, ...found });
 				}
 			} catch (error) {

@@ -57,13 +57,21 @@ function unguarded(graph: Graph, node: GraphNode, sources: Source[]): NodeFindin
 
 /** Only what left by Run is normalized, approved and, if an approver edited it, up to date. */
 function staleArguments(graph: Graph, node: GraphNode): NodeFinding[] {
-	const isAfterRun = (other: GraphNode): boolean =>
-		runsNextNodes(other) || sourcesOf(graph, other).some(({ output }) => output === 'Run');
+	const isStale = (source: GraphNode, [field]: string[]): boolean =>
+		runsNextNodes(source)
+			? field !== undefined && field !== 'toolCall'
+			: !sourcesOf(graph, source).some(({ output }) => output === 'Run');
+	const inputs = nearestBefore(graph, node, (other) => kindOf(other) !== 'flow');
 	return referencesIn(node.parameters).flatMap((reference) => {
-		const source = graph.nodes.find(({ name }) => name === reference.node);
-		if (!source || isAfterRun(source) || !isModelData(graph, node, reference)) return [];
-		const problem = `reads arguments from "${source.name}", before Run, so they may not be the ones that were approved. Read toolCall.args from Idempotent Execute.`;
-		return finding('stale-arguments', node, problem);
+		const { node: name, path } = reference;
+		const sources =
+			name === undefined
+				? inputs.map((input) => input.node).filter(runsNextNodes)
+				: graph.nodes.filter((other) => other.name === name);
+		if (!sources.some((source) => isStale(source, path))) return [];
+		const place = name === undefined ? `the field "${path[0]}"` : `"${name}"`;
+		const problem = `reads arguments from before Run, in ${place}, so they may not be the ones that were approved. Read toolCall.args from Idempotent Execute.`;
+		return isModelData(graph, node, reference) ? finding('stale-arguments', node, problem) : [];
 	});
 }
 

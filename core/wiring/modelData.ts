@@ -1,3 +1,4 @@
+import { GUARD_FIELDS } from '../call/itemFields';
 import { isObject } from '../json';
 import { valueAt } from '../path';
 import { inputsOf, isGuardNode, type Graph, type GraphNode } from './graph';
@@ -62,9 +63,9 @@ export function isModelData(
 			case 'transform':
 				return transforms(node, path);
 			case 'guard':
-				if (isGuardNode(node, 'guardLedger') || path[0] === 'refusal') return false;
+				if (isGuardNode(node, 'guardLedger')) return false;
 				if (path.length === 0 || path[0] === 'toolCall') return path.length < 2;
-				return reads(node, { path });
+				return !GUARD_FIELDS.includes(path[0]) && reads(node, { path });
 			default:
 				return viaLookups && anyIn(node, node.parameters);
 		}

@@ -59,11 +59,13 @@ const MESSENGERS = types(
 	whatsApp microsoftTeams googleChat mattermost rocketchat matrix zulip twilio vonage messageBird
 	pushover pushbullet gotify pagerDuty signl4`,
 );
-const MESSAGE_RESOURCE = /^(e?mail|sms|chat|incident|alert|push|\w*message)$/i;
+const MESSAGE_RESOURCE = /^(e?mail|sms|incident|alert|push|\w*message)$/i;
+/** Their default resource is a channel or a list. */
+const NOT_MESSAGE_BY_DEFAULT = types(BASE, 'discord microsoftTeams sendGrid');
 const SENDS = /^(send|post|reply|create|push)/;
 
 const READS =
-	/^(get|search|list|download|read|query|lookup|find(?!OneAnd)|select|count|fetch|history|info|enrich|analyze|detect|translate|row(Not)?Exists)/;
+	/^(get|search|list|download|read|query|lookup|find(?!OneAnd)|select|count|fetch|history|info|enrich|analyze|detect|translate|row(Not)?Exists|(keys|llen|availability|replies|members?|stats|status)$)/;
 const SQL_READ = /^=?\s*(select|with|show)\b/i;
 const SQL_WRITE = /\b(insert|update|delete|merge|into|drop|alter|create|truncate|call|grant)\b/i;
 
@@ -108,9 +110,10 @@ function appKind(type: string, parameters: Record<string, unknown>): NodeKind {
 	}
 	const reading = (defaultReads as Record<string, string[] | undefined>)[type];
 	if (operation ? readsByName(operation) : reading?.includes(String(resource))) return 'lookup';
-	const sends =
-		(!resource || MESSAGE_RESOURCE.test(String(resource))) &&
-		(!operation || SENDS.test(String(operation)));
+	const isMessage = resource
+		? MESSAGE_RESOURCE.test(String(resource))
+		: !NOT_MESSAGE_BY_DEFAULT.includes(type) || parameters.authentication === 'webhook';
+	const sends = isMessage && (!operation || SENDS.test(String(operation)));
 	return sends && MESSENGERS.includes(type) ? 'message' : 'write';
 }
 

@@ -1,0 +1,59 @@
+import { lintWiring } from '../../core/wiring/lintWiring';
+import { isEffect, kindOf, readsByName } from '../../core/wiring/nodeKind';
+import { stockNodes, stockOperations } from '../../demo/n8n/stockOperations';
+import { node, webhook, workflow } from '../../demo/n8n/workflow';
+import { sharedN8n } from '../support/sharedN8n';
+import { validate } from './gates';
+
+const n8n = sharedN8n();
+
+test('a run from the editor shows what lint finds, and a production run does not', async () => {
+	const start = node('Start', 'manualTrigger', 1);
+	const gate = validate({ user: 'u1', tenant: 'acme', callerDetails: {} });
+	// Nothing is valid here, so the write never runs.
+	const write = node('Save <b>', 'dataTable', 1, {
+		dataTableId: { __rl: true, mode: 'id', value: 'none' },
+	});
+	const flow = workflow('Miswired').chain(start, [gate, 1], write).chain(webhook(), gate);
+	const findings = lintWiring(flow);
+	expect(findings.map(({ rule }) => rule)).toEqual(['unguarded-effect', 'no-error-workflow']);
+
+	const saved = await n8n.publish(flow);
+	const warnings = ({ data }) =>
+		(data.resultData.runData.Validate[0].hints ?? []).filter(({ type }) => type === 'warning');
+	await n8n.call(saved, {});
+	const [production] = await n8n.awaitExecutions(saved);
+	expect(warnings(production)).toEqual([]);
+	const [hint] = warnings(await n8n.run(saved, { trigger: 'Start' }));
+	expect(hint.message.split('<br>')).toEqual(
+		findings.map(({ message }) => message.replace('<b>', '&#60;b&#62;')),
+	);
+});
+
+test("none of n8n's operations that write passes for a lookup once it is exported", async () => {
+	const operations = (await stockOperations()).map((entry) => ({
+		...entry,
+		kind: kindOf({ name: '', type: entry.type, parameters: entry.exported }),
+	}));
+	const WRITES = /create|update|delete|insert|upsert|remove|upload|replace|^(send|add|post|set)/i;
+	const lookups = operations.filter(({ kind }) => kind === 'lookup');
+	const writing = lookups.filter(
+		({ operation }) => WRITES.test(operation) && !/^get/.test(operation),
+	);
+	expect(writing).toEqual([]);
+	// If this fails, scripts/defaultReads.ts has not been run for this n8n.
+	const reads = operations.filter(({ operation }) => readsByName(operation));
+	expect(reads.filter(({ kind }) => kind === 'write').length).toBeLessThan(reads.length / 100);
+});
+
+test("each of n8n's nodes that runs a model with tools is known as a model", async () => {
+	const hosts = (await stockNodes('@n8n/n8n-nodes-langchain')).filter(
+		({ inputs, outputs }) =>
+			JSON.stringify(inputs).includes('ai_tool') && String(outputs) === 'main',
+	);
+	const unknown = hosts
+		.filter(({ name }) => isEffect({ name, type: name }))
+		.map(({ name }) => name);
+	expect(hosts.length).toBeGreaterThan(5);
+	expect(unknown).toEqual(['@n8n/n8n-nodes-langchain.toolExecutor']);
+});
