@@ -29,7 +29,9 @@ export function registryOf(node: GraphNode): Registry | undefined {
 		isGuardNode(node, 'validateToolCall', 'guardTools') ||
 		(isGuardNode(node, 'guardLedger') && parameters.resource === 'registry');
 	if (!hasRegistry || node.disabled) return undefined;
-	const { registrySource = isGuardNode(node, 'guardTools') ? undefined : 'fields' } = parameters;
+	// By default these two take their tools from other nodes.
+	const borrows = isGuardNode(node, 'guardTools') || parameters.operation === 'describeTools';
+	const { registrySource = borrows ? undefined : 'fields' } = parameters;
 	if (registrySource === 'text') return loadRegistry(String(parameters.registry ?? ''));
 	if (registrySource !== 'fields') return undefined;
 	const { tool } = withDefaults([toolsField], parameters).tools as unknown as { tool: ToolForm[] };

@@ -3,8 +3,10 @@ import { finding, type NodeFinding } from './finding';
 import { inputsOf, isGuardNode, type Graph, type GraphNode } from './graph';
 import { isAiNode, isBaseNode, isEffect, kindOf } from './nodeKind';
 
-function toolsOf(graph: Graph, host: GraphNode): GraphNode[] {
-	return inputsOf(graph, host, 'ai_tool')
+const [TOOLS_INPUT, LOOKUPS_INPUT] = [0, 1];
+
+function toolsOf(graph: Graph, host: GraphNode, input?: number): GraphNode[] {
+	return inputsOf(graph, host, 'ai_tool', input)
 		.map(({ node }) => node)
 		.filter(({ disabled }) => !disabled);
 }
@@ -34,18 +36,28 @@ function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
 	);
 }
 
-function retries(graph: Graph, guard: GraphNode): NodeFinding[] {
-	// n8n names the tool form of a node after the node.
-	return toolsOf(graph, guard)
-		.filter((tool) => tool.retryOnFail && !isInert(tool))
-		.filter((tool) => isEffect({ ...tool, type: tool.type.replace(/Tool$/, '') }))
-		.map(retryFinding);
+/** n8n names the tool form of a node after the node. */
+function acts(tool: GraphNode): boolean {
+	return !isInert(tool) && isEffect({ ...tool, type: tool.type.replace(/Tool$/, '') });
+}
+
+function attachments(graph: Graph, guard: GraphNode): NodeFinding[] {
+	const retrying = toolsOf(graph, guard, TOOLS_INPUT).filter((tool) => tool.retryOnFail);
+	// What a workflow or code does cannot be seen, and here the user has called it a lookup.
+	const lookups = toolsOf(graph, guard, LOOKUPS_INPUT).filter(
+		(lookup) => !isAiNode(lookup, 'toolWorkflow', 'toolCode'),
+	);
+	const problem = `changes something, and as a lookup of "${guard.name}" it runs before the call is allowed. Attach it to Tools.`;
+	return [
+		...retrying.filter(acts).map(retryFinding),
+		...lookups.filter(acts).map((lookup) => finding('unguarded-effect', lookup, problem)),
+	];
 }
 
 export function checkTools(graph: Graph): NodeFinding[] {
 	return graph.nodes.flatMap((host) => {
 		if (host.disabled) return [];
-		if (isGuardNode(host, 'guardTools')) return retries(graph, host);
+		if (isGuardNode(host, 'guardTools')) return attachments(graph, host);
 		// What is attached to another of this package's nodes notifies approvers.
 		return kindOf(host) === 'guard' ? [] : bypasses(graph, host);
 	});

@@ -14,7 +14,10 @@ export interface GraphNode {
 export interface Graph {
 	nodes: GraphNode[];
 	/** By source node, connection type and output. */
-	connections: Record<string, Record<string, Array<Array<{ node: string }> | null>>>;
+	connections: Record<
+		string,
+		Record<string, Array<Array<{ node: string; index?: number }> | null>>
+	>;
 	settings?: { errorWorkflow?: string };
 }
 
@@ -49,11 +52,18 @@ export function downstream(
 	return [...reached];
 }
 
-/** The outputs that are connected straight to a node. */
-export function inputsOf(graph: Graph, target: GraphNode, type: string = 'main'): Outlet[] {
+/** The outputs that are connected straight to a node, or to one of its inputs. */
+export function inputsOf(
+	graph: Graph,
+	target: GraphNode,
+	type: string = 'main',
+	input?: number,
+): Outlet[] {
+	const arrives = ({ node, index = 0 }: { node: string; index?: number }): boolean =>
+		node === target.name && index === (input ?? index);
 	return graph.nodes.flatMap((node) =>
 		(graph.connections[node.name]?.[type] ?? []).flatMap((targets, output) =>
-			targets?.some((to) => to.node === target.name) ? [{ node, output }] : [],
+			targets?.some(arrives) ? [{ node, output }] : [],
 		),
 	);
 }

@@ -36,7 +36,9 @@ test('reads the registry in a node, in every form of export', async () => {
 			{ workflow: 'Flow', node: 'Validate', tool: 'issue_refund', rule: 'unbounded-number' },
 		]);
 	}
-	expect((await lint(save(gate({ registrySource: 'credential' })))).code).toBe(0);
+	for (const elsewhere of [{ registrySource: 'credential' }, { operation: 'describeTools' }]) {
+		expect((await lint(save(gate(elsewhere)))).code).toBe(0);
+	}
 });
 
 test('fills in the defaults that an export leaves out of a form', async () => {

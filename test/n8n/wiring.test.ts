@@ -24,7 +24,7 @@ test('a run from the editor shows what lint finds, and a production run does not
 	await n8n.call(saved, {});
 	const [production] = await n8n.awaitExecutions(saved);
 	expect(warnings(production)).toEqual([]);
-	const [hint] = warnings(await n8n.run(saved, { trigger: 'Start' }));
+	const [hint] = warnings(await n8n.run(saved, 'Start'));
 	expect(hint.message.split('<br>')).toEqual(
 		findings.map(({ message }) => message.replace('<b>', '&#60;b&#62;')),
 	);

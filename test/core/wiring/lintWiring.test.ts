@@ -337,12 +337,29 @@ describe('tools', () => {
 		expect([retrying('GET'), retrying('POST')]).toEqual([[], ['retry-on-fail X']]);
 	});
 
-	test.each(['={{ $json.tenant }}', "={{ $fromAI('tenant') }}"])(
-		'the caller is not %s',
-		(tenant) => {
-			expect(attached(guard({ tenant }), agent)).toEqual(['caller-from-model Guard']);
-		},
-	);
+	test('a lookup must not write, and a notification may retry', () => {
+		const onInput = (index) => {
+			const tool = stock('httpRequestTool', { method: 'POST' }, { retryOnFail: true });
+			const flow = workflow('W').attach(tool, 'ai_tool', guard());
+			flow.connections.X.ai_tool[0][0].index = index;
+			return found(flow);
+		};
+		expect([onInput(1), onInput(2)]).toEqual([['unguarded-effect X'], []]);
+	});
+
+	test("the caller may be in the agent's input, unless a model wrote that", () => {
+		const after = (source, tenant) => {
+			const flow = workflow('W', { errorWorkflow: 'e1' }).chain(source, agent);
+			return found(flow.attach(guard({ tenant }), 'ai_tool', agent));
+		};
+		const [body, wrong] = ['={{ $json.body.tenant }}', ['caller-from-model Guard']];
+		expect(after(webhook(), body)).toEqual([]);
+		expect(after(webhook(), "={{ $fromAI('tenant') }}")).toEqual(wrong);
+		expect(after(node('First', 'ai.chainLlm', 1), '={{ $json.output.tenant }}')).toEqual(wrong);
+		const mcp = node('MCP', 'ai.mcpTrigger', 2);
+		expect(attached(guard({ tenant: body }), mcp)).toEqual(wrong);
+		expect(attached(guard({ tenant: '={{ $json.headers.tenant }}' }), mcp)).toEqual([]);
+	});
 });
 
 test('an error workflow is set or built in, unless nothing runs unattended', () => {
