@@ -9,7 +9,7 @@ import {
 	type IWebhookResponseData,
 	type SupplyData,
 } from 'n8n-workflow';
-import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
 import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
@@ -36,7 +36,7 @@ export class GuardTools implements INodeType {
 		})),
 		outputs: [NodeConnectionTypes.AiTool],
 		outputNames: ['Tool'],
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		webhooks: WAITING_WEBHOOKS,
 		properties,
 	};

@@ -8,6 +8,7 @@ import {
 import { callerFields, entryOptions } from '../shared/fields/caller';
 import { policyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
+import { storeField } from '../shared/fields/store';
 import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
 
 const [sourceField, ...sourceDetails] = registryFields();
@@ -84,6 +85,7 @@ export const properties: INodeProperties[] = [
 	})),
 	approversField,
 	...notifyFields(),
+	storeField,
 	{
 		displayName: 'Options',
 		name: 'options',
