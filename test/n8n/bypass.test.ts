@@ -5,12 +5,14 @@ import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
 import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
 import { loadRefundFlow } from '../../demo/refundFlow';
 import { decide, linkIn } from '../../demo/reviewForm';
+import { goodRefund } from './badRefunds';
 import { execute, gate, lookUp, mailApprover, pay, policy, refundCall, validate } from './gates';
 import {
 	connect,
 	insertBefore,
 	MODES,
 	nodeOf,
+	runPinned,
 	setRefundStage,
 	type RefundStage,
 } from './refundStage';
@@ -30,13 +32,29 @@ const EXECUTE = 'Idempotent Execute';
 const refusals = (execution: Execution, name = EXECUTE) =>
 	execution.outputs(name)[0].map(({ refusal }) => (refusal as IDataObject)?.code);
 
-/** Sends one refund through the template as `change` leaves it, and gives its execution. */
+/** Runs the template, as `change` leaves it, on a valid proposal to refund a new order. */
 async function through(amount: number, change: (flow: WorkflowJson) => unknown, mode = MODES[0]) {
-	const flow = await stage.publishRefund(mode, change);
-	const refund = stage.refund(flow, amount);
-	await refund.send();
-	return { ...refund, flow, execution: (await stage.n8n.awaitExecutions(flow))[0] };
+	const flow = await loadRefundFlow(stage, mode);
+	change(flow);
+	const refund = stage.refund(flow as SavedWorkflow, amount);
+	const { claims, key } = refund.request;
+	const execution = await runPinned(flow, {
+		'Refund Request': { jwtPayload: claims, headers: { 'idempotency-key': key } },
+		'Propose Refund': { tool: 'issue_refund', arguments: goodRefund(refund.order.id, amount) },
+	});
+	return { ...refund, execution };
 }
+
+test.concurrent('the template pays when nothing is changed', async () => {
+	expect((await through(25, () => undefined)).paid()).toEqual([25]);
+});
+
+test.concurrent('the shop does not refund on the credential of the lookups', async () => {
+	const { execution, paid } = await through(25, (flow) => {
+		nodeOf(flow, 'Issue Refund').credentials = nodeOf(flow, 'Look Up Order').credentials;
+	});
+	expect([refusals(execution, 'Verify Result'), paid()]).toEqual([['tool_refused'], []]);
+});
 
 /** Makes the node's own code throw. */
 function sabotage(flow: WorkflowJson, name: string) {
@@ -97,10 +115,8 @@ test.concurrent('an approved item that is pinned in the editor pays nothing', as
 	flow.nodes.unshift(node('Start', 'manualTrigger', 1));
 	connect(flow, 'Start', 0, 'Approval Gate');
 	connect(flow, 'Approval Gate', 0, 'Look Up Order Again');
-	flow.connections[EXECUTE].main[0] = [];
-	const pinData = { 'Approval Gate': [{ json: approved }] };
-	const saved = await stage.n8n.rest<SavedWorkflow>('POST', '/workflows', { ...flow, pinData });
-	expect([refusals(await stage.n8n.run(saved, 'Start')), paid()]).toEqual([['invalid_seal'], []]);
+	const execution = await runPinned(flow, { 'Approval Gate': approved });
+	expect([refusals(execution), paid()]).toEqual([['invalid_seal'], []]);
 });
 
 test.concurrent.each([
@@ -240,15 +256,15 @@ async function publishWaitingChild(last = node('Done', 'noOp', 1)) {
 test.concurrent('a notification workflow that waits approves nothing', async () => {
 	const approved = node('Approved', 'set', 3.4, { mode: 'raw', jsonOutput: '{"approved":true}' });
 	const child = await publishWaitingChild(approved);
-	const { flow, paid } = await through(600, (template) => {
+	const { execution, paid } = await through(600, (template) => {
 		const { parameters } = nodeOf(template, 'Approval Gate');
 		Object.assign(parameters, { notifyWith: 'workflow', notifyWorkflow: child.selected });
 		delete template.connections['Mail Approver'];
 		connect(template, 'Approval Gate', 0, EXECUTE);
 	});
 	await child.resume();
-	const [execution] = await stage.n8n.awaitExecutions(flow, 1, ['success', 'error']);
-	expect([execution.error, paid()]).toEqual([expect.stringContaining('wait'), []]);
+	const { error } = await stage.n8n.awaitExecution(execution.id, ['success', 'error']);
+	expect([error, paid()]).toEqual([expect.stringContaining('wait'), []]);
 });
 
 test.concurrent('a side effect that waits is unknown, and is not started again', async () => {

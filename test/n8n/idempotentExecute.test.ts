@@ -2,16 +2,21 @@ import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
 import type { Execution } from '../../demo/n8n/execution';
 import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
+import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
 import type { RefundMode } from '../../demo/refundFlow';
 import { setStage, type Stage } from '../../demo/stage';
+import { waitFor } from '../../demo/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import { execute, lookUp, pay, policy, refundCall, validate, verify } from './gates';
-import { MODES, nodeOf } from './refundStage';
+import { MODES, nodeOf, runPinned } from './refundStage';
 
 const n8n = sharedN8n();
 let stage: Stage;
-beforeAll(async () => void (stage = await setStage(n8n)));
+const published = {} as Record<RefundMode, SavedWorkflow>;
+beforeAll(async () => {
+	stage = await setStage(n8n);
+	for (const mode of MODES) published[mode] = await n8n.publish(await guarded(mode, [paying()]));
+});
 afterAll(() => stage.stop());
 
 const registry = `
@@ -39,7 +44,7 @@ const executing = (parameters = {}, settings = {}) =>
 	execute({ facts: {}, options: { waitSeconds: 0 }, ...parameters }, settings);
 
 /** One item for each of the body's `entries`, through the gates as far as `last`. */
-function gatesTo(last: INode, trigger = [webhook({ options: { rawBody: true } })]) {
+function gatesTo(last: INode) {
 	const split = node('Split', 'splitOut', 1, {
 		fieldToSplitOut: 'body.entries',
 		options: { includeBinary: true },
@@ -48,22 +53,22 @@ function gatesTo(last: INode, trigger = [webhook({ options: { rawBody: true } })
 		[validate({ registry }), 1],
 		[policy({ facts: {} }), 1],
 	] as Array<[INode, number]>;
-	return workflow('Execute').chain(...trigger, split, ...checks, last);
+	return workflow('Execute').chain(webhook({ options: { rawBody: true } }), split, ...checks, last);
 }
 
 /** The side effect in either mode. What is confirmed goes on to a node named Confirmed. */
-async function guarded(mode: RefundMode, effect: INode[], trigger?: INode[]) {
+async function guarded(mode: RefundMode, effect: INode[]) {
 	const confirmed = setJson(
 		'Confirmed',
 		'={{ { tag: $("Split").item.json.tag, result: $json.result } }}',
 	);
 	if (mode === 'nextNodes') {
 		const run = executing();
-		return gatesTo(run, trigger).chain([run, 1], ...effect, [verify(), 1], confirmed);
+		return gatesTo(run).chain([run, 1], ...effect, [verify(), 1], confirmed);
 	}
 	const child = await n8n.publish(workflow('Effect').chain(calledBy(), ...effect));
 	const run = executing(runs(child.id));
-	return gatesTo(run, trigger).chain([run, 2], confirmed);
+	return gatesTo(run).chain([run, 2], confirmed);
 }
 
 /** Entries for new orders of a new tenant, whose keys and limits are therefore unspent. */
@@ -77,14 +82,23 @@ function entriesFor(...amounts: number[]) {
 	return { entries, orders, paid: () => orders.map(({ refunded }) => refunded) };
 }
 
-async function send(flow: SavedWorkflow, entries: object[]): Promise<Execution> {
-	const before = (await n8n.executions(flow)).length;
-	await n8n.call(flow, { entries });
-	return (await n8n.awaitExecutions(flow, before + 1)).at(-1)!;
+/** Gives the execution of these entries, which other tests' executions may have overtaken. */
+async function send(flow: SavedWorkflow, entries: object[], child?: string): Promise<Execution> {
+	const mark = randomUUID();
+	await n8n.call(flow, { entries, mark, child });
+	return await waitFor('the execution', async () => {
+		for (const { id } of (await n8n.executions(flow)).reverse()) {
+			const execution = await n8n.awaitExecution(id);
+			if (JSON.stringify(execution.outputs('Webhook')).includes(mark)) return execution;
+		}
+	});
 }
 
+const testRun = (flow: WorkflowJson, entries: object[]) =>
+	runPinned(flow, { Webhook: { body: { entries } } });
+
 test.concurrent.each(MODES)('%s: items keep their fields, files and links', async (mode) => {
-	const flow = await n8n.publish(await guarded(mode, [paying()]));
+	const flow = published[mode];
 	const { entries, orders, paid } = entriesFor(1, -2, 3, 4, 5);
 	await send(flow, [entries[2]]);
 	const execution = await send(flow, entries);
@@ -114,9 +128,9 @@ test.concurrent.each(MODES)('%s: items keep their fields, files and links', asyn
 });
 
 test.concurrent.each(MODES)('%s: a call twice in one batch is paid once', async (mode) => {
-	const flow = await n8n.publish(await guarded(mode, [paying()]));
+	const flow = published[mode];
 	const { entries, paid } = entriesFor(7);
-	const outputs = (await send(flow, [entries[0], entries[0]])).outputs('Execute');
+	const outputs = (await testRun(flow, [entries[0], entries[0]])).outputs('Execute');
 	expect(paid()).toEqual([7]);
 	if (mode === 'nextNodes')
 		expect(outputs[0]).toMatchObject([{ refusal: { code: 'in_progress' } }]);
@@ -126,14 +140,14 @@ test.concurrent.each(MODES)('%s: a call twice in one batch is paid once', async 
 test.concurrent.each(MODES)('%s: several items are one result, and none is none', async (mode) => {
 	const parts = '={{ { parts: [{ n: 1 }, { n: 2 }, { n: 3 }].slice(0, $json.body.amount - 1) } }}';
 	const split = node('Each Part', 'splitOut', 1, { fieldToSplitOut: 'parts' });
-	const flow = await n8n.publish(await guarded(mode, [paying(), setJson('Parts', parts), split]));
+	const flow = await guarded(mode, [paying(), setJson('Parts', parts), split]);
 	const { entries, paid } = entriesFor(3, 1, 4);
-	const confirmed = (await send(flow, entries)).outputs('Confirmed')[0];
+	const confirmed = (await testRun(flow, entries)).outputs('Confirmed')[0];
 	expect(confirmed).toEqual([
 		{ tag: 0, result: [{ n: 1 }, { n: 2 }] },
 		{ tag: 2, result: [{ n: 1 }, { n: 2 }, { n: 3 }] },
 	]);
-	const [[again]] = (await send(flow, [entries[1]])).outputs('Execute');
+	const [[again]] = (await testRun(flow, [entries[1]])).outputs('Execute');
 	expect(again.refusal).toHaveProperty(
 		'code',
 		expect.stringMatching(/in_progress|outcome_unknown/),
@@ -147,15 +161,13 @@ test.concurrent('in a loop, each round pays its own call', async () => {
 	const split = node('Split', 'splitOut', 1, { fieldToSplitOut: 'body.entries' });
 	const [validating, run] = [validate({ registry }), executing()];
 	const order = lookUp('Order', shop, credentials['Shop: read only']);
-	const flow = await n8n.publish(
-		workflow('Loop')
-			.chain(webhook(), split, [loop, 1], [validating, 1], order, [policy(), 1], run)
-			.chain([run, 1], paying(), [verify(), 1], loop, node('Done', 'noOp', 1))
-			.chain(validating, loop)
-			.chain([run, 2], loop),
-	);
+	const flow = workflow('Loop')
+		.chain(webhook(), split, [loop, 1], [validating, 1], order, [policy(), 1], run)
+		.chain([run, 1], paying(), [verify(), 1], loop, node('Done', 'noOp', 1))
+		.chain(validating, loop)
+		.chain([run, 2], loop);
 	const { entries, paid } = entriesFor(1, -2, 3);
-	expect((await send(flow, [...entries, entries[0]])).outputs('Done')[0]).toMatchObject([
+	expect((await testRun(flow, [...entries, entries[0]])).outputs('Done')[0]).toMatchObject([
 		{ result: { amount: 1 }, duplicate: false },
 		{ refusal: { code: 'invalid_arguments' } },
 		{ result: { amount: 3 }, duplicate: false },
@@ -169,23 +181,20 @@ test.concurrent.each([
 	['Execute Once', { executeOnce: true }],
 ])('%s on the side effect is refused before anything is claimed', async (setting, settings) => {
 	const { entries, paid } = entriesFor(1, 2);
-	const [wrong, mended] = await Promise.all(
-		[settings, {}].map(async (each) => n8n.publish(await guarded('nextNodes', [paying(each)]))),
-	);
-	expect((await send(wrong, entries)).error).toContain(`"Pay" has ${setting} turned on`);
+	const wrong = await guarded('nextNodes', [paying(settings)]);
+	expect((await testRun(wrong, entries)).error).toContain(`"Pay" has ${setting} turned on`);
 	expect(paid()).toEqual([0, 0]);
-	await send(mended, entries);
+	await testRun(published.nextNodes, entries);
 	expect(paid()).toEqual([1, 2]);
 });
 
 test.concurrent('Execute Once on the node itself leaves the other calls unclaimed', async () => {
-	const built = await guarded('nextNodes', [paying()]);
-	nodeOf(built, 'Execute').executeOnce = true;
-	const flow = await n8n.publish(built);
+	const flow = await guarded('nextNodes', [paying()]);
+	nodeOf(flow, 'Execute').executeOnce = true;
 	const { entries, paid } = entriesFor(1, 2);
-	await send(flow, entries);
+	await testRun(flow, entries);
 	expect(paid()).toEqual([1, 0]);
-	await send(flow, [entries[1]]);
+	await testRun(flow, [entries[1]]);
 	expect(paid()).toEqual([1, 2]);
 });
 
@@ -193,13 +202,12 @@ test.concurrent(
 	'a sub-workflow that fails is unknown, whatever its error and Retry On Fail',
 	async () => {
 		const fail = node('Fail', 'stopAndError', 1, { errorMessage: 'Workflow does not exist.' });
-		const built = await guarded('subWorkflow', [paying(), fail]);
-		nodeOf(built, 'Execute').retryOnFail = true;
-		const flow = await n8n.publish(built);
+		const flow = await guarded('subWorkflow', [paying(), fail]);
+		nodeOf(flow, 'Execute').retryOnFail = true;
 		const { entries, paid } = entriesFor(9);
 		const unknown = [{ refusal: { code: 'outcome_unknown' } }];
-		expect((await send(flow, entries)).outputs('Execute')[1]).toMatchObject(unknown);
-		expect((await send(flow, entries)).outputs('Execute')[0]).toMatchObject(unknown);
+		expect((await testRun(flow, entries)).outputs('Execute')[1]).toMatchObject(unknown);
+		expect((await testRun(flow, entries)).outputs('Execute')[0]).toMatchObject(unknown);
 		expect(paid()).toEqual([9]);
 	},
 );
@@ -210,50 +218,40 @@ test.concurrent('a sub-workflow that cannot start is an error, and spends nothin
 		{ id: 'missing' },
 		n8n.createWorkflow(child()),
 		n8n.publish(child({ callerPolicy: 'none' })),
-		n8n.publish(child()),
 	]);
-	const flows = await Promise.all(
-		children.map(({ id }) => n8n.publish(gatesTo(executing(runs(id))))),
+	const flow = await n8n.publish(
+		gatesTo(executing(runs('={{ $("Webhook").item.json.body.child }}'))),
 	);
 	const { entries, paid } = entriesFor(9);
-	for (const flow of flows.slice(0, -1)) {
-		expect((await send(flow, entries)).error).toContain('The sub-workflow cannot be started');
+	for (const { id } of children) {
+		expect((await send(flow, entries, id)).error).toContain('The sub-workflow cannot be started');
 	}
 	expect(paid()).toEqual([0]);
-	await send(flows.at(-1)!, entries);
+	await send(published.subWorkflow, entries);
 	expect(paid()).toEqual([9]);
 });
 
 test.concurrent('fields that a sub-workflow only passes on are not its result', async () => {
 	const assignments = [{ id: 'done', name: 'done', value: true, type: 'boolean' }];
 	const adds = node('Add', 'set', 3.4, { assignments: { assignments }, includeOtherFields: true });
-	const flow = await n8n.publish(await guarded('subWorkflow', [adds]));
-	const execution = await send(flow, entriesFor(1).entries);
+	const flow = await guarded('subWorkflow', [adds]);
+	const execution = await testRun(flow, entriesFor(1).entries);
 	expect(execution.outputs('Confirmed')[0]).toEqual([{ tag: 0, result: { done: true } }]);
 });
 
 test.concurrent.each(MODES)(
 	"%s: a test run spends none of production's keys or limits, and repeats no effect",
 	async (mode) => {
-		const built = await guarded(mode, [paying()]);
-		const production = await n8n.publish(built);
+		const production = published[mode];
 		const { entries, paid } = entriesFor(1, 2, 3, 4);
-		const testRun = (chosen: object[]) => {
-			const given = setJson('Webhook', JSON.stringify({ body: { entries: chosen } }));
-			const start = node('Test', 'manualTrigger', 1);
-			const draft = workflow('Test run').chain(start, given);
-			draft.nodes.push(...built.nodes.slice(1));
-			Object.assign(draft.connections, built.connections);
-			return n8n.run(draft);
-		};
 		const hintsOf = ({ data }: Execution) => data.resultData.runData.Execute[0].hints ?? [];
 
 		expect(hintsOf(await send(production, [entries[0]]))).toEqual([]);
-		const first = await testRun(entries);
+		const first = await testRun(production, entries);
 		expect(hintsOf(first)).toContainEqual(
 			expect.objectContaining({ message: expect.stringContaining('This is a test run') }),
 		);
-		await testRun(entries);
+		await testRun(production, entries);
 		expect(paid()).toEqual([1, 2, 3, 4]);
 
 		// The tests used up a limit of three. Production has two calls left, and its own keys.

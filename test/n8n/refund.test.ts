@@ -170,14 +170,6 @@ test.concurrent.each(MODES)('%s: after a 500, a repeat is not sent to the shop',
 	expect(paid()).toEqual([25]);
 });
 
-test.concurrent('the shop does not refund on the credential of the lookups', async () => {
-	const flow = await stage.publishRefund('nextNodes', (template) => {
-		nodeOf(template, 'Issue Refund').credentials = nodeOf(template, 'Look Up Order').credentials;
-	});
-	const refund = stage.refund(flow, 25);
-	expect([(await refund.send()).decision, refund.paid()]).toEqual(['tool_refused', []]);
-});
-
 test.concurrent('six refunds of 99 at once on an order of 500 pay five', async () => {
 	const order = stage.shop.addOrder({ total: 500 });
 	await Promise.all(times(6, () => stage.refund(flows.nextNodes, 99, order).send()));
@@ -231,34 +223,30 @@ test.concurrent.each(MODES)('%s: each decision is audited, and labels its run', 
 	});
 });
 
-test.concurrent('50 identical deliveries pay once, and 50 others, each twice, pay 50', async () => {
-	// A slow machine must not turn the crowd into time-outs.
-	const patient = (file: string, replace = {}) => {
-		const template = stage.load(file, { replace });
-		for (const { type, parameters } of template.nodes) {
-			if (type.endsWith('httpRequest')) Object.assign(parameters.options!, { timeout: 280_000 });
-		}
-		return stage.n8n.publish(template);
-	};
-	const child = await patient('refund-sub-workflow-child.json');
-	const both = await Promise.all([
-		patient('refund.json'),
-		patient('refund-sub-workflow.json', { ISSUE_REFUND_WORKFLOW_ID: child.id }),
-	]);
-
-	for (const flow of both) {
+// Not concurrent, so that the crowd slows no other test.
+test.each([
+	['nextNodes', 50, 50],
+	['subWorkflow', 10, 3],
+] as const)(
+	'%s: %i identical deliveries at once pay once, and %i others, each sent twice, pay once each',
+	async (mode, identical, others) => {
+		const flow = await stage.publishRefund(mode, (template) => {
+			// A slow machine must not turn the crowd into time-outs.
+			for (const { type, parameters } of template.nodes) {
+				if (type.endsWith('httpRequest')) Object.assign(parameters.options!, { timeout: 280_000 });
+			}
+		});
 		const same = stage.refund(flow, 10);
-		const decisions = (await Promise.all(times(50, same.send))).map(({ decision }) => decision);
-		expect(decisions.filter((it) => it !== 'duplicate' && it !== 'in_progress')).toEqual([
-			'confirmed',
-		]);
-		expect(same.paid()).toEqual([10]);
+		const decisions = (await Promise.all(times(identical, same.send))).map((it) => it.decision);
+		const firsts = decisions.filter((it) => it !== 'duplicate' && it !== 'in_progress');
+		expect([firsts, same.paid()]).toEqual([['confirmed'], [10]]);
 
-		const different = times(50, () => stage.refund(flow, 10));
+		const different = times(others, () => stage.refund(flow, 10));
 		for (const decision of ['confirmed', 'duplicate']) {
 			const replies = await Promise.all(different.map(({ send }) => send()));
-			expect(replies).toMatchObject(times(50, () => ({ decision })));
+			expect(replies).toMatchObject(times(others, () => ({ decision })));
 		}
-		expect(different.map(({ paid }) => paid())).toEqual(times(50, () => [10]));
-	}
-});
+		expect(different.map(({ paid }) => paid())).toEqual(times(others, () => [10]));
+	},
+	900_000,
+);

@@ -31,6 +31,15 @@ export function insertBefore(flow: WorkflowJson, name: string, inserted: INode) 
 	connect(flow, inserted.name, 0, name);
 }
 
+/** Runs a workflow as the editor does with these nodes pinned, which costs far less than publishing it. */
+export async function runPinned(flow: WorkflowJson, pins: Record<string, object>) {
+	const n8n = sharedN8n();
+	const { name, nodes, connections } = flow;
+	const pinData = Object.fromEntries(Object.entries(pins).map(([at, json]) => [at, [{ json }]]));
+	const draft = { name, nodes, connections, pinData, settings: { executionOrder: 'v1' } };
+	return await n8n.run(await n8n.rest<SavedWorkflow>('POST', '/workflows', draft));
+}
+
 export type RefundStage = Awaited<ReturnType<typeof setRefundStage>>;
 
 /** The demo's stage, with what tests of the refund templates do on it. */
