@@ -60,7 +60,7 @@ function examine(guard: Guard, gate: Gate, toolCall: unknown): { call: Call } | 
 	if (store && store !== guard.store.kind) {
 		throw new ConfigurationError(
 			'This node does not use the store that the call was validated with',
-			'Pick the same Tool Guard credential here as on Validate Tool Call.',
+			'Set Store, and any credential, as on Validate Tool Call.',
 		);
 	}
 	const denial = store ? brokenSeal('forged, or from another execution') : skipped(gate);

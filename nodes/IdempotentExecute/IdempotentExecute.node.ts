@@ -6,7 +6,7 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import { namedValuesField, refreshCallerField } from '../shared/fields/facts';
-import { OPTIONAL_CREDENTIAL } from '../shared/fields/registry';
+import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS } from './claimInput';
@@ -31,7 +31,7 @@ export class IdempotentExecute implements INodeType {
 			'={{ $parameter.mode === "subWorkflow" ? "run a sub-workflow once" : "run the next nodes once" }}',
 		inputs: [NodeConnectionTypes.Main],
 		outputs: `={{ ($parameter.mode === 'subWorkflow' ? ['Refused', 'Not Confirmed', 'Confirmed'] : ['Refused', 'Run', 'Duplicate']).map((displayName) => ({ type: 'main', displayName })) }}`,
-		credentials: OPTIONAL_CREDENTIAL,
+		credentials: STORE_CREDENTIAL,
 		properties: [
 			{
 				displayName: 'Run',
@@ -78,6 +78,7 @@ export class IdempotentExecute implements INodeType {
 				description:
 					'The facts as they are now. A call that waited for approval needs them from a second lookup.',
 			}),
+			storeField,
 			{
 				displayName: 'Options',
 				name: 'options',
