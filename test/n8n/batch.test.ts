@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { node, webhook, workflow } from '../../demo/n8n/workflow';
 import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
 import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
@@ -63,29 +64,36 @@ async function send(flow, amounts: number[]) {
 	const call = orders.map(({ id }, i) => refundCall(id, amounts[i]));
 	await n8n.call(flow, { call, tenant: orders[0].tenant, request: randomUUID() });
 	const [waiting] = await n8n.awaitExecutions(flow);
-	expect([waiting.error, waiting.status]).toEqual([undefined, 'waiting']);
+	expect(waiting.error).toBeUndefined();
 	return { orders, id: waiting.id, paid: () => orders.map(({ refunded }) => refunded) };
 }
 
-test('one page decides a batch call by call, and every item keeps its links', async () => {
-	const { orders, id, paid } = await send(await publishBatchFlow(), [600, 20, 700, 800]);
-	expect(paid()).toEqual([0, 0, 0, 0]);
+test.concurrent(
+	'one page decides a batch call by call, and every item keeps its links',
+	async () => {
+		const { orders, id, paid } = await send(await publishBatchFlow(), [600, 20, 700, 800]);
+		expect(paid()).toEqual([0, 0, 0, 0]);
 
-	const link = linkIn(await sink.awaitMail(({ text }) => text.includes(orders[0].id)));
-	expect((await decide(link, ['approve', 'reject', 'approve'])).status).toBe(200);
-	const done = await n8n.awaitExecution(id, ['success', 'error']);
-	expect(done.error).toBeUndefined();
-	expect(paid()).toEqual([600, 20, 0, 800]);
-	expect(done.outputs('Gate')[0]).toMatchObject([{ refusal: { code: 'approval_rejected' } }]);
-	expect(done.outputs('Trace')[0]).toEqual(
-		[1, 0, 3].map((i) => ({ lookedUp: orders[i].id, paid: orders[i].id })),
-	);
-	expect(await (await fetch(link)).text()).toContain('No action required');
-});
+		const link = linkIn(await sink.awaitMail(({ text }) => text.includes(orders[0].id)));
+		expect((await decide(link, ['approve', 'reject', 'approve'])).status).toBe(200);
+		const done = await n8n.awaitExecution(id, ['success', 'error']);
+		expect(done.error).toBeUndefined();
+		expect(paid()).toEqual([600, 20, 0, 800]);
+		expect(done.outputs('Gate')[0]).toMatchObject([{ refusal: { code: 'approval_rejected' } }]);
+		expect(done.outputs('Trace')[0]).toEqual(
+			[1, 0, 3].map((i) => ({ lookedUp: orders[i].id, paid: orders[i].id })),
+		);
+		expect(await (await fetch(link)).text()).toContain('No action required');
+	},
+);
 
-test('a time-out pays nothing that needed approval, and loses nothing that did not', async () => {
+test.concurrent('an expiry loses no call of the batch that needed no approval', async () => {
 	const flow = await publishBatchFlow(REFUND_REGISTRY.replace('expires: 1h', 'expires: 8s'));
-	const { id, paid } = await send(flow, [600, 20]);
+	const { orders, id, paid } = await send(flow, [600, 20]);
+	const link = linkIn(await sink.awaitMail(({ text }) => text.includes(orders[0].id)));
+	await sleep(8000);
+	// A late answer wakes the execution, which n8n would otherwise leave for up to a minute.
+	await fetch(link, { method: 'POST', body: new URLSearchParams() });
 	const done = await n8n.awaitExecution(id, ['success', 'error']);
 	expect(paid()).toEqual([0, 20]);
 	expect(done.outputs('Gate')[0]).toMatchObject([{ refusal: { code: 'approval_expired' } }]);

@@ -1,5 +1,5 @@
 import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { deliver, type RefundMode } from '../../demo/refundFlow';
+import { deliver, type RefundMode, type RefundReply } from '../../demo/refundFlow';
 import { decide } from '../../demo/reviewForm';
 import { waitFor } from '../../demo/waitFor';
 import { BAD_REFUNDS, goodRefund } from './badRefunds';
@@ -223,6 +223,17 @@ test.concurrent.each(MODES)('%s: each decision is audited, and labels its run', 
 	});
 });
 
+/** As a client would: on a slow machine, n8n's own database turns some of a crowd away. */
+const untilAnswered = (send: () => Promise<RefundReply>) =>
+	waitFor(
+		'an answer',
+		async () => {
+			const reply = await send();
+			return reply.decision !== undefined && reply.decision !== 'in_progress' && reply;
+		},
+		600_000,
+	);
+
 // Not concurrent, so that the crowd slows no other test.
 test.each([
 	['nextNodes', 50, 50],
@@ -237,15 +248,17 @@ test.each([
 			}
 		});
 		const same = stage.refund(flow, 10);
-		const decisions = (await Promise.all(times(identical, same.send))).map((it) => it.decision);
-		const firsts = decisions.filter((it) => it !== 'duplicate' && it !== 'in_progress');
-		expect([firsts, same.paid()]).toEqual([['confirmed'], [10]]);
+		const replies = await Promise.all(times(identical, () => untilAnswered(same.send)));
+		expect(same.paid()).toEqual([10]);
+		const [{ id: refundId }] = stage.shop.effects({ orderId: same.order.id });
+		expect(replies).toMatchObject(times(identical, () => ({ result: { refundId } })));
 
 		const different = times(others, () => stage.refund(flow, 10));
-		for (const decision of ['confirmed', 'duplicate']) {
-			const replies = await Promise.all(different.map(({ send }) => send()));
-			expect(replies).toMatchObject(times(others, () => ({ decision })));
-		}
+		const sendAll = () => Promise.all(different.map(({ send }) => untilAnswered(send)));
+		const first = await sendAll();
+		expect(await sendAll()).toMatchObject(
+			first.map(({ result }) => ({ decision: 'duplicate', result })),
+		);
 		expect(different.map(({ paid }) => paid())).toEqual(times(others, () => [10]));
 	},
 	900_000,

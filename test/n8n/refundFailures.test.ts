@@ -113,13 +113,11 @@ test.concurrent('a store that fails stops the call, and someone is alerted', asy
 		const onPostgres = (template: WorkflowJson) => {
 			for (const each of template.nodes.filter(({ type }) => type.includes('tool-guard'))) {
 				each.credentials = { toolGuardApi: { id, name } };
+				each.parameters.store = 'credential';
 			}
 			return template;
 		};
-		const parameters = { 'Record Failure': { store: 'credential' } };
-		const ownHandler = await own.n8n.publish(
-			onPostgres(stage.load('error-handler.json', { parameters })),
-		);
+		const ownHandler = await own.n8n.publish(onPostgres(stage.load('error-handler.json')));
 		const [flow, subFlow] = await Promise.all(
 			MODES.map((mode) =>
 				own.publishRefund(mode, (template) => reportTo(ownHandler, onPostgres(template))),
