@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { editField, splitField } from '../../core/approval/page/fields';
+import { linkIn, verdictFields } from '../../demo/reviewForm';
+import type { Mail } from '../../demo/standIns/mailSink';
+import type { ShopData } from '../../demo/standIns/shop/shopData';
+import type { Intent, Plan } from './plan';
+
+const EDIT_BY = 50;
+const MAX_PAUSE_MS = 2_000;
+
+/** What a person agreed to, noted before it was sent. */
+export interface Consent {
+	amount: number;
+	/** The length of the shop's ledger then. An earlier payment was not covered. */
+	since: number;
+}
+
+export interface Decision {
+	approvalId: string;
+	outcome: 'approved' | 'rejected';
+}
+
+/** An execution that is parked at Approval Gate, and stays so until `release`. */
+export interface HeldWait {
+	executionId: string;
+	release(): void;
+}
+
+/** The person who gets the mails. They click twice, and try a link again until it works. */
+export class Approver {
+	/** By request. */
+	readonly consents = new Map<string, Consent>();
+	/** Those that a page confirmed. */
+	readonly decisions: Decision[] = [];
+	#read = 0;
+	#stopped = false;
+	#wanted?: { process: string; hand(wait: HeldWait): void };
+
+	constructor(
+		private readonly mails: Mail[],
+		private readonly plan: Plan,
+		private readonly shop: ShopData,
+	) {}
+
+	async run(): Promise<void> {
+		const answering: Array<Promise<void>> = [];
+		for (; !this.#stopped; await sleep(50)) {
+			while (this.#read < this.mails.length) answering.push(this.#answer(this.mails[this.#read++]));
+		}
+		await Promise.all(answering);
+	}
+
+	stop(): void {
+		this.#stopped = true;
+	}
+
+	/** Keeps back the approval of the next execution that this process parks. */
+	holdWait(process: string, hand: (wait: HeldWait) => void): void {
+		this.#wanted = { process, hand };
+	}
+
+	async #answer(mail: Mail): Promise<void> {
+		const intent = [...this.plan.intents.values()].find(({ orderId }) =>
+			mail.text.includes(orderId),
+		);
+		if (!intent?.decision || intent.decision === 'ignore') return;
+		const link = linkIn(mail);
+		for (let pause = 200; !this.#stopped; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
+			await sleep(pause);
+			const page = await open(link);
+			if (page === undefined) continue;
+			const [field] = verdictFields(page);
+			if (!field) return;
+			await this.#holdIfWanted(mail, intent);
+			if (await this.#decide(link, field, intent)) return;
+		}
+	}
+
+	async #holdIfWanted(mail: Mail, { decision }: Intent): Promise<void> {
+		const executionId = /\/webhook-waiting\/(\d+)/.exec(linkIn(mail))?.[1];
+		const wanted = this.#wanted;
+		if (!executionId || decision === 'reject' || wanted?.process !== mail.subject) return;
+		this.#wanted = undefined;
+		await new Promise<void>((release) => wanted.hand({ executionId, release }));
+	}
+
+	async #decide(link: string, field: string, intent: Intent): Promise<boolean> {
+		const [, approvalId] = splitField(field);
+		const rejects = intent.decision === 'reject';
+		const form = new URLSearchParams({ [field]: rejects ? 'reject' : 'approve' });
+		const amount = intent.amounts[0] - (intent.decision === 'edit' ? EDIT_BY : 0);
+		if (intent.decision === 'edit') form.set(editField(approvalId, 'amount'), String(amount));
+		if (!rejects && !this.consents.has(intent.request)) {
+			this.consents.set(intent.request, { amount, since: this.shop.ledger.length });
+		}
+		const pages = await Promise.all([open(link, form), open(link, form)]);
+		// n8n's own page for a wait that is over is a 200 too, and names no order.
+		const confirmed = pages.some((page) => page?.includes(intent.orderId));
+		if (confirmed) this.decisions.push({ approvalId, outcome: rejects ? 'rejected' : 'approved' });
+		return confirmed;
+	}
+}
+
+/** Undefined while n8n or the store is down, or the execution has not been parked yet. */
+async function open(link: string, body?: URLSearchParams): Promise<string | undefined> {
+	try {
+		const signal = AbortSignal.timeout(60_000);
+		const response = await fetch(link, { method: body ? 'POST' : 'GET', body, signal });
+		const html = await response.text();
+		return response.ok ? html : undefined;
+	} catch {
+		return undefined;
+	}
+}

@@ -1,0 +1,90 @@
+import { startMailSink } from '../../demo/standIns/mailSink';
+import { startShop } from '../../demo/standIns/shop/startShop';
+import { waitFor } from '../../demo/waitFor';
+import { Approver } from './approver';
+import { readStore, type Evidence } from './evidence';
+import { Plan } from './plan';
+import { recover } from './recover';
+import type { Defer, Site } from './site';
+import { SHOP_FAULTS, Strikes } from './strikes';
+import { Traffic } from './traffic';
+import { publishWorkflows } from './workflows';
+
+const SHOP_FAULT_RATE = 0.12;
+
+export interface Settings {
+	seed: number;
+	/** At least this many. Traffic goes on until the last fault has been struck. */
+	deliveries: number;
+	/** Each restarts the store's PostgreSQL and kills one process. With none, the shop is sound too. */
+	rounds: number;
+	log?: (line: string) => void;
+}
+
+/** Runs `work`, and then stops what it started, last first. */
+export async function withCleanUp<Result>(
+	work: (defer: Defer) => Promise<Result>,
+): Promise<Result> {
+	const stops: Array<() => Promise<unknown>> = [];
+	try {
+		return await work((stop) => stops.unshift(stop));
+	} finally {
+		for (const stop of stops) await stop();
+	}
+}
+
+/** Sends traffic under faults, recovers, and kills the site's processes so that nothing moves. */
+export async function runCampaign(site: Site, settings: Settings, defer: Defer): Promise<Evidence> {
+	const { seed, deliveries, rounds, log } = settings;
+	const [shop, mail] = await Promise.all([startShop(), startMailSink()]);
+	defer(() => Promise.all([shop.stop(), mail.stop()]));
+	const workflows = await publishWorkflows(site.n8n, site.store, shop, mail);
+	const plan = new Plan(shop, seed);
+	const traffic = new Traffic(site.n8n, workflows);
+	const approver = new Approver(mail.mails, plan, shop);
+	const strikes = new Strikes(site, shop, traffic, approver, workflows);
+	const approving = approver.run();
+	defer(async () => approver.stop());
+
+	async function strike(): Promise<void> {
+		if (rounds === 0) return;
+		shop.faults.next('POST /refunds', ...SHOP_FAULTS);
+		shop.faults.atRate(SHOP_FAULT_RATE, SHOP_FAULTS, seed);
+		for (let round = 0; round < rounds; round++) {
+			const due = (deliveries * (round + 0.5)) / rounds;
+			await waitFor('traffic', () => traffic.sent >= due, 3_600_000);
+			if (site.database) await strikes.restartDatabase();
+			const victim = site.processes[round % site.processes.length];
+			await strikes.crash(victim);
+			log?.(
+				`  round ${round + 1} of ${rounds}: ${victim} is back, ${traffic.sent} deliveries sent`,
+			);
+		}
+	}
+
+	let striking = true;
+	await Promise.all([
+		strike().finally(() => (striking = false)),
+		traffic.send(plan.bursts(), () => !striking && traffic.sent >= deliveries && plan.complete),
+	]);
+	shop.faults.atRate(0, []);
+	log?.('  reconciling');
+	await recover(site.n8n, workflows.reconcile, { plan, shop, traffic });
+	approver.stop();
+	await approving;
+	await Promise.all(site.processes.map(site.kill));
+
+	const store = await site.openStore();
+	return {
+		...(await readStore(store).finally(() => store.close())),
+		scenes: plan.scenes,
+		replies: traffic.replies,
+		consents: approver.consents,
+		decisions: approver.decisions,
+		orders: shop.orders,
+		ledger: shop.ledger,
+		shopRequests: shop.requests,
+		aimed: rounds > 0 ? strikes.aimed : undefined,
+		hasDatabase: site.database !== undefined,
+	};
+}

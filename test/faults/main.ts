@@ -1,0 +1,59 @@
+import { parseArgs } from 'node:util';
+import { runCampaign, withCleanUp } from './campaign';
+import type { Evidence } from './evidence';
+import { details, verdict } from './report';
+import { startSite, type Mode } from './site';
+
+const TITLES: Record<Mode, string> = {
+	queue: 'Queue mode: one main, two workers, PostgreSQL store',
+	single: 'One process, embedded store',
+};
+const USAGE =
+	'Usage: npm run faults -- [--seed N] [--deliveries N] [--rounds N] [--only queue|single] [--without-atomicity]';
+
+const log = (line: string): void => void process.stdout.write(`${line}\n`);
+
+function readOptions() {
+	const { values } = parseArgs({
+		options: {
+			seed: { type: 'string', default: '1' },
+			deliveries: { type: 'string', default: '1200' },
+			rounds: { type: 'string', default: '4' },
+			only: { type: 'string' },
+			'without-atomicity': { type: 'boolean', default: false },
+		},
+	});
+	const numbers = [values.seed, values.deliveries, values.rounds];
+	const modes = (Object.keys(TITLES) as Mode[]).filter((mode) => mode === (values.only ?? mode));
+	if (modes.length === 0 || !numbers.every((text) => /^\d+$/.test(text))) throw new Error(USAGE);
+	const [seed, deliveries, rounds] = numbers.map(Number);
+	return { modes, atomic: !values['without-atomicity'], seed, deliveries, rounds };
+}
+
+async function main(): Promise<boolean> {
+	const { modes, atomic, ...settings } = readOptions();
+	const campaigns: Evidence[] = [];
+	for (const mode of modes) {
+		log(`${TITLES[mode]} (seed ${settings.seed}${atomic ? '' : ', without atomicity'})`);
+		const started = performance.now();
+		const evidence = await withCleanUp(async (defer) =>
+			runCampaign(await startSite(mode, atomic, defer), { ...settings, log }, defer),
+		);
+		details(evidence).forEach(log);
+		log(`  took ${Math.round((performance.now() - started) / 1000)} s\n`);
+		campaigns.push(evidence);
+	}
+	const { passed, lines } = verdict(campaigns);
+	lines.forEach(log);
+	return passed;
+}
+
+// Ending through `exit` is what stops the databases.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
+main().then(
+	(passed) => (process.exitCode = passed ? 0 : 1),
+	(error: Error) => {
+		process.stderr.write(`${error.message}\n`);
+		process.exit(2);
+	},
+);

@@ -1,0 +1,115 @@
+import { hash } from 'node:crypto';
+import type { ShopData } from '../../demo/standIns/shop/shopData';
+
+/** The most that one user may be refunded, over all orders. */
+export const USER_BUDGET = 1000;
+
+/** One thing that a customer wants. However often it is delivered, it may be paid once at most. */
+export interface Intent {
+	request: string;
+	user: string;
+	tenant: string;
+	orderId: string;
+	/** More than one: its deliveries disagree. */
+	amounts: number[];
+	/** What must hold for it to be paid. The plan says so, and not the guard. */
+	payable: 'always' | 'never' | 'ifApproved';
+	decision?: 'approve' | 'edit' | 'reject' | 'ignore';
+}
+
+/** Intents that arrive together, and how many of them must be paid in the end. */
+export interface Scene {
+	intents: Intent[];
+	owed: number;
+}
+
+export type Flow = 'nextNodes' | 'subWorkflow';
+
+export interface Delivery {
+	intent: Intent;
+	amount: number;
+	flow: Flow;
+}
+
+/** An endless series of bursts of deliveries. The same seed gives the same series. */
+export class Plan {
+	readonly scenes: Scene[] = [];
+	readonly intents = new Map<string, Intent>();
+	/** Whether the series has come round to every kind of call. */
+	complete = false;
+	#draws = 0;
+
+	constructor(
+		private readonly shop: ShopData,
+		private readonly seed: number,
+	) {}
+
+	*bursts(): Generator<Delivery[]> {
+		for (; ; this.complete = true) {
+			const deck = this.#deck();
+			while (deck.length > 0) {
+				const scene = deck.splice(this.#below(deck.length), 1)[0]();
+				this.scenes.push(scene);
+				const copies = scene.intents.length > 1 ? 1 : 1 + this.#below(3);
+				yield scene.intents.flatMap((intent) => this.deliveries(intent, copies));
+				// A late redelivery meets its first in any state: running, waiting, unknown or done.
+				const { intents } = this.scenes.at(-1 - this.#below(Math.min(this.scenes.length, 30)))!;
+				if (this.#below(2)) yield this.deliveries(intents[this.#below(intents.length)], 1);
+			}
+		}
+	}
+
+	deliveries(intent: Intent, copies: number): Delivery[] {
+		return Array.from({ length: copies }).flatMap(() =>
+			intent.amounts.map((amount): Delivery => {
+				return { intent, amount, flow: this.#below(3) ? 'nextNodes' : 'subWorkflow' };
+			}),
+		);
+	}
+
+	#deck(): Array<() => Scene> {
+		const small = (): number => (100 + this.#below(40_000)) / 100;
+		const one = (owed: number, fields: Partial<Intent>): Scene => ({
+			intents: [this.#intent(fields)],
+			owed,
+		});
+		const large = (owed: number, decision: Intent['decision']): Scene =>
+			one(owed, { amounts: [600 + this.#below(300)], payable: 'ifApproved', decision });
+		const crowd = (owed: number, size: number, fields: Partial<Intent>): Scene => ({
+			intents: Array.from({ length: size }, () => this.#intent(fields)),
+			owed,
+		});
+		return [
+			...Array(8).fill(() => one(1, { amounts: [small()] })),
+			...Array(4).fill(() => large(1, 'approve')),
+			() => large(1, 'edit'),
+			() => large(0, 'reject'),
+			() => large(0, 'ignore'),
+			() => one(1, { amounts: [small(), 450] }),
+			() => one(0, { amounts: [small()], tenant: 'someone-else', payable: 'never' }),
+			() => one(0, { amounts: [1000.01], payable: 'never' }),
+			() => one(0, { amounts: [-small()], payable: 'never' }),
+			() => crowd(5, 7, { amounts: [99], orderId: this.shop.addOrder({ total: 500 }).id }),
+			() => crowd(2, 4, { amounts: [USER_BUDGET * 0.4], user: `regular-${this.scenes.length}` }),
+		];
+	}
+
+	#intent(fields: Partial<Intent>): Intent {
+		const request = `request-${this.intents.size + 1}`;
+		const intent: Intent = {
+			request,
+			user: `user-of-${request}`,
+			tenant: 'acme',
+			orderId: fields.orderId ?? this.shop.addOrder({ total: 1000 }).id,
+			amounts: [],
+			payable: 'always',
+			...fields,
+		};
+		this.intents.set(request, intent);
+		return intent;
+	}
+
+	#below(bound: number): number {
+		return hash('sha256', `plan:${this.seed}:${this.#draws++}`, 'buffer').readUInt32BE() % bound;
+	}
+}

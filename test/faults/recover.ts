@@ -1,0 +1,51 @@
+import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
+import type { ShopData } from '../../demo/standIns/shop/shopData';
+import { waitFor } from '../../demo/waitFor';
+import type { Plan } from './plan';
+import type { Traffic } from './traffic';
+
+const ROUNDS = 3;
+
+async function untilIdle(n8n: N8nClient): Promise<void> {
+	const query = new URLSearchParams({ filter: JSON.stringify({ status: ['new', 'running'] }) });
+	await waitFor('every execution to end or wait', async () => {
+		const { results } = await n8n.rest<{ results: unknown[] }>('GET', `/executions?${query}`);
+		return results.length === 0;
+	});
+}
+
+/** Runs the workflow until it finds no claim in doubt. Gives the orders of those it settled. */
+async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]> {
+	const orders: string[] = [];
+	await untilIdle(n8n);
+	for (const state of ['running', 'unknown']) {
+		await waitFor(`no claim to be ${state}`, async () => {
+			const { body } = await n8n.call(flow, { state });
+			if (!Array.isArray(body)) throw new Error(`Reconciliation failed: ${JSON.stringify(body)}`);
+			orders.push(...body.filter(({ settled }) => settled).map(({ args }) => args.orderId));
+			return body.length === 0;
+		});
+	}
+	return orders;
+}
+
+/**
+ * What an operator and the callers do afterwards: settle what is unknown, then send again whatever
+ * was settled or is still owed. A settlement that was wrong would now pay twice.
+ */
+export async function recover(
+	n8n: N8nClient,
+	flow: SavedWorkflow,
+	{ plan, shop, traffic }: { plan: Plan; shop: ShopData; traffic: Traffic },
+): Promise<void> {
+	for (let round = 0; ; round++) {
+		const settled = new Set(await reconcile(n8n, flow));
+		const paid = new Set(shop.ledger.map(({ request }) => request.request));
+		const again = plan.scenes.flatMap(({ intents, owed }) => {
+			const short = intents.filter(({ request }) => paid.has(request)).length < owed;
+			return intents.filter(({ orderId }) => short || settled.has(orderId));
+		});
+		if (again.length === 0 || round === ROUNDS) return;
+		await traffic.send(again.map((intent) => plan.deliveries(intent, 1)));
+	}
+}

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Fault } from '../../demo/standIns/shop/faults';
+import type { Shop } from '../../demo/standIns/shop/startShop';
+import { waitFor } from '../../demo/waitFor';
+import type { Approver, HeldWait } from './approver';
+import type { Site } from './site';
+import type { Traffic } from './traffic';
+import { PAY_TIMEOUT_MS, type Workflows } from './workflows';
+
+export const SHOP_FAULTS: Fault[] = [
+	'hang',
+	'commitThenHang',
+	'drop',
+	'commitThenDrop',
+	'error',
+	'commitThenError',
+	'rateLimit',
+	'reject',
+];
+
+/** A payment is let go well before its sender would give up on it. */
+const HOLD_MS = PAY_TIMEOUT_MS / 2;
+
+/** What each fault was aimed at. Whether it landed is for the audit log to show. */
+export interface Aimed {
+	/** Traces. */
+	killedBeforeEffect: string[];
+	killedAfterEffect: string[];
+	storeDownAfterEffect: string[];
+	/** Executions. */
+	killedDuringWait: string[];
+}
+
+interface Payment {
+	traceId: string;
+	process: string;
+}
+
+/** Holds one payment of the ordinary traffic at a time, at one point on its way through the shop. */
+class Trap {
+	held?: { traceId: string; release(): void; lose(error: Error): void };
+
+	constructor(
+		private readonly shop: Shop,
+		private readonly point: keyof Shop['hooks'],
+		wanted: (payment: Payment) => boolean,
+	) {
+		shop.hooks[point] = async ({ request }, fault) => {
+			const payment = request as unknown as Payment;
+			if (this.held || fault || !wanted(payment)) return;
+			await new Promise<void>((release, lose) => {
+				this.held = { traceId: payment.traceId, release, lose };
+				setTimeout(() => shop.hooks[point] && release(), HOLD_MS);
+			});
+			this.held = undefined;
+		};
+	}
+
+	/** Takes no more, and keeps the one that it holds until it is told otherwise. */
+	spring(): NonNullable<Trap['held']> {
+		delete this.shop.hooks[this.point];
+		return this.held!;
+	}
+}
+
+export class Strikes {
+	readonly aimed: Aimed = {
+		killedBeforeEffect: [],
+		killedAfterEffect: [],
+		storeDownAfterEffect: [],
+		killedDuringWait: [],
+	};
+
+	constructor(
+		private readonly site: Site,
+		private readonly shop: Shop,
+		private readonly traffic: Traffic,
+		private readonly approver: Approver,
+		private readonly workflows: Workflows,
+	) {}
+
+	/** Sends SIGKILL when the process has one call at each of the three points, and others anywhere. */
+	async crash(name: string): Promise<void> {
+		let wait: HeldWait | undefined;
+		this.approver.holdWait(name, (held) => (wait = held));
+		await waitFor(`${name} to park an execution`, () => wait, 600_000);
+		const traps = (['beforeCommit', 'afterCommit'] as const).map(
+			(point) => new Trap(this.shop, point, ({ process }) => process === name),
+		);
+		const [before, after] = await waitFor(
+			`${name} to have two payments under way`,
+			() => traps.every(({ held }) => held) && traps.map((trap) => trap.spring()),
+			600_000,
+		);
+
+		const back = (async () => {
+			await this.site.kill(name);
+			before.lose(new Error('The request never arrived'));
+			after.release();
+			await this.site.revive(name);
+			for (const flow of Object.values(this.workflows)) await this.site.n8n.untilLive(flow);
+		})();
+		if (this.site.processes.length === 1) this.traffic.open = back;
+		await back.finally(wait!.release);
+		this.aimed.killedBeforeEffect.push(before.traceId);
+		this.aimed.killedAfterEffect.push(after.traceId);
+		this.aimed.killedDuringWait.push(wait!.executionId);
+	}
+
+	/** Stops PostgreSQL as a crash would, until a call that has been paid has failed to say so. */
+	async restartDatabase(): Promise<void> {
+		const { inFlight } = this.traffic;
+		const trap = new Trap(this.shop, 'afterCommit', ({ traceId }) => inFlight.has(traceId));
+		const paid = await waitFor('a payment', () => trap.held && trap.spring(), 600_000);
+		await this.site.database!.restart(async () => {
+			paid.release();
+			await Promise.all([inFlight.get(paid.traceId), sleep(500)]);
+		});
+		this.aimed.storeDownAfterEffect.push(paid.traceId);
+	}
+}
