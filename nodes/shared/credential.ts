@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import type { FileSystemHelperFunctions, IExecuteFunctions } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core/errors';
@@ -37,11 +38,11 @@ export async function pickedCredential(
 	};
 }
 
-async function readRegistryFile(files: FileSystemHelperFunctions, path: string): Promise<string> {
+async function readBytes(files: FileSystemHelperFunctions, path: string): Promise<Buffer> {
 	try {
 		// n8n 1.x checks the path when it opens it, and has no step that resolves it.
 		const resolved = await (files.resolvePath?.(path) ?? path);
-		return (await buffer(await files.createReadStream(resolved))).toString();
+		return await buffer(await files.createReadStream(resolved));
 	} catch (error) {
 		const { code } = error as NodeJS.ErrnoException;
 		throw new ConfigurationError(
@@ -49,6 +50,16 @@ async function readRegistryFile(files: FileSystemHelperFunctions, path: string):
 			"Give its whole path, as n8n sees it. It must be in .n8n-files in n8n's home folder, or in a folder that N8N_RESTRICT_FILE_ACCESS_TO names. In queue mode every worker needs it too.",
 		);
 	}
+}
+
+async function readRegistryFile(files: FileSystemHelperFunctions, path: string): Promise<string> {
+	const bytes = await readBytes(files, path);
+	if (isUtf8(bytes)) return bytes.toString();
+	// Read as UTF-8 all the same, a rule about "Zoë" would silently stop matching.
+	throw new ConfigurationError(
+		`The registry file "${path}" is not UTF-8 text`,
+		'Save it as UTF-8.',
+	);
 }
 
 export async function credentialRegistry(

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { installN8n } from '../../demo/n8n/installN8n';
+import { installPackage } from '../../demo/n8n/installPackage';
 import { webhook, workflow } from '../../demo/n8n/workflow';
 import { refundCall, validate } from '../n8n/gates';
 import { runCampaign, withCleanUp } from './campaign';
@@ -12,6 +14,9 @@ import { startSite, type Site } from './site';
 jest.setTimeout(1_200_000);
 
 const SHORT = { seed: 1, deliveries: 60, rounds: 1 };
+
+// Once, and not by each installation at the same time.
+beforeAll(() => Promise.all([installN8n(), installPackage()]));
 
 function once<Value>(make: () => Value) {
 	let value: Value | undefined;

@@ -23,7 +23,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([shop.stop(), sink.stop()]));
 
-function fileWith(text: string, folder = allowed) {
+function fileWith(text: string | Buffer, folder = allowed) {
 	const path = join(folder, `${randomUUID()}.yaml`);
 	writeFileSync(path, text);
 	return path;
@@ -55,6 +55,11 @@ describe('the Test button', () => {
 		[inFile(allowed), /It is a folder/],
 	])('names mistake %# in the registry', async (data, message) => {
 		expect(await pressTest(data)).toEqual(failure(message));
+	});
+
+	test.each(['latin1', 'utf16le'] as const)('refuses a file saved as %s', async (encoding) => {
+		const file = fileWith(Buffer.from(`\uFEFF# Zoë\n${REFUND_REGISTRY}`, encoding));
+		expect(await pressTest(inFile(file))).toEqual(failure(/Save it as UTF-8/));
 	});
 
 	test('reads no file that n8n keeps from nodes, even through a link', async () => {

@@ -1,6 +1,6 @@
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { HOUR, SAMPLE_TIME } from '../fixtures/stores/sample';
+import { HOUR, SAMPLE_TIME } from './sample';
 
 /** Checks that a store holds all of the sample, and can go on from it. */
 export async function expectSample(open) {

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { moveStore } from '../../stores/moveStore';
-import { writeSample } from '../fixtures/stores/sample';
 import { runSql, SECRET, useBackends } from './backends';
 import { expectSample } from './expectSample';
+import { writeSample } from './sample';
 
 const { open, settings, ...backends } = useBackends();
 const write = (store) => store.transact((tx) => tx.put('claim', 'new', {}));

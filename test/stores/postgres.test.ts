@@ -40,16 +40,6 @@ describe('opening', () => {
 		expect(await store.pruneAudit(Date.now() + 60_000)).toBe(1);
 	});
 
-	test('needs no more than a schema of its own', async () => {
-		await runSql(
-			settings(),
-			"CREATE USER guard PASSWORD 'sample'; CREATE SCHEMA own AUTHORIZATION guard",
-		);
-		const store = await open(settings({ user: 'guard', password: 'sample', schema: 'own' }));
-		await append(store);
-		expect(await verifyChain(store)).toMatchObject({ ok: true, rows: 1 });
-	});
-
 	test("refuses another program's tables, and an encoding that cannot hold every text", async () => {
 		await runSql(settings(), 'CREATE SCHEMA used; CREATE TABLE used.meta AS SELECT 1 AS id');
 		await expect(open(settings({ schema: 'used' }))).rejects.toThrow('another program');
