@@ -69,7 +69,7 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	]);
 	shop.faults.atRate(0, []);
 	log?.('  reconciling');
-	await recover(site.n8n, workflows.reconcile, { plan, shop, traffic });
+	await recover(site.n8n, workflows, { plan, shop, traffic });
 	approver.stop();
 	await approving;
 	await Promise.all(site.processes.map(site.kill));

@@ -3,21 +3,22 @@ import type { ShopData } from '../../demo/standIns/shop/shopData';
 import { waitFor } from '../../demo/waitFor';
 import type { Plan } from './plan';
 import type { Traffic } from './traffic';
+import type { Workflows } from './workflows';
 
 const ROUNDS = 3;
 
-async function untilIdle(n8n: N8nClient): Promise<void> {
-	const query = new URLSearchParams({ filter: JSON.stringify({ status: ['new', 'running'] }) });
-	await waitFor('every execution to end or wait', async () => {
-		const { results } = await n8n.rest<{ results: unknown[] }>('GET', `/executions?${query}`);
-		return results.length === 0;
+/** Sub-workflows are left out: n8n goes on listing those of a dead worker as running. */
+async function untilIdle(n8n: N8nClient, { id: workflowId, name }: SavedWorkflow): Promise<void> {
+	const filter = JSON.stringify({ workflowId, status: ['new', 'running'] });
+	await waitFor(`every execution of "${name}" to end or wait`, async () => {
+		const path = `/executions?${new URLSearchParams({ filter })}`;
+		return (await n8n.rest<{ results: unknown[] }>('GET', path)).results.length === 0;
 	});
 }
 
 /** Runs the workflow until it finds no claim in doubt. Gives the orders of those it settled. */
 async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]> {
 	const orders: string[] = [];
-	await untilIdle(n8n);
 	for (const state of ['running', 'unknown']) {
 		await waitFor(`no claim to be ${state}`, async () => {
 			const { body } = await n8n.call(flow, { state });
@@ -35,11 +36,12 @@ async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]>
  */
 export async function recover(
 	n8n: N8nClient,
-	flow: SavedWorkflow,
+	workflows: Workflows,
 	{ plan, shop, traffic }: { plan: Plan; shop: ShopData; traffic: Traffic },
 ): Promise<void> {
 	for (let round = 0; ; round++) {
-		const settled = new Set(await reconcile(n8n, flow));
+		for (const flow of [workflows.nextNodes, workflows.subWorkflow]) await untilIdle(n8n, flow);
+		const settled = new Set(await reconcile(n8n, workflows.reconcile));
 		const paid = new Set(shop.ledger.map(({ request }) => request.request));
 		const again = plan.scenes.flatMap(({ intents, owed }) => {
 			const short = intents.filter(({ request }) => paid.has(request)).length < owed;
