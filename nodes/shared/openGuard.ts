@@ -18,6 +18,13 @@ export async function openGuard(
 	useCredential = true,
 ): Promise<NodeGuard> {
 	const credential = useCredential ? await pickedCredential(context) : undefined;
+	// As in a workflow that was just imported. The embedded store would know none of its keys.
+	if (!credential && context.getNode().parameters.store === 'credential') {
+		throw new ConfigurationError(
+			'No Tool Guard credential is picked',
+			'Pick one on this node, or set Store to "Embedded".',
+		);
+	}
 	let registry: Promise<Registry> | undefined;
 	const guard: NodeGuard = {
 		credential,
@@ -29,7 +36,7 @@ export async function openGuard(
 			if (credential?.id !== credentialId) {
 				throw new ConfigurationError(
 					"This call's registry is in a credential that this node does not have",
-					'Pick the same Tool Guard credential here as on Validate Tool Call.',
+					'Set Store to "From Credential", and pick the same credential as on Validate Tool Call.',
 				);
 			}
 			return await (registry ??= credentialRegistry(

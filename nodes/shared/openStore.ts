@@ -47,7 +47,7 @@ export async function openStore(context: object, data?: CredentialData): Promise
 	if (isQueueMode(context)) {
 		throw new ConfigurationError(
 			'The embedded store cannot be used in queue mode',
-			"Workers would not see each other's keys. Create a Tool Guard credential whose Store is PostgreSQL, and pick it on every Tool Guard node.",
+			`Workers would not see each other's keys. Create a Tool Guard credential whose Store is PostgreSQL. On every Tool Guard node, set Store to "From Credential" and pick it.`,
 		);
 	}
 	const folder = join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'tool-guard');

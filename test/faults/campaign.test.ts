@@ -7,6 +7,7 @@ import { refundCall, validate } from '../n8n/gates';
 import { runCampaign, withCleanUp } from './campaign';
 import { compare, type Findings } from './compare';
 import type { Evidence } from './evidence';
+import type { Intent } from './plan';
 import { details, verdict } from './report';
 import { startSite, type Site } from './site';
 
@@ -87,7 +88,7 @@ describe('the verdict on doctored evidence', () => {
 		items.filter((item) => !drop(item));
 	const intentOf = ({ scenes }: Evidence, fits) =>
 		scenes.flatMap(({ intents }) => intents).find(fits)!;
-	const pay = ({ ledger }: Evidence, { request, orderId, amounts: [amount] }) =>
+	const pay = ({ ledger }: Evidence, { request, orderId, amounts: [amount] }: Intent) =>
 		ledger.push({ ...ledger[0], id: 'EXTRA', orderId, amount, request: { request } });
 	const unpaidOf = (size: number) => (it: Evidence) => {
 		const { intents } = it.scenes.find((scene) => scene.intents.length === size)!;

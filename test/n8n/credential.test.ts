@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { webhook, workflow } from '../../demo/n8n/workflow';
+import { node, webhook, workflow } from '../../demo/n8n/workflow';
 import { decide, linkIn } from '../../demo/reviewForm';
 import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
 import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
@@ -171,9 +171,19 @@ test('a gate without the credential pays nothing, and says where it is missing',
 	const { data: run } = await (await publishChain(data, 'Execute'))(order, 20);
 	expect(run.resultData.error).toMatchObject({
 		node: { name: 'Execute' },
-		description: expect.stringContaining('Pick the same Tool Guard credential'),
+		description: expect.stringMatching(/pick the same.* credential/i),
 	});
 	expect(order.refunded).toBe(0);
+});
+
+test('a node that is set to a credential and has none does not fall back to the embedded store', async () => {
+	const start = node('Start', 'manualTrigger', 1);
+	const ledger = node('Ledger', 'guard.guardLedger', 1, {
+		store: 'credential',
+		operation: 'getHead',
+	});
+	const { error } = await n8n.run(workflow('Imported').chain(start, ledger));
+	expect(error).toBe('No Tool Guard credential is picked');
 });
 
 test('a registry file is read again, so a call that waited meets the new rules', async () => {
