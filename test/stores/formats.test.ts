@@ -42,7 +42,7 @@ describe.each(formats.flatMap((format) => ways.map((way) => [format, way] as con
 
 		beforeEach(async () => {
 			const place = await restore();
-			rig = new Rig((clock) => backends.open(place, clock));
+			rig = new Rig(place, (clock) => backends.open(place, clock));
 			Object.assign(rig, { now: outside.now + 1000, credentialId: undefined });
 			rig.setRegistry(outside.registry);
 			await rig.restart();
