@@ -12,3 +12,13 @@ test('customer operations has ten tools, of every class, and no gap', () => {
 	expect(tools.map((tool) => tool.class)).toEqual([1, 1, 2, 3, 4, 4, 5, 5, 5, 6]);
 	expect(tools.flatMap(gapsOf)).toEqual([]);
 });
+
+test.each(['customer-operations.json', 'audit-report.json'])(
+	'%s holds that very registry',
+	(file) => {
+		const registries = JSON.parse(read(file)).nodes.flatMap(
+			({ parameters }) => parameters.registry ?? [],
+		);
+		expect(registries).toEqual([text]);
+	},
+);
