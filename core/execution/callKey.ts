@@ -3,7 +3,7 @@ import { messageOf } from '../errors';
 import { fingerprint, type Json } from '../json';
 import { refuse, type Denial } from '../refusal';
 import type { Tool } from '../registry/types';
-import { emptyMemory, sessionView } from '../session/memory';
+import { bareSituation } from './bareSituation';
 
 function isEmpty(part: Json): boolean {
 	if (typeof part === 'string') return part.trim() === '';
@@ -24,8 +24,7 @@ function missing(reason: string): Denial {
 
 function businessKey(tool: Tool, call: Call): Json[] | Denial {
 	// A key reads only the arguments and the caller, so it is the same at every gate.
-	const session = sessionView(emptyMemory(), String);
-	const situation = { args: call.arguments, caller: call.caller, facts: {}, session, now: 0 };
+	const situation = bareSituation(call);
 	const parts: Json[] = [];
 	for (const expression of tool.once.key) {
 		try {

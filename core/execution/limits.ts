@@ -1,10 +1,26 @@
+import type { Call } from '../call/types';
 import { add, compare, subtract } from '../decimal';
+import { counterFor } from '../policy/chargeFor';
 import type { Charge } from '../policy/types';
 import { NO_OTHER_WAY, refuse, type Denial } from '../refusal';
+import type { Tool } from '../registry/types';
 import type { Spend, Transaction } from '../store';
+import { bareSituation } from './bareSituation';
 
-function counterOf(charge: Charge, testRun: boolean): string {
-	return testRun ? `test:${charge.counter}` : charge.counter;
+function counterOf({ counter }: Pick<Charge, 'counter'>, testRun: boolean): string {
+	return testRun ? `test:${counter}` : counter;
+}
+
+/** The counters that a call is likely to read. Each one missed costs a query under the store's lock. */
+export function likelyCounters({ limits }: Tool, call: Call): string[] {
+	return limits.flatMap((limit) => {
+		try {
+			return counterOf({ counter: counterFor(limit, bareSituation(call)) }, call.testRun);
+		} catch {
+			// The policy denies a call that cannot be counted, and says why.
+			return [];
+		}
+	});
 }
 
 /** The denial for the charges that do not fit, with the time at which all of them will. */

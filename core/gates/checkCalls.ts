@@ -1,10 +1,12 @@
 import { refusalOf, summaryOf } from '../approval/approval';
 import type { Grants } from '../call/readCaller';
 import type { Call, Passed, Refused } from '../call/types';
+import { likelyCounters } from '../execution/limits';
 import type { Guard } from '../guard';
 import { fingerprint, type JsonObject } from '../json';
 import { checkAdditions } from '../registry/tighten';
 import type { PolicyAdditions } from '../registry/types';
+import type { Prefetch } from '../store';
 import { authorize, denialOf, withKey } from './authorize';
 import { saveDocument } from './documents';
 import { earlierRequest } from './requestApprovals';
@@ -33,6 +35,14 @@ export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentT
 		);
 	}
 	return found;
+}
+
+/** What authorizing these calls is likely to read. */
+export function prefetchFor(found: CurrentTool[]): Prefetch {
+	const counters = found.flatMap((one) =>
+		'tool' in one ? likelyCounters(one.tool, one.call) : [],
+	);
+	return { ...recordsOf(found.map(({ call }) => call)), counters };
 }
 
 async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refused> {
@@ -80,5 +90,5 @@ export async function checkCalls(
 		}));
 	}
 	const found = await inform(guard, tightened);
-	return await decideEach(guard, found, decide, recordsOf(found.map(({ call }) => call)));
+	return await decideEach(guard, found, decide, prefetchFor(found));
 }

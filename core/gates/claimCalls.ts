@@ -11,9 +11,9 @@ import type { JsonObject } from '../json';
 import { refuse, type Denial } from '../refusal';
 import type { Tool } from '../registry/types';
 import { authorize, denialOf, type Permit } from './authorize';
-import { inform, type Informed } from './checkCalls';
+import { inform, prefetchFor, type Informed } from './checkCalls';
 import type { CurrentTool } from './toolOf';
-import { decideEach, recordsOf, type Turn } from './turn';
+import { decideEach, type Turn } from './turn';
 
 const POLL_MS = 50;
 
@@ -125,12 +125,11 @@ export async function claimCalls(
 
 	const answers = new Map<Input, Answer>();
 	for (let open = all; open.length > 0; open = open.filter((input) => !answers.has(input))) {
-		const records = recordsOf(open.map(({ call }) => call));
 		const round = await decideEach(
 			guard,
 			open,
 			(turn, input) => decide(turn, input, mayWait),
-			records,
+			prefetchFor(open),
 		);
 		const running: string[] = [];
 		for (const [i, answer] of round.entries()) {

@@ -147,8 +147,10 @@ export async function decideEach<Input, Result>(
 /** The records that deciding on these calls is likely to read. */
 export function recordsOf(calls: Call[]): Prefetch {
 	const records: NonNullable<Prefetch['records']> = [];
-	for (const { sessionKey, key, approvalId, run } of calls) {
-		records.push({ kind: 'session', id: sessionKey });
+	for (const id of new Set(calls.map(({ sessionKey }) => sessionKey))) {
+		records.push({ kind: 'session', id });
+	}
+	for (const { key, approvalId, run } of calls) {
 		if (key) records.push({ kind: 'claim', id: key.id });
 		if (approvalId) records.push({ kind: 'approval', id: approvalId });
 		if (run?.resource) records.push({ kind: 'resource', id: run.resource });

@@ -66,10 +66,11 @@ export async function validateCalls(
 
 	// Items of one run mostly share their caller and message, so each is worked on once.
 	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
+	let ownTraceId: string | undefined;
 	const prepared = deliveries.map(({ proposal, caller, userMessage }): Prepared => {
 		if (!bound.has(caller)) {
 			bound.set(caller, {
-				caller: { ...caller, traceId: caller.traceId || executionTraceId(guard) },
+				caller: { ...caller, traceId: caller.traceId || (ownTraceId ??= executionTraceId(guard)) },
 				sessionKey: sessionKeyOf(guard, caller, testRun),
 			});
 		}

@@ -17,13 +17,18 @@ function counterPart(expression: Expression, situation: Situation): Json {
 	return typeof value === 'number' ? String(value) : value;
 }
 
-/** Throws when the call cannot be counted. The counter is a hash, as `per` may hold personal data. */
-export function chargeFor(limit: Limit, situation: Situation): Charge {
+/** A hash, as `per` may hold personal data. */
+export function counterFor(limit: Limit, situation: Situation): string {
 	const tenant = limit.global ? null : situation.caller.tenant;
 	const per = limit.per.map((part) => counterPart(part, situation));
+	return fingerprint([tenant, limit.owner ?? null, limit.id, per]);
+}
+
+/** Throws when the call cannot be counted. */
+export function chargeFor(limit: Limit, situation: Situation): Charge {
 	return {
 		limit: limit.id,
-		counter: fingerprint([tenant, limit.owner ?? null, limit.id, per]),
+		counter: counterFor(limit, situation),
 		amount: limit.sum ? amountOf(limit.sum, situation) : '1',
 		max: amountOf(limit.max, situation),
 		...(limit.windowMs !== undefined && { windowMs: limit.windowMs }),

@@ -1,3 +1,4 @@
+import { Group } from '../../../stores/group';
 import { KINDS, refusalOf, said, tally, useRig, type Rig } from './rig';
 import { input, order, ORDER_TOTAL, refund, refunds, times } from './shop';
 
@@ -83,6 +84,16 @@ describe.each(KINDS)('%s', (kind) => {
 		}
 		expect(words).toEqual(['ran', 'ran', 'limit_exceeded']);
 	});
+});
+
+test("a batch's tallies are read from the store together", async () => {
+	const rig = await openRig('embedded', refunds({ limits: [ORDER_TOTAL] }));
+	const run = rig.execution();
+	const valid = await run.validate(times(20, (orderId) => ({ args: { orderId, amount: 5 } })));
+	const load = jest.spyOn(Group.prototype, 'load');
+	await run.claim(await run.check(valid));
+	expect(load.mock.calls.map(([, counters]) => counters.length)).toEqual([20, 20]);
+	load.mockRestore();
 });
 
 test('sums are exact decimals', async () => {
