@@ -17,45 +17,6 @@ export class ToolGuardApi implements ICredentialType {
 
 	properties: INodeProperties[] = [
 		{
-			displayName: 'Registry',
-			name: 'registrySource',
-			type: 'options',
-			default: 'text',
-			description:
-				'The tools and their rules, for nodes whose Define Tools With is set to Credential',
-			options: [
-				{ name: 'YAML or JSON', value: 'text', description: 'Write it here' },
-				{ name: 'File', value: 'file', description: "Read it from a file on n8n's machine" },
-				{ name: 'None', value: 'none', description: 'Use this credential for its store only' },
-			],
-		},
-		{
-			displayName: 'Registry Text',
-			name: 'registry',
-			type: 'string',
-			typeOptions: { rows: 10 },
-			default: '',
-			placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
-			displayOptions: { show: { registrySource: ['text'] } },
-		},
-		{
-			displayName: 'Registry File',
-			name: 'registryFile',
-			type: 'string',
-			default: '',
-			placeholder: 'e.g. /home/node/.n8n-files/registry.yaml',
-			description:
-				'Must be in a folder that n8n lets nodes read. It is read again when it changes.',
-			displayOptions: { show: { registrySource: ['file'] } },
-		},
-		{
-			displayName: 'Environment',
-			name: 'environment',
-			type: 'string',
-			default: 'production',
-			description: 'A tool that lists "environments" can be called only in those',
-		},
-		{
 			displayName: 'Store',
 			name: 'store',
 			type: 'options',
@@ -145,6 +106,45 @@ export class ToolGuardApi implements ICredentialType {
 			default: 5,
 			description: 'For each n8n process',
 			displayOptions: postgres,
+		},
+		{
+			displayName: 'Registry',
+			name: 'registrySource',
+			type: 'options',
+			default: 'text',
+			description:
+				'The tools and their rules, for nodes whose Define Tools With is set to Credential',
+			options: [
+				{ name: 'YAML or JSON', value: 'text', description: 'Write it here' },
+				{ name: 'File', value: 'file', description: "Read it from a file on n8n's machine" },
+				{ name: 'None', value: 'none', description: 'Use this credential for its store only' },
+			],
+		},
+		{
+			displayName: 'Registry Text',
+			name: 'registry',
+			type: 'string',
+			typeOptions: { rows: 10 },
+			default: '',
+			placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
+			displayOptions: { show: { registrySource: ['text'] } },
+		},
+		{
+			displayName: 'Registry File',
+			name: 'registryFile',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. /home/node/.n8n-files/registry.yaml',
+			description:
+				'Must be in a folder that n8n lets nodes read. It is read again when it changes.',
+			displayOptions: { show: { registrySource: ['file'] } },
+		},
+		{
+			displayName: 'Environment',
+			name: 'environment',
+			type: 'string',
+			default: 'production',
+			description: 'A tool that lists "environments" can be called only in those',
 		},
 	];
 }
