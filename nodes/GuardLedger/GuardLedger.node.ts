@@ -33,7 +33,8 @@ export class GuardLedger implements INodeType {
 		version: 1,
 		description: 'Search and verify the audit log, settle unknown calls and revoke approvals',
 		defaults: { name: 'Guard Ledger' },
-		subtitle: `={{ $parameter.operation.replace('getAll', 'getMany').replace(/[A-Z]/g, (letter) => ' ' + letter.toLowerCase()) + ': ' + $parameter.resource }}`,
+		subtitle:
+			'={{ $parameter.operation.replace("getAll", "getMany").replace(/[A-Z]/g, (letter) => " " + letter.toLowerCase()) + ": " + $parameter.resource }}',
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: STORE_CREDENTIAL,
