@@ -92,8 +92,10 @@ export class Attachments {
 		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
 		const returned = await this.#toolOf(attached)._call(parsed);
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
-		const failed = runsOf(context, name).find(({ error }) => error && !earlier.has(error));
-		return failed && !attached.node.retryOnFail ? { doubt: messageOf(failed.error) } : { returned };
+		const runs = runsOf(context, name);
+		const failed = runs.find(({ error }) => error && !earlier.has(error));
+		const retried = runs.length > this.#runs.get(name)! && attached.node.retryOnFail;
+		return failed && !retried ? { doubt: messageOf(failed.error) } : { returned };
 	}
 
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */

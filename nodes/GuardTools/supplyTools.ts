@@ -20,6 +20,11 @@ import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
 import { setUp, type SetUp } from './setUp';
 
+/** It names no cause, since a model or an outside client is not told of the set-up. */
+const UNFINISHED = {
+	error: { message: 'This call could not be finished. Stop, and tell the user that it failed.' },
+};
+
 /** Hashed, because the ID lets its holder use the session. */
 function mcpSession({ context, items }: SetUp): string {
 	const { headers } = items[0]?.json ?? {};
@@ -56,20 +61,21 @@ async function loggedCall(
 	}
 }
 
-/** n8n marks an answer as an error by this field. An outside client is not told of our set-up. */
-async function forMcp(context: ISupplyDataFunctions, call: Promise<JsonObject>): Promise<object> {
-	try {
-		const answer = await call;
-		return answer.refusal ? { error: answer.refusal } : answer;
-	} catch (error) {
-		context.logger.error(`Guard Tools could not finish a call: ${messageOf(error)}`);
-		return { error: { message: 'The server could not finish this call. Tell its operator.' } };
-	}
+/** n8n marks an MCP answer as an error by its `error` field. Agents take text only. */
+function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unknown {
+	if (!servesMcp(context)) return JSON.stringify(answer);
+	return answer.refusal ? { error: answer.refusal } : answer;
 }
 
 /** The tools that the model sees. AI Agent 2 and MCP Server Trigger also call them through this. */
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
 	const ready = await setUp(context);
+	const failures: unknown[] = [];
+	const unfinished = (error: unknown): JsonObject => {
+		failures.push(error);
+		context.logger.error(`Guard Tools could not finish a call: ${messageOf(error)}`);
+		return UNFINISHED;
+	};
 	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
 		const { name } = tool;
 		const description = tool.description || attached.description;
@@ -77,8 +83,14 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		const [{ input_schema: schema }] = exported as Array<{ input_schema: JsonObject }>;
 		return offeredTool({ name, description, schema }, async (args) => {
 			const call = inTurn(context, () => loggedCall(context, ready, name, args));
-			return servesMcp(context) ? await forMcp(context, call) : JSON.stringify(await call);
+			return inFormOfCaller(context, await call.catch(unfinished));
 		});
 	});
-	return { response: { tools, getTools: () => tools } };
+	return {
+		response: { tools, getTools: () => tools },
+		// AI Agent 2 swallows what a tool throws. Thrown here, it fails the agent once that has ended.
+		async closeFunction(): Promise<void> {
+			if (failures.length > 0 && !servesMcp(context)) throw failures[0];
+		},
+	};
 }
