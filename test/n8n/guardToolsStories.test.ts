@@ -1,0 +1,8 @@
+import { mcpServer } from '../../demo/stories/mcpServer';
+import { orderAgent } from '../../demo/stories/orderAgent';
+import { supportChat } from '../../demo/stories/supportChat';
+import { testStory } from './playStory';
+
+testStory(orderAgent);
+testStory(supportChat);
+testStory(mcpServer);
