@@ -21,7 +21,11 @@ const MAX_ISSUES = 20;
 export function valueProblem(path: string[], rule: string, expected: Json[], value: Json): Problem {
 	const words = expected.filter((allowed) => typeof allowed === 'string');
 	const suggestion = typeof value === 'string' ? nearest(value, words) : undefined;
-	return { path, rule, expected, suggestion, message: valuesMessage(expected) };
+	// Otherwise the refusal would ask for a value that looks just like the one it got.
+	const looksSame =
+		typeof value === 'string' && words.some((word) => word.normalize() === value.normalize());
+	const cause = looksSame ? ', with accents in the same Unicode form (NFC or NFD)' : '';
+	return { path, rule, expected, suggestion, message: valuesMessage(expected) + cause };
 }
 
 export function unknownField(key: string, fields: string[], value: Json): Problem {

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { installPackage } from '../../demo/n8n/installPackage';
 import { name, version } from '../../package.json';
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
-import { writeSample } from '../fixtures/stores/sample';
+import { writeSample } from '../stores/sample';
 import { jsonLines, refund, REGISTRY, useFolder } from './runCli';
 
 const { folder, save } = useFolder();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { exportAudit } from '../../core/audit/exportAudit';
-import { writeSample } from '../fixtures/stores/sample';
+import { writeSample } from '../stores/sample';
 import { dropAuditTriggers, runSql, useBackends } from '../stores/backends';
 import { expectSample } from '../stores/expectSample';
 import { runCli, useFolder } from './runCli';

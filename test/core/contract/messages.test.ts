@@ -58,6 +58,11 @@ it.each([
 	expect(verdict(schema, value)).toBe(message);
 });
 
+it('says why a value that looks like an allowed one is refused', () => {
+	expect(verdict({ enum: ['déjà'] }, 'déjà'.normalize('NFD'))).toContain('same Unicode form');
+	expect(verdict({ enum: ['déjà'] }, 'deja')).not.toContain('Unicode');
+});
+
 it('caps the issues and what they echo', () => {
 	const value = Object.fromEntries(
 		Array.from({ length: 500 }, (_, i) => [`${i}${'x'.repeat(2000)}`, 1]),
