@@ -36,6 +36,13 @@ function offsetOf(document: Document, location: Location): number {
 	return offset;
 }
 
+function helpFor(text: string): string {
+	if (/^\s*```/.test(text)) return 'Remove the lines with ``` around the registry.';
+	if (/(^ *|:)\u00a0/m.test(text))
+		return 'The text has no-break spaces, as a web page gives. Replace them with ordinary ones.';
+	return QUOTE_HELP;
+}
+
 type Fail = (offset: number | undefined, problem: string, help?: string) => never;
 
 /** Refuses what YAML allows and JSON cannot hold. The parser's own check of keys is quadratic. */
@@ -74,7 +81,8 @@ export function parseRegistryText(text: string): RegistryText {
 	if (Buffer.byteLength(text) > MAX_REGISTRY_BYTES)
 		throw new ConfigurationError('The registry is larger than 8 MiB.');
 	const lineCounter = new LineCounter();
-	const document = parseDocument(text, {
+	// YAML and JSON allow a lone CR as a line end, and the parser misses it.
+	const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
 		lineCounter,
 		merge: true,
 		prettyErrors: false,
@@ -87,7 +95,7 @@ export function parseRegistryText(text: string): RegistryText {
 		throw new ConfigurationError(help ? `${message} ${help}` : message);
 	};
 	const [problem] = [...document.errors, ...document.warnings];
-	if (problem) fail(problem.pos[0], `${problem.message}.`, QUOTE_HELP);
+	if (problem) fail(problem.pos[0], `${problem.message}.`, helpFor(text));
 	checkNodes(document, fail);
 	try {
 		const value = document.toJS({ maxAliasCount: 100_000 }) as Json;

@@ -114,6 +114,12 @@ test.each([
 	expect(() => loadRegistry(text)).toThrow(message);
 });
 
+test('lone CRs end lines, and what pasting adds is named', () => {
+	expect(loadRegistry(BASE.replaceAll('\n', '\r')).hash).toBe(loadRegistry(BASE).hash);
+	expect(() => loadRegistry(`\`\`\`yaml\n${BASE}\n\`\`\``)).toThrow('Remove the lines with');
+	expect(() => loadRegistry(BASE.replace(': ', ':\u00a0'))).toThrow('no-break spaces');
+});
+
 test('BOM, CRLF and tab-indented JSON give the same registry', () => {
 	const registry = loadRegistry(BASE);
 	expect(loadRegistry(`\uFEFF${BASE.replaceAll('\n', '\r\n')}`)).toBe(registry);
