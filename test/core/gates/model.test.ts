@@ -199,6 +199,9 @@ const EXPIRES_LATE = [
 	['report', 0, 'fail'], ['execute', 0], ['report', 0, 'fail'], ['wait', POLICY.expires], ['execute', 0],
 ];
 
+/** As rare: an approval that is revoked between Approval Gate and the claim. */
+const REVOKED_LATE = [...EXPIRES_LATE.slice(0, 4), ['revoke', 0], ['execute', 0]];
+
 /** The embedded store without its file, since thousands of commits would wait for the disk. */
 async function inMemory(document: object): Promise<Rig> {
 	const rig = new Rig(':memory:', (clock) => openMemoryStore({ clock }));
@@ -230,7 +233,10 @@ async function agree(open: (document: object) => Promise<Rig>, numRuns: number) 
 		seed: 20300301,
 		numRuns,
 		endOnFailure: true,
-		examples: [[0, EXPIRES_LATE]],
+		examples: [
+			[0, EXPIRES_LATE],
+			[0, REVOKED_LATE],
+		],
 	});
 	return seen;
 }
