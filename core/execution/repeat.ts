@@ -48,6 +48,7 @@ export async function answerRepeat(
 		output_hash: turn.contentHash(fingerprint(result)),
 		details,
 	});
-	const first = { ...call, arguments: claim.arguments, run: { owner: '', idempotencyKey } };
+	const asRun = { arguments: claim.arguments, inputHash: claim.call.inputHash };
+	const first = { ...call, ...asRun, run: { owner: '', idempotencyKey } };
 	return { status: 'finished', call: first, result, duplicate: true };
 }

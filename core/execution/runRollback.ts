@@ -1,3 +1,4 @@
+import { hideDeclared } from '../audit/hideDeclared';
 import { visibleCall } from '../call/itemFields';
 import type { Call } from '../call/types';
 import { messageOf } from '../errors';
@@ -28,7 +29,7 @@ export async function runRollback(
 	const item = { toolCall: visibleCall(call), result, refusal: refusal as unknown as Json };
 	const error = await rollBack(workflow, { ...item, before: call.facts }).then(
 		() => undefined,
-		(thrown: unknown) => cleanText(messageOf(thrown)),
+		(thrown: unknown) => cleanText(hideDeclared(messageOf(thrown), call.arguments, tool.redact)),
 	);
 	const outcome = error === undefined ? 'succeeded' : 'failed';
 	await takeTurn(guard, async (turn) =>

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approval/heldResult';
-import { hideDeclared } from '../audit/hideDeclared';
-import { forAudit, redactText } from '../audit/redact';
+import { hideDeclared, resultForAudit } from '../audit/hideDeclared';
+import { redactText } from '../audit/redact';
 import type { Call, Finished, Refused } from '../call/types';
 import { closeRun } from '../execution/closeRun';
 import { overlapped } from '../execution/overlap';
@@ -131,7 +131,8 @@ async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promi
 		details: {
 			checks,
 			notes,
-			result: checks.tenant === 'failed' ? null : forAudit(result, tool.redact),
+			result:
+				checks.tenant === 'failed' ? null : resultForAudit(result, call.arguments, tool.redact),
 		},
 	});
 	if (denial) return await recordBadResult(turn, tool, call, inspection, denial);

@@ -128,7 +128,11 @@ export class Execution {
 			verifyResults(
 				this.guard,
 				calls.map((call) => ({ call, classify: () => ended, after })),
-				async (workflow, item) => void this.rig.rollbacks.push({ workflow, item }),
+				async (workflow, item) => {
+					this.rig.rollbacks.push({ workflow, item });
+					if (workflow === 'failing')
+						throw new Error(`Cannot undo ${JSON.stringify(item.toolCall)}`);
+				},
 			),
 		);
 	}

@@ -1,3 +1,5 @@
+import { agentAnswer } from '../../../core/agent/agentAnswer';
+import type { Finished } from '../../../core/call/types';
 import { said, useRig } from '../gates/rig';
 
 const openRig = useRig({ postgres: false });
@@ -29,6 +31,35 @@ test('an error that quotes a redacted argument does not bring it into the log', 
 	await rig.deliver({ args, outcome: { kind: 'refused', detail: JSON.stringify(args.payees) } });
 	const [row] = await rig.audit({ event: 'verify' });
 	expect(row.details.error).toBe('[{"name":"[redacted]","city":"Leeds"}]');
+});
+
+test('nor does a result that echoes it under another name, or a rollback that fails', async () => {
+	const output = { type: 'object', required: ['id'] };
+	const rig = await open({
+		redact: 'note',
+		output,
+		result: { onFailure: { rollback: 'failing' } },
+	});
+	await rig.deliver({
+		args: { note: 'Has asthma' },
+		outcome: success({ text: 'Saved: Has asthma' }),
+	});
+	const log = await logOf(rig);
+	expect(log).toContain('Saved: [redacted]');
+	expect(log).toContain('Cannot undo');
+	expect(log).not.toContain('asthma');
+});
+
+test('a repeat of an edited call tells the model what really ran', async () => {
+	const rig = await open({
+		input: { type: 'object', properties: { amount: { type: 'number' } } },
+		approval: { when: 'always', editable: 'amount' },
+	});
+	const waiting = await rig.wait({ args: { amount: 900 } });
+	await rig.vote(waiting.id, 'boss', { edits: { amount: '400' } });
+	expect(said(await waiting.resume())).toBe('ran');
+	const repeat = (await rig.deliver({ args: { amount: 900 } })) as Finished;
+	expect(agentAnswer(repeat)).toMatchObject({ duplicate: true, editedArguments: { amount: 400 } });
 });
 
 test('a result that is verified twice is rolled back once', async () => {
