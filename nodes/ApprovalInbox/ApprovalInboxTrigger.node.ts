@@ -39,14 +39,20 @@ export class ApprovalInboxTrigger implements INodeType {
 		webhooks: pageWebhooks('={{ $parameter.path }}', false),
 		properties: [
 			{
+				displayName:
+					'Publish this workflow before approvers open their links. Links from test runs also go to the published workflow, so look for decisions under Executions.',
+				name: 'publishNotice',
+				type: 'notice',
+				default: '',
+			},
+			{
 				displayName: 'Path',
 				name: 'path',
 				type: 'string',
 				noDataExpression: true,
 				default: DEFAULT_INBOX_PATH,
 				required: true,
-				description:
-					'Give the same as Inbox Path on Approval Gate or Guard Tools. Links work while this workflow is published.',
+				description: 'Give the same as Inbox Path on Approval Gate or Guard Tools',
 			},
 			storeField,
 		],

@@ -63,5 +63,5 @@ button.reject{background:var(--card);border-color:var(--bad);color:var(--bad)}
 .choice:has([value=reject]:checked){color:var(--bad);background:var(--bad-bg);border-color:currentColor}
 :focus-visible{outline:3px solid var(--accent);outline-offset:2px}
 .offscreen{position:absolute;width:0;min-height:0;height:0;padding:0;border:0;opacity:0}
-@media (max-width:30rem){dl>div:has(>dd>.long){display:block}}
+@media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long){display:block}}
 `;

@@ -32,7 +32,7 @@ export function notifyFields(show: IDisplayOptions['show'] = {}): INodePropertie
 		},
 		{
 			displayName:
-				"Attach a node to Notify. In its fields, use {{ $fromAI('approver') }}, and likewise 'url', 'subject', 'text' and 'html'. No model is involved.",
+				"Attach a node to Notify. No model is involved: fill in its fields with<br><code>{{ $fromAI('approver') }}</code><br>and likewise 'subject', 'text', 'html' and 'url'.",
 			name: 'notifyNotice',
 			type: 'notice',
 			default: '',

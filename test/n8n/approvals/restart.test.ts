@@ -32,7 +32,7 @@ beforeAll(async () => {
 	await decide(await refund.link(FINANCE), ['approve']);
 	await n8n.restart({ N8N_WEBHOOK_URL: proxy.url });
 	await Promise.all([n8n.untilLive(flows.plain), n8n.untilLive(flows.sso)]);
-});
+}, 900_000);
 afterAll(() => Promise.all([n8n?.stop(), office?.stop(), proxy?.stop()]));
 
 test('a wait, its links and its votes survive a restart', async () => {
