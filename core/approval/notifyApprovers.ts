@@ -27,13 +27,30 @@ async function sendAll(guard: Guard, review: Review, notifier: Notifier): Promis
 	}
 }
 
+/** A service may quote the message in its error, which goes to the page and to the audit log. */
+function removeLinks(error: unknown, { store }: Guard, review: Review): Error {
+	const failure: Error & { description?: unknown } =
+		error instanceof Error ? error : new Error(messageOf(error));
+	const tokens = review.recipients.map((recipient) =>
+		linkToken(store, { reviewId: review.id, approver: personOf(recipient) }),
+	);
+	for (const field of ['message', 'description', 'stack'] as const) {
+		const text = failure[field];
+		if (typeof text !== 'string') continue;
+		failure[field] = tokens.reduce((rest, token) => rest.replaceAll(token, '[removed]'), text);
+	}
+	return failure;
+}
+
 /** Sends each approver their link. If that fails the requests are void, so a repeat asks afresh. */
 export async function notifyApprovers(
 	guard: Guard,
 	review: Review,
 	notifier: Notifier,
 ): Promise<void> {
-	const sending = sendAll(guard, review, notifier);
+	const sending = sendAll(guard, review, notifier).catch((error: unknown) => {
+		throw removeLinks(error, guard, review);
+	});
 	const failure = await sending.then(
 		() => undefined,
 		(error: unknown) => `The notification failed: ${cleanText(messageOf(error))}`,

@@ -7,8 +7,8 @@ export function personOf(name: string): string {
 
 /** Each person once, as first written: a mail or chat node may need that very spelling. */
 export function distinctPeople(names: string[]): string[] {
-	const people = names.map(personOf);
-	return names.filter((_, i) => people.indexOf(people[i]) === i);
+	const seen = new Set<string>();
+	return names.filter((name) => !seen.has(personOf(name)) && seen.add(personOf(name)));
 }
 
 /** Everyone on whose behalf a call is made. None of them may approve it. */

@@ -137,10 +137,7 @@ async function openRequest(
 		details: { approvalId: id, approvers, quorum, expiresAt: new Date(expiresAt).toISOString() },
 	});
 	review.approvalIds.push(id);
-	review.recipients = distinctPeople([
-		...review.recipients,
-		...(listed.length ? recipients : ['']),
-	]);
+	review.recipients.push(...(listed.length ? recipients : ['']));
 	review.expiresAt = Math.max(review.expiresAt, expiresAt);
 	review.keepUntil = Math.max(review.keepUntil, keepUntil);
 	return { status: 'waiting', approvalId: id };
@@ -228,6 +225,7 @@ export async function requestApprovals(
 		for (const [i, input] of inputs.entries())
 			answers.push(await request(turn, review, tools[i], input));
 		if (review.approvalIds.length === 0) return { answers };
+		review.recipients = distinctPeople(review.recipients);
 		await keepTogether(turn, review);
 		return { answers, review };
 	};

@@ -1,6 +1,9 @@
+import { notifyApprovers } from '../../../core/approval/notifyApprovers';
 import { serveReview } from '../../../core/approval/serveReview';
+import type { Call } from '../../../core/call/types';
+import { requestApprovals } from '../../../core/gates/requestApprovals';
 import { KINDS, useRig } from '../gates/rig';
-import { form, paid, refundOf, registryWith, submit } from './desk';
+import { FACTS, form, paid, refundOf, registryWith, submit } from './desk';
 
 const openRig = useRig();
 const open = (...settings: object[]) => openRig('embedded', registryWith(...settings));
@@ -140,4 +143,34 @@ describe('an inbox', () => {
 		rig.advance('1m');
 		expect((await asked.visit('boss')).status).toBe(200);
 	});
+});
+
+test("a notification's error that quotes the message gives away no link", async () => {
+	const rig = await open();
+	const { execution, answers } = await rig.checked(refundOf(600));
+	const { review } = await requestApprovals(execution.guard, { inbox: '', identityHeader: '' }, [
+		{ call: answers[0].call as Call, approvers: ['Boss'] },
+	]);
+	let token = '';
+	const error = await notifyApprovers(execution.guard, review!, {
+		urlFor: (issued) => `https://n8n.test/?review=${(token = issued)}`,
+		send: ({ url }) =>
+			Promise.reject(Object.assign(new Error(`Refused ${url}`), { description: url })),
+	}).catch((thrown) => thrown);
+	expect(error.message).toBe('Refused https://n8n.test/?review=[removed]');
+	const kept = [await rig.audit(), await rig.approval(review!.approvalIds[0])];
+	expect(JSON.stringify([...kept, error.description, error.stack])).not.toContain(token.slice(-64));
+});
+
+test('a batch with an approver for each call tells each of them once', async () => {
+	const execution = (await open()).execution();
+	const refunds = Array.from({ length: 1000 }, (_, i) => refundOf(600, `r${i}`));
+	const checked = await execution.check(await execution.validate(refunds), { facts: FACTS });
+	const { review } = await requestApprovals(
+		execution.guard,
+		{ inbox: '', identityHeader: '' },
+		checked.map(({ call }, i) => ({ call: call as Call, approvers: [`p${i}`, i ? 'cfo' : 'CFO'] })),
+	);
+	expect(review!.recipients).toHaveLength(1001);
+	expect(review!.recipients.slice(0, 3)).toEqual(['p0', 'CFO', 'p1']);
 });

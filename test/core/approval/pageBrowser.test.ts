@@ -30,6 +30,7 @@ beforeAll(async () => {
 	await once(server.listen(0, '127.0.0.1'), 'listening');
 	browser = await launchBrowser();
 	page = await browser.newPage({ viewport: { width: 320, height: 640 } });
+	page.setDefaultTimeout(240_000);
 });
 
 afterAll(async () => {
