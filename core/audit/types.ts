@@ -14,7 +14,7 @@ export type AuditEvent =
 /** One decision, already redacted. Text that does not apply is empty. */
 export interface AuditEntry {
 	event: AuditEvent;
-	/** What was decided, in a word: `valid`, `allow`, `approved`, `claimed`, `succeeded`, `refused`. */
+	/** What was decided, in a word: `valid`, `allow`, `approved`, `run`, `succeeded`, `refused`. */
 	outcome: string;
 	refusal_code: string;
 	agent_session_id: string;

@@ -47,7 +47,7 @@ export function readApproval(
 	{ tool }: ToolScope,
 	rules: { own: Rule[]; all: Rule[] },
 ): ApprovalPolicy {
-	const [word, approval] = wordOrFields(entry, ['never', 'always'], KEYS.approval);
+	const [word, approval] = wordOrFields(entry, ['never', 'always', 'rules'], KEYS.approval);
 	if (word === 'never' && rules.own.some((rule) => rule.kind === 'askWhen'))
 		entry.fail('"never" contradicts the askWhen rule of this tool. Remove one of them.');
 	const byDefault = tool.class >= 5 && !rules.all.some(asksAPerson) ? 'always' : 'rules';

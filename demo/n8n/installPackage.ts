@@ -62,7 +62,7 @@ async function removeOldBuilds(): Promise<void> {
 }
 
 function sourceFiles(): string[] {
-	const shipped = manifest.files.filter((entry) => entry !== 'dist');
+	const shipped = manifest.files.filter((entry) => entry !== 'dist' && entry !== 'docs');
 	return ['package.json', 'tsconfig.json', 'gulpfile.js', ...tsconfig.include, ...shipped]
 		.filter((entry) => existsSync(join(checkout, entry)))
 		.flatMap(filesUnder)

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { Scratch } from '../../cli/check/scratch';
-import { openMemoryStore } from '../../stores/sqlite/openMemoryStore';
+import { openMemoryStore } from '../support/openMemoryStore';
 import { jsonLines, refund, REGISTRY, runCli, useFolder } from './runCli';
 
 const registry = useFolder().save(REGISTRY);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { StoreError } from '../../core/errors';
-import { openMemoryStore } from '../../stores/sqlite/openMemoryStore';
+import { openMemoryStore } from '../support/openMemoryStore';
 import { runSql, SECRET, useBackends } from './backends';
 
 const backends = useBackends({ postgres: false });

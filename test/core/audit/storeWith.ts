@@ -1,6 +1,6 @@
 import { auditEntry } from '../../../core/audit/entry';
 import type { AuditEntry } from '../../../core/audit/types';
-import { openMemoryStore } from '../../../stores/sqlite/openMemoryStore';
+import { openMemoryStore } from '../../support/openMemoryStore';
 
 /** A store whose log holds these batches, written at 1,000, 2,000 and so on. */
 export async function storeWith(...batches: Array<Array<Partial<AuditEntry>>>) {

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import type { Answer } from '../../../core/call/types';
 import { chargeFor } from '../../../core/policy/chargeFor';
-import { openMemoryStore } from '../../../stores/sqlite/openMemoryStore';
+import { openMemoryStore } from '../../support/openMemoryStore';
 import { situation } from '../policy/situations';
 import type { Execution } from './execution';
 import { isOpen, Model, POLICY, type Report, type Ticket } from './model';

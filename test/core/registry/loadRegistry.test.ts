@@ -42,6 +42,7 @@ test.each([
 	[{ class: 5, ...asking }, {}, false],
 	[{ class: 5 }, asking, false],
 	[{ class: 5, approval: 'never' }, asking, false],
+	[{ class: 5, approval: 'rules' }, {}, false],
 	[{ class: 5, approval: { expires: '1h' } }, {}, true],
 	[{ class: 5, approval: { when: 'rules' } }, {}, false],
 	[{ class: 5, approval: { when: 'always' }, ...asking }, {}, true],

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Store } from '../../core/store';
-import type { StoreOptions } from '../driver';
-import { SqlStore } from '../sqlStore';
-import { Connection } from './connection';
-import { migrate } from './migrate';
-import { sqliteDriver } from './sqliteDriver';
+import type { StoreOptions } from '../../stores/driver';
+import { SqlStore } from '../../stores/sqlStore';
+import { Connection } from '../../stores/sqlite/connection';
+import { migrate } from '../../stores/sqlite/migrate';
+import { sqliteDriver } from '../../stores/sqlite/sqliteDriver';
 
 /** A store that is gone once it is closed. */
 export async function openMemoryStore(options?: StoreOptions): Promise<Store> {
