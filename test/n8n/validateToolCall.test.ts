@@ -199,14 +199,20 @@ describe('Describe Tools', () => {
 		['ai.agent', 3.1],
 	])('gives %s, through a real parser, the schema that is enforced', async (type, version) => {
 		const model = await startModel(({ prompt }) => ({
-			output: prompt.includes('Pay 5') ? pay(5) : { tool: 'ping', arguments: {} },
+			output: pay(prompt.includes('Pay 5') ? 5 : 2000),
 		}));
 		try {
-			const ai = node('AI', type, version, {
-				promptType: 'define',
-				text: '={{ $json.message }}',
-				hasOutputParser: true,
-			});
+			const ai = node(
+				'AI',
+				type,
+				version,
+				{
+					promptType: 'define',
+					text: '={{ $json.message }}',
+					hasOutputParser: true,
+				},
+				{ onError: 'continueRegularOutput' },
+			);
 			const chat = node(
 				'Model',
 				'ai.lmChatOpenAi',
@@ -218,12 +224,16 @@ describe('Describe Tools', () => {
 				schemaType: 'manual',
 				inputSchema: '={{ JSON.stringify($json.schema) }}',
 			});
-			const items = node('Items', 'set', 3.4, { mode: 'raw', jsonOutput: '{"message":"Pay 5"}' });
+			const list = node('List', 'set', 3.4, {
+				mode: 'raw',
+				jsonOutput: '{"message":["Pay 5","Pay 2000"]}',
+			});
 			const run = await n8n.run(
 				workflow('Describe')
 					.chain(
 						node('Start', 'manualTrigger', 1),
-						items,
+						list,
+						node('Items', 'splitOut', 1, { fieldToSplitOut: 'message' }),
 						describeTools(),
 						ai,
 						formValidate(inYaml),
@@ -232,6 +242,7 @@ describe('Describe Tools', () => {
 					.attach(parser, 'ai_outputParser', ai),
 			);
 			expect(argumentsOf(run.outputs('Validate')[1])).toEqual([{ amount: 5 }]);
+			expect(codes(run.outputs('Validate')[0])).toEqual(['no_tool_call']);
 			const seen = JSON.stringify(model.requests[0].body).replaceAll('\\"', '"');
 			for (const part of ['"pay"', '"ping"', '"exclusiveMinimum":0', '"maximum":1000']) {
 				expect(seen).toContain(part);

@@ -21,7 +21,10 @@ export function launchBrowser() {
 
 /** Opens the editor as the owner. It reuses the client's session, because n8n limits sign-ins. */
 export async function openEditor(browser: Browser, n8n: Connection, path = '/') {
-	const context = await browser.newContext({ viewport: { width: 1600, height: 900 } });
+	const context = await browser.newContext({
+		viewport: { width: 1600, height: 900 },
+		reducedMotion: 'reduce',
+	});
 	context.setDefaultTimeout(120_000);
 	const [name, value] = n8n.cookie.split('=');
 	await context.addCookies([{ name, value, url: n8n.url }]);

@@ -1,8 +1,14 @@
-import type { Locator, Page } from 'playwright-core';
+import type { Browser, Locator, Page } from 'playwright-core';
+import type { Connection } from '../../demo/n8n/n8nClient';
+import { openEditor } from './browser';
 
 /** Does in n8n's editor what a user does there. */
 export class Editor {
 	constructor(readonly page: Page) {}
+
+	static async open(browser: Browser, n8n: Connection, workflowId = 'new') {
+		return new Editor(await openEditor(browser, n8n, `/workflow/${workflowId}`));
+	}
 
 	part(testId: string, within: Page | Locator = this.page) {
 		return within.locator(`[data-test-id="${testId}"]`);
@@ -12,10 +18,31 @@ export class Editor {
 		return this.page.locator(`[data-test-id=canvas-node][data-node-name="${name}"]`);
 	}
 
-	async importFile(file: string) {
+	/** Imports onto an empty canvas, as "Import from File" does. */
+	async import(json: string) {
 		await this.part('canvas-plus-button').first().waitFor();
+		const file = { name: 'workflow.json', mimeType: 'application/json', buffer: Buffer.from(json) };
 		await this.part('workflow-import-input').setInputFiles(file);
-		await this.part('canvas-node').first().waitFor();
+		await this.part('canvas-plus-button').first().waitFor({ state: 'hidden' });
+		await this.fit();
+	}
+
+	/** Quicker by far than loading the editor again. */
+	async clear() {
+		await this.page.keyboard.press('ControlOrMeta+a');
+		await this.page
+			.locator('.vue-flow__node:not(.selected)')
+			.first()
+			.waitFor({ state: 'detached' });
+		await this.page.keyboard.press('Delete');
+		await this.part('canvas-plus-button').first().waitFor();
+	}
+
+	/** The id of the execution that the Execute Workflow button starts. */
+	async execute(): Promise<string> {
+		const started = this.page.waitForResponse(/\/rest\/workflows\/[^/]+\/run$/);
+		await this.part('execute-workflow-button').click();
+		return (await (await started).json()).data.executionId;
 	}
 
 	async fit() {
@@ -36,12 +63,12 @@ export class Editor {
 		if (then) await this.part('node-creator').getByText(then, { exact: true }).click();
 	}
 
-	async open(name: string) {
+	async openPanel(name: string) {
 		await this.node(name).dblclick();
 		await this.part('node-parameters').waitFor();
 	}
 
-	async close() {
+	async closePanel() {
 		await this.part('ndv-close-button').click();
 		await this.part('node-parameters').waitFor({ state: 'hidden' });
 	}
@@ -50,7 +77,6 @@ export class Editor {
 		return this.part('ndv').locator(`[data-parameter-path="parameters.${path}"]`);
 	}
 
-	/** Text that starts with "=" becomes an expression, as it does when it is typed. */
 	async fill(path: string, text: string) {
 		const box = this.field(path).getByRole('textbox');
 		await box.fill(text);

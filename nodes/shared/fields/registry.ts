@@ -10,7 +10,7 @@ import { toolsDocument, type ToolForm } from '../../../core/forms/toolsForm';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
 import type { Registry } from '../../../core/registry/types';
-import { CREDENTIAL, credentialRegistry, pickedCredential } from '../credential';
+import { credentialRegistry, pickedCredential } from '../credential';
 import { hostFileHelpers } from '../internals/fileHelpers';
 import type { NodeContext, NodeGuard } from '../openGuard';
 import { withNodeErrors } from '../withNodeErrors';
@@ -99,8 +99,3 @@ export async function toolOptions(
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
 	return await toolOptions(this, this.getNode().parameters);
 }
-
-/** Optional on every gate: it is needed only for PostgreSQL, or for a registry that it holds. */
-export const OPTIONAL_CREDENTIAL = [
-	{ name: CREDENTIAL, required: false, testedBy: 'testToolGuard' },
-];
