@@ -26,7 +26,7 @@ test.concurrent('the form denies, asks and allows, for the tools that it names',
 			{ field: 'amount', value: '100', action: 'ask' },
 		),
 		requiredScopes: 'pay:write',
-		tenantFields: 'facts.order.tenant',
+		tenantMatches: 'facts.order.tenant',
 	});
 	const tenant = randomUUID();
 	const paying = (amount, more = {}) =>

@@ -206,13 +206,13 @@ export const policyFields: INodeProperties[] = [
 		description: 'The caller must have all of them',
 	},
 	{
-		displayName: 'Tenant Fields',
-		name: 'tenantFields',
+		displayName: "Must Equal Caller's Tenant",
+		name: 'tenantMatches',
 		type: 'string',
 		noDataExpression: true,
 		default: '',
 		placeholder: 'e.g. facts.order.tenant',
-		description: "Each must equal the caller's tenant",
+		description: 'Fields that say whose record it is, with commas between them',
 	},
 ];
 
@@ -229,7 +229,7 @@ export function readPolicyForm(context: NodeContext): PolicyAdditions | undefine
 		workflowId: context.getWorkflow().id ?? '',
 		tools: context.getNodeParameter('forTools', 0, []),
 		scopes: read('requiredScopes'),
-		tenant: read('tenantFields'),
+		tenant: read('tenantMatches'),
 		rules: read('rules.rule') as RuleForm[],
 		limits: read('limits.limit') as LimitForm[],
 	});
