@@ -98,7 +98,7 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	expect(orders.map(({ orderId }) => shop.effects({ orderId }).length)).toEqual([1, 0, 0]);
 
 	await editor.openPanel('Validate Tool Call');
-	const shown = editor.part('ndv-output-panel');
+	const shown = editor.part('output-panel');
 	await shown
 		.getByText(/^Refused/)
 		.first()
