@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Browser } from 'playwright-core';
@@ -6,7 +6,7 @@ import { startN8n } from '../demo/n8n/startN8n';
 import { node, workflow } from '../demo/n8n/workflow';
 import { deliver, refundRequest } from '../demo/refundFlow';
 import { linkIn } from '../demo/reviewForm';
-import { setStage, type Stage } from '../demo/stage';
+import { setStage, TEMPLATE_FOLDER, type Stage } from '../demo/stage';
 import { launchBrowser } from '../test/support/browser';
 import { Editor } from '../test/support/editor';
 import { isOurs, nodeTypes } from '../test/support/nodeTypes';
@@ -40,13 +40,8 @@ async function shootCanvas(editor: Editor, path: string): Promise<void> {
 	await shoot(editor, '.vue-flow__node', path);
 }
 
-async function shootTemplate(
-	editor: Editor,
-	stage: Stage,
-	file: string,
-	path: string,
-): Promise<void> {
-	await editor.import(JSON.stringify(stage.load(file, { keepPaths: true, replace: KEPT_ADDRESS })));
+async function shootTemplate(editor: Editor, json: string, path: string): Promise<void> {
+	await editor.import(json);
 	await shootCanvas(editor, path);
 	await editor.clear();
 }
@@ -76,7 +71,8 @@ async function shootReviewPage(browser: Browser, stage: Stage, path: string): Pr
 
 async function forDocs(browser: Browser, editor: Editor, stage: Stage): Promise<void> {
 	const image = (name: string): string => join(DOCS_IMAGES, `${name}.png`);
-	await shootTemplate(editor, stage, 'refund.json', image('canvas'));
+	const refund = stage.load('refund.json', { keepPaths: true, replace: KEPT_ADDRESS });
+	await shootTemplate(editor, JSON.stringify(refund), image('canvas'));
 	await editor.page.setViewportSize({ width: 1700, height: 2200 });
 	// A new order, so that the picture shows a first run on an n8n that has seen one.
 	const replace = { 'A-1001': `A-${Date.now()}` };
@@ -101,7 +97,8 @@ async function forDocs(browser: Browser, editor: Editor, stage: Stage): Promise<
 
 async function everything(editor: Editor, stage: Stage, folder: string): Promise<void> {
 	for (const file of TEMPLATE_FILES) {
-		await shootTemplate(editor, stage, file, join(folder, `${basename(file, '.json')}.png`));
+		const json = await readFile(join(TEMPLATE_FOLDER, file), 'utf8');
+		await shootTemplate(editor, json, join(folder, `${basename(file, '.json')}.png`));
 	}
 	const nodes = (await nodeTypes(stage.n8n)).filter(isOurs).map(({ name, displayName }, i) => ({
 		...node(displayName, name, 1),
