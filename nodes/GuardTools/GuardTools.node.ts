@@ -44,7 +44,13 @@ export class GuardTools implements INodeType {
 	methods = { credentialTest: { testToolGuard } };
 
 	async supplyData(this: ISupplyDataFunctions): Promise<SupplyData> {
-		return await withNodeErrors(this, () => supplyTools(this));
+		return await withNodeErrors(this, () => supplyTools(this)).catch(
+			(error: Error & { description?: string }) => {
+				// n8n passes on only the message of a sub-node's error, and the fix must not be lost.
+				if (error.description) error.message = `${error.message}. ${error.description}`;
+				throw error;
+			},
+		);
 	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {

@@ -7,7 +7,7 @@ import type { GraphNode } from '../../core/wiring/graph';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
 import { ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
-import { cancelWait, runsOf } from './internals/toolRuns';
+import { cancelWait, fileUnderCall, runsOf } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;
@@ -88,13 +88,16 @@ export class Attachments {
 		// A tool counts its own runs, and reads the arguments logged under that number. If the node
 		// has run for anyone else since, it would repeat their call. So nothing is awaited after this.
 		while (runsOf(context, name).length !== this.#runs.get(name)) await this.#connect();
-		this.#runs.set(name, this.#runs.get(name)! + 1);
+		const count = this.#runs.get(name)!;
+		this.#runs.set(name, count + 1);
 		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
-		const returned = await this.#toolOf(attached)._call(parsed);
+		const returned = await Promise.resolve(this.#toolOf(attached)._call(parsed)).finally(() =>
+			fileUnderCall(context, runsOf(context, name).slice(count)),
+		);
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
 		const runs = runsOf(context, name);
 		const failed = runs.find(({ error }) => error && !earlier.has(error));
-		const retried = runs.length > this.#runs.get(name)! && attached.node.retryOnFail;
+		const retried = runs.length > count + 1 && attached.node.retryOnFail;
 		return failed && !retried ? { doubt: messageOf(failed.error) } : { returned };
 	}
 

@@ -1,10 +1,19 @@
-import type { ITaskData } from 'n8n-workflow';
+import type { IExecuteData, ITaskData } from 'n8n-workflow';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
 
 /** n8n's log of an attached node. `$fromAI` reads a call's arguments from it. */
 export function runsOf(context: NodeContext, node: string): ITaskData[] {
 	return runData(context)?.resultData.runData[node] ?? [];
+}
+
+/** n8n's log panel would show these runs under whichever call has the same number. */
+export function fileUnderCall(context: NodeContext, runs: ITaskData[]): void {
+	const { name } = context.getNode();
+	const { executeData } = context as { executeData?: IExecuteData };
+	const own = executeData?.node.name === name ? executeData.runIndex : undefined;
+	const previousNodeRun = own ?? runsOf(context, name).length - 1;
+	for (const run of runs) run.source = [{ previousNode: name, previousNodeRun }];
 }
 
 /**
