@@ -4,10 +4,11 @@ import type { ToolReply } from '../../core/agent/toolReply';
 import { ConfigurationError, messageOf } from '../../core/errors';
 import type { JsonObject } from '../../core/json';
 import type { GraphNode } from '../../core/wiring/graph';
+import { cancelWait } from '../shared/internals/cancelWait';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
 import { ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
-import { cancelWait, fileUnderCall, runsOf } from './internals/toolRuns';
+import { fileUnderCall, runsOf } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;

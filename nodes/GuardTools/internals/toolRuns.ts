@@ -16,21 +16,6 @@ export function fileUnderCall(context: NodeContext, runs: ITaskData[]): void {
 	for (const run of runs) run.source = [{ previousNode: name, previousNodeRun }];
 }
 
-/**
- * A tool that waits parks the whole execution, and n8n later hands its result straight to the agent.
- * This takes such a wait back, and says whether there was one.
- */
-export function cancelWait(context: NodeContext): boolean {
-	const execution = runData(context);
-	if (!execution?.waitTill) return false;
-	execution.waitTill = undefined;
-	const { additionalData } = context as {
-		additionalData?: { setExecutionStatus?(status: string): void };
-	};
-	additionalData?.setExecutionStatus?.('running');
-	return true;
-}
-
 const lines = new WeakMap<object, Map<string, Promise<unknown>>>();
 
 /** Runs one call of this node and execution at a time, as they share the attached tools. */
