@@ -1,3 +1,4 @@
+/* eslint-disable import-x/no-unresolved -- the lint's resolver cannot follow the MCP SDK's export map */
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';

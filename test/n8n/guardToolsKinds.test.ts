@@ -1,3 +1,4 @@
+/* eslint-disable import-x/no-unresolved -- the lint's resolver cannot follow the MCP SDK's export map */
 import { createServer } from 'node:http';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
