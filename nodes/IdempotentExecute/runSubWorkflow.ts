@@ -43,7 +43,7 @@ async function stateAfter(
 	return run && !run.waitTill ? (outputOf(run)[0] as JsonObject | undefined) : undefined;
 }
 
-/** Gives the answer, and any binary data of the result. */
+/** Gives the answer, and the binary data of a result that passed its checks. */
 async function runAndVerify(
 	context: IExecuteFunctions,
 	guard: Guard,
@@ -60,7 +60,9 @@ async function runAndVerify(
 	const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
 	const ran = { call, classify: classifier(tried, item()), after };
 	const [answer] = await verifyResults(guard, [ran], rollBackWith(context));
-	if (tried.ended === 'finished') return { answer, binary: tried.items[0]?.binary };
+	if (tried.ended === 'finished') {
+		return answer.status === 'finished' ? { answer, binary: tried.items[0]?.binary } : { answer };
+	}
 	if (tried.ended === 'notStarted') {
 		throw new ConfigurationError(
 			`The sub-workflow cannot be started: ${tried.detail}`,
@@ -94,7 +96,8 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 				}
 				const item = items[entry.index];
 				const done = await runAndVerify(context, guard, workflow, answer.call, item);
-				items[entry.index] = { ...item, binary: done.binary ?? item.binary };
+				if (done.binary)
+					items[entry.index] = { ...item, binary: { ...item.binary, ...done.binary } };
 				finished.push(done.answer);
 			}
 			return finished;

@@ -1,6 +1,7 @@
 import type { ExecuteWorkflowData, IDataObject, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../core/errors';
 import type { RollBack } from '../../core/execution/runRollback';
+import { cancelWait } from './internals/cancelWait';
 import type { NodeContext } from './openGuard';
 
 export function selectedWorkflow(context: NodeContext, parameter: string): string {
@@ -18,6 +19,7 @@ export function requiredWorkflow(context: NodeContext, parameter: string, label:
 	return id;
 }
 
+/** A workflow that waits is left to itself: the run has `waitTill`, and this execution goes on. */
 export async function runWorkflow(
 	context: NodeContext,
 	id: string,
@@ -26,11 +28,14 @@ export async function runWorkflow(
 	const parentExecution = {
 		executionId: context.getExecutionId(),
 		workflowId: context.getWorkflow().id ?? '',
+		shouldResume: false,
 	};
-	return await context.executeWorkflow({ id }, [item], undefined, {
+	const run = await context.executeWorkflow({ id }, [item], undefined, {
 		parentExecution,
 		executionMode: context.getMode(),
 	});
+	if (run.waitTill) cancelWait(context);
+	return run;
 }
 
 /** What the last node of a sub-workflow gave, from all its outputs. */

@@ -273,13 +273,39 @@ test.concurrent('a side effect that waits is unknown, and is not started again',
 		nodeOf(template, EXECUTE).parameters.workflow = child.selected;
 	});
 	const { send } = stage.refund(flow, 25);
-	const first = send();
-	await stage.n8n.awaitExecutions(flow, 1, ['waiting']);
 	expect((await send()).decision).toBe('outcome_unknown');
+	const [parent] = await stage.n8n.awaitExecutions(flow, 1, ['success']);
 	await child.resume();
-	await first;
-	const [parent] = await stage.n8n.awaitExecutions(flow, 2, ['success']);
-	expect(parent.outputs(EXECUTE).slice(1).flat()).toEqual([]);
+	expect((await stage.n8n.execution(parent.id)).outputs(EXECUTE)).toMatchObject([
+		[],
+		[{ refusal: { code: 'outcome_unknown' } }],
+		[],
+	]);
 	expect((await send()).decision).toBe('outcome_unknown');
 	expect(await stage.n8n.executions({ id: child.selected.value })).toHaveLength(1);
+});
+
+test.concurrent('a rollback or State After workflow that waits holds up nothing', async () => {
+	const child = await publishWaitingChild();
+	const { execution, paid } = await through(
+		25,
+		(flow) => {
+			nodeOf(flow, EXECUTE).parameters.options = { stateWorkflow: child.selected };
+			const { parameters } = nodeOf(flow, 'Validate Tool Call');
+			parameters.registry = String(parameters.registry).replace(
+				'amount: { type: number }\n',
+				`amount: { type: number, maximum: 1 }\n    result: { onFailure: { rollback: "${child.selected.value}" } }\n`,
+			);
+		},
+		'subWorkflow',
+	);
+	expect([execution.status, paid()]).toEqual(['success', [25]]);
+	expect(execution.outputs(EXECUTE)).toMatchObject([
+		[],
+		[{ refusal: { code: 'invalid_output' }, checks: { rollback: 'failed' } }],
+		[],
+	]);
+	expect(
+		await stage.n8n.awaitExecutions({ id: child.selected.value }, 2, ['waiting']),
+	).toHaveLength(2);
 });

@@ -231,6 +231,31 @@ test.concurrent('a sub-workflow that cannot start is an error, and spends nothin
 	expect(paid()).toEqual([9]);
 });
 
+test.concurrent(
+	"a sub-workflow's file joins the item's own only if its result passes",
+	async () => {
+		const file = node('File', 'convertToFile', 1.1, {
+			operation: 'toJson',
+			mode: 'each',
+			binaryPropertyName: 'receipt',
+		});
+		const value = '={{ $("Pay").item.json.body.amount }}';
+		const assignments = [{ id: 'amount', name: 'amount', value, type: 'number' }];
+		const result = node('Result', 'set', 3.4, {
+			assignments: { assignments },
+			includeOtherFields: true,
+		});
+		const flow = await guarded('subWorkflow', [paying(), file, result]);
+		nodeOf(flow, 'Validate').parameters.registry =
+			`${registry}    output: { type: object, properties: { amount: { type: number, maximum: 1 } } }`;
+		const execution = await send(await n8n.publish(flow), entriesFor(1, 2).entries);
+		const files = execution
+			.items('Execute')
+			.map((items) => items.map(({ binary }) => Object.keys(binary!)));
+		expect(files).toEqual([[], [['data']], [['data', 'receipt']]]);
+	},
+);
+
 test.concurrent('fields that a sub-workflow only passes on are not its result', async () => {
 	const assignments = [{ id: 'done', name: 'done', value: true, type: 'boolean' }];
 	const adds = node('Add', 'set', 3.4, { assignments: { assignments }, includeOtherFields: true });
