@@ -119,6 +119,8 @@ test.concurrent(
 			await Promise.all([on.stop(), own.stop()]);
 		}
 	},
+	// It starts n8n twice.
+	900_000,
 );
 
 test.concurrent.each<Entry>(['Agent 3', 'a sub-agent'])(
