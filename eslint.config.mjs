@@ -39,6 +39,8 @@ export default [
 	),
 	// A model must never be able to call the nodes that guard it.
 	off(['nodes/**'], n8n('node-usable-as-tool')),
+	// Guard Tools is picked from an agent's list of tools, which n8n files under "AI".
+	off(['nodes/GuardTools/*.json'], n8n('valid-node-categories')),
 	// The nodes name the test through a shared constant, which this rule cannot follow.
 	off(['credentials/**'], n8n('credential-test-required')),
 	// Never shipped: it starts n8n and databases, and holds the stand-ins' sample keys.

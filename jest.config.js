@@ -12,6 +12,8 @@ const common = {
 module.exports = {
 	// Generous, because real n8n and real databases share the machine with the tests.
 	testTimeout: 300_000,
+	// Many tests wait for n8n or a clock, so more files run at once than there are cores.
+	maxWorkers: 3,
 	projects: [
 		{
 			...common,
