@@ -11,8 +11,6 @@ import { reviewPage } from '../../../core/approval/page/reviewPage';
 import { launchBrowser } from '../../support/browser';
 import { awkwardText, batch, request, requestFullOf, review } from './pageViews';
 
-jest.setTimeout(60_000);
-
 const PATH = '/prefix/review?r=1&signature=a%2Bb';
 const editable = [{ path: 'amount', value: 750 }];
 let browser, page, html, posts;
