@@ -170,6 +170,18 @@ test.concurrent.each(MODES)('%s: after a 500, a repeat is not sent to the shop',
 	expect(paid()).toEqual([25]);
 });
 
+test.concurrent('a safe output in place of a bad result is not answered as paid', async () => {
+	const flow = await stage.publishRefund('nextNodes', (template) => {
+		const { parameters } = nodeOf(template, 'Validate Tool Call');
+		parameters.registry = `${parameters.registry}    result: { onFailure: { safeOutput: { refundId: none } } }`;
+	});
+	const { order, send } = stage.refund(flow, 25);
+	stage.shop.hooks.beforeCommit = ({ orderId, response }) => {
+		if (orderId === order.id) delete response.refundId;
+	};
+	expect(await send()).toMatchObject({ status: 502, result: { refundId: 'none' } });
+});
+
 test.concurrent('six refunds of 99 at once on an order of 500 pay five', async () => {
 	const order = stage.shop.addOrder({ total: 500 });
 	await Promise.all(times(6, () => stage.refund(flows.nextNodes, 99, order).send()));
