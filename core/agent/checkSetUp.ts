@@ -21,6 +21,22 @@ export function checkAttachedNode(node: GraphNode): void {
 	}
 }
 
+/** Any of the workflow's data, apart from the call itself. */
+const READS_ITEMS = /\$json\b(?!\.toolCall)|\$input\b|\$\(|\$node\b/;
+
+/**
+ * With no caller mapped, a key is only the arguments. If the node also reads the agent's item, two
+ * customers' calls would be taken for one: the second would get the first's result or approval.
+ */
+export function checkToldApart(tool: Tool, node: GraphNode): void {
+	const byArguments = tool.once.claims && tool.once.key.length === 0;
+	if (!byArguments || !READS_ITEMS.test(JSON.stringify(node.parameters ?? {}))) return;
+	throw new ConfigurationError(
+		`"${node.name}" reads the workflow's data, so its arguments do not tell its calls apart`,
+		'On Guard Tools, map User or Request ID under Caller Details.',
+	);
+}
+
 /** Refuses a tool that would not run as its registry entry says. */
 export function checkAttachedTool(
 	tool: Tool,

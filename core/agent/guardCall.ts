@@ -61,7 +61,8 @@ async function withFacts(
 	const known = 'tool' in current ? current.tool : undefined;
 	const tool = known && additions && event === 'policy' ? tighten(known, additions) : known;
 	const names = tool ? factNames(tool, host.lookups) : [];
-	const looked = await lookUp(names, (name) => host.lookUp(name, call));
+	const state = tool ? stateNames(tool, host.lookups) : [];
+	const looked = await lookUp(names, (name) => host.lookUp(name, call), state);
 	if ('failed' in looked) {
 		const denial = { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] };
 		return await takeTurn(guard, (turn) => turn.deny(event, call, tool, denial));
@@ -93,7 +94,9 @@ async function run(host: Host, call: Call): Promise<Step> {
 	const names = stateNames(await sealedTool(guard.store, call), host.lookups);
 	const reply = await host.run(call);
 	// The claim must close whatever the lookup does. With no state, the effect is inconclusive.
-	const looked = await lookUp(names, (name) => host.lookUp(name, call)).catch(() => undefined);
+	const looked = await lookUp(names, (name) => host.lookUp(name, call), names).catch(
+		() => undefined,
+	);
 	const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
 	const [answer] = await verifyResults(
 		guard,

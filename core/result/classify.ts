@@ -43,6 +43,7 @@ function failureOfStatus(
 	noEffectStatuses: number[],
 ): Failure {
 	const kind = kindOfStatus(status, noEffectStatuses);
+	if (status === 404 || status === 410) return { kind, detail, notFound: true };
 	const wait = isObject(headers) ? asText(headers['retry-after']) : '';
 	return kind === 'transient' && /^\d{1,7}$/.test(wait)
 		? { kind, detail, retryAfterSeconds: Number(wait) }

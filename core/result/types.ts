@@ -13,6 +13,8 @@ export type Outcome =
 			retryAfterSeconds?: number;
 			/** It ended without an error, and gave no item. */
 			empty?: boolean;
+			/** The service said that there is no such record. */
+			notFound?: boolean;
 	  };
 
 export type CheckStatus = 'passed' | 'failed' | 'skipped' | 'inconclusive';

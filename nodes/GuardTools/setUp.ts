@@ -1,5 +1,5 @@
 import type { INodeExecutionData } from 'n8n-workflow';
-import { checkAttachedNode, checkAttachedTool } from '../../core/agent/checkSetUp';
+import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
 import { usesFromAi } from '../../core/agent/misfit';
 import { ownRegistry } from '../../core/agent/ownRegistry';
 import { ConfigurationError } from '../../core/errors';
@@ -37,13 +37,26 @@ function attachedRegistry(context: NodeContext, tools: Attached[]): Registry {
 	return ownRegistry(own, marks, hasTenant);
 }
 
-function offeredTools(tools: Attached[], settings: ValidateSettings): SetUp['offered'] {
+/** Whether every call has the same caller, whoever it is for. */
+function hasOneCaller(context: NodeContext): boolean {
+	const raw = (name: string): string =>
+		String(context.getNodeParameter(name, 0, '', { rawExpressions: true }));
+	const varies = (field: string): boolean => raw(`callerDetails.${field}`).startsWith('=');
+	return raw('callerSource') === 'workflow' && !['user', 'tenant', 'request'].some(varies);
+}
+
+function offeredTools(
+	context: NodeContext,
+	tools: Attached[],
+	settings: ValidateSettings,
+): SetUp['offered'] {
 	const { registry, environment } = settings;
 	const offered: SetUp['offered'] = new Map();
 	for (const attached of tools) {
 		const tool = findTool(registry, attached.name, environment);
 		if ('refusal' in tool) continue;
 		checkAttachedTool(tool, attached);
+		if (hasOneCaller(context)) checkToldApart(tool, attached.node);
 		offered.set(tool.name, { tool, attached });
 	}
 	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
@@ -86,5 +99,12 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 			? { registry: attachedRegistry(context, tools) }
 			: await readRegistry(context, guard);
 	const settings = { ...source, ...entrySettings(context, guard) };
-	return { context, guard, items, attachments, settings, offered: offeredTools(tools, settings) };
+	return {
+		context,
+		guard,
+		items,
+		attachments,
+		settings,
+		offered: offeredTools(context, tools, settings),
+	};
 }

@@ -210,6 +210,15 @@ test.each<[string, () => Partial<Wiring>, string]>([
 		'has Retry On Fail turned on',
 	],
 	[
+		'a run-once tool that reads the item, with no caller',
+		() => {
+			const tool = refundTool(stage);
+			tool.parameters.url = `=${stage.shop.url}/refunds?for={{ $json.customer }}`;
+			return { guard: { runOnceTools: 'issue_refund' }, tools: [tool] };
+		},
+		'do not tell its calls apart',
+	],
+	[
 		'a tool that waits for a person',
 		() => {
 			const asking = {

@@ -32,7 +32,7 @@ async function fired(ids: string[]) {
 	return [0, 1].map((output) =>
 		executions
 			.flatMap((execution) => execution.outputs('Inbox')[output] ?? [])
-			.filter(({ approval }: any) => ids.includes(approval.id)),
+			.filter(({ approval }) => ids.includes((approval as { id: string }).id)),
 	);
 }
 

@@ -1,0 +1,27 @@
+import { lookUp } from '../../../core/agent/lookUp';
+
+const response = (statusCode: number) => ({
+	returned: JSON.stringify([{ statusCode, statusMessage: '', headers: {}, body: { id: 1 } }]),
+});
+const noItem = 'There was an error: "The workflow did not return a response"';
+const [absent, failed] = [{ facts: {} }, { failed: 'block' }];
+
+test.each([
+	['a record', response(200), { facts: { block: { id: 1 } } }],
+	['404', response(404), absent],
+	['410', response(410), absent],
+	['no item', { returned: '[]' }, absent],
+	['a workflow with no item', { doubt: noItem }, absent],
+	['401', response(401), failed],
+	['403', response(403), failed],
+	['400', response(400), failed],
+	['500', response(500), failed],
+	['a lookup that could not be called', { misfit: 'id: Required' }, failed],
+])('%s', async (_, reply, expected) => {
+	expect(await lookUp(['block'], async () => reply, [])).toEqual(expected);
+});
+
+test('state with no item is an empty list, so that a created record shows as a change', async () => {
+	const looked = await lookUp(['tickets'], async () => ({ returned: '[]' }), ['tickets']);
+	expect(looked).toEqual({ facts: { tickets: [] } });
+});
