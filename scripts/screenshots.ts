@@ -37,7 +37,7 @@ async function shoot({ page }: Editor, selector: string, path: string): Promise<
 async function shootCanvas(editor: Editor, path: string): Promise<void> {
 	await editor.fit();
 	await editor.page.locator('.vue-flow__pane').click({ position: { x: 5, y: 100 } });
-	await shoot(editor, '.vue-flow__node', path);
+	await shoot(editor, '.vue-flow__node, .vue-flow__node [class*=_description_]', path);
 }
 
 async function shootTemplate(editor: Editor, json: string, path: string): Promise<void> {

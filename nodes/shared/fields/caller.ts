@@ -62,8 +62,14 @@ export function callerFields(
 		'Tenant',
 		'tenant',
 		'The customer or organization whose records the caller may touch',
+		'acme',
 	);
-	const user = textField('User', 'user', 'Who the call is for');
+	const user = textField(
+		'User',
+		'user',
+		'Who the call is for',
+		"{{ $('Webhook').item.json.jwtPayload.sub }}",
+	);
 	return [
 		{
 			displayName: 'Caller',
