@@ -67,6 +67,7 @@ const ruleFields: INodeProperties[] = [
 		type: 'options',
 		noDataExpression: true,
 		default: 'deny',
+		/* eslint-disable n8n-nodes-base/node-param-operation-option-without-action -- a rule's action is no operation of the node */
 		options: [
 			{ name: 'Ask a Person', value: 'ask', description: 'The call leaves by Needs Approval' },
 			{ name: 'Deny', value: 'deny', description: 'The model is told to stop' },
@@ -76,6 +77,7 @@ const ruleFields: INodeProperties[] = [
 				description: 'The model is told that other values may do',
 			},
 		],
+		/* eslint-enable n8n-nodes-base/node-param-operation-option-without-action */
 	},
 	{
 		displayName: 'Message',
@@ -162,7 +164,6 @@ const limitFields: INodeProperties[] = [
 
 export const policyFields: INodeProperties[] = [
 	{
-		// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-multi-options -- a tool has no ID
 		displayName: 'Only for Tools',
 		name: 'forTools',
 		type: 'multiOptions',
