@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { nativePattern, safePattern } from '../../../core/contract/patterns';
+import { renewTimeLimit } from '../../../core/contract/timeLimit';
 import { ContractError } from '../../../core/contract/types';
 import { compile, DRAFT_07, number, object, payment, string, verdict } from './shorthand';
 
@@ -173,6 +174,7 @@ describe('patterns', () => {
 				const source = pieces
 					.map(([one, repeat]) => (/^(\^|\$|\\b)$/.test(one) ? one : one + repeat))
 					.join('');
+				renewTimeLimit();
 				expect(safePattern(source).test(input)).toBe(nativePattern(source).test(input));
 			}),
 			{ seed: 3, numRuns: 2000 },
