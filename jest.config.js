@@ -13,7 +13,8 @@ module.exports = {
 	// Generous, because real n8n and real databases share the machine with the tests.
 	testTimeout: 300_000,
 	// Many tests wait for n8n or a clock, so more files run at once than there are cores.
-	maxWorkers: 3,
+	maxWorkers: 4,
+	testSequencer: '<rootDir>/test/support/slowestFirst.js',
 	projects: [
 		{
 			...common,

@@ -20,6 +20,8 @@ export function localEnvironment(folder: string, port: number): NodeJS.ProcessEn
 		N8N_PORT: String(port),
 		N8N_EDITOR_BASE_URL: `http://127.0.0.1:${port}`,
 		N8N_SECURE_COOKIE: 'false',
+		// n8n otherwise compiles its expression runtime again for each execution.
+		N8N_EXPRESSION_ENGINE_COMPILE_CACHE: 'true',
 		// On a busy machine, n8n would take a slow ping for a lost database and answer 503.
 		DB_PING_TIMEOUT_MS: '60000',
 		N8N_UNVERIFIED_PACKAGES_ENABLED: 'true',

@@ -51,7 +51,7 @@ let rig: Rig, place, flow, credential, started;
 /** A store of its own, on PostgreSQL, with a past: the gates write to it here, and n8n reads it. */
 beforeAll(async () => {
 	const { host, port, database, user, password, schema } = (place = backends.settings());
-	rig = new Rig((clock) => openPlace(place, clock));
+	rig = new Rig(place, (clock) => openPlace(place, clock));
 	rig.setRegistry(REGISTRY);
 	await rig.restart();
 	started = Date.now();

@@ -1,9 +1,18 @@
+import { delimiter } from 'node:path';
+import { installN8n } from '../../demo/n8n/installN8n';
+import { installPackage } from '../../demo/n8n/installPackage';
 import { startN8n } from '../../demo/n8n/startN8n';
 
-/** Starts the n8n that all files share, unless `npm run dev:n8n` already provides one. */
+/** One n8n can use only one core. */
+const INSTANCES = 2;
+
+/** Starts the instances that the files share, unless `npm run dev:n8n` already provides one. */
 export default async function globalSetup() {
 	if (process.env.TOOL_GUARD_TEST_N8N) return;
-	const n8n = await startN8n();
-	process.env.TOOL_GUARD_TEST_N8N = n8n.folder;
-	Object.assign(globalThis, { stopSharedN8n: n8n.stop });
+	await installN8n();
+	await installPackage();
+	const instances = await Promise.all(Array.from({ length: INSTANCES }, () => startN8n()));
+	process.env.TOOL_GUARD_TEST_N8N = instances.map(({ folder }) => folder).join(delimiter);
+	const stopSharedN8n = () => Promise.all(instances.map(({ stop }) => stop()));
+	Object.assign(globalThis, { stopSharedN8n });
 }
