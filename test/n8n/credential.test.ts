@@ -171,7 +171,7 @@ test('a gate without the credential pays nothing, and says where it is missing',
 	const { data: run } = await (await publishChain(data, 'Execute'))(order, 20);
 	expect(run.resultData.error).toMatchObject({
 		node: { name: 'Execute' },
-		description: expect.stringMatching(/pick the same.* credential/i),
+		description: expect.stringMatching(/Set Store, and any credential/),
 	});
 	expect(order.refunded).toBe(0);
 });
