@@ -1,35 +1,41 @@
+import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
 import { startN8n } from '../../demo/n8n/startN8n';
 import { deliver, refundRequest } from '../../demo/refundFlow';
 import { setStage, type Stage } from '../../demo/stage';
 import { hasBaseline, stockRefund } from '../baseline';
 import { compare, perSecond, type Measure } from '../measure';
+import { showNodeTimes } from '../nodeTimes';
 import { publishStockFlow } from '../stockRefundFlow';
 
-type Send = (orderId: string) => Promise<unknown>;
+interface Sender {
+	flow: SavedWorkflow;
+	send(orderId: string): Promise<unknown>;
+}
 
 const orderIn = (prompt: string): string => /ORD-\d+/.exec(prompt)![0];
 
-async function ourSender(stage: Stage): Promise<Send> {
+async function ourSender(stage: Stage): Promise<Sender> {
 	const flow = await stage.publish('refund.json');
 	stage.model.on('Guarded:', ({ prompt }) => {
 		const args = { orderId: orderIn(prompt), amount: 25, reason: 'customer_request' };
 		const items = [{ sku: 'MUG-1', quantity: 2 }];
 		return { output: { tool: 'issue_refund', arguments: { ...args, items } } };
 	});
-	return (orderId) => deliver(stage, flow, refundRequest(`Guarded: ${orderId}`));
+	return { flow, send: (orderId) => deliver(stage, flow, refundRequest(`Guarded: ${orderId}`)) };
 }
 
-async function stockSender(stage: Stage): Promise<Send> {
+async function stockSender(stage: Stage): Promise<Sender> {
 	const flow = await publishStockFlow(stage);
 	stage.model.on('Stock:', ({ prompt }) => ({ output: stockRefund(orderIn(prompt)) }));
 	const options = { token: stage.shop.keys.read };
-	return (orderId) => {
+	const send = (orderId: string): Promise<unknown> => {
 		const session = { tenant: 'acme', user: 'customer', role: 'support', requestId: orderId };
 		return stage.n8n.call(flow, { message: `Stock: ${orderId}`, session }, options);
 	};
+	return { flow, send };
 }
 
-function paidPerSecond({ shop }: Stage, send: Send, atOnce: number): () => Promise<number> {
+function paidPerSecond({ shop }: Stage, { send }: Sender, atOnce: number): () => Promise<number> {
 	return () =>
 		perSecond(Math.max(10, atOnce * 2), atOnce, async () => {
 			const order = shop.addOrder();
@@ -53,6 +59,7 @@ export async function* refundFlow(): AsyncIterable<Measure> {
 				unit: 'a second',
 				rounds: 7,
 			});
+			if (atOnce === 1) for (const { flow } of [ours, stock]) await showNodeTimes(n8n, flow);
 		}
 		await stage.stop();
 	} finally {

@@ -3,6 +3,7 @@ import { startN8n } from '../../demo/n8n/startN8n';
 import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
 import { baseline, hasBaseline, stockRefund } from '../baseline';
 import { compare, perSecond, type Measure } from '../measure';
+import { showNodeTimes } from '../nodeTimes';
 
 /** The checks that the stock Code node makes. */
 const REGISTRY = `
@@ -67,6 +68,7 @@ export async function* validateNode(): AsyncIterable<Measure> {
 				unit: 'ms an execution',
 				rounds: 11,
 			});
+			for (const flow of [ours, stock]) await showNodeTimes(n8n, flow);
 		}
 	} finally {
 		await n8n.stop();
