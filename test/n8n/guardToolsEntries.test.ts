@@ -53,6 +53,7 @@ tools:
     effect:
       changes: { order.refunded: before.order.refunded + args.amount }
       ignore: [order.updatedAt]
+      resource: args.orderId
   give_credit:
     input: { type: object, properties: { orderId: { type: string }, amount: { type: number } } }
     approval: never
