@@ -12,7 +12,7 @@ interface Sender {
 	send(orderId: string): Promise<unknown>;
 }
 
-const orderIn = (prompt: string): string => /ORD-\d+/.exec(prompt)![0];
+const orderIn = (prompt: string): string => /ORD-[\w-]+/.exec(prompt)![0];
 
 async function ourSender(stage: Stage): Promise<Sender> {
 	const flow = await stage.publish('refund.json');
