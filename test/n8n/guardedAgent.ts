@@ -1,7 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
 import { connectMcp } from '../../demo/mcpClient';
-import { node, webhook, workflow, type NodeSettings } from '../../demo/n8n/workflow';
+import {
+	node,
+	webhook,
+	workflow,
+	type Credential,
+	type NodeSettings,
+} from '../../demo/n8n/workflow';
 import type { Stage } from '../../demo/stage';
 import { mailApprover } from './gates';
 
@@ -67,6 +73,7 @@ export const refundTool = (stage: Stage, name = 'issue_refund', settings?: NodeS
 
 export interface Wiring {
 	guard?: object;
+	credential?: Credential;
 	tools: INode[];
 	lookups?: INode[];
 	notify?: boolean;
@@ -84,7 +91,8 @@ export const HEADER_CALLER = {
 };
 
 export function guardedFlow(stage: Stage, entry: Entry, wiring: Wiring) {
-	const guard = node('Guard', 'guard.guardTools', 1, { ...wiring.guard });
+	const credentials = wiring.credential && [wiring.credential];
+	const guard = node('Guard', 'guard.guardTools', 1, { ...wiring.guard }, { credentials });
 	const flow = workflow(`Guard Tools under ${entry}`, { errorWorkflow: wiring.errorWorkflow });
 	const model = (name: string) =>
 		node(
