@@ -28,7 +28,8 @@ const UNCHECKABLE: Problem = {
 	message: 'is too long or too complex to check',
 };
 
-const contracts = new RecentCache<string, Contract>(4096);
+/** A registry holds its own contracts. These only spare an edited one its compiles, at 40 kB each. */
+const contracts = new RecentCache<string, Contract>(128);
 
 function problemsOf(validators: Validator[], value: Json): Problem[] | undefined {
 	for (const validator of validators) {
