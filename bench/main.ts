@@ -5,7 +5,7 @@ import { core } from './measures/core';
 import { heap } from './measures/heap';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
-import { size } from './measures/size';
+import { items, results } from './measures/size';
 import { tools } from './measures/tools';
 import { validateNode } from './measures/validateNode';
 
@@ -14,7 +14,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	core,
 	tools,
 	callers,
-	size,
+	items,
+	results,
 	rows,
 	validateNode,
 	refundFlow,

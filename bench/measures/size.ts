@@ -2,6 +2,7 @@ import type { Json } from '../../core/json';
 import type { Situation } from '../../core/policy/types';
 import { loadRegistry } from '../../core/registry/loadRegistry';
 import { inspectResult } from '../../core/result/inspectResult';
+import { plantedInstructions } from '../../demo/plantedInstructions';
 import { placeOrders } from '../chain';
 import { allocatedMegabytes, compare, milliseconds, type Measure } from '../measure';
 import { orderRegistry } from '../orderExample';
@@ -12,11 +13,21 @@ const READINGS = [
 	['memory', 'MB', allocatedMegabytes],
 ] as const;
 
+function repeated(unit: string): (bytes: number) => Json {
+	return (bytes) => unit.repeat(bytes / Buffer.byteLength(unit));
+}
+
+/** Two ordinary results, and then texts made to slow a pattern down. */
 const RESULTS: Record<string, (bytes: number) => Json> = {
-	prose: (bytes) =>
-		'Returns are free within 30 days: write to help@shop.example.\n'.repeat(bytes / 62),
+	prose: repeated('Returns are free within 30 days: write to help@shop.example.\n'),
 	records: (bytes) =>
 		Array.from({ length: bytes / 52 }, (_, id) => ({ id, tenant: 'acme', note: `Order ${id}` })),
+	instructions: repeated(`${plantedInstructions[0].text}\n`),
+	'open tags': repeated('<div hidden><script <a '),
+	'secret openings': repeated('eyJ-sk-a://b:SG.Bearer 4242 '),
+	'one word': repeated('a'),
+	'combining marks': repeated('\u0301\u0316'),
+	'invisible characters': repeated('a\u200B'),
 };
 
 /** The small job is read ten times over, so that both sides meet the garbage collector alike. */
@@ -41,12 +52,14 @@ async function* tenfold(
 	}
 }
 
-export async function* size(): AsyncIterable<Measure> {
+export async function* items(): AsyncIterable<Measure> {
 	await using opened = await newStore('embedded');
 	const registry = orderRegistry();
 	const batch = (count: number) => (): unknown => placeOrders(opened.store, registry, count);
 	yield* tenfold('10,000 items against 1,000', 5, batch(10_000), batch(1000));
+}
 
+export async function* results(): AsyncIterable<Measure> {
 	const [tool] = loadRegistry(
 		'tools: { find: { class: 3, input: { type: object } } }',
 	).tools.values();

@@ -16,15 +16,22 @@ export function cutJson(value: Json, maxBytes: number): Json {
 	return Array.isArray(value) ? cutList(value, room) : cutFields(value, room);
 }
 
+/** Never ends between the halves of a surrogate pair. */
+function startOf(text: string, length: number): string {
+	return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
+}
+
 export function cutText(text: string, maxBytes: number): string {
 	if (jsonBytes(text) <= maxBytes) return text;
-	let kept = '';
-	let room = maxBytes - MARKER_BYTES;
-	for (const character of text) {
-		room -= jsonBytes(character) - 2;
-		if (room < 0) break;
-		kept += character;
+	// The marker's room includes the quotes.
+	const room = maxBytes - MARKER_BYTES + 2;
+	let [fits, tooLong] = [0, Math.min(text.length, room)];
+	while (tooLong - fits > 1) {
+		const length = (fits + tooLong) >> 1;
+		if (jsonBytes(startOf(text, length)) <= room) fits = length;
+		else tooLong = length;
 	}
+	const kept = startOf(text, fits);
 	return `${kept}[cut: ${text.length - kept.length} more characters]`;
 }
 

@@ -79,6 +79,12 @@ describe('cleanText', () => {
 		);
 	});
 
+	it('never cuts a character in half', () => {
+		for (const start of ['', 'a', 'ab', 'abc']) {
+			expect(cleanText(start + '😀'.repeat(1000))).toMatch(/^[abc]*😀{230,}\[cut: /u);
+		}
+	});
+
 	it('caps it visibly', () => {
 		const text = cleanText('é '.repeat(50_000));
 		expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1000);
