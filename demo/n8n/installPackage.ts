@@ -47,7 +47,9 @@ export async function installPackage(): Promise<string> {
 function installFrom(spec: string): Promise<string> {
 	return cachedFolder(`packages/${randomUUID()}`, async (folder) => {
 		await writeFile(join(folder, 'package.json'), '{"private":true}');
-		await runStep(`Installing ${spec}`, ['npm', 'install', '--omit=peer', spec], folder);
+		// `npm run` passes this checkout's setting on, and it would keep npm from building.
+		const env = { npm_config_ignore_scripts: undefined };
+		await runStep(`Installing ${spec}`, ['npm', 'install', '--omit=peer', spec], folder, env);
 	});
 }
 
