@@ -72,7 +72,8 @@ export class N8nClient implements Connection {
 	/** Saves a draft. */
 	createWorkflow({ name, nodes, connections, settings }: WorkflowJson): Promise<SavedWorkflow> {
 		const body = { name, nodes, connections, settings: { executionOrder: 'v1', ...settings } };
-		return this.rest('POST', '/workflows', body);
+		// n8n 1.x has no default for `active`.
+		return this.rest('POST', '/workflows', { ...body, active: false });
 	}
 
 	/** Saves and publishes a workflow, and waits until its triggers are live. */
