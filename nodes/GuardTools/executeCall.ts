@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, resumeCall, type Parked } from '../../core/agent/guardCall';
+import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints, showWiringHints } from '../shared/hints';
 import { registryHints } from '../shared/registryHints';
 import { labelExecution } from '../shared/routeAnswers';
@@ -44,6 +45,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		return [[]];
 	}
 	labelExecution(context, [answer]);
+	hintAtKeys(context, [answer]);
 	showWiringHints(context);
 	showHints(context, 'info', () => hints(ready));
 	return [[{ json: agentAnswer(answer), pairedItem: { item: 0 } }]];

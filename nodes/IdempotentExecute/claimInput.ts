@@ -3,7 +3,6 @@ import type { Answer, Call } from '../../core/call/types';
 import { claimCalls } from '../../core/gates/claimCalls';
 import type { Guard } from '../../core/guard';
 import { lookupReader } from '../shared/fields/facts';
-import { showHints } from '../shared/hints';
 import { factsFromBeforeWait } from './factsFromBeforeWait';
 
 export const DEFAULT_WAIT_SECONDS = 5;
@@ -25,20 +24,4 @@ export function claimer(
 		});
 		return await claimCalls(guard, inputs, Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
 	};
-}
-
-export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void {
-	const calls = answers.flatMap((answer) => (answer.status === 'refused' ? [] : [answer.call]));
-	showHints(context, 'info', () => [
-		...(calls.some(({ testRun }) => testRun)
-			? [
-					"This is a test run. Its effect is real, but it has keys and limits of its own: it spends none of production's, and repeats nothing that a test or production has run.",
-				]
-			: []),
-		...(calls.some(({ key }) => key?.lasting === false)
-			? [
-					'This call has no key of its own and no Request ID, so a repeat is recognized for ten minutes only. Set either on Validate Tool Call.',
-				]
-			: []),
-	]);
 }

@@ -4,10 +4,11 @@ import { ConfigurationError } from '../../core/errors';
 import { onAdmitted } from '../../core/gates/admit';
 import { firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
 import { admitInput } from '../shared/admitInput';
+import { hintAtKeys } from '../shared/hintAtKeys';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
 import { itemByItem, routeAnswers } from '../shared/routeAnswers';
-import { claimer, hintAtKeys } from './claimInput';
+import { claimer } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
 

@@ -8,6 +8,7 @@ import type { Guard } from '../../core/guard';
 import type { JsonObject } from '../../core/json';
 import { classifyItems } from '../../core/result/classify';
 import { admitInput } from '../shared/admitInput';
+import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
 import { openGuard } from '../shared/openGuard';
 import { itemByItem, otherFields, routeAnswers } from '../shared/routeAnswers';
@@ -20,7 +21,7 @@ import {
 } from '../shared/runWorkflow';
 import { ownFields } from '../VerifyResult/ownFields';
 import { attempt, type Attempt } from './attempt';
-import { claimer, hintAtKeys } from './claimInput';
+import { claimer } from './claimInput';
 
 function classifier(tried: Attempt, given: INodeExecutionData): Ran['classify'] {
 	if (tried.ended === 'finished') {

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { node } from '../../demo/n8n/workflow';
+import { setStage, type Stage } from '../../demo/stage';
+import { waitFor } from '../../demo/waitFor';
+import { sharedN8n } from '../support/sharedN8n';
+import { call, codes, guardedFlow, publishGuarded, refundTool, script } from './guardedAgent';
+
+const n8n = sharedN8n();
+let stage: Stage;
+beforeAll(async () => {
+	stage = await setStage(n8n);
+});
+afterAll(() => stage.stop());
+
+function wiring(callerDetails = {}) {
+	const caller = { callerSource: 'fields', user: randomUUID(), tenant: 'acme', callerDetails };
+	return { guard: { ...caller, runOnceTools: 'issue_refund' }, tools: [refundTool(stage)] };
+}
+
+test.concurrent(
+	"a test run says that it is one, and spends none of production's keys",
+	async () => {
+		const order = stage.shop.addOrder();
+		const rounds = [[call('issue_refund', { orderId: order.id, amount: 5 })]];
+		const same = wiring();
+		async function testRun() {
+			const run = script(stage, 'Agent 3', rounds);
+			const flow = guardedFlow(stage, 'Agent 3', same);
+			Object.assign(flow.nodes[0], node('Webhook', 'manualTrigger', 1));
+			flow.nodes[1].parameters.text = run.prompt;
+			const { runData } = (await n8n.run(flow)).data.resultData;
+			return { said: codes(run.answers), hints: JSON.stringify(runData.Guard[0].hints) };
+		}
+		const { hints } = await testRun();
+		expect(hints).toMatch(/This is a test run.*ten minutes only/);
+		expect([(await testRun()).said, order.refunded]).toEqual([['duplicate'], 5]);
+
+		const { send } = await publishGuarded(stage, 'Agent 3', same);
+		expect([codes(await send(rounds)), order.refunded]).toEqual([['ran'], 10]);
+	},
+);
+
+test.concurrent.each(['Agent 3', 'Agent 2', 'MCP'] as const)(
+	'under %s, the log shows a call and its answer, and the execution its trace and decision',
+	async (entry) => {
+		const traceId = randomUUID();
+		const { flow, send } = await publishGuarded(stage, entry, wiring({ traceId }));
+		await send([[call('issue_refund', { orderId: 'ORD-LOGGED', amount: 'five' })]]);
+		const execution = (await n8n.awaitExecutions(flow)).at(-1)!;
+		const runs = execution.data.resultData.runData.Guard;
+		expect(runs).toHaveLength(1);
+		expect(runs[0].inputOverride!.ai_tool[0]![0].json).toMatchObject({ orderId: 'ORD-LOGGED' });
+		expect(execution.outputs('Guard', 'ai_tool')[0]).toMatchObject([
+			{ refusal: { code: 'invalid_arguments' } },
+		]);
+		// n8n saves these after the execution's status.
+		const labels = await waitFor('the labels', async () => {
+			const { customData } = await n8n.rest<{ customData }>('GET', `/executions/${execution.id}`);
+			return customData?.decision && customData;
+		});
+		expect(labels).toMatchObject({ traceId, decision: 'invalid_arguments' });
+	},
+);
