@@ -34,6 +34,20 @@ test('installs with no part of n8n, and knows its version', () => {
 	expect(shell('tool-guard --version')).toMatchObject({ status: 0, stdout: `${version}\n` });
 });
 
+test('holds every template and the schema of the registry, and no test or source', () => {
+	const installed = join(folder, 'node_modules', name);
+	const templates = readdirSync(join(__dirname, '..', '..', 'workflows'));
+	const files = readdirSync(installed, { recursive: true }) as string[];
+	expect(files).toEqual(
+		expect.arrayContaining([
+			'registry.schema.json',
+			...templates.map((file) => join('workflows', file)),
+		]),
+	);
+	const forDevelopers = /^(dist\/)?(test|demo|bench|scripts)\b|\.test\.|(?<!\.d)\.ts$/;
+	expect(files.filter((file) => forDevelopers.test(file))).toEqual([]);
+});
+
 describe('the examples in docs/command-line.md', () => {
 	const page = readFileSync(join(__dirname, '..', '..', 'docs', 'command-line.md'), 'utf8');
 	for (const [, file, content] of page.matchAll(/^`([\w.-]+)`:\n\n```\w*\n(.*?)^```/gms))

@@ -92,6 +92,24 @@ test.concurrent(
 );
 
 test.concurrent(
+	'a tool named under Ask-First Tools runs once, and only when approved',
+	async () => {
+		const { start } = await publishGuarded(stage, 'Agent 3', {
+			guard: { askFirstTools: 'issue_refund', approvers: 'finance@example.com' },
+			tools: [refundTool(stage)],
+			notify: true,
+		});
+		const order = stage.shop.addOrder();
+		const run = await start([[refund(order, 20)], [refund(order, 20)]]);
+		const link = await linkFor(stage, order.id);
+		expect([run.execution.status, order.refunded]).toEqual(['waiting', 0]);
+		await decide(link, ['approve']);
+		await ended(stage, run.execution);
+		expect([codes(run.answers), order.refunded]).toEqual([['ran', 'duplicate'], 20]);
+	},
+);
+
+test.concurrent(
 	'a pause survives a restart, and the call runs once, after its approval',
 	async () => {
 		const own = await startN8n();

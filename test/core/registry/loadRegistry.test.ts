@@ -27,6 +27,12 @@ test('fills in the defaults', () => {
 	});
 });
 
+test('dropNulls is off until a tool turns it on', () => {
+	const check = (text) => loadRegistry(text).tools.get('refund')!.input.check({ amount: null });
+	expect(check(BASE).ok).toBe(false);
+	expect(check(withLine('dropNulls: true'))).toEqual({ ok: true, value: {} });
+});
+
 test.each([
 	[{ class: 1 }, false, 'neutral', 'off'],
 	[{ class: 1, result: { trust: 'untrusted' } }, false, 'untrusted', 'strip'],
