@@ -5,8 +5,8 @@ async function main(): Promise<void> {
 	const { results } = await runCLI(await buildArgv(process.argv.slice(2)), [process.cwd()]);
 	const failed = results.numFailedTests + results.numRuntimeErrorTestSuites;
 	const skipped = results.numPendingTests + results.numTodoTests;
-	const totals = `${results.numPassedTests} passed, ${failed} failed`;
-	finish(skipped ? `${totals}, ${skipped} skipped` : totals, results.success);
+	if (skipped) console.log(`${skipped} skipped`);
+	finish(`${results.numPassedTests} passed, ${failed} failed`, results.success);
 }
 
 function finish(line: string, success: boolean): void {
