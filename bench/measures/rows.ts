@@ -16,6 +16,8 @@ interface Filled {
 	traces: string[];
 }
 
+type Job = (filled: Filled) => Promise<unknown>;
+
 /** Fills the store through the gates, so that it holds claims and sessions as well as the log. */
 async function fill(store: Store, rows: number): Promise<Filled> {
 	const traces: string[] = [];
@@ -54,14 +56,10 @@ export async function* rows(): AsyncIterable<Measure> {
 		await using full = await newStore(kind);
 		await using fresh = await newStore(kind);
 		const [large, small] = [await fill(full.store, 1_000_000), await fill(fresh.store, 1000)];
-		const jobs = [
-			['A query by trace', 100, findTrace],
-			['A call', 10, ({ store }: Filled) => placeOrders(store, registry)],
-		] as const;
-		for (const [name, times, job] of jobs) {
+		const ratio = (name: string, times: number, job: Job): Promise<Measure> => {
 			const each = (filled: Filled) => async (): Promise<number> =>
 				1000 / (await perSecond(times, 1, () => job(filled)));
-			yield await compare({
+			return compare({
 				name: `${name} with 1,000,000 rows, against 1,000 (${kind})`,
 				target: { atMost: 1.5 },
 				subject: each(large),
@@ -69,8 +67,12 @@ export async function* rows(): AsyncIterable<Measure> {
 				unit: 'ms',
 				rounds: 21,
 			});
-		}
+		};
+		yield await ratio('A query by trace', 100, findTrace);
 		const name = `Longest stall in verifying and exporting them, against the whole (${kind})`;
 		yield await longestStall(name, () => readWholeLog(large.store));
+		// The small store is always in memory. This tells the disk's share from the index's.
+		yield await ratio('A query by trace, once the whole log has been read,', 100, findTrace);
+		yield await ratio('A call', 10, ({ store }) => placeOrders(store, registry));
 	}
 }
