@@ -169,6 +169,17 @@ export class N8nClient implements Connection {
 		});
 	}
 
+	/** The execution's searchable data, which n8n saves after its status. */
+	awaitLabels(id: string): Promise<Record<string, string>> {
+		return waitFor(`the labels of execution ${id}`, async () => {
+			const { customData } = await this.rest<{ customData?: Record<string, string> }>(
+				'GET',
+				`/executions/${id}`,
+			);
+			return customData?.traceId !== undefined && customData.decision !== undefined && customData;
+		});
+	}
+
 	/** Oldest first. */
 	async executions(workflow: { id: string }): Promise<ExecutionSummary[]> {
 		const filter = JSON.stringify({ workflowId: workflow.id });

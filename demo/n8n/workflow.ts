@@ -56,6 +56,11 @@ export function webhook(parameters: INodeParameters = {}, settings?: NodeSetting
 	return node('Webhook', 'webhook', 2.1, { ...defaults, ...parameters }, settings);
 }
 
+/** Starts a sub-workflow with the items that it is given. */
+export function calledBy(name = 'Start'): INode {
+	return node(name, 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+}
+
 export class WorkflowBuilder implements WorkflowJson {
 	readonly nodes: INode[] = [];
 	readonly connections: IConnections = {};

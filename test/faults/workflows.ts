@@ -1,6 +1,6 @@
 import type { INode } from 'n8n-workflow';
 import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook, workflow, type Credential } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow, type Credential } from '../../demo/n8n/workflow';
 import type { MailSink } from '../../demo/standIns/mailSink';
 import type { Shop } from '../../demo/standIns/shop/startShop';
 import * as gates from '../n8n/gates';
@@ -122,7 +122,7 @@ export async function publishWorkflows(
 		refund: await n8n.createCredential('httpHeaderAuth', shop.credential('refund')),
 		smtp: await n8n.createCredential('smtp', mail.credential),
 	};
-	const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const start = calledBy();
 	const payment = await n8n.publish(workflow('Pay').chain(start, pay(shop, keys, 'stopWorkflow')));
 	const [nextNodes, subWorkflow, reconcile] = await Promise.all(
 		[refundFlow(shop, keys), refundFlow(shop, keys, payment), reconcileFlow(shop, keys)].map(

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IDataObject } from 'n8n-workflow';
 import type { Execution } from '../../demo/n8n/execution';
 import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
 import { loadRefundFlow } from '../../demo/refundFlow';
 import { decide, linkIn } from '../../demo/reviewForm';
 import { goodRefund } from './badRefunds';
@@ -236,7 +236,7 @@ async function publishWaitingChild(last = node('Done', 'noOp', 1)) {
 	const link = { id: 'link', name: 'link', value: '={{ $execution.resumeUrl }}', type: 'string' };
 	const child = await n8n.publish(
 		workflow('Waits').chain(
-			node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' }),
+			calledBy(),
 			node('Link', 'set', 3.4, { assignments: { assignments: [link] }, includeOtherFields: true }),
 			node('Wait', 'wait', 1.1, { resume: 'webhook' }),
 			last,

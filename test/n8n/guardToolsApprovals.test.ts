@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { startN8n } from '../../demo/n8n/startN8n';
 import { node, workflow } from '../../demo/n8n/workflow';
-import { decide, linkIn } from '../../demo/reviewForm';
+import { decide } from '../../demo/reviewForm';
 import { setStage, type Stage } from '../../demo/stage';
-import type { Order } from '../../demo/standIns/shop/shopData';
-import { waitFor } from '../../demo/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,
 	codes,
 	HEADER_CALLER,
+	linkFor,
 	orderLookup,
 	publishGuarded,
+	refund,
 	refundTool,
 	shopTool,
 	type Entry,
@@ -62,17 +62,8 @@ function publish(on: Stage, entry: Entry, { expires = '1h', options = {} } = {})
 	});
 }
 
-const refund = ({ id }: Order, amount: number, more = {}) =>
-	call('issue_refund', { orderId: id, amount, ...more });
 const mailsFor = (on: Stage, word: string) =>
 	on.mail.mails.filter(({ text }) => text.includes(word));
-
-/** The link for this call, once the execution has come to rest on it. */
-async function linkFor(on: Stage, word: string) {
-	const link = linkIn(await on.mail.awaitMail(({ text }) => text.includes(word)));
-	await waitFor('the review page', async () => (await fetch(link)).ok);
-	return link;
-}
 
 async function ended(on: Stage, { id }: { id: string }) {
 	const { error, status } = await on.n8n.awaitExecution(id, ['success', 'error']);

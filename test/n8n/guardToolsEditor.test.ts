@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { node } from '../../demo/n8n/workflow';
 import { setStage, type Stage } from '../../demo/stage';
-import { waitFor } from '../../demo/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
-import { call, codes, guardedFlow, publishGuarded, refundTool, script } from './guardedAgent';
+import { call, codes, publishGuarded, refund, refundTool, runInEditor } from './guardedAgent';
 
 const n8n = sharedN8n();
 let stage: Stage;
@@ -21,14 +19,11 @@ test.concurrent(
 	"a test run says that it is one, and spends none of production's keys",
 	async () => {
 		const order = stage.shop.addOrder();
-		const rounds = [[call('issue_refund', { orderId: order.id, amount: 5 })]];
+		const rounds = [[refund(order, 5)]];
 		const same = wiring();
 		async function testRun() {
-			const run = script(stage, 'Agent 3', rounds);
-			const flow = guardedFlow(stage, 'Agent 3', same);
-			Object.assign(flow.nodes[0], node('Webhook', 'manualTrigger', 1));
-			flow.nodes[1].parameters.text = run.prompt;
-			const { runData } = (await n8n.run(flow)).data.resultData;
+			const run = await runInEditor(stage, same, rounds);
+			const { runData } = run.execution.data.resultData;
 			return { said: codes(run.answers), hints: JSON.stringify(runData.Guard[0].hints) };
 		}
 		const { hints } = await testRun();
@@ -53,11 +48,7 @@ test.concurrent.each(['Agent 3', 'Agent 2', 'MCP'] as const)(
 		expect(execution.outputs('Guard', 'ai_tool')[0]).toMatchObject([
 			{ refusal: { code: 'invalid_arguments' } },
 		]);
-		// n8n saves these after the execution's status.
-		const labels = await waitFor('the labels', async () => {
-			const { customData } = await n8n.rest<{ customData }>('GET', `/executions/${execution.id}`);
-			return customData?.decision && customData;
-		});
+		const labels = await n8n.awaitLabels(execution.id);
 		expect(labels).toMatchObject({ traceId, decision: 'invalid_arguments' });
 	},
 );

@@ -4,7 +4,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { INode } from 'n8n-workflow';
 import { z } from 'zod';
-import { node, workflow } from '../../demo/n8n/workflow';
+import { calledBy, node, workflow } from '../../demo/n8n/workflow';
 import { setStage, type Stage } from '../../demo/stage';
 import { listen, type Listening } from '../../demo/standIns/listen';
 import { sharedN8n } from '../support/sharedN8n';
@@ -14,7 +14,9 @@ import {
 	guardedFlow,
 	orderLookup,
 	publishGuarded,
+	refund,
 	refundTool,
+	runInEditor,
 	script,
 	shopTool,
 	type Entry,
@@ -45,7 +47,7 @@ function startWarehouse() {
 }
 
 async function child(name: string, step: INode) {
-	const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const start = calledBy();
 	return (await n8n.publish(workflow(name).chain(start, step))).id;
 }
 
@@ -263,13 +265,10 @@ test.each<[string, () => Partial<Wiring>, string]>([
 	['nobody to notify', () => ({ guard: { askFirstTools: 'issue_refund' } }), 'Nobody can be told'],
 ])('%s stops the run, and says what to do', async (_, wiring, words) => {
 	const order = stage.shop.addOrder();
-	const { prompt } = script(stage, 'Agent 3', [
-		[call('issue_refund', { orderId: order.id, amount: 1 })],
+	const { execution } = await runInEditor(stage, { tools: [refundTool(stage)], ...wiring() }, [
+		[refund(order, 1)],
 	]);
-	const flow = guardedFlow(stage, 'Agent 3', { tools: [refundTool(stage)], ...wiring() });
-	Object.assign(flow.nodes[0], node('Webhook', 'manualTrigger', 1));
-	flow.nodes[1].parameters.text = prompt;
-	const { status, data } = await n8n.run(flow);
+	const { status, data } = execution;
 	const { message, description } = data.resultData.error ?? {};
 	expect([status, `${message} ${description}`]).toEqual(['error', expect.stringContaining(words)]);
 	expect(order.refunded).toBe(0);

@@ -1,19 +1,19 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { startN8n } from '../../demo/n8n/startN8n';
 import { node, workflow, type Credential } from '../../demo/n8n/workflow';
-import { decide, linkIn } from '../../demo/reviewForm';
+import { decide } from '../../demo/reviewForm';
 import { startPostgres } from '../../demo/services/postgres';
 import { startRedis } from '../../demo/services/redis';
 import { setStage, type Stage } from '../../demo/stage';
 import type { Order } from '../../demo/standIns/shop/shopData';
-import { waitFor } from '../../demo/waitFor';
 import {
-	call,
 	codes,
 	ENTRIES,
 	HEADER_CALLER,
+	linkFor,
 	orderLookup,
 	publishGuarded,
+	refund,
 	refundTool,
 	type Entry,
 } from './guardedAgent';
@@ -71,12 +71,8 @@ const publish = (entry: Entry, guard = {}) =>
 		notify: true,
 	});
 
-const refund = ({ id }: Order, amount: unknown) => call('issue_refund', { orderId: id, amount });
-
 async function approve({ id }: Order) {
-	const link = linkIn(await stage.mail.awaitMail(({ text }) => text.includes(id)));
-	await waitFor('the review page', async () => (await fetch(link)).ok);
-	expect((await decide(link, ['approve'])).status).toBe(200);
+	expect((await decide(await linkFor(stage, id), ['approve'])).status).toBe(200);
 }
 
 test.each(ENTRIES)(

@@ -8,7 +8,10 @@ import {
 	type Credential,
 	type NodeSettings,
 } from '../../demo/n8n/workflow';
+import { linkIn } from '../../demo/reviewForm';
 import type { Stage } from '../../demo/stage';
+import type { Order } from '../../demo/standIns/shop/shopData';
+import { waitFor } from '../../demo/waitFor';
 import { mailApprover } from './gates';
 
 /** Guard Tools under each thing that can call it, for tests to fill with tools. */
@@ -26,6 +29,8 @@ const VERSIONS: Record<string, [number, number?]> = {
 };
 
 export const call = (name: string, args: unknown) => ({ name, arguments: args });
+export const refund = ({ id }: Order, amount: unknown, more = {}) =>
+	call('issue_refund', { orderId: id, amount, ...more });
 export type ToolCall = ReturnType<typeof call>;
 
 export function shopTool(
@@ -148,6 +153,15 @@ export function script({ model }: Stage, entry: Entry, rounds: ToolCall[][], smu
 	return run;
 }
 
+/** Runs Agent 3 as the editor does. */
+export async function runInEditor(stage: Stage, wiring: Wiring, rounds: ToolCall[][]) {
+	const run = script(stage, 'Agent 3', rounds);
+	const flow = guardedFlow(stage, 'Agent 3', wiring);
+	Object.assign(flow.nodes[0], node('Webhook', 'manualTrigger', 1));
+	flow.nodes[1].parameters.text = run.prompt;
+	return Object.assign(run, { execution: await stage.n8n.run(flow) });
+}
+
 export async function publishGuarded(stage: Stage, entry: Entry, wiring: Wiring) {
 	const { n8n } = stage;
 	const flow = await n8n.publish(guardedFlow(stage, entry, wiring));
@@ -179,6 +193,13 @@ export async function publishGuarded(stage: Stage, entry: Entry, wiring: Wiring)
 	}
 
 	return { flow, start, send, mcp };
+}
+
+/** The link for this call, once the execution has come to rest on it. */
+export async function linkFor(on: Stage, word: string) {
+	const link = linkIn(await on.mail.awaitMail(({ text }) => text.includes(word)));
+	await waitFor('the review page', async () => (await fetch(link)).ok);
+	return link;
 }
 
 export const codes = (answers: Array<{ refusal?: { code: string }; duplicate?: boolean }>) =>

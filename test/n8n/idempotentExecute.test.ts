@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
 import type { Execution } from '../../demo/n8n/execution';
 import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
 import type { RefundMode } from '../../demo/refundFlow';
 import { setStage, type Stage } from '../../demo/stage';
 import { waitFor } from '../../demo/waitFor';
@@ -35,7 +35,6 @@ const setJson = (name: string, jsonOutput: string) =>
 	node(name, 'set', 3.4, { mode: 'raw', jsonOutput });
 const paying = (settings = {}) =>
 	pay(stage.shop, stage.credentials['Shop: refunds only'], settings);
-const calledBy = () => node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
 const runs = (value: string) => ({
 	mode: 'subWorkflow',
 	workflow: { __rl: true, mode: 'id', value },

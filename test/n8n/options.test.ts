@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../demo/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn } from './forms';
 import { execute, lookUp, pay, policy, refundCall, validate, verify } from './gates';
@@ -104,7 +104,7 @@ test.concurrent("State After Workflow holds a sub-workflow to the tool's effect"
 	const { shop, credentials } = stage;
 	const order = () => lookUp('Order', shop, credentials['Shop: read only']);
 	async function child(...steps: INode[]) {
-		const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+		const start = calledBy();
 		const { id } = await n8n.publish(workflow('Child').chain(start, ...steps));
 		return { __rl: true, mode: 'id', value: id };
 	}

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../demo/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn, toolNames } from './forms';
 
@@ -67,7 +67,7 @@ test.concurrent(
 		const limit = { measure: 'sum', field: 'amount', max: '10' };
 		const child = await n8n.publish(
 			workflow('Limited').chain(
-				node('Called', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' }),
+				calledBy('Called'),
 				[formValidate({ options: { inputField: 'body' } }), 1],
 				[policy({ limits: { limit: [limit] } }), 1],
 				execute(),

@@ -223,13 +223,11 @@ test.concurrent.each(MODES)('%s: each decision is audited, and labels its run', 
 		input_hash: rows[0].input_hash,
 	});
 
-	const labelsOf = (id: string) =>
-		waitFor('the labels', async () => {
-			const { customData } = await stage.n8n.rest<{ customData }>('GET', `/executions/${id}`);
-			return customData?.traceId && customData;
-		});
-	expect(await labelsOf(rows[0].execution_id)).toEqual({ traceId, decision: 'confirmed' });
-	expect(await labelsOf(denial.execution_id)).toEqual({
+	expect(await stage.n8n.awaitLabels(rows[0].execution_id)).toEqual({
+		traceId,
+		decision: 'confirmed',
+	});
+	expect(await stage.n8n.awaitLabels(denial.execution_id)).toEqual({
 		traceId: denied.traceId,
 		decision: 'scope_missing',
 	});

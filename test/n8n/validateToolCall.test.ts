@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { node, webhook, workflow } from '../../demo/n8n/workflow';
 import { jwtCredential, signJwt } from '../../demo/standIns/jwt';
 import { startModel } from '../../demo/standIns/scriptedModel';
-import { waitFor } from '../../demo/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn, TOOL_FORMS, toolNames } from './forms';
 
@@ -129,14 +128,7 @@ test.concurrent(
 			{ user: '7', tenant: 'acme', ...callerDetails },
 			{ user: 'u8', tenant: 'acme', ...callerDetails },
 		]);
-		// n8n saves these after the execution's status.
-		const labels = await waitFor('the labels', async () => {
-			const { customData } = await n8n.rest<{ customData: object }>(
-				'GET',
-				`/executions/${mapped.run.id}`,
-			);
-			return 'decision' in customData && customData;
-		});
+		const labels = await n8n.awaitLabels(mapped.run.id);
 		expect(labels).toEqual({ traceId: 't1', decision: 'validated' });
 		const own = await callers({ callerSource: 'workflow' });
 		expect(own.calls[0]).toMatchObject({

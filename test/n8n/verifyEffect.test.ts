@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { node, workflow } from '../../demo/n8n/workflow';
+import { calledBy, workflow } from '../../demo/n8n/workflow';
 import { decide, linkIn } from '../../demo/reviewForm';
 import { setStage, type Stage } from '../../demo/stage';
 import { sharedN8n } from '../support/sharedN8n';
@@ -40,7 +40,7 @@ beforeAll(async () => {
 	const undo = pay(shop, refunds, { onError: 'stopWorkflow' });
 	undo.parameters.jsonBody =
 		'={{ { orderId: $json.before.order.id, amount: -$json.toolCall.args.amount } }}';
-	const trigger = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const trigger = calledBy();
 	const rollback = await n8n.publish(workflow('Undo').chain(trigger, undo));
 
 	const paying = pay(shop, refunds);

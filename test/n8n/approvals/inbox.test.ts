@@ -1,4 +1,4 @@
-import { node, webhook, workflow } from '../../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../../demo/n8n/workflow';
 import { decide, verdictFields } from '../../../demo/reviewForm';
 import { startModel } from '../../../demo/standIns/scriptedModel';
 import { waitFor } from '../../../demo/waitFor';
@@ -135,7 +135,7 @@ test.concurrent(
 	async () => {
 		const refund = office.request([600]);
 		const tool = workflow('Refund tool');
-		const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+		const start = calledBy();
 		const caller = {
 			user: 'customer',
 			tenant: 'acme',

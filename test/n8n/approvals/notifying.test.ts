@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Notification } from '../../../core/approval/view';
-import { node, workflow } from '../../../demo/n8n/workflow';
+import { calledBy, node, workflow } from '../../../demo/n8n/workflow';
 import { decide } from '../../../demo/reviewForm';
 import { listen, sendJson, type Listening } from '../../../demo/standIns/listen';
 import { sharedN8n } from '../../support/sharedN8n';
@@ -15,10 +15,8 @@ let office: Office, chat: Listening, byWorkflow, viaInbox;
 /** What the chat service does with a message about each order. It answers with the status given. */
 const onMessage = new Map<string, (message: Notification) => Promise<number> | number>();
 
-const start = () => node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
-
 async function notifyingWith(...steps) {
-	const { id } = await n8n.publish(workflow('Notify').chain(start(), ...steps));
+	const { id } = await n8n.publish(workflow('Notify').chain(calledBy(), ...steps));
 	return { notifyWith: 'workflow', notifyWorkflow: { __rl: true, mode: 'id', value: id } };
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { node, webhook, workflow } from '../../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../../demo/n8n/workflow';
 import { decide, linkIn, verdictFields } from '../../../demo/reviewForm';
 import { waitFor } from '../../../demo/waitFor';
 import { sharedN8n } from '../../support/sharedN8n';
@@ -192,7 +192,7 @@ test.concurrent('two branches into one gate are reviewed one after the other', a
 
 test.concurrent("a parent gets a waiting child's outcome, and cannot run it again", async () => {
 	const child = workflow('Child with a gate');
-	const start = node('Start', 'executeWorkflowTrigger', 1.1, { inputSource: 'passthrough' });
+	const start = calledBy();
 	const [checking, end] = [office.check(child, start), node('End', 'noOp', 1)];
 	const approval = office.mailingGate(child);
 	child.chain([checking, 2], approval, end).chain([office.payOut(child, [approval, 1]), 1], end);
