@@ -3,6 +3,7 @@ import { editField, splitField } from '../../core/approval/page/fields';
 import { linkIn, verdictFields } from '../../demo/reviewForm';
 import type { Mail } from '../../demo/standIns/mailSink';
 import type { ShopData } from '../../demo/standIns/shop/shopData';
+import { waitFor } from '../../demo/waitFor';
 import type { Intent, Plan } from './plan';
 
 const EDIT_BY = 50;
@@ -32,6 +33,8 @@ export class Approver {
 	readonly consents = new Map<string, Consent>();
 	/** Those that a page confirmed. */
 	readonly decisions: Decision[] = [];
+	/** Each mail that is still to be answered, and when the last try that failed began. */
+	readonly #unanswered = new Map<Mail, number>();
 	#read = 0;
 	#stopped = false;
 	#wanted?: { process: string; hand(wait: HeldWait): void };
@@ -45,13 +48,28 @@ export class Approver {
 	async run(): Promise<void> {
 		const answering: Array<Promise<void>> = [];
 		for (; !this.#stopped; await sleep(50)) {
-			while (this.#read < this.mails.length) answering.push(this.#answer(this.mails[this.#read++]));
+			for (const mail of this.mails.slice(this.#read)) {
+				this.#unanswered.set(mail, -Infinity);
+				answering.push(this.#answer(mail).finally(() => this.#unanswered.delete(mail)));
+			}
+			this.#read = this.mails.length;
 		}
 		await Promise.all(answering);
 	}
 
 	stop(): void {
 		this.#stopped = true;
+	}
+
+	/** Waits until each mail is answered or has failed once more, as that of a dead execution always will. */
+	async catchUp(): Promise<void> {
+		const now = performance.now();
+		await waitFor(
+			'the approver to try every link',
+			() =>
+				this.#read === this.mails.length &&
+				[...this.#unanswered.values()].every((failedAt) => failedAt > now),
+		);
 	}
 
 	/** Keeps back the approval of the next execution that this process parks. */
@@ -64,16 +82,23 @@ export class Approver {
 			mail.text.includes(orderId),
 		);
 		if (!intent?.decision || intent.decision === 'ignore') return;
-		const link = linkIn(mail);
 		for (let pause = 200; !this.#stopped; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
 			await sleep(pause);
-			const page = await open(link);
-			if (page === undefined) continue;
-			const [field] = verdictFields(page);
-			if (!field) return;
-			await this.#holdIfWanted(mail, intent);
-			if (await this.#decide(link, field, intent)) return;
+			const began = performance.now();
+			if (await this.#visit(mail, intent)) return;
+			this.#unanswered.set(mail, began);
 		}
+	}
+
+	/** Whether the request is closed now. */
+	async #visit(mail: Mail, intent: Intent): Promise<boolean> {
+		const link = linkIn(mail);
+		const page = await open(link);
+		if (page === undefined) return false;
+		const [field] = verdictFields(page);
+		if (!field) return true;
+		await this.#holdIfWanted(mail, intent);
+		return await this.#decide(link, field, intent);
 	}
 
 	async #holdIfWanted(mail: Mail, { decision }: Intent): Promise<void> {

@@ -140,6 +140,17 @@ describe('the verdict on doctored evidence', () => {
 		expect(verdict([evidence]).passed).toBe(false);
 	});
 
+	test('names a call that was not paid, and where its deliveries stopped', async () => {
+		const evidence = structuredClone(await single());
+		const scene = evidence.scenes.find(({ intents }) => intents[0].amounts[0] < 0)!;
+		scene.owed = 1;
+		expect(details(evidence)).toContainEqual(
+			expect.stringMatching(
+				`unpaid: ${scene.intents[0].request} \\((invalid_arguments|never arrived)`,
+			),
+		);
+	});
+
 	test.each<[RegExp, (it: Evidence) => unknown]>([
 		[/Never happened: shop: hang/, (it) => (it.shopRequests = [])],
 		[

@@ -2,9 +2,9 @@ import { startMailSink } from '../../demo/standIns/mailSink';
 import { startShop } from '../../demo/standIns/shop/startShop';
 import { waitFor } from '../../demo/waitFor';
 import { Approver } from './approver';
-import { readStore, type Evidence } from './evidence';
+import type { Evidence } from './evidence';
 import { Plan } from './plan';
-import { recover } from './recover';
+import { closeBooks, recover } from './recover';
 import type { Defer, Site } from './site';
 import { SHOP_FAULTS, Strikes } from './strikes';
 import { Traffic } from './traffic';
@@ -33,7 +33,7 @@ export async function withCleanUp<Result>(
 	}
 }
 
-/** Sends traffic under faults, recovers, and kills the site's processes so that nothing moves. */
+/** Sends traffic under faults, recovers, and reads the books. */
 export async function runCampaign(site: Site, settings: Settings, defer: Defer): Promise<Evidence> {
 	const { seed, deliveries, rounds, log } = settings;
 	const [shop, mail] = await Promise.all([startShop(), startMailSink()]);
@@ -69,20 +69,17 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	]);
 	shop.faults.atRate(0, []);
 	log?.('  reconciling');
-	await recover(site.n8n, workflows, { plan, shop, traffic });
+	await recover(site.n8n, workflows, { plan, shop, traffic, approver });
 	approver.stop();
 	await approving;
-	await Promise.all(site.processes.map(site.kill));
 
-	const store = await site.openStore();
 	return {
-		...(await readStore(store).finally(() => store.close())),
+		...(await closeBooks(site, workflows, shop)),
 		scenes: plan.scenes,
 		replies: traffic.replies,
 		consents: approver.consents,
 		decisions: approver.decisions,
 		orders: shop.orders,
-		ledger: shop.ledger,
 		shopRequests: shop.requests,
 		aimed: rounds > 0 ? strikes.aimed : undefined,
 		hasDatabase: site.database !== undefined,

@@ -65,11 +65,11 @@ function* lostPayments({ ledger, claims, rows, counters }: Evidence): Generator<
 		const claim = claimsByKey.get(idempotencyKey!);
 		const { refundId } = (claim?.result ?? {}) as { refundId?: string };
 		if (claim?.state !== 'succeeded' || refundId !== id || claim.arguments.amount !== amount) {
-			yield `${id} has no claim that records it`;
+			yield `${id} has no claim that records it (the claim is ${claim?.state ?? 'missing'})`;
 		}
 		const outcomes = rowsByTrace.get(request.traceId)?.map(({ outcome }) => outcome) ?? [];
 		if (!outcomes.includes('run') || !outcomes.includes('succeeded')) {
-			yield `${id} lacks the audit row of its start or its end`;
+			yield `${id} lacks the audit row of its start or its end (it has: ${outcomes.join(', ')})`;
 		}
 	}
 

@@ -12,7 +12,9 @@ import type { Scene } from './plan';
 import type { Aimed } from './strikes';
 import type { Reply } from './traffic';
 
-export interface Stored {
+/** The store and the shop's ledger at one moment. */
+export interface Books {
+	ledger: Effect[];
 	claims: Claim[];
 	rows: AuditRow[];
 	/** The total of each counter that a claim names. */
@@ -21,34 +23,43 @@ export interface Stored {
 }
 
 /** All that a campaign leaves behind: what the store says, and what everyone else saw. */
-export interface Evidence extends Stored {
+export interface Evidence extends Books {
 	scenes: Scene[];
 	replies: Reply[];
 	consents: Map<string, Consent>;
 	decisions: Decision[];
 	orders: Map<string, Order>;
-	ledger: Effect[];
 	shopRequests: ShopRequest[];
 	/** Absent if nothing was to be struck. */
 	aimed?: Aimed;
 	hasDatabase: boolean;
 }
 
-export async function readStore(store: Store): Promise<Stored> {
-	const stored: Stored = {
+async function readBooks(store: Store, ledger: Effect[]): Promise<Books> {
+	const books: Books = {
+		ledger: [...ledger],
 		claims: [],
 		rows: [],
 		counters: new Map(),
 		chain: await verifyChain(store),
 	};
-	for await (const claim of listAll<Claim>(store, { kind: 'claim' })) stored.claims.push(claim);
-	for await (const row of auditRows(store, {})) stored.rows.push(row);
+	for await (const claim of listAll<Claim>(store, { kind: 'claim' })) books.claims.push(claim);
+	for await (const row of auditRows(store, {})) books.rows.push(row);
 	await store.transact(async (tx) => {
-		for (const { counter } of stored.claims.flatMap(({ spends }) => spends)) {
-			stored.counters.set(counter, await tx.used(counter));
+		for (const { counter } of books.claims.flatMap(({ spends }) => spends)) {
+			books.counters.set(counter, await tx.used(counter));
 		}
 	});
-	return stored;
+	return books;
+}
+
+/** Nothing while a call is under way or in doubt: its payment would look like a lost record. */
+export async function readAtRest(store: Store, ledger: Effect[]): Promise<Books | undefined> {
+	const lastRow = async (): Promise<number> => (await store.auditBounds()).head.seq;
+	const before = await lastRow();
+	const books = await readBooks(store, ledger);
+	const isOpen = books.claims.some(({ state }) => state === 'running' || state === 'unknown');
+	return isOpen || (await lastRow()) !== before ? undefined : books;
 }
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Map<unknown, Item[]> {

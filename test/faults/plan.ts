@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { ShopData } from '../../demo/standIns/shop/shopData';
+import type { Effect, ShopData } from '../../demo/standIns/shop/shopData';
 
 /** The most that one user may be refunded, over all orders. */
 export const USER_BUDGET = 1000;
@@ -21,6 +21,13 @@ export interface Intent {
 export interface Scene {
 	intents: Intent[];
 	owed: number;
+}
+
+/** Gives how many payments the ledger still owes a scene. */
+export function owedBy(ledger: Effect[]): (scene: Scene) => number {
+	const paid = new Set(ledger.map(({ request }) => request.request));
+	return ({ intents, owed }) =>
+		Math.max(0, owed - intents.filter(({ request }) => paid.has(request)).length);
 }
 
 export type Flow = 'nextNodes' | 'subWorkflow';

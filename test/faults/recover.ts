@@ -1,19 +1,31 @@
 import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
 import type { ShopData } from '../../demo/standIns/shop/shopData';
 import { waitFor } from '../../demo/waitFor';
-import type { Plan } from './plan';
+import type { Approver } from './approver';
+import { readAtRest, type Books } from './evidence';
+import { owedBy, type Plan } from './plan';
+import type { Site } from './site';
 import type { Traffic } from './traffic';
 import type { Workflows } from './workflows';
 
 const ROUNDS = 3;
 
+interface Parties {
+	plan: Plan;
+	shop: ShopData;
+	traffic: Traffic;
+	approver: Approver;
+}
+
 /** Sub-workflows are left out: n8n goes on listing those of a dead worker as running. */
-async function untilIdle(n8n: N8nClient, { id: workflowId, name }: SavedWorkflow): Promise<void> {
-	const filter = JSON.stringify({ workflowId, status: ['new', 'running'] });
-	await waitFor(`every execution of "${name}" to end or wait`, async () => {
-		const path = `/executions?${new URLSearchParams({ filter })}`;
-		return (await n8n.rest<{ results: unknown[] }>('GET', path)).results.length === 0;
-	});
+async function untilIdle(n8n: N8nClient, { nextNodes, subWorkflow }: Workflows): Promise<void> {
+	for (const { id: workflowId, name } of [nextNodes, subWorkflow]) {
+		const filter = JSON.stringify({ workflowId, status: ['new', 'running'] });
+		await waitFor(`every execution of "${name}" to end or wait`, async () => {
+			const path = `/executions?${new URLSearchParams({ filter })}`;
+			return (await n8n.rest<{ results: unknown[] }>('GET', path)).results.length === 0;
+		});
+	}
 }
 
 /** Runs the workflow until it finds no claim in doubt. Gives the orders of those it settled. */
@@ -37,17 +49,28 @@ async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]>
 export async function recover(
 	n8n: N8nClient,
 	workflows: Workflows,
-	{ plan, shop, traffic }: { plan: Plan; shop: ShopData; traffic: Traffic },
+	{ plan, shop, traffic, approver }: Parties,
 ): Promise<void> {
 	for (let round = 0; ; round++) {
-		for (const flow of [workflows.nextNodes, workflows.subWorkflow]) await untilIdle(n8n, flow);
+		await untilIdle(n8n, workflows);
+		await approver.catchUp();
+		await untilIdle(n8n, workflows);
 		const settled = new Set(await reconcile(n8n, workflows.reconcile));
-		const paid = new Set(shop.ledger.map(({ request }) => request.request));
-		const again = plan.scenes.flatMap(({ intents, owed }) => {
-			const short = intents.filter(({ request }) => paid.has(request)).length < owed;
-			return intents.filter(({ orderId }) => short || settled.has(orderId));
-		});
+		const stillOwed = owedBy(shop.ledger);
+		const again = plan.scenes.flatMap((scene) =>
+			scene.intents.filter(({ orderId }) => stillOwed(scene) > 0 || settled.has(orderId)),
+		);
 		if (again.length === 0 || round === ROUNDS) return;
 		await traffic.send(again.map((intent) => plan.deliveries(intent, 1)));
 	}
+}
+
+/** An execution that was approved last may resume at any time, so this settles until nothing moves. */
+export async function closeBooks(site: Site, workflows: Workflows, shop: ShopData): Promise<Books> {
+	const store = await site.openStore();
+	return await waitFor('the store to come to rest', async () => {
+		await untilIdle(site.n8n, workflows);
+		await reconcile(site.n8n, workflows.reconcile);
+		return await readAtRest(store, shop.ledger);
+	}).finally(() => store.close());
 }

@@ -1,4 +1,5 @@
 import { groupBy, type Evidence } from './evidence';
+import { owedBy } from './plan';
 import { SHOP_FAULTS } from './strikes';
 
 /** A guard that refused everything would break no promise. */
@@ -66,14 +67,11 @@ function situationsMet({ rows, aimed }: Evidence): Counts {
 
 export function tally(evidence: Evidence): Tally {
 	const { scenes, replies, rows, ledger } = evidence;
-	const requests = new Set(ledger.map(({ request }) => request.request));
+	const stillOwed = owedBy(ledger);
 	let [owed, paid] = [0, 0];
 	for (const scene of scenes) {
 		owed += scene.owed;
-		paid += Math.min(
-			scene.owed,
-			scene.intents.filter(({ request }) => requests.has(request)).length,
-		);
+		paid += scene.owed - stillOwed(scene);
 	}
 	return {
 		deliveries: replies.length,
