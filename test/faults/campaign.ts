@@ -11,6 +11,8 @@ import { Traffic } from './traffic';
 import { publishWorkflows } from './workflows';
 
 const SHOP_FAULT_RATE = 0.12;
+/** A short run has one call to reject, and a crash may take it. Traffic goes on this far for another. */
+const DELIVERIES_FOR_A_REJECTION = 300;
 
 export interface Settings {
 	seed: number;
@@ -63,9 +65,14 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	}
 
 	let striking = true;
+	const metRejection = (): boolean =>
+		approver.decisions.some(({ outcome }) => outcome === 'rejected') ||
+		traffic.sent >= DELIVERIES_FOR_A_REJECTION;
+	const enough = (): boolean =>
+		!striking && traffic.sent >= deliveries && plan.complete && metRejection();
 	await Promise.all([
 		strike().finally(() => (striking = false)),
-		traffic.send(plan.bursts(), () => !striking && traffic.sent >= deliveries && plan.complete),
+		traffic.send(plan.bursts(), enough),
 	]);
 	shop.faults.atRate(0, []);
 	log?.('  reconciling');
