@@ -7,7 +7,10 @@ export class Editor {
 	constructor(readonly page: Page) {}
 
 	static async open(browser: Browser, n8n: Connection, workflowId = 'new') {
-		return new Editor(await openEditor(browser, n8n, `/workflow/${workflowId}`));
+		const page = await openEditor(browser, n8n, `/workflow/${workflowId}`);
+		// The list of nodes loads after the canvas. Until then, a Tool plus opens the wrong list.
+		await page.locator('aside[class*=nodeCreatorScrim]').waitFor({ state: 'attached' });
+		return new Editor(page);
 	}
 
 	part(testId: string, within: Page | Locator = this.page) {
