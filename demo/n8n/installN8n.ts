@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { cp, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { cachedFolder, runStep } from './cachedFolder';
+import { cachedFolder, runStep } from '../services/cachedFolder';
 
 const lockedHost = join(__dirname, 'host');
 // n8n 1.x takes xlsx from outside the npm registry. Nothing here reads a spreadsheet.

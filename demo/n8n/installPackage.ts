@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import manifest from '../../package.json';
 import tsconfig from '../../tsconfig.json';
 import { cacheFolder } from '../services/cacheFolder';
-import { cachedFolder, runStep } from './cachedFolder';
+import { cachedFolder, runStep } from '../services/cachedFolder';
 
 const checkout = join(__dirname, '..', '..');
 

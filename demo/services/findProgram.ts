@@ -2,30 +2,36 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { cachedFolder } from './cachedFolder';
 import { cacheFolder } from './cacheFolder';
 
-const installations = new Map<string, Promise<unknown>>();
+const condaPackages = { postgres: 'postgresql', 'redis-server': 'redis-server' };
+type Program = keyof typeof condaPackages;
 
 /**
  * A server's program from PATH, or else from conda-forge, which is installed on first use.
  * `ownFolder` asks for an installation there, for a server whose account cannot read the cache.
  */
-export async function findProgram(
-	name: 'postgres' | 'redis-server',
-	ownFolder?: string,
-): Promise<string> {
-	const folder = ownFolder ?? join(cacheFolder(), 'services');
-	const installed = join(folder, 'bin', name);
-	const found = onPath(name) ?? (existsSync(installed) ? installed : undefined);
+export async function findProgram(name: Program, ownFolder?: string): Promise<string> {
+	const found = onPath(name);
 	if (found) return found;
+	if (ownFolder) await install(name, ownFolder, ownFolder);
+	const folder =
+		ownFolder ??
+		(await cachedFolder(name, (draft) => install(name, draft, join(cacheFolder(), name))));
+	return join(folder, 'bin', name);
+}
+
+/** conda-forge's builds hold their own path, so they are told the folder in which they will run. */
+async function install(name: Program, folder: string, finalFolder: string): Promise<void> {
 	const micromamba = onPath('micromamba');
 	if (!micromamba) {
 		throw new Error(`Put \`${name}\` on PATH, or install micromamba, which will then fetch it.`);
 	}
-	const args = ['create', '-y', '-p', folder, '-c', 'conda-forge', 'postgresql', 'redis-server'];
-	if (!installations.has(folder)) installations.set(folder, promisify(execFile)(micromamba, args));
-	await installations.get(folder);
-	return installed;
+	await promisify(execFile)(micromamba, [
+		...['create', '-y', '-p', folder, '--relocate-prefix', finalFolder],
+		...['-c', 'conda-forge', condaPackages[name]],
+	]);
 }
 
 function onPath(name: string): string | undefined {

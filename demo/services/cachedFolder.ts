@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { cacheFolder } from '../services/cacheFolder';
+import { cacheFolder } from './cacheFolder';
 
 /**
  * A folder in the cache, filled on first use. It is filled under another name and then renamed,
