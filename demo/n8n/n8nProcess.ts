@@ -25,7 +25,8 @@ const diesWithUs = '(read -r _ <&3; kill -9 0) & exec "$@" 3<&-';
 export async function launchN8n({ host, args, env, logFile, port }: Launch): Promise<N8nProcess> {
 	const log = openSync(logFile, 'a');
 	const n8n = join(host, 'node_modules', 'n8n', 'bin', 'n8n');
-	const child = spawn('sh', ['-c', diesWithUs, 'sh', process.execPath, n8n, ...args], {
+	const node = [process.execPath, '--require', join(__dirname, 'keepConnections.cjs')];
+	const child = spawn('sh', ['-c', diesWithUs, 'sh', ...node, n8n, ...args], {
 		cwd: env.N8N_USER_FOLDER,
 		env,
 		detached: true,

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { ServerResponse } from 'node:http';
+import { Server as HttpServer, type ServerResponse } from 'node:http';
 import type { AddressInfo, Server, Socket } from 'node:net';
 
 export interface Listening {
@@ -10,6 +10,8 @@ export interface Listening {
 
 /** Listens on a free loopback port. */
 export async function listen(server: Server): Promise<Listening> {
+	// After a stall, the idle timer could reset a connection that has a request waiting on it.
+	if (server instanceof HttpServer) server.keepAliveTimeout = 0;
 	const sockets = new Set<Socket>();
 	server.on('connection', (socket) => {
 		sockets.add(socket);

@@ -114,6 +114,14 @@ test('the model drives an agent through parallel and later tool calls', async ()
 	expect(model.requests.at(-1)).toMatchObject({ turn: 2, body: { stream: true } });
 });
 
+test.each([
+	['n8n', () => `${n8n.url}/healthz`],
+	['the shop', () => shop.url],
+])('%s sets no idle time-out, which could reset a request after a stall', async (_, url) => {
+	const { headers } = await fetch(url());
+	expect([headers.get('connection'), headers.get('keep-alive')]).toEqual(['keep-alive', null]);
+});
+
 test('the mail sink decodes what Send Email delivers', async () => {
 	const text = `Größe ${'a=b '.repeat(40)}\n.end`;
 	const content = {
