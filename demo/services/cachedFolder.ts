@@ -11,14 +11,14 @@ import { cacheFolder } from './cacheFolder';
  */
 export async function cachedFolder(
 	name: string,
-	fill: (folder: string) => Promise<void>,
+	fill: (draft: string, finalFolder: string) => Promise<void>,
 ): Promise<string> {
 	const folder = join(cacheFolder(), name);
 	if (existsSync(folder)) return folder;
 	await mkdir(dirname(folder), { recursive: true });
 	const draft = await mkdtemp(`${folder}.partial-`);
 	try {
-		await fill(draft);
+		await fill(draft, folder);
 		await rename(draft, folder);
 	} catch (error) {
 		if (!existsSync(folder)) throw error;

@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { cachedFolder } from './cachedFolder';
-import { cacheFolder } from './cacheFolder';
 
 const condaPackages = { postgres: 'postgresql', 'redis-server': 'redis-server' };
 type Program = keyof typeof condaPackages;
@@ -15,10 +14,13 @@ type Program = keyof typeof condaPackages;
 export async function findProgram(name: Program, ownFolder?: string): Promise<string> {
 	const found = onPath(name);
 	if (found) return found;
-	if (ownFolder) await install(name, ownFolder, ownFolder);
-	const folder =
-		ownFolder ??
-		(await cachedFolder(name, (draft) => install(name, draft, join(cacheFolder(), name))));
+	if (ownFolder) {
+		await install(name, ownFolder, ownFolder);
+		return join(ownFolder, 'bin', name);
+	}
+	const folder = await cachedFolder(name, (draft, finalFolder) =>
+		install(name, draft, finalFolder),
+	);
 	return join(folder, 'bin', name);
 }
 
