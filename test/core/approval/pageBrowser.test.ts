@@ -1,5 +1,4 @@
 import * as fc from 'fast-check';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { parse } from 'node:querystring';
 import { text as readText } from 'node:stream/consumers';
@@ -8,12 +7,13 @@ import { PAGE_HEADERS } from '../../../core/approval/page/headers';
 import { messagePage } from '../../../core/approval/page/messagePage';
 import { readAnswer } from '../../../core/approval/page/readAnswer';
 import { reviewPage } from '../../../core/approval/page/reviewPage';
+import { listen } from '../../../demo/standIns/listen';
 import { launchBrowser } from '../../support/browser';
 import { awkwardText, batch, request, requestFullOf, review } from './pageViews';
 
 const PATH = '/prefix/review?r=1&signature=a%2Bb';
 const editable = [{ path: 'amount', value: 750 }];
-let browser, page, html, posts;
+let browser, listening, page, html, posts;
 
 const server = createServer(async (req, res) => {
 	if (req.method === 'POST') {
@@ -25,7 +25,7 @@ const server = createServer(async (req, res) => {
 });
 
 beforeAll(async () => {
-	await once(server.listen(0, '127.0.0.1'), 'listening');
+	listening = await listen(server);
 	browser = await launchBrowser();
 	page = await browser.newPage({ viewport: { width: 320, height: 640 } });
 	page.setDefaultTimeout(240_000);
@@ -33,13 +33,13 @@ beforeAll(async () => {
 
 afterAll(async () => {
 	await browser?.close();
-	server.close();
+	await listening.stop();
 });
 
 async function open(view) {
 	html = reviewPage(view);
 	posts = [];
-	await page.goto(`http://127.0.0.1:${(server.address() as { port: number }).port}${PATH}`);
+	await page.goto(`http://127.0.0.1:${listening.port}${PATH}`);
 }
 
 async function sentBy(action) {
