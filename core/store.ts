@@ -8,7 +8,8 @@ export type RecordKind =
 	| 'review'
 	| 'heldResult'
 	| 'session'
-	| 'resource';
+	| 'resource'
+	| 'toolList';
 
 export interface RecordKey {
 	kind: RecordKind;

@@ -3,13 +3,16 @@ import type { JsonObject } from '../json';
 import { didYouMean } from '../nearest';
 import { compileRegistry } from '../registry/compileRegistry';
 import type { Registry } from '../registry/types';
+import type { GraphNode } from '../wiring/graph';
 
 export interface OwnTool {
 	name: string;
 	/** The node that supplies it, which may supply others too. */
-	node: string;
+	node: GraphNode;
 	description: string;
 	schema: JsonObject;
+	/** An MCP server's hints, such as `readOnlyHint`. */
+	annotations?: JsonObject;
 }
 
 /** Names of tools, or of their nodes. */
@@ -29,8 +32,8 @@ const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '_');
 
 /** A name means the tool if there is one, so that it never widens to a whole node by accident. */
 function toolsNamed(typed: string, tools: OwnTool[]): OwnTool[] {
-	for (const field of ['name', 'node'] as const) {
-		const found = tools.filter((tool) => fold(tool[field]) === fold(typed));
+	for (const named of [(tool: OwnTool) => tool, (tool: OwnTool) => tool.node]) {
+		const found = tools.filter((tool) => fold(named(tool).name) === fold(typed));
 		if (found.length > 0) return found;
 	}
 	const names = tools.map(({ name }) => name);

@@ -9,7 +9,8 @@ export type AuditEvent =
 	| 'rollback'
 	| 'settle'
 	| 'failure'
-	| 'retention';
+	| 'retention'
+	| 'tools';
 
 /** One decision, already redacted. Text that does not apply is empty. */
 export interface AuditEntry {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { forAudit, redactText } from '../audit/redact';
+import { auditedProposal } from '../audit/auditedProposal';
+import { redactText } from '../audit/redact';
 import type { Call, CallLabel, Passed, Refused } from '../call/types';
 import type { Caller } from '../caller';
 import type { Guard } from '../guard';
@@ -50,11 +51,6 @@ function outOfTries({ refusal, reasons }: Denial): Denial {
 	return { refusal: { ...refusal, message, mayRevise: false }, reasons };
 }
 
-/** What an unknown tool was sent is not logged, since nothing says which of it to redact. */
-function auditedProposal({ proposal, checked }: Prepared): Json {
-	return proposal.ok && checked.tool ? forAudit(proposal.arguments, checked.tool.redact) : null;
-}
-
 /** The first gate: allowlist, schema and normalizers. It binds the caller to the call. */
 export async function validateCalls(
 	guard: Guard,
@@ -95,7 +91,7 @@ export async function validateCalls(
 
 		const { reply } = proposal;
 		const id = reply.id === undefined ? randomUUID() : redactText(String(reply.id));
-		const details = { proposal: auditedProposal(input) };
+		const details = { proposal: auditedProposal(proposal, checked.tool) };
 		if ('denial' in checked) {
 			const tool =
 				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));

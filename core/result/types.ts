@@ -32,4 +32,6 @@ export interface Inspection {
 	result: Json;
 	/** For the audit log: what was dropped, redacted, removed or flagged. Holds no value. */
 	notes: string[];
+	/** Tells the model what was removed or flagged. Absent if the result is as the tool gave it. */
+	notice?: string;
 }

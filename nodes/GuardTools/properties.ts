@@ -5,7 +5,8 @@ import {
 	inboxPathField,
 	notifyFields,
 } from '../shared/fields/approval';
-import { callerFields, entryOptions } from '../shared/fields/caller';
+import { callerFields } from '../shared/fields/caller';
+import { entryOptions } from '../shared/fields/entry';
 import { policyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { storeField } from '../shared/fields/store';

@@ -33,8 +33,7 @@ function attachedRegistry(context: NodeContext, tools: Attached[]): Registry {
 		askFirst: toList(raw('askFirstTools')),
 	};
 	const hasTenant = raw('callerSource') !== 'workflow' || raw('callerDetails.tenant') !== '';
-	const own = tools.map((tool) => ({ ...tool, node: tool.node.name }));
-	return ownRegistry(own, marks, hasTenant);
+	return ownRegistry(tools, marks, hasTenant);
 }
 
 /** Whether every call has the same caller, whoever it is for. */

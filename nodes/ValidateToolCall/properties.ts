@@ -1,5 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { callerFields, entryOptions } from '../shared/fields/caller';
+import { callerFields } from '../shared/fields/caller';
+import { entryOptions } from '../shared/fields/entry';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { storeField } from '../shared/fields/store';
 

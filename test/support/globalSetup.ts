@@ -7,11 +7,12 @@ import { startN8n } from '../../demo/n8n/startN8n';
 const INSTANCES = 2;
 
 /** Starts the instances that the files share, unless `npm run dev:n8n` already provides one. */
-export default async function globalSetup() {
+export default async function globalSetup({ maxWorkers }) {
 	if (process.env.TOOL_GUARD_TEST_N8N) return;
 	await installN8n();
 	await installPackage();
-	const instances = await Promise.all(Array.from({ length: INSTANCES }, () => startN8n()));
+	const length = Math.min(INSTANCES, maxWorkers);
+	const instances = await Promise.all(Array.from({ length }, () => startN8n()));
 	process.env.TOOL_GUARD_TEST_N8N = instances.map(({ folder }) => folder).join(delimiter);
 	const stopSharedN8n = () => Promise.all(instances.map(({ stop }) => stop()));
 	Object.assign(globalThis, { stopSharedN8n });

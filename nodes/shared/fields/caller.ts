@@ -1,9 +1,10 @@
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
-import { fieldsFromClaims, readCaller, type CallerFields } from '../../../core/call/readCaller';
+import { readCaller, type CallerFields } from '../../../core/call/readCaller';
 import type { Caller } from '../../../core/caller';
 import type { Json } from '../../../core/json';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
+import { claimsFields, readClaims } from './claims';
 
 function textField(
 	displayName: string,
@@ -91,16 +92,7 @@ export function callerFields(
 		},
 		{ ...user, required: true, displayOptions: shownFor('fields') },
 		{ ...tenant, required: true, displayOptions: shownFor('fields') },
-		{
-			...textField(
-				'Claims',
-				'claims',
-				'The verified payload of the token',
-				"{{ $('Webhook').item.json.jwtPayload }}",
-			),
-			required: true,
-			displayOptions: shownFor('jwt'),
-		},
+		...claimsFields.map((field) => ({ ...field, displayOptions: shownFor('jwt') })),
 		...[
 			{ options: detailFields, displayOptions: shownFor('fields') },
 			{ options: [...detailFields, tenant, user], displayOptions: shownFor('jwt', 'workflow') },
@@ -122,45 +114,14 @@ export interface BoundCaller {
 
 export function callerReader(context: NodeContext): (itemIndex: number) => BoundCaller {
 	const source = context.getNodeParameter('callerSource', 0);
-	return perItem(context, ['user', 'tenant', 'claims', 'callerDetails'], (itemIndex) => {
+	const names = ['user', 'tenant', 'callerDetails', ...claimsFields.map(({ name }) => name)];
+	return perItem(context, names, (itemIndex) => {
 		const read = (name: string): unknown => context.getNodeParameter(name, itemIndex, '');
 		let base: CallerFields;
-		if (source === 'jwt') base = fieldsFromClaims(read('claims'));
+		if (source === 'jwt') base = readClaims(context, itemIndex);
 		else if (source === 'fields') base = { user: read('user'), tenant: read('tenant') };
 		else base = { user: `workflow:${context.getWorkflow().id}`, tenant: 'default' };
 		const details = (read('callerDetails') || {}) as CallerFields & { userMessage?: Json };
 		return { caller: readCaller({ ...base, ...details }), userMessage: details.userMessage };
 	});
 }
-
-export const entryOptions: INodeProperties[] = [
-	{
-		displayName: 'Environment',
-		name: 'environment',
-		type: 'string',
-		noDataExpression: true,
-		default: 'production',
-		description:
-			'A tool that lists "environments" can be called only in those. A picked credential overrides this.',
-	},
-	{
-		displayName: 'Test Runs',
-		name: 'testRuns',
-		type: 'options',
-		noDataExpression: true,
-		default: 'separate',
-		description: 'How a run from the editor counts. Its effects are real either way.',
-		options: [
-			{
-				name: 'Keep Apart From Production',
-				value: 'separate',
-				description: 'It has keys and limits of its own, and repeats nothing that has run',
-			},
-			{
-				name: 'Count as Production',
-				value: 'live',
-				description: "It spends production's keys and limits",
-			},
-		],
-	},
-];
