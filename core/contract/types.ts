@@ -15,7 +15,7 @@ export interface ContractOptions {
 export type Checked = { ok: true; value: Json } | { ok: false; issues: Issue[]; message: string };
 
 export interface Contract {
-	/** The schema as enforced, with strictness written out. This is what a model is shown. */
+	/** The schema as enforced, with strictness written out. */
 	readonly schema: Schema;
 	readonly warnings: string[];
 	/** Validates, normalizes and validates again. Never throws, and never changes `value`. */

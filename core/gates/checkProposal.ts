@@ -1,7 +1,9 @@
+import type { Caller } from '../caller';
+import { underOwnNames } from '../contract/exportTools';
 import type { JsonObject } from '../json';
 import type { Proposal } from '../proposal/types';
 import type { Denial } from '../refusal';
-import { findTool } from '../registry/findTool';
+import { findTool, ownToolName } from '../registry/findTool';
 import type { Registry, Tool } from '../registry/types';
 import { argumentsDenial } from './argumentsDenial';
 
@@ -13,13 +15,14 @@ export function checkProposal(
 	registry: Registry,
 	proposal: Proposal,
 	environment: string,
+	caller?: Caller,
 ): CheckedProposal {
 	if (!proposal.ok) {
 		return { denial: { refusal: proposal.refusal, reasons: [proposal.refusal.code] } };
 	}
-	const tool = findTool(registry, proposal.tool, environment);
+	const tool = findTool(registry, ownToolName(registry, proposal.tool), environment, caller);
 	if ('refusal' in tool) return { denial: tool };
-	const checked = tool.input.check(proposal.arguments);
+	const checked = tool.input.check(underOwnNames(tool.input.schema, proposal.arguments));
 	return checked.ok
 		? { tool, arguments: checked.value as JsonObject }
 		: { tool, denial: argumentsDenial(checked) };

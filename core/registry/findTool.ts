@@ -1,5 +1,8 @@
+import type { Caller } from '../caller';
+import { standInNames, TOOL_NAME } from '../contract/portableNames';
 import { didYouMean } from '../nearest';
 import { deny } from '../policy/deny';
+import { effectiveScopes, isGranted } from '../policy/scopes';
 import { type Denial, refuse } from '../refusal';
 import type { Registry, Tool } from './types';
 
@@ -8,14 +11,41 @@ function runsIn({ environments }: Tool, environment: string): boolean {
 	return environments.length === 0 || environments.some((name) => name.toLowerCase() === wanted);
 }
 
+/** With no caller, only a tool that is open to all. */
+function isOpenTo({ agents, scopes }: Tool, caller?: Caller): boolean {
+	const held = caller ? effectiveScopes(caller) : [];
+	const isListed = agents.length === 0 || agents.some((agent) => agent === caller?.agent);
+	return isListed && scopes.every((scope) => isGranted(held, scope));
+}
+
+/** Models put a namespace such as `functions.` before a name, or leave a real one out. */
+function suggestion(name: string, usable: string[]): string {
+	const last = (full: string): string => full.split(/[.:/]|__/).at(-1)!;
+	const bare = name.replace(/^[^.:/]*[.:/]+/, '');
+	const namesake = usable.find((other) => last(other) === last(name));
+	return didYouMean(name, usable) || didYouMean(bare, usable) || didYouMean(namesake ?? '', usable);
+}
+
+/** The registry's name for the one that a model was shown in its place. */
+export function ownToolName({ tools }: Registry, name: string): string {
+	if (tools.has(name)) return name;
+	const standIns = [...standInNames(tools.keys(), TOOL_NAME)];
+	return standIns.find(([, standIn]) => standIn === name)?.[0] ?? name;
+}
+
 /** The allowlist. A name must match exactly, and an unknown one is never echoed. */
-export function findTool(registry: Registry, name: string, environment: string): Tool | Denial {
+export function findTool(
+	registry: Registry,
+	name: string,
+	environment: string,
+	caller?: Caller,
+): Tool | Denial {
 	const tool = registry.tools.get(name);
 	if (!tool) {
 		const usable = [...registry.tools.values()]
-			.filter((other) => other.enabled && runsIn(other, environment))
+			.filter((other) => other.enabled && runsIn(other, environment) && isOpenTo(other, caller))
 			.map((other) => other.name);
-		const message = `There is no tool of that name.${didYouMean(name, usable)}`;
+		const message = `There is no tool of that name.${suggestion(name, usable)}`;
 		return {
 			refusal: refuse('unknown_tool', message, { mayRevise: true }),
 			reasons: ['allowlist: not in the registry'],

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { listen, sendJson, type Listening } from './listen';
+import { PROVIDERS, providerFaults, type Definition, type Provider } from './providerRules';
 
 interface ChatBody {
 	model: string;
@@ -11,7 +12,7 @@ interface ChatBody {
 		content: string | Array<{ text?: string }> | null;
 		tool_call_id?: string;
 	}>;
-	tools?: Array<{ function: { name: string; description?: string; parameters?: object } }>;
+	tools?: Array<{ function: Definition }>;
 }
 
 export interface ModelRequest {
@@ -46,7 +47,16 @@ export interface ScriptedModel extends Listening {
 /** The tool through which an AI Agent hands its answer to a Structured Output Parser. */
 const finalAnswerTool = 'format_final_json_response';
 
-/** An OpenAI-compatible chat endpoint. A prompt that no rule and no `fallback` covers gets a 400. */
+/** A model whose name holds a provider's, such as `gemini-2.5-flash`, refuses what that one does. */
+function providersOf(model: string): readonly Provider[] {
+	if (model === 'every-provider') return PROVIDERS;
+	return [PROVIDERS.find((provider) => model.includes(provider)) ?? 'openai'];
+}
+
+/**
+ * An OpenAI-compatible chat endpoint. A tool that the provider would refuse gets a 400, and so does
+ * a prompt that no rule and no `fallback` covers.
+ */
 export async function startModel(fallback?: ModelScript): Promise<ScriptedModel> {
 	const rules: Array<{ text: string; turns: ModelScript[] }> = [];
 	const requests: ModelRequest[] = [];
@@ -56,6 +66,9 @@ export async function startModel(fallback?: ModelScript): Promise<ScriptedModel>
 		if (!incoming.url?.endsWith('/chat/completions')) throw new Error('Turn off Use Responses API');
 		const request = describe((await json(incoming)) as ChatBody);
 		requests.push(request);
+		const providers = providersOf(request.body.model);
+		const faults = request.body.tools?.flatMap((tool) => providerFaults(tool.function, providers));
+		if (faults?.length) throw new Error(faults.join('; '));
 		const turns = rules.findLast(({ text }) => request.prompt.includes(text))?.turns;
 		const script = turns?.[request.turn] ?? turns?.at(-1) ?? fallback;
 		if (!script) throw new Error(`No script for the prompt: ${request.prompt.slice(0, 200)}`);

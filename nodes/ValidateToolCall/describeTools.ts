@@ -31,7 +31,9 @@ export async function describeTools(context: IExecuteFunctions): Promise<INodeEx
 
 	const format = context.getNodeParameter('format', 0) as ExportFormat;
 	const described = {
-		[format === 'structuredOutputParser' ? 'schema' : 'tools']: exportTools(callable, format),
+		[format === 'structuredOutputParser' ? 'schema' : 'tools']: exportTools(callable, format, [
+			...registry.tools.keys(),
+		]),
 	};
 	return [
 		context.getInputData().map(({ json, binary }, item) => ({

@@ -253,9 +253,8 @@ describe.each(ENTRIES)('under %s', (entry) => {
 			description: 'Refund part or all of an order.',
 			parameters: {
 				required: ['orderId', 'amount', 'reason'],
-				additionalProperties: false,
 				properties: {
-					amount: { exclusiveMinimum: 0, maximum: 500, multipleOf: 0.01 },
+					amount: { minimum: 0, maximum: 500, description: 'Greater than 0. A multiple of 0.01.' },
 					reason: { enum: ['damaged', 'late'] },
 					items: { maxItems: 2, items: { properties: { quantity: { type: 'integer' } } } },
 				},

@@ -236,7 +236,7 @@ describe('Describe Tools', () => {
 			expect(argumentsOf(run.outputs('Validate')[1])).toEqual([{ amount: 5 }]);
 			expect(codes(run.outputs('Validate')[0])).toEqual(['no_tool_call']);
 			const seen = JSON.stringify(model.requests[0].body).replaceAll('\\"', '"');
-			for (const part of ['"pay"', '"ping"', '"exclusiveMinimum":0', '"maximum":1000']) {
+			for (const part of ['"pay"', '"ping"', 'Greater than 0', '"maximum":1000']) {
 				expect(seen).toContain(part);
 			}
 			expect(seen).not.toContain('beta');

@@ -136,3 +136,19 @@ export function runBfcl() {
 	}
 	return result;
 }
+
+export function suiteGroups(draft) {
+	const directory = join('json-schema-test-suite', draft);
+	const files = readdirSync(join(DATA, directory)).filter((name) => name.endsWith('.json'));
+	return files.flatMap((file) => readJson(directory, file));
+}
+
+/** The tools of GitHub's server, the airline and BFCL. */
+export function realSchemas() {
+	const bfcl = ['simple', 'multiple']
+		.flatMap((set) => readLines(`bfcl/live_${set}.jsonl.gz`))
+		.flatMap((line) => line.function)
+		.map((tool) => ({ name: tool.name, input: fromBfcl(tool.parameters) }));
+	const lists = ['github-mcp', 'airline'].map((folder) => readJson(folder, 'tools.json'));
+	return [...lists.flatMap(readToolDefinitions), ...bfcl];
+}

@@ -1,4 +1,4 @@
-import { EXPORT_FORMATS, exportTools } from '../../../core/contract/exportTools';
+import { EXPORT_FORMATS, exportTools, portableTool } from '../../../core/contract/exportTools';
 import { lintSchema } from '../../../core/contract/lintSchema';
 import { readToolDefinitions } from '../../../core/contract/toolDefinitions';
 import { compile, number, object, payment, string, verdict } from './shorthand';
@@ -17,7 +17,9 @@ describe('exporting', () => {
 		'reads back its own %s list',
 		(format) => {
 			expect(readToolDefinitions(exportTools(tools, format))).toEqual(
-				tools.map(({ schema, ...tool }) => ({ ...tool, input: schema })),
+				tools
+					.map((tool) => portableTool(tool))
+					.map(({ schema, ...tool }) => ({ ...tool, input: schema })),
 			);
 		},
 	);
