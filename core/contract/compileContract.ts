@@ -70,6 +70,7 @@ function build(schema: Schema, options: ContractOptions): Contract {
 	return {
 		schema: document.root,
 		warnings: document.warnings,
+		doubts: document.doubts,
 		check(value) {
 			renewTimeLimit();
 			try {

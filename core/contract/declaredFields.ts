@@ -105,8 +105,10 @@ export function dropUndeclared(
 ): { value: Json; dropped: string[] } {
 	const dropped: string[] = [];
 	const kept = without(document, [document.root], value, [], (members, key, _field, path) => {
+		const lists = (node: JsonObject): boolean =>
+			path.length && !node.patternProperties ? fieldsOf(node).length > 0 : 'properties' in node;
 		const drop =
-			members.some((node) => node.properties || otherFieldsOf(node) === false) &&
+			members.some((node) => lists(node) || otherFieldsOf(node) === false) &&
 			!members.some((node) => requires(node, key) || schemasForField(node, key).some(Boolean));
 		if (drop) dropped.push([...path, key].join('.'));
 		return drop;

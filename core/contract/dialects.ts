@@ -21,6 +21,8 @@ const bare = (id: unknown): string => String(id).replace(/^https?:|#$/g, '');
 
 export function dialectOf(schema: Schema): Dialect {
 	if (!isObject(schema) || schema.$schema === undefined) return '2020-12';
+	// Draft-07 added to these two. The flags of draft-04's bounds are translated.
+	if (/^\/\/json-schema.org\/draft-0[46]\/schema$/.test(bare(schema.$schema))) return 'draft-07';
 	const names = Object.keys(DIALECTS) as Dialect[];
 	const dialect = names.find((name) => bare(DIALECTS[name].id) === bare(schema.$schema));
 	if (dialect) return dialect;

@@ -63,6 +63,9 @@ function closing(document: SchemaDocument, head: JsonObject, peers: Set<JsonObje
 	const own = [...routes.keys()];
 	const always = own.filter((node) => !routes.get(node)!.size);
 	if (!own.some((node) => node.properties && otherFieldsOf(node) === undefined)) return {};
+	// Within the arguments, an empty list of fields is how many servers write "any object".
+	const isFreeForm = own.every((node) => !fieldsOf(node).length && !node.patternProperties);
+	if (isFreeForm && head !== document.root) return {};
 	if (always.some((node) => otherFieldsOf(node) !== undefined)) return {};
 	if (!always.some((node) => node.properties) && hasFreeBranch(document, own)) return {};
 

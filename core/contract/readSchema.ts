@@ -7,6 +7,7 @@ import { checkAgainstMetaSchema, dialectOf, type Dialect } from './dialects';
 import { FORMATS } from './formats';
 import { isSchema, KEYWORDS, mapOf, mapSubschemas, pointerSteps, type Location } from './keywords';
 import { nativePattern } from './patterns';
+import { translateNode } from './translateNode';
 import { ContractError, type Schema } from './types';
 
 /** A private copy of a schema that is known to be enforceable, with its references resolved. */
@@ -18,6 +19,8 @@ export interface SchemaDocument {
 	/** Every node, with where it is. */
 	nodes: Map<JsonObject, Location>;
 	warnings: string[];
+	/** What probably does not mean what its author meant. */
+	doubts: ContractError[];
 }
 
 const MAX_DEPTH = 256;
@@ -60,8 +63,7 @@ function checkNode(node: JsonObject, at: Location, dialect: Dialect, warnings: S
 		fail('properties', '"__proto__" is not allowed as a field.');
 	}
 	if (typeof node.format === 'string' && !Object.hasOwn(FORMATS, node.format)) {
-		const help = didYouMean(node.format, Object.keys(FORMATS));
-		warnings.add(`The format ${quote(node.format)} is not checked.${help}`);
+		warnings.add(`The format ${quote(node.format)} is not checked.`);
 	}
 	for (const source of [node.pattern, ...Object.keys(mapOf(node.patternProperties))]) {
 		try {
@@ -114,10 +116,12 @@ export function readSchema(schema: Schema): SchemaDocument {
 	const named = new Map<string, JsonObject>();
 	const references = new Map<JsonObject, string>();
 	const warnings = new Set<string>();
+	const doubts: ContractError[] = [];
 
 	const visit = (node: Schema, at: Location, outerBase: string): Schema => {
 		if (!isObject(node)) return node;
 		if (at.length > MAX_DEPTH) throw new ContractError('The schema is nested too deeply.');
+		translateNode(node, at, doubts);
 		checkNode(node, at, dialect, warnings);
 		nodes.set(node, at);
 		const id = typeof node.$id === 'string' ? node.$id : '';
@@ -148,7 +152,8 @@ export function readSchema(schema: Schema): SchemaDocument {
 		}
 		targets.set(node, target);
 	}
-	const document = { root, dialect, targets, nodes, warnings: [...warnings] };
+	for (const { message } of doubts) warnings.add(message);
+	const document = { root, dialect, targets, nodes, warnings: [...warnings], doubts };
 	checkForLoops(document);
 	return document;
 }

@@ -23,7 +23,16 @@ const LIST_PATHS = [
 ];
 const INPUT_KEYS = ['inputSchema', 'input_schema', 'parameters', 'parametersJsonSchema'];
 const OUTPUT_KEYS = ['outputSchema', 'output_schema', 'responseJsonSchema', 'response'];
-const PLAIN_KEYS = ['type', 'name', 'title', 'description', 'strict', 'annotations', '_meta'];
+const PLAIN_KEYS = [
+	'type',
+	'name',
+	'title',
+	'description',
+	'strict',
+	'annotations',
+	'_meta',
+	'defer_loading',
+];
 
 /** A list has no place for a registry's controls, and must not load as if they were in force. */
 const CONTROL_KEYS = [
@@ -95,6 +104,14 @@ function readDefinition(tool: JsonObject, at: Location): ToolDefinition {
 function readEntry(entry: Json, at: Location): ToolDefinition[] {
 	if (!isObject(entry)) throw new ContractError('A tool definition must be an object.', at);
 	if (entry.cachePoint) return [];
+	if (entry.type === 'namespace' && typeof entry.name === 'string' && Array.isArray(entry.tools)) {
+		refuseControls(entry, at);
+		return entry.tools
+			.flatMap((tool, index) => readEntry(tool, [...at, 'tools', index]))
+			.map((tool) => ({ ...tool, name: `${entry.name}.${tool.name}` }));
+	}
+	// It lets the model find the other tools, and the provider runs it.
+	if (entry.type === 'tool_search') return [];
 	for (const key of ['function', 'toolSpec', ...DECLARATION_KEYS]) {
 		const held = entry[key];
 		if (held === undefined) continue;

@@ -18,6 +18,8 @@ export interface Contract {
 	/** The schema as enforced, with strictness written out. */
 	readonly schema: Schema;
 	readonly warnings: string[];
+	/** What probably does not mean what its author meant. Each is a warning too. */
+	readonly doubts: ContractError[];
 	/** Validates, normalizes and validates again. Never throws, and never changes `value`. */
 	check(value: Json): Checked;
 	/** A copy without the fields that the schema does not declare, and the paths of those. */

@@ -95,7 +95,8 @@ export class Validator {
 		if (node.nullable && node.type) kept.type = [...new Set([...typesOf(node), 'null'])];
 		const translated = mapSubschemas(kept, (child) => this.#translate(child));
 		if (rules.length) translated.allOf = [...listOf(translated.allOf), ...rules];
-		return translated;
+		// OpenAPI's way to let null through a reference, a choice or a list of values.
+		return node.nullable ? { if: { type: 'null' }, else: translated } : translated;
 	}
 
 	#ownTest(keyword: string, node: JsonObject): ((value: Json) => boolean) | undefined {

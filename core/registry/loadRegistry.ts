@@ -6,6 +6,7 @@ import { RecentCache } from '../recentCache';
 import { compileRegistry } from './compileRegistry';
 import { type Location, RegistryError } from './entry';
 import { parseRegistryText } from './parseRegistryText';
+import { refuseDoubts } from './refuseDoubts';
 import type { Registry } from './types';
 
 const byText = new RecentCache<string, Registry>(32);
@@ -40,7 +41,7 @@ function load(text: string): Registry {
 	try {
 		listed = documentOfList(value);
 		const document = listed ?? value;
-		if (isObject(document)) return compileRegistry(document);
+		if (isObject(document)) return refuseDoubts(compileRegistry(document));
 	} catch (error) {
 		if (!(error instanceof RegistryError || error instanceof ContractError)) throw error;
 		const location = (listed && definitionOf(error.location[1], value)) ?? error.location;

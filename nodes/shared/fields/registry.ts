@@ -9,6 +9,7 @@ import { ConfigurationError } from '../../../core/errors';
 import { toolsDocument, type ToolForm } from '../../../core/forms/toolsForm';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
+import { refuseDoubts } from '../../../core/registry/refuseDoubts';
 import type { Registry } from '../../../core/registry/types';
 import { credentialRegistry, pickedCredential } from '../credential';
 import { hostFileHelpers } from '../internals/fileHelpers';
@@ -60,7 +61,8 @@ export function registryFields(show: IDisplayOptions['show'] = {}): INodePropert
 
 function registryOnNode({ registrySource, registry, tools }: INodeParameters): Registry {
 	if (registrySource === 'text') return loadRegistry(String(registry ?? ''));
-	return compileRegistry(toolsDocument((tools as { tool?: ToolForm[] } | undefined)?.tool ?? []));
+	const forms = (tools as { tool?: ToolForm[] } | undefined)?.tool ?? [];
+	return refuseDoubts(compileRegistry(toolsDocument(forms)));
 }
 
 function noCredential(): ConfigurationError {

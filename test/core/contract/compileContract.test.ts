@@ -89,7 +89,7 @@ describe('schemas', () => {
 		[{ $ref: '#/$defs/gone' }, /points to no schema/],
 		[{ anyOf: [{ $ref: '#' }] }, /back to itself/],
 		[{ $async: true }, /not supported/],
-		[{ $schema: 'http://json-schema.org/draft-04/schema#' }, /not supported/],
+		[{ $schema: 'http://json-schema.org/draft-03/schema#' }, /not supported/],
 		[{ pattern: '(' }, /^pattern: /],
 		[null, /must be an object/],
 	])('does not load %j', (schema, message) => expect(loadError(schema)).toMatch(message));

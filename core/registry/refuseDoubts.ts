@@ -1,0 +1,17 @@
+import { RegistryError } from './entry';
+import type { Registry } from './types';
+
+/**
+ * For a registry that its author can mend. One from the store or from attached tools must still
+ * compile, and has these as warnings.
+ */
+export function refuseDoubts(registry: Registry): Registry {
+	for (const tool of registry.tools.values()) {
+		for (const side of ['input', 'output'] as const) {
+			const [doubt] = tool[side]?.doubts ?? [];
+			if (doubt)
+				throw new RegistryError(['tools', tool.name, side, ...doubt.location], doubt.message);
+		}
+	}
+	return registry;
+}
