@@ -22,6 +22,8 @@ export interface Reading {
 
 const ARGUMENT_KEYS = ['arguments', 'args', 'input', 'parameters', 'params', 'tool_input'];
 const TAGGED_KEYS = ['type', 'id', 'name'];
+/** OpenAI's and Anthropic's names for the group that a tool is in. */
+const NAMESPACE_KEYS = ['namespace', 'toolset_name'];
 
 const one = (keys: string[], call: RawCall): Reading => ({ keys, calls: [call] });
 const freeText = (): Refusal => malformed('A free-text call cannot be checked. Call a function.');
@@ -32,6 +34,15 @@ function named(shape: CallShape, id: Json, holder: JsonObject, key: string): Raw
 	const stray = call.args === undefined && ARGUMENT_KEYS.find((other) => other in holder);
 	if (stray) call.refusal = malformed(`Put the arguments under "${key}", not "${stray}".`);
 	return call;
+}
+
+/** A tool in a namespace is not the top-level tool of that name. */
+function inNamespace({ keys, calls: [call] }: Reading, holder: JsonObject): Reading {
+	const key = NAMESPACE_KEYS.find((name) => holder[name]);
+	if (!key || typeof call.name !== 'string') return one(keys, call);
+	const namespace = holder[key];
+	const name = typeof namespace === 'string' ? `${namespace}.${call.name}` : null;
+	return one([...keys, key], { ...call, name });
 }
 
 function readTagged(value: JsonObject): Reading | undefined {
@@ -97,7 +108,7 @@ export function readBareName(value: JsonObject): Reading | undefined {
 export function readCall(value: JsonObject): Reading[] {
 	const readings: Reading[] = [];
 	const tagged = readTagged(value);
-	if (tagged) readings.push(tagged);
+	if (tagged) readings.push(inNamespace(tagged, value));
 	const plain = !tagged || typeof value.tool === 'string' ? readPlain(value) : undefined;
 	if (plain) readings.push(plain);
 

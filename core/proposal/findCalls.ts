@@ -2,8 +2,10 @@ import { isObject, type Json, type JsonObject } from '../json';
 import type { Refusal } from '../refusal';
 import { invalidCall, readBareName, readCall, type RawCall, type Reading } from './callShapes';
 import { ambiguous, malformed, tooLarge, truncated } from './refusals';
+import { stopRefusal } from './stopReason';
 import { parseStrictJson, unfence } from './strictJson';
 import type { SizeLimits } from './types';
+import { afterThoughts, REPEATING_KEYS, writtenAnswers } from './writtenAnswer';
 
 const MAX_CALLS = 128;
 
@@ -15,10 +17,6 @@ export const ENVELOPE_KEYS = [
 
 /** Where LangChain and the providers' clients repeat what the calls say. */
 const COPY_KEYS = ['additional_kwargs', 'lc_kwargs', 'tool_call_chunks', 'response_metadata'];
-const STOP_KEYS = ['finish_reason', 'stop_reason', 'finishReason', 'stopReason', 'done_reason'];
-const CUT_OFF =
-	/^(length|max_tokens|model_context_window_exceeded|content_filter|refusal|safety)$/i;
-const GARBLED = /^malformed_/i;
 const MAX_ENVELOPES = 6;
 
 interface Place {
@@ -32,18 +30,6 @@ interface Place {
 const refused = (refusal: Refusal): RawCall[] => [{ shape: 'plain', refusal }];
 const refuseAll = (calls: RawCall[], refusal: Refusal): RawCall[] =>
 	calls.length ? calls.map((call) => ({ ...call, refusal })) : refused(refusal);
-
-function stopRefusal(value: JsonObject): Refusal | undefined {
-	for (const key of STOP_KEYS) {
-		const reason = value[key];
-		if (typeof reason !== 'string') continue;
-		if (CUT_OFF.test(reason)) return truncated();
-		if (GARBLED.test(reason)) return malformed('The provider could not read the call.');
-	}
-	const unfinished = value.status === 'incomplete' || value.status === 'in_progress';
-	if (unfinished && Array.isArray(value.output)) return truncated();
-	return value.done === false && isObject(value.message) ? truncated() : undefined;
-}
 
 /** A list of calls, in which an entry that is no call is refused rather than passed over. */
 function inList(list: Json[], place: Place): RawCall[] {
@@ -103,7 +89,9 @@ function inAlternatives(list: Json, place: Place): RawCall[] {
 }
 
 function inText(text: string, place: Place): RawCall[] {
-	const json = unfence(text);
+	const said = afterThoughts(text);
+	if (said === undefined) return refused(truncated());
+	const json = unfence(said);
 	if (!/^[[{"]/.test(json)) return [];
 	const { maxBytes, maxDepth } = place.limits;
 	let parsed = parseStrictJson(json, place.limits);
@@ -181,17 +169,32 @@ function inObject(value: JsonObject, place: Place, isCall: boolean = false): Rea
 		}
 	}
 
-	const { response_metadata: metadata } = value;
-	const stop = stopRefusal(value) ?? (isObject(metadata) ? stopRefusal(metadata) : undefined);
+	const stop = stopRefusal(value);
 	if (!stop) return reading;
-	return { keys: [...reading.keys, ...ENVELOPE_KEYS], calls: refuseAll(reading.calls, stop) };
+	return {
+		keys: [...reading.keys, ...ENVELOPE_KEYS, ...REPEATING_KEYS],
+		calls: refuseAll(reading.calls, stop),
+	};
+}
+
+/** A model that was given no tools writes its call as its answer. Beside a real call, text is prose. */
+function inItem(item: JsonObject, place: Place): Reading {
+	const reading = inObject(item, place);
+	if (reading.calls.length) return reading;
+	const inner = { ...place, level: 1, wrapped: true };
+	const found = ENVELOPE_KEYS.flatMap((key) =>
+		writtenAnswers({ role: item.role, [key]: item[key] })
+			.map((answer) => ({ keys: [key, ...REPEATING_KEYS], calls: inValue(answer, inner) }))
+			.filter(({ calls }) => calls.length),
+	);
+	return choose(found);
 }
 
 /** The calls in a value of any supported shape, in order. */
 export function findCalls(input: Json, limits: SizeLimits): Reading {
 	const place = { limits, level: 0, wrapped: false };
 	const reading = isObject(input)
-		? inObject(input, place)
+		? inItem(input, place)
 		: { keys: [], calls: inValue(input, place) };
 	if (reading.calls.length <= MAX_CALLS) return reading;
 	const refusal = tooLarge(`There are more than ${MAX_CALLS} calls. Send fewer at a time.`);

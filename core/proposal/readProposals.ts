@@ -7,6 +7,7 @@ import { inspectJson } from './inspectJson';
 import { malformed, noCall } from './refusals';
 import { parseStrictJson, unfence, type Parsed } from './strictJson';
 import type { Proposal, ReadProposals, ReplyAddress, SizeLimits } from './types';
+import { afterThoughts } from './writtenAnswer';
 
 interface ReadOptions {
 	limits: SizeLimits;
@@ -75,12 +76,13 @@ function readBare(input: Json, tool: string, limits: SizeLimits): ReadProposals 
 	const consumedKeys = isObject(input) ? Object.keys(input) : [];
 	const call: RawCall = { shape: 'plain', name: tool, args: input };
 	if (typeof input === 'string' && input.trim()) {
-		const parsed = parseStrictJson(unfence(input), limits);
+		const parsed = parseStrictJson(unfence(afterThoughts(input) ?? input), limits);
 		if (!parsed.ok) call.refusal = parsed.refusal;
 		else if (isObject(parsed.value)) Object.assign(call, { args: parsed.value, inspected: true });
 	}
 	if (isObject(call.args) && 'output' in call.args && Object.keys(call.args).length === 1) {
-		call.args = call.args.output;
+		const { output } = call.args;
+		call.args = typeof output === 'string' ? (afterThoughts(output) ?? output) : output;
 	}
 	return { proposals: [toProposal(call, limits)], consumedKeys };
 }

@@ -14,6 +14,16 @@ export function truncated(): Refusal {
 	});
 }
 
+export function blocked(): Refusal {
+	return refuse('truncated_call', 'The provider blocked the answer, so no call in it is run.');
+}
+
+export function unfinished(): Refusal {
+	return refuse('truncated_call', 'The provider did not finish the answer. Send the call again.', {
+		mayRevise: true,
+	});
+}
+
 export function ambiguous(detail: string): Refusal {
 	return malformed(`It is unclear which call is meant: ${detail}. Send only one of them.`);
 }

@@ -52,7 +52,10 @@ const SHAPES = {
 	},
 	anthropic: {
 		call: (id, input) => ({ type: 'tool_use', id, name, input }),
-		message: (calls) => ({ content: [{ type: 'text', text: JSON.stringify(plain) }, ...calls] }),
+		// Beside a real call, text that looks like one is prose.
+		message: (calls) => ({
+			content: [{ type: 'text', text: calls.length ? JSON.stringify(plain) : 'Sure.' }, ...calls],
+		}),
 		response: (message, cut) => ({
 			type: 'message',
 			...message,
