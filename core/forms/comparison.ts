@@ -2,8 +2,9 @@ import { ConfigurationError } from '../errors';
 import { fieldExpression, isReference } from './fieldPath';
 import { isTypedNumber, typedList, typedNumber, typedText, unquoted } from './typed';
 
-const DATE = /^\d{4}-\d\d-\d\d(T\S+)?$/;
+const DATE = /^\d{4}-\d\d-\d\d([T ]\d.*)?$/;
 const COMMA_IN_NUMBER = /^-?\d+(,\d+)+(\.\d+)?$/;
+const DECIMALS = JSON.stringify('^-?[0-9]{1,15}[.][0-9]{1,30}$');
 const THOUSANDS_IN_LIST = /\d,0\d\d(?!\d)/;
 
 /** Takes a field's expression, the typed value and the value's name in an error. Gives CEL. */
@@ -23,15 +24,12 @@ function ordering(operator: string): Compare {
 			: `double(${field}) ${operator} ${amount(value, what)}`;
 }
 
-const lowerAscii = (text: string): string =>
-	text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-
 /** Both sides of a test on text. Letter case counts only in quotes, and between two fields. */
 function asTexts(field: string, value: string, what: string): [string, string] {
 	if (isReference(value)) return [field, fieldExpression(value, what)];
 	const exact = unquoted(value);
 	return exact === undefined
-		? [`${field}.lowerAscii()`, JSON.stringify(lowerAscii(value))]
+		? [`${field}.lower()`, JSON.stringify(value.toLowerCase())]
 		: [field, JSON.stringify(exact)];
 }
 
@@ -43,7 +41,11 @@ const equals: Compare = (field, value, what) => {
 	let other = wanted;
 	if (isTypedNumber(value)) other = String(Number(value));
 	if (/^(true|false|null)$/i.test(value)) other = value.toLowerCase();
-	return `(kind(${field}) == "text" ? ${text} == ${wanted} : ${field} == ${other})`;
+	// A database gives the amount 250 as "250.00".
+	const asText = isTypedNumber(value)
+		? `(${field}.matches(${DECIMALS}) ? double(${field}) == ${other} : ${field} == ${wanted})`
+		: `${text} == ${wanted}`;
+	return `(kind(${field}) == "text" ? ${asText} : ${field} == ${other})`;
 };
 
 const oneOf: Compare = (field, value, what) => {

@@ -5,6 +5,7 @@ import { effectiveScopes } from '../scopes';
 import { FUNCTIONS } from './functions';
 import { loop, settle } from './macros';
 import { OPERATORS } from './operators';
+import { DECIMAL_TEXT } from './orderTexts';
 import type { Run, Step } from './run';
 import {
 	callOf,
@@ -154,6 +155,17 @@ function compileCall(name: string, operands: ASTNode[], locals: string[]): Step 
 	};
 }
 
+/** `+` joins the amounts "100" and "20" as text, and "10020" must not then pass for their sum. */
+function ordered(node: ASTNode, locals: string[]): Step {
+	const step = compile(node, locals);
+	if (node.op !== '+') return step;
+	return (run) => {
+		const value = step(run);
+		if (typeof value !== 'string' || !DECIMAL_TEXT.test(value)) return value;
+		throw new EvaluationError('+ joins texts: convert amounts with double()');
+	};
+}
+
 function compileOperation(
 	node: Exclude<ASTNode, Access | NodeOf<'id' | 'value'>>,
 	locals: string[],
@@ -188,7 +200,9 @@ function compileOperation(
 				: (run) => 0 - asNumber(operand(run));
 		}
 		default: {
-			const [[left, right], operate] = [each(node.args), OPERATORS[node.op]];
+			const operand = /^[<>]/.test(node.op) ? ordered : compile;
+			const [left, right] = node.args.map((side) => operand(side, locals));
+			const operate = OPERATORS[node.op];
 			return (run) => operate(left(run), right(run), run);
 		}
 	}

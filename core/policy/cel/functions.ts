@@ -2,6 +2,7 @@ import { add, multiply, toDecimal } from '../../decimal';
 import { canonicalJson } from '../../json';
 import { effectiveScopes, isGranted } from '../scopes';
 import { inRange, order } from './operators';
+import { DECIMAL_TEXT } from './orderTexts';
 import { COSTLY_STEPS, type Run } from './run';
 import { domain, findAll, host, mentionsMoney, pattern, quotes } from './text';
 import { duration, timestamp, wallClock, zoneFormat } from './time';
@@ -59,7 +60,7 @@ function size(value: Value): number {
 
 function toNumber(value: Value): number {
 	if (typeof value !== 'string') return asNumber(value);
-	if (/^-?\d{1,30}(\.\d{1,30})?$/.test(value)) return inRange(value);
+	if (DECIMAL_TEXT.test(value)) return inRange(value);
 	throw new EvaluationError('the text is not a number');
 }
 
@@ -134,6 +135,7 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		contains: onText(2, (text, part) => text.includes(part)),
 		startsWith: onText(2, (text, part) => text.startsWith(part)),
 		endsWith: onText(2, (text, part) => text.endsWith(part)),
+		lower: onText(1, (text) => text.toLowerCase()),
 		lowerAscii: onText(1, (text) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase())),
 		upperAscii: onText(1, (text) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
 		trim: onText(1, (text) => text.trim()),

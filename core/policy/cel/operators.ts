@@ -1,5 +1,6 @@
 import type { BinaryOperator } from '@marcbachmann/cel-js';
 import { add, multiply, subtract } from '../../decimal';
+import { orderTexts } from './orderTexts';
 import type { Run } from './run';
 import {
 	asList,
@@ -16,7 +17,10 @@ import {
 const SIGNIFICANT_DIGITS = 15;
 
 function mismatch(verb: string, left: Value, right: Value): EvaluationError {
-	return new EvaluationError(`cannot ${verb} ${kindOf(left)} and ${kindOf(right)}`);
+	const kinds = [kindOf(left), kindOf(right)];
+	const convert = kinds.includes('time') ? 'timestamp' : kinds.includes('number') && 'double';
+	const help = kinds.includes('text') && convert ? `: convert the text with ${convert}()` : '';
+	return new EvaluationError(`cannot ${verb} ${kinds.join(' and ')}${help}`);
 }
 
 export function inRange(value: string | number): number {
@@ -36,7 +40,7 @@ export function order(left: Value, right: Value): number {
 	if (kind === kindOf(right)) {
 		if (kind === 'number' || kind === 'time') return Number(left) - Number(right);
 		if (kind === 'duration') return (left as Duration).ms - (right as Duration).ms;
-		if (kind === 'text') return left === right ? 0 : (left as string) < (right as string) ? -1 : 1;
+		if (kind === 'text') return orderTexts(left as string, right as string);
 	}
 	throw mismatch('compare', left, right);
 }
