@@ -27,7 +27,12 @@ function attestationFault(tool: Tool, situation: Situation): string | undefined 
 	try {
 		const token = attestation.token.evaluate(situation);
 		if (typeof token !== 'string') return 'the token is not text';
-		const claims = verifyAttestation(token, attestation.publicKey, situation.now);
+		const claims = verifyAttestation(
+			token,
+			attestation.publicKey,
+			situation.now,
+			attestation.audience,
+		);
 		return (claims.tool ?? tool.name) === tool.name ? undefined : 'the token is for another tool';
 	} catch (error) {
 		return messageOf(error);

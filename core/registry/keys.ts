@@ -48,7 +48,7 @@ export const KEYS = {
 	data: ['input', 'output'],
 	approval: ['when', 'expires', 'quorum', 'editable', 'approvers'],
 	once: ['key', 'keep', 'lease', 'honoured'],
-	attestation: ['publicKey', 'token'],
+	attestation: ['publicKey', 'audience', 'token'],
 	effect: ['changes', 'ignore', 'resource'],
 	result: [
 		'maxBytes',

@@ -87,7 +87,8 @@ export function readAttestation(entry: Entry, scope: ToolScope): Attestation | u
 		attestation.publicKey.fail(`must be an Ed25519 public key in PEM form (${messageOf(error)}).`);
 	}
 	// Not a watched fact: a token is checked each time, and a fresh one must not void an approval.
-	return { publicKey, token: scope.expression(attestation.token, RULE_VARIABLES) };
+	const token = scope.expression(attestation.token, RULE_VARIABLES);
+	return { publicKey, token, audience: attestation.audience.optionalText() ?? scope.tool.name };
 }
 
 export function readEffect(entry: Entry, scope: ToolScope): Effect | undefined {

@@ -93,6 +93,8 @@ export interface Attestation {
 	publicKey: string;
 	/** Gives the sandbox's signed token before the call. */
 	token: Expression;
+	/** What a token's `aud` must be, if it has one. */
+	audience: string;
 }
 
 /** A tool with the top-level rules and limits that apply to it, and every default filled in. */

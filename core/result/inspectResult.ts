@@ -61,7 +61,8 @@ function checkAttestation(
 	}
 	let reasons: string[];
 	try {
-		const claims = verifyAttestation(body.attestation, tool.attestation.publicKey, situation.now);
+		const { publicKey, audience } = tool.attestation;
+		const claims = verifyAttestation(body.attestation, publicKey, situation.now, audience);
 		const bound = { tool: tool.name, input_hash: inputHash, output_hash: fingerprint(body.output) };
 		reasons = Object.entries(bound)
 			.filter(([claim, value]) => claims[claim] !== value)
