@@ -19,6 +19,8 @@ export interface Caller {
 	clearance: DataClass[];
 	consent: string[];
 	traceId: string;
+	/** Why the token that it came from is not believed. Every call of such a caller is refused. */
+	rejected?: string;
 }
 
 const DEFAULT_USER = /^(workflow:[^/]*)(?:\/(\w+):.*)?$/s;

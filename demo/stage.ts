@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { N8nClient, SavedWorkflow } from './n8n/n8nClient';
 import { loadTemplate, type TemplateValues } from './n8n/template';
 import type { Credential, WorkflowJson } from './n8n/workflow';
-import { jwtCredential, signJwt } from './standIns/jwt';
+import { jwtCredential, signJwt, TEMPLATE_CLAIMS } from './standIns/jwt';
 import { startMailSink, type MailSink } from './standIns/mailSink';
 import { startModel, type ScriptedModel } from './standIns/scriptedModel';
 import { startShop, type Shop } from './standIns/shop/startShop';
@@ -71,7 +71,7 @@ export async function setStage(n8n: N8nClient, realModel?: RealModel): Promise<S
 		mail,
 		model,
 		credentials,
-		token: (claims) => signJwt(claims, secret),
+		token: (claims) => signJwt({ ...TEMPLATE_CLAIMS, ...claims }, secret),
 		load,
 		publish: (file, values) => n8n.publish(load(file, values)),
 		stop: async () => void (await Promise.all([shop.stop(), mail.stop(), model.stop()])),

@@ -1,6 +1,6 @@
 import type { Caller, Delegator } from '../caller';
 import { ConfigurationError } from '../errors';
-import { isObject, type JsonObject } from '../json';
+import { isObject } from '../json';
 import { toList, toWords } from '../list';
 import { didYouMean } from '../nearest';
 import { DATA_CLASSES, type DataClass } from '../registry/types';
@@ -63,6 +63,7 @@ export function readCaller(fields: CallerFields): Caller {
 		clearance: clearance(fields.clearance),
 		consent: toList(fields.consent),
 		traceId: text('trace ID', fields.traceId),
+		...(typeof fields.rejected === 'string' && { rejected: fields.rejected }),
 	};
 }
 
@@ -71,31 +72,4 @@ export function readGrants(fields: CallerFields): Grants {
 	const caller = readCaller(fields);
 	const given = (['scopes', 'roles', 'clearance'] as const).filter((name) => name in fields);
 	return Object.fromEntries(given.map((name) => [name, caller[name]]));
-}
-
-/** RFC 8693: the outermost `act` is who acts now, and each one nested in it acted before. */
-function actors(claims: JsonObject): JsonObject[] {
-	const found: JsonObject[] = [];
-	for (let act = claims.act; isObject(act); act = act.act) found.unshift(act);
-	return found;
-}
-
-/** Reads claims that something else has verified, such as n8n's Webhook node. */
-export function fieldsFromClaims(claims: unknown): CallerFields {
-	if (!isObject(claims)) return {};
-	const acting = actors(claims);
-	const current = acting.at(-1);
-	const scopes = claims.scope ?? claims.scp ?? claims.scopes;
-	const delegators = [{ id: claims.sub, scopes: scopes ?? [] }, ...acting.slice(0, -1)];
-	return {
-		user: claims.sub,
-		tenant: claims.tenant ?? claims.tenant_id ?? claims.tid ?? claims.org_id,
-		agent: current?.sub ?? claims.agent ?? claims.azp ?? claims.client_id,
-		session: claims.sid ?? claims.session,
-		chain: current ? delegators : claims.chain,
-		scopes: current?.scope ?? scopes,
-		roles: claims.roles,
-		clearance: claims.clearance,
-		consent: claims.consent,
-	};
 }

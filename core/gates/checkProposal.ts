@@ -1,6 +1,7 @@
 import type { Caller } from '../caller';
 import { underOwnNames } from '../contract/exportTools';
 import type { JsonObject } from '../json';
+import { deny } from '../policy/deny';
 import type { Proposal } from '../proposal/types';
 import type { Denial } from '../refusal';
 import { findTool, ownToolName } from '../registry/findTool';
@@ -17,6 +18,12 @@ export function checkProposal(
 	environment: string,
 	caller?: Caller,
 ): CheckedProposal {
+	if (caller?.rejected) {
+		const reasons = [`identity: ${caller.rejected}`];
+		return {
+			denial: deny('identity_missing', 'The token is not meant for this service.', reasons),
+		};
+	}
 	if (!proposal.ok) {
 		return { denial: { refusal: proposal.refusal, reasons: [proposal.refusal.code] } };
 	}

@@ -70,7 +70,7 @@ export async function validateCalls(
 				sessionKey: sessionKeyOf(guard, caller, testRun),
 			});
 		}
-		const checked = checkProposal(registry, proposal, environment);
+		const checked = checkProposal(registry, proposal, environment, caller);
 		return { ...bound.get(caller)!, proposal, userMessage, checked };
 	});
 

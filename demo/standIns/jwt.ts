@@ -1,5 +1,8 @@
 import { createHmac, sign, type KeyObject } from 'node:crypto';
 
+/** The Audience and Issuer that the templates expect. */
+export const TEMPLATE_CLAIMS = { aud: 'https://api.example.com', iss: 'https://login.example.com' };
+
 const encode = (part: object): string => Buffer.from(JSON.stringify(part)).toString('base64url');
 
 /** A compact JWT: HS256 for a secret, EdDSA for an Ed25519 key. It lasts an hour unless `claims` has `exp`. */

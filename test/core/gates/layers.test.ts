@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { fieldsFromClaims } from '../../../core/call/readCaller';
+import { fieldsFromClaims } from '../../../core/call/fieldsFromClaims';
 import { signJwt } from '../../../demo/standIns/jwt';
 import { KINDS, refusalOf, said, useRig } from './rig';
 import { input, order, refund, refunds, TRANSIENT } from './shop';
