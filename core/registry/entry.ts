@@ -66,6 +66,9 @@ export class Entry {
 
 	/** Names, given as a list or parted by commas. */
 	names(separator?: RegExp): Entry[] {
+		// Other people choose these names, and "Sales, admin" in a list must not let "admin" in.
+		const isWhole = Array.isArray(this.value) && this.location.at(-1) === 'agents';
+		if (isWhole) return this.items();
 		return this.items().flatMap((item) =>
 			toList(item.text(), separator).map((name) => new Entry(name, item.location)),
 		);

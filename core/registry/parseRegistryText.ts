@@ -11,6 +11,7 @@ import {
 import { ConfigurationError, messageOf } from '../errors';
 import type { Json } from '../json';
 import type { Location } from './entry';
+import { keepAsTyped } from './keepAsTyped';
 
 const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;
 const MAX_DEPTH = 200;
@@ -56,7 +57,13 @@ function checkNodes(document: Document, fail: Fail): void {
 				seen.add(String(key));
 			}
 		},
-		Scalar(_, { tag, value, range }) {
+		Scalar(place, scalar, around) {
+			if (!keepAsTyped(scalar, place === 'key', around))
+				fail(
+					scalar.range?.[0],
+					`YAML reads ${scalar.source} as ${scalar.value}. Write that, or put it in quotes if it is text.`,
+				);
+			const { tag, value, range } = scalar;
 			// `require: ! x` would otherwise be read as `x`.
 			if (tag) fail(range?.[0], `YAML reads "${tag}" as a tag.`, QUOTE_HELP);
 			if (typeof value === 'string' && /\p{Cs}/u.test(value))
