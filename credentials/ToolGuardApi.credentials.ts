@@ -1,7 +1,5 @@
 import type { Icon, ICredentialType, INodeProperties } from 'n8n-workflow';
 
-const postgres = { show: { store: ['postgres'] } };
-
 export class ToolGuardApi implements ICredentialType {
 	name = 'toolGuardApi';
 
@@ -15,6 +13,7 @@ export class ToolGuardApi implements ICredentialType {
 
 	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-tool-guard';
 
+	/** No field is ever hidden: n8n would drop its value on saving, and the Secret cannot be made again. */
 	properties: INodeProperties[] = [
 		{
 			displayName: 'Store',
@@ -26,86 +25,6 @@ export class ToolGuardApi implements ICredentialType {
 				{ name: 'Embedded', value: 'embedded', description: "A file in n8n's own folder" },
 				{ name: 'PostgreSQL', value: 'postgres', description: 'Needed in queue mode' },
 			],
-		},
-		{
-			displayName: 'Host',
-			name: 'host',
-			type: 'string',
-			default: 'localhost',
-			displayOptions: postgres,
-		},
-		{ displayName: 'Port', name: 'port', type: 'number', default: 5432, displayOptions: postgres },
-		{
-			displayName: 'Database',
-			name: 'database',
-			type: 'string',
-			default: 'postgres',
-			displayOptions: postgres,
-		},
-		{
-			displayName: 'User',
-			name: 'user',
-			type: 'string',
-			default: 'postgres',
-			displayOptions: postgres,
-		},
-		{
-			displayName: 'Password',
-			name: 'password',
-			type: 'string',
-			typeOptions: { password: true },
-			default: '',
-			displayOptions: postgres,
-		},
-		{
-			displayName: 'Schema',
-			name: 'schema',
-			type: 'string',
-			default: 'tool_guard',
-			description: 'Created if it does not exist',
-			displayOptions: postgres,
-		},
-		{
-			displayName: 'Secret',
-			name: 'secret',
-			type: 'string',
-			typeOptions: { password: true },
-			default: '',
-			hint: 'At least 32 random characters. Keep a copy: the store cannot be opened without it.',
-			description:
-				"It signs calls, links and the audit log, and cannot be changed later. For a store that was moved here, use the embedded store's secret.",
-			displayOptions: postgres,
-		},
-		{
-			displayName: 'TLS',
-			name: 'tls',
-			type: 'options',
-			default: 'verify',
-			options: [
-				{ name: 'Verify the Server', value: 'verify' },
-				{ name: 'Encrypt Only', value: 'require' },
-				{ name: 'Off', value: 'disable' },
-			],
-			displayOptions: postgres,
-		},
-		// eslint-disable-next-line @n8n/community-nodes/credential-password-field -- a CA certificate is public
-		{
-			displayName: 'CA Certificate',
-			name: 'caCertificate',
-			type: 'string',
-			typeOptions: { rows: 4 },
-			default: '',
-			description: 'In PEM form. Leave empty if a public authority signed the certificate.',
-			displayOptions: { show: { store: ['postgres'], tls: ['verify'] } },
-		},
-		{
-			displayName: 'Max Connections',
-			name: 'maxConnections',
-			type: 'number',
-			typeOptions: { minValue: 2 },
-			default: 5,
-			description: 'For each n8n process',
-			displayOptions: postgres,
 		},
 		{
 			displayName: 'Registry',
@@ -124,20 +43,20 @@ export class ToolGuardApi implements ICredentialType {
 			displayName: 'Registry Text',
 			name: 'registry',
 			type: 'string',
-			typeOptions: { rows: 10 },
+			typeOptions: { rows: 6 },
 			default: '',
+			hint: 'Used when Registry is YAML or JSON',
 			placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
-			displayOptions: { show: { registrySource: ['text'] } },
 		},
 		{
 			displayName: 'Registry File',
 			name: 'registryFile',
 			type: 'string',
 			default: '',
+			hint: 'Used when Registry is File',
 			placeholder: 'e.g. /home/node/.n8n-files/registry.yaml',
 			description:
 				'Must be in a folder that n8n lets nodes read. It is read again when it changes.',
-			displayOptions: { show: { registrySource: ['file'] } },
 		},
 		{
 			displayName: 'Environment',
@@ -145,6 +64,84 @@ export class ToolGuardApi implements ICredentialType {
 			type: 'string',
 			default: 'production',
 			description: 'A tool that lists "environments" can be called only in those',
+		},
+		{
+			displayName: 'The fields below are used only when Store is PostgreSQL',
+			name: 'postgresNotice',
+			type: 'notice',
+			default: '',
+		},
+		{
+			displayName: 'Host',
+			name: 'host',
+			type: 'string',
+			default: 'localhost',
+		},
+		{ displayName: 'Port', name: 'port', type: 'number', default: 5432 },
+		{
+			displayName: 'Database',
+			name: 'database',
+			type: 'string',
+			default: 'postgres',
+		},
+		{
+			displayName: 'User',
+			name: 'user',
+			type: 'string',
+			default: 'postgres',
+		},
+		{
+			displayName: 'Password',
+			name: 'password',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+		},
+		{
+			displayName: 'Schema',
+			name: 'schema',
+			type: 'string',
+			default: 'tool_guard',
+			description: 'Created if it does not exist',
+		},
+		{
+			displayName: 'Secret',
+			name: 'secret',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			hint: 'At least 32 random characters. Keep a copy: the store cannot be opened without it.',
+			description:
+				"It signs calls, links and the audit log, and cannot be changed later. For a store that was moved here, use the embedded store's secret.",
+		},
+		{
+			displayName: 'TLS',
+			name: 'tls',
+			type: 'options',
+			default: 'verify',
+			options: [
+				{ name: 'Verify the Server', value: 'verify' },
+				{ name: 'Encrypt Only', value: 'require' },
+				{ name: 'Off', value: 'disable' },
+			],
+		},
+		// eslint-disable-next-line @n8n/community-nodes/credential-password-field -- a CA certificate is public
+		{
+			displayName: 'CA Certificate',
+			name: 'caCertificate',
+			type: 'string',
+			typeOptions: { rows: 4 },
+			default: '',
+			description:
+				'For Verify the Server, in PEM form. Leave empty if a public authority signed the certificate.',
+		},
+		{
+			displayName: 'Max Connections',
+			name: 'maxConnections',
+			type: 'number',
+			typeOptions: { minValue: 2 },
+			default: 5,
+			description: 'For each n8n process',
 		},
 	];
 }

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import type { FileSystemHelperFunctions, IExecuteFunctions } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core/errors';
 import { loadRegistry } from '../../core/registry/loadRegistry';
+import { settledFile } from '../../core/registry/settledFile';
 import type { Registry } from '../../core/registry/types';
 import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
 
@@ -27,6 +28,15 @@ export interface Credential {
 	data: CredentialData;
 }
 
+/** n8n's source control copies a credential with all its text blank, and a blank is no choice. */
+export function checkChosen(label: string, value: string, choices: string[]): void {
+	if (choices.includes(value)) return;
+	throw new ConfigurationError(
+		`${label} is not chosen in the Tool Guard credential`,
+		'Open the credential, and check every field. One that came from source control has lost its values.',
+	);
+}
+
 export async function pickedCredential(
 	context: Pick<IExecuteFunctions, 'getNode' | 'getCredentials'>,
 ): Promise<Credential | undefined> {
@@ -40,9 +50,7 @@ export async function pickedCredential(
 
 async function readBytes(files: FileSystemHelperFunctions, path: string): Promise<Buffer> {
 	try {
-		// n8n 1.x checks the path when it opens it, and has no step that resolves it.
-		const resolved = await (files.resolvePath?.(path) ?? path);
-		return await buffer(await files.createReadStream(resolved));
+		return await buffer(await files.createReadStream(await files.resolvePath(path)));
 	} catch (error) {
 		const { code } = error as NodeJS.ErrnoException;
 		throw new ConfigurationError(
@@ -53,7 +61,7 @@ async function readBytes(files: FileSystemHelperFunctions, path: string): Promis
 }
 
 async function readRegistryFile(files: FileSystemHelperFunctions, path: string): Promise<string> {
-	const bytes = await readBytes(files, path);
+	const bytes = await settledFile(path, () => readBytes(files, path));
 	if (isUtf8(bytes)) return bytes.toString();
 	// Read as UTF-8 all the same, a rule about "Zoë" would silently stop matching.
 	throw new ConfigurationError(
@@ -66,6 +74,7 @@ export async function credentialRegistry(
 	data: CredentialData,
 	files: FileSystemHelperFunctions,
 ): Promise<Registry> {
+	checkChosen('Registry', data.registrySource, ['text', 'file', 'none']);
 	if (data.registrySource === 'none') {
 		throw new ConfigurationError(
 			'The Tool Guard credential holds no registry',

@@ -5,7 +5,7 @@ import { fingerprint } from '../../core/json';
 import type { Store } from '../../core/store';
 import { openPostgresStore, type PostgresSettings } from '../../stores/postgres/openPostgresStore';
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
-import type { CredentialData } from './credential';
+import { checkChosen, type CredentialData } from './credential';
 import { isQueueMode } from './internals/isQueueMode';
 
 /** One of each for the life of the process, so that concurrent executions share their commits. */
@@ -40,6 +40,7 @@ export function postgresSettings(data: CredentialData): PostgresSettings {
 }
 
 export async function openStore(context: object, data?: CredentialData): Promise<Store> {
+	if (data) checkChosen('Store', data.store, ['embedded', 'postgres']);
 	if (data?.store === 'postgres') {
 		const settings = postgresSettings(data);
 		return await shared(fingerprint(settings), () => openPostgresStore(settings));

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConfigurationError } from '../errors';
+import { RecentCache } from '../recentCache';
+
+const POLL_MS = 250;
+const QUIET_MS = 2000;
+/** For content that is only the start of the last version, as a copy that has stalled leaves it. */
+const QUIET_IF_SHORTER_MS = 10_000;
+const GIVE_UP_MS = 20_000;
+
+const believed = new RecentCache<string, Buffer>(32);
+
+/**
+ * A file's content once it has stopped changing: half of a registry can be a valid one with fewer
+ * rules. It goes by content, since the times of a mounted file come from another clock.
+ */
+export async function settledFile(
+	path: string,
+	read: () => Promise<Buffer>,
+	wait: (ms: number) => Promise<unknown> = sleep,
+): Promise<Buffer> {
+	let bytes = await read();
+	let quietMs = 0;
+	for (let waitedMs = 0; waitedMs < GIVE_UP_MS; waitedMs += POLL_MS) {
+		const last = believed.get(path);
+		if (last?.equals(bytes)) return bytes;
+		const isShorter = last?.subarray(0, bytes.length).equals(bytes);
+		if (quietMs >= (isShorter ? QUIET_IF_SHORTER_MS : QUIET_MS)) return believed.set(path, bytes);
+		await wait(POLL_MS);
+		const next = await read();
+		quietMs = next.equals(bytes) ? quietMs + POLL_MS : 0;
+		bytes = next;
+	}
+	throw new ConfigurationError(
+		`The registry file "${path}" is still being written`,
+		'Try again when it is complete. To change it at once, write it under another name and rename it.',
+	);
+}
