@@ -13,27 +13,46 @@ import type { Notification } from './view';
 export interface Notifier {
 	/** The review page's address, with this token as its `review` parameter. */
 	urlFor(token: string): string;
-	send(message: Notification): Promise<void>;
+	/** Requests share a message only if this gives the same for them. */
+	routeOf?(approvalId: string): number;
+	send(message: Notification, route: number): Promise<void>;
 }
 
-async function sendAll(guard: Guard, review: Review, notifier: Notifier): Promise<void> {
+/** `tokens` gathers those of the links that were handed over. */
+async function sendAll(
+	guard: Guard,
+	review: Review,
+	notifier: Notifier,
+	tokens: string[],
+): Promise<void> {
 	const approvals = await decideEach(guard, review.approvalIds, mustReadApproval);
 	for (const recipient of review.recipients) {
 		const approver = personOf(recipient);
-		const own = approvals.filter((approval) => isAddressedTo(approval, approver));
-		const requests = await Promise.all(own.map((each) => requestView(guard.store, each, approver)));
-		const url = notifier.urlFor(linkToken(guard.store, { reviewId: review.id, approver }));
-		await notifier.send(notification({ approver: recipient, url, requests }));
+		const routes = new Map<number, number[]>();
+		for (const [place, approval] of approvals.entries()) {
+			if (!isAddressedTo(approval, approver)) continue;
+			const route = notifier.routeOf?.(approval.id) ?? 0;
+			if (!routes.has(route)) routes.set(route, []);
+			routes.get(route)!.push(place);
+		}
+		for (const [route, places] of routes) {
+			const requests = await Promise.all(
+				places.map((place) => requestView(guard.store, approvals[place], approver)),
+			);
+			// Messages that may go to different people must not open each other's requests.
+			const only = routes.size > 1 ? places : undefined;
+			const token = linkToken(guard.store, { reviewId: review.id, approver, only });
+			tokens.push(token);
+			const url = notifier.urlFor(token);
+			await notifier.send(notification({ approver: recipient, url, requests }), route);
+		}
 	}
 }
 
 /** A service may quote the message in its error, which goes to the page and to the audit log. */
-function removeLinks(error: unknown, { store }: Guard, review: Review): Error {
+function removeLinks(error: unknown, tokens: string[]): Error {
 	const failure: Error & { description?: unknown } =
 		error instanceof Error ? error : new Error(messageOf(error));
-	const tokens = review.recipients.map((recipient) =>
-		linkToken(store, { reviewId: review.id, approver: personOf(recipient) }),
-	);
 	for (const field of ['message', 'description', 'stack'] as const) {
 		const text = failure[field];
 		if (typeof text !== 'string') continue;
@@ -48,8 +67,9 @@ export async function notifyApprovers(
 	review: Review,
 	notifier: Notifier,
 ): Promise<void> {
-	const sending = sendAll(guard, review, notifier).catch((error: unknown) => {
-		throw removeLinks(error, guard, review);
+	const tokens: string[] = [];
+	const sending = sendAll(guard, review, notifier, tokens).catch((error: unknown) => {
+		throw removeLinks(error, tokens);
 	});
 	const failure = await sending.then(
 		() => undefined,

@@ -39,11 +39,13 @@ export async function mustReadReview({ tx }: Turn, id: string): Promise<Review> 
 export interface ReviewLink {
 	reviewId: string;
 	approver: string;
+	/** Set if it opens only some of its approver's requests: their places in `approvalIds`. */
+	only?: number[];
 }
 
 /** It signs the review's own fields and not the URL, so it survives any proxy. */
-export function linkToken(store: Store, { reviewId, approver }: ReviewLink): string {
-	return signToken(store.secret, 'link', '', [reviewId, approver]);
+export function linkToken(store: Store, { reviewId, approver, only }: ReviewLink): string {
+	return signToken(store.secret, 'link', '', [reviewId, approver, ...(only ? [only] : [])]);
 }
 
 export function withToken(address: string, token: string): string {
@@ -53,6 +55,6 @@ export function withToken(address: string, token: string): string {
 }
 
 export function readLinkToken(store: Store, token: unknown): ReviewLink | undefined {
-	const fields = readToken<[string, string]>(store.secret, 'link', '', token);
-	return fields && { reviewId: fields[0], approver: fields[1] };
+	const fields = readToken<[string, string, number[]?]>(store.secret, 'link', '', token);
+	return fields && { reviewId: fields[0], approver: fields[1], only: fields[2] };
 }

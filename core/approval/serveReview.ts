@@ -58,7 +58,7 @@ async function toolsFor(
 	link: ReviewLink,
 ): Promise<Map<string, Tool>> {
 	const tools = new Map<string, Tool>();
-	for (const id of review.approvalIds) {
+	for (const id of link.only?.map((place) => review.approvalIds[place]) ?? review.approvalIds) {
 		const approval = await store.read<Approval>('approval', id);
 		if (approval && isAddressedTo(approval, link.approver)) {
 			tools.set(id, await sealedTool(store, approval.call));
@@ -95,7 +95,8 @@ export async function serveReview(guard: Guard, request: PageRequest): Promise<P
 	});
 
 	// A link opens its approver's other requests only while it is young enough to decide its own.
-	const listed = request.inbox !== '' && link.approver !== '' && now < review.expiresAt;
+	const listed =
+		request.inbox !== '' && link.approver !== '' && !link.only && now < review.expiresAt;
 	if (listed && !posted && request.query.list !== undefined) {
 		const reviews = await openRequests(store, review, link.approver, now);
 		return plainPage(200, inboxPage({ approver: link.approver, reviews, now }));

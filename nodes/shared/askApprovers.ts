@@ -10,6 +10,8 @@ import {
 } from '../../core/gates/requestApprovals';
 import type { Guard } from '../../core/guard';
 import { toList } from '../../core/list';
+import { attachedForItem } from './internals/attachedForItem';
+import { notifyItems } from './notifyItems';
 import type { NodeContext } from './openGuard';
 import { inboxUrl, waitingUrl } from './reviewLinks';
 import { notificationSender, type Invocable } from './sendNotification';
@@ -46,12 +48,20 @@ export async function askApprovers(
 	});
 	if (review) {
 		const { inbox } = settings;
-		// Made only now, so that a sender which cannot be set up voids the requests like any other failure.
-		let sender: ReturnType<typeof notificationSender> | undefined;
+		const items = new Map(
+			answers.flatMap((answer, i) =>
+				answer.status === 'waiting' ? [[answer.approvalId, itemIndexes[i]] as const] : [],
+			),
+		);
+		const itemLike = connected ? (): number => 0 : notifyItems(context);
 		await notifyApprovers(guard, review, {
 			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
-			async send(message) {
-				const send = await (sender ??= notificationSender(context, connected));
+			routeOf: (approvalId) => itemLike(items.get(approvalId)!),
+			async send(message, item) {
+				const attached = async (): Promise<Invocable[]> =>
+					(await attachedForItem(context, item)) as Invocable[];
+				// Made only now, so that a sender which cannot be set up voids the requests like any other failure.
+				const send = await notificationSender(context, connected ?? attached);
 				await send(message);
 			},
 		});

@@ -1,4 +1,3 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
 import type { Notification } from '../../core/approval/view';
 import { ConfigurationError } from '../../core/errors';
 import type { NodeContext } from './openGuard';
@@ -38,8 +37,7 @@ function checkNames({ schema }: Invocable, message: Notification): void {
 /** Sends through the workflow that the node names, or else through each of the connected nodes. */
 export async function notificationSender(
 	context: NodeContext,
-	connected = async (): Promise<Invocable[]> =>
-		[await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat() as Invocable[],
+	connected: () => Promise<Invocable[]>,
 ): Promise<Send> {
 	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return byWorkflow(context);
 	const nodes = (await connected()).filter(Boolean);
