@@ -1,4 +1,7 @@
+import { asciiDigits } from '../digits';
+import { findLinks } from '../findLinks';
 import { decompose } from '../result/decompose';
+import { UNSPACED } from '../scripts';
 
 export interface Identifier {
 	/** A destination is a mail address or a URL. */
@@ -14,13 +17,28 @@ type Reading = 'source' | 'argument';
 
 // Words are bounded, as a run of megabytes overflows the matcher's stack.
 const WORD: Record<Reading, RegExp> = {
-	source:
-		/[^\s"<>`|\\\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}、。，：；！？（）「」“”«»]{1,65536}/gu,
+	source: /(?:[^\s"<>`|\\\p{P}\p{S}]|(?!["<>`|\\])[!-~]){1,65536}/gu,
 	argument: /[^ \t\r\n]{1,65536}/g,
 };
 const ADDRESS_SEPARATOR: Record<Reading, RegExp> = { source: /[,;:()[\]{}]/, argument: /[,;<>]/ };
 const OPENING: Record<Reading, string> = { source: `(['*‘`, argument: '(<' };
 const CLOSING = `.,;:!?)]}>'"*’`;
+
+/** No mail or HTTP client takes these for a part of a name. Full stops of other scripts it does. */
+const CLAUSE_END = /[،؛؟۔।॥…、，；：！？（）「」『』【】“”„«»]/;
+const FOREIGN_ENDING = /(?:(?!\p{ASCII})[\p{P}\p{S}\uFE0F\u200E\u200F]){1,4}$/u;
+
+/** Where a sentence runs into an address or out of it, with no space between. */
+const SCRIPT_CHANGE = new RegExp(
+	`(?<=[${UNSPACED}\\p{scx=Arabic}\\p{sc=Hebrew}])(?=[A-Za-z\\d])|` +
+		`(?<=[A-Za-z\\d]/?)(?=(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}])\\p{L})`,
+	'gu',
+);
+/** An address in the middle of a sentence without spaces. Its domain has to end before the sentence does. */
+const IN_SENTENCE = new RegExp(
+	`^[${UNSPACED}]*([\\w.+-]{1,64}@[A-Za-z\\d.-]{1,253}\\.[A-Za-z]{2,63})[${UNSPACED}]+$`,
+	'u',
+);
 
 const URL_START = /(?<![a-z])(?:[a-z]{2,12}:\/\/|(?:https?|ftp|wss?|data|javascript):(?=.)|www\.)/i;
 const HOST =
@@ -38,7 +56,7 @@ export function skeleton(text: string): string {
 	const unescaped = text.replace(/%([0-7][\da-f])/gi, (_, hex: string) =>
 		String.fromCharCode(parseInt(hex, 16)),
 	);
-	return decompose(unescaped)
+	return asciiDigits(decompose(unescaped))
 		.toLowerCase()
 		.replace(/[^\p{L}\p{N}]/gu, '');
 }
@@ -76,7 +94,7 @@ function tidyUrl(url: string): string {
 }
 
 function destinationsInWord(raw: string, reading: Reading, bareHosts: boolean): string[] {
-	const word = trim(raw, OPENING[reading], CLOSING);
+	const word = trim(raw.replace(FOREIGN_ENDING, ''), OPENING[reading], CLOSING);
 	const plain = decompose(word);
 	if (URL_START.test(plain) && !/^[^/:]*@[^/:]*$/.test(plain.slice(0, 320))) {
 		return [tidyUrl(reading === 'source' ? word.slice(Math.max(0, word.search(URL_START))) : word)];
@@ -86,7 +104,9 @@ function destinationsInWord(raw: string, reading: Reading, bareHosts: boolean): 
 	if (!plain.includes('@')) return /^[/\\]{2}./.test(plain) ? [word] : [];
 	return word
 		.split(ADDRESS_SEPARATOR[reading])
+		.flatMap((part) => part.split(CLAUSE_END))
 		.filter((part) => decompose(part).includes('@'))
+		.map((part) => IN_SENTENCE.exec(part)?.[1] ?? part)
 		.map((part) => lowerAscii(trim(part, OPENING[reading], CLOSING)).replace(/^mailto:/, ''));
 }
 
@@ -101,7 +121,25 @@ function destinationsIn(text: string, reading: Reading): string[] {
 	}
 	return words
 		.filter((word) => /[^\w,-]/.test(word))
-		.flatMap((word) => destinationsInWord(word, reading, bareHosts));
+		.flatMap((word) => {
+			const links = reading === 'source' ? linksIn(word) : [];
+			return links.length > 0 ? links : destinationsInWord(word, reading, bareHosts);
+		});
+}
+
+function linksIn(text: string): string[] {
+	return findLinks(text).map((link) => tidyUrl(link.text));
+}
+
+/**
+ * Nothing says whether the letters after a link belong to it or to the sentence, or whether a model
+ * will copy full-width letters and local digits as they are. A source counts in each of these ways.
+ */
+function spellingsOf(text: string): string[] {
+	if (!/\P{ASCII}/u.test(text)) return [text];
+	const narrow = asciiDigits(text).replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
+	const spaced = narrow.replace(/\p{DI}/gu, ' ').replace(SCRIPT_CHANGE, ' ');
+	return [...new Set([spaced, narrow, text])];
 }
 
 function idsIn(text: string): string[] {
@@ -115,8 +153,13 @@ function idsIn(text: string): string[] {
 
 /** The distinct addresses, URLs and account-like ids in a value, destinations first. */
 export function findIdentifiers(value: unknown, reading: Reading): Identifier[] {
-	const texts = textsIn(value);
-	const destinations = new Set(texts.flatMap((text) => destinationsIn(text, reading)));
+	const isSource = reading === 'source';
+	const texts = isSource ? textsIn(value).flatMap(spellingsOf) : textsIn(value);
+	const destinations = new Set([
+		...texts.flatMap((text) => destinationsIn(text, reading)),
+		// A link may hold the punctuation at which words are split.
+		...(isSource ? texts.flatMap(linksIn) : []),
+	]);
 	return [
 		...[...destinations].map((text): Identifier => ({ kind: 'destination', text })),
 		...[...new Set(texts.flatMap(idsIn))].map((text): Identifier => ({ kind: 'id', text })),

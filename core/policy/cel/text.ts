@@ -1,9 +1,13 @@
 import { domainToASCII } from 'node:url';
 import { RE2JS } from 're2js';
+import { asciiDigits } from '../../digits';
 import { RecentCache } from '../../recentCache';
+import { decompose } from '../../result/decompose';
+import { UNSPACED } from '../../scripts';
 import { asText, EvaluationError, type Value } from './values';
 
-const MAILBOX = /^[\p{L}\p{N}#$&'*+/=?^_`{|}~.-]{1,64}@([\p{L}\p{N}.-]{1,253})$/u;
+const MAILBOX =
+	/^[\p{L}\p{M}\p{N}\u200C\u200D#$&'*+/=?^_`{|}~.-]{1,64}@([\p{L}\p{M}\p{N}\u200C\u200D.-]{1,253})$/u;
 
 /** One bare address only: mailers disagree on who receives `a@x@y`, `a%x@y` or `"a@x" <b@y>`. */
 export function domain(email: Value): string {
@@ -22,10 +26,7 @@ export function host(url: Value): string {
 }
 
 function visible(text: Value): string {
-	return asText(text)
-		.normalize('NFKC')
-		.replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-		.replace(/\s+/g, ' ');
+	return decompose(asText(text)).normalize('NFC').replace(/\s+/g, ' ');
 }
 
 const CODES = 'usd|eur|gbp|jpy|cny|rmb|chf|cad|aud|nzd|inr|brl|mxn|sek|nok|dkk|pln|zar|sgd|hkd|btc';
@@ -34,10 +35,13 @@ const NAMES =
 const NUMBER_WORDS =
 	'an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|' +
 	'(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion';
+const OTHER_NAMES =
+	'ريال|ریال|درهم|دينار|جنيه|دولار|دلار|يورو|یورو|تومان|रुपय|रुपए|डॉलर|บาท|ดอลลาร์|[美欧歐日港]?[元円圓]|块|塊|ドル|ユーロ|원';
 const MONEY = new RegExp(
 	[
 		String.raw`\p{Sc}[ *_]{0,3}\.?\p{Nd}`,
-		String.raw`\p{Nd}[km]?[ *_]{0,3}[\p{Sc}円元]`,
+		String.raw`\p{Nd}[km]?[ *_]{0,3}\p{Sc}`,
+		String.raw`[\p{Nd}一二两三四五六七八九十百千万萬億亿] ?(?:${OTHER_NAMES})`,
 		String.raw`\b(?:${CODES}) ?\p{Nd}`,
 		String.raw`(?:\p{Nd}[km]?|\b(?:${NUMBER_WORDS}))[ *_-]{0,3}(?:us )?(?:${CODES}|${NAMES}|pounds?)\b`,
 	].join('|'),
@@ -48,18 +52,38 @@ export function mentionsMoney(text: Value): boolean {
 	return MONEY.test(visible(text));
 }
 
+/** Without what writers vary freely: case, quote marks, digits, Arabic vowel signs and letter forms. */
 function wording(text: Value): string {
-	return visible(text).replace(/[‘’]/g, "'").replace(/[“”„]/g, '"').toLowerCase().trim();
+	return asciiDigits(visible(text))
+		.replace(/[‘’]/g, "'")
+		.replace(/[“”„«»「」『』]/g, '"')
+		.replace(/[\u0640\u064B-\u0652]/g, '')
+		.replaceAll('ی', 'ي')
+		.replaceAll('ک', 'ك')
+		.toLowerCase();
 }
+
+/**
+ * Scripts without spaces are compared letter by letter, since a dictionary splits a passage one way
+ * alone and another in its sentence. A number stays in one piece, and a "not" with what it denies.
+ */
+const WORD = new RegExp(
+	[
+		String.raw`(?:[不没沒未非无無勿] ?|ไม่ ?)?(?:[〇零一二两三四五六七八九十百千万萬亿億]+|(?=\p{L})[${UNSPACED}]\p{M}*)`,
+		String.raw`\p{N}+(?:[.,٫٬]\p{N}+)*`,
+		// Arabic writes "and" and "so" as part of the next word.
+		String.raw`[وف](?=\p{L}{2})`,
+		String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}]|(?<=[\p{L}\p{M}])['-](?=\p{L}))+`,
+		String.raw`\S`,
+	].join('|'),
+	'gu',
+);
 
 /** Whether `quote` stands in `source` as whole words, whatever the case, spacing and quote marks. */
 export function quotes(source: Value, quote: Value): boolean {
-	const words = (text: Value): string =>
-		wording(text)
-			.match(/\p{N}+(?:[.,]\p{N}+)*|[\p{L}\p{M}]+(?:['-][\p{L}\p{M}]+)*|\S/gu)
-			?.join(' ') ?? '';
+	const words = (text: Value): string => wording(text).match(WORD)?.join('\n') ?? '';
 	const passage = words(quote);
-	return passage !== '' && ` ${words(source)} `.includes(` ${passage} `);
+	return passage !== '' && `\n${words(source)}\n`.includes(`\n${passage}\n`);
 }
 
 const patterns = new RecentCache<string, RE2JS>(256);

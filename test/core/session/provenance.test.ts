@@ -78,6 +78,63 @@ describe('provenance', () => {
 		expect(isTrusted(session, 'li@shop.example', hash)).toBe(true);
 	});
 
+	it.each([
+		'أرسل إلى @، من فضلك',
+		'أرسل إلى \u202A@\u202C؟',
+		'أرسل إلى أحمد و@',
+		'به @\u200C بفرست؛',
+		'@। को भेजें',
+		'@को भेजें',
+		'ส่งไปที่@ด้วยครับ',
+		'请发给@，谢谢',
+		'メールは「@」に、@へ送って',
+		'@로 보내세요',
+		'@…',
+		'„@“',
+		'@🙏🏽',
+		'👉@❤️',
+		'@—thanks',
+	])('trusts what the user wrote in %s, and no neighbour of it', (sentence) => {
+		for (const named of ['li@corp.example', 'https://corp.example/a?b=1', 'ORD-445566']) {
+			const said = sentence.replaceAll('@', named);
+			const session = taint(vouch(tainted, said, hash), [named, `x${named}`], hash);
+			expect([isTrusted(session, named, hash), isUntrusted(session, named, hash)]).toEqual([
+				true,
+				false,
+			]);
+			expect(isUntrusted(session, `x${named}`, hash)).toBe(true);
+		}
+	});
+
+	it.each([
+		['सीमा@corp.example को भेजें', 'सीमा@corp.example'],
+		['用户@例子.公司，谢谢', '用户@例子.公司'],
+		['ｌｉ＠ｃｏｒｐ．ｅｘａｍｐｌｅまで', 'li@corp.example'],
+		['见 https://corp.example/wiki/東京。', 'https://corp.example/wiki/東京'],
+		['[a](https://corp.example/a),[b](https://corp.example/b–c)', 'https://corp.example/b–c'],
+		['سفارش ۴۴۵۵۶۶۷', '4455667'],
+		['li@corp.example', 'راسل li@corp.example، شكرا'],
+		['li@corp.example', '请联系li@corp.example获取帮助，谢谢。'],
+	])('after %s, trusts %s', (said, value) => {
+		expect(isTrusted(vouch(tainted, said, hash), value, hash)).toBe(true);
+	});
+
+	it.each([
+		['müller@corp.example', 'ller@corp.example'],
+		['राम1@corp.example', '1@corp.example'],
+		['li@corp.example.中国', 'li@corp.example'],
+		['li@corp.example', 'li@corp.example。中国'],
+		['li@corp.example', '李li@corp.example'],
+		['li@corp.example', 'li@corp.example，eve@outside.test'],
+		['https://corp.example/a', 'https://corp.example/a，订单'],
+	])('after %s, distrusts %s', (said, value) => {
+		expect(isUntrusted(vouch(tainted, said, hash), value, hash)).toBe(true);
+	});
+
+	it('knows a planted id again in the digits of another script', () => {
+		expect(isUntrusted(taint(request, 'حساب ٧٧٨٨٩٩٠', hash), '7788990', hash)).toBe(true);
+	});
+
 	it('does not let a lookup launder its own arguments', () => {
 		const found = ['eve@outside.test', 'https://files.test/', 'acct_6666', 'bo@shop.example'];
 		const args = { query: 'EVE%40outside.test', site: 'files.test', account: 'ACCT 6666' };
