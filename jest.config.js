@@ -5,7 +5,7 @@ const common = {
 	},
 	// These ship as ES modules only.
 	transformIgnorePatterns: [
-		'/node_modules/(?!canonicalize/|@marcbachmann/|@hyperjump/|fast-check/|pure-rand/)',
+		'/node_modules/(?!canonicalize/|@marcbachmann/|@hyperjump/|parse5/|entities/|css-what/|fast-check/|pure-rand/)',
 	],
 };
 

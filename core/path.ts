@@ -10,8 +10,16 @@ export function valueAt(root: Json | undefined, path: readonly string[]): Json |
 	return value;
 }
 
-/** Whether `path` is at or below a dotted pattern, in which `*` stands for any one step. */
+/**
+ * Whether `path` is at or below a dotted pattern, in which `*` stands for any one step. A name with
+ * dots in it counts as one step, and as several.
+ */
 export function isWithin(path: readonly string[], pattern: string): boolean {
 	const steps = pattern.split('.');
-	return steps.length <= path.length && steps.every((step, i) => step === '*' || step === path[i]);
+	const leadsTo = (form: readonly string[]): boolean =>
+		steps.length <= form.length && steps.every((step, i) => step === '*' || step === form[i]);
+	const isDotted = path.some((name) => name.includes('.'));
+	return (
+		leadsTo(path) || (isDotted && leadsTo(path.flatMap((name) => name.split('.', steps.length))))
+	);
 }

@@ -25,12 +25,15 @@ export interface Talk {
 const keyLine = (pem: string): string => /BEGIN PUBLIC KEY-+\s+(\S+)/.exec(pem)![1];
 
 /** The customer operations template, trusting this shop's sandbox. */
-export async function publishSupportAgent(stage: Stage): Promise<SavedWorkflow> {
+export async function publishSupportAgent(
+	stage: Stage,
+	edits: Record<string, string> = {},
+): Promise<SavedWorkflow> {
 	const registry = readFileSync(
 		join(TEMPLATE_FOLDER, 'registries/customer-operations.yaml'),
 		'utf8',
 	);
-	const replace = { [keyLine(registry)]: keyLine(stage.shop.sandboxPublicKey) };
+	const replace = { ...edits, [keyLine(registry)]: keyLine(stage.shop.sandboxPublicKey) };
 	return await stage.publish('customer-operations.json', { replace });
 }
 

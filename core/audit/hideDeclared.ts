@@ -2,12 +2,12 @@ import type { Json } from '../json';
 import { cutJson } from '../result/cutJson';
 import { rewriteJson } from '../result/rewriteJson';
 import { textsIn } from '../session/identifiers';
-import { forAudit, isDeclared, redact, REDACTED } from './redact';
+import { hideDeclaredFields, isDeclared } from './declaredPaths';
+import { forAudit, redact, REDACTED, SEARCHED_BYTES } from './redact';
+import { cutQueries } from './secrets/links';
 
 /** Anything shorter turns up in ordinary text by chance. */
 const MIN_LENGTH = 4;
-/** Far more than an audit row keeps, so that a value split by this cut is not in the row. */
-const SEARCHED_BYTES = 65_536;
 
 function hider(args: Json, paths: string[]): (text: string) => string {
 	const declared: Json[] = [];
@@ -24,12 +24,20 @@ function hider(args: Json, paths: string[]): (text: string) => string {
 
 /** A service's error may quote an argument that the tool's `redact` keeps out of the log. */
 export function hideDeclared(text: string, args: Json, paths: string[]): string {
-	return paths.length === 0 ? text : hider(args, paths)(text);
+	return paths.length === 0 ? text : hider(args, paths)(hideDeclaredFields(text, paths));
 }
 
-/** A result may echo such an argument under another name. */
+/** Without the declared paths, and without the arguments' values for them under any other name. */
+export function withoutDeclared(value: Json, args: Json, paths: string[]): Json {
+	const hide = hider(args, paths);
+	return rewriteJson(cutJson(redact(value, paths), SEARCHED_BYTES), {
+		text: hide,
+		replace: (part) =>
+			typeof part === 'number' && hide(String(part)) === REDACTED ? REDACTED : undefined,
+	});
+}
+
+/** Any part of a link's query may be what opens it. */
 export function resultForAudit(result: Json, args: Json, paths: string[]): Json {
-	if (paths.length === 0) return forAudit(result);
-	const searched = cutJson(redact(result, paths), SEARCHED_BYTES);
-	return forAudit(rewriteJson(searched, { text: hider(args, paths) }));
+	return forAudit(rewriteJson(withoutDeclared(result, args, paths), { text: cutQueries }));
 }

@@ -4,6 +4,7 @@ import { isObject } from '../json';
 import { didYouMean } from '../nearest';
 import { attestationKey } from '../policy/attestation';
 import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../policy/compileExpression';
+import { MAX_RESULT_BYTES } from '../result/cutJson';
 import { Entry } from './entry';
 import { KEYS } from './keys';
 import type { ToolScope } from './toolScope';
@@ -120,12 +121,12 @@ export function readResult(entry: Entry, toolClass: ToolClass): ResultPolicy {
 		toolClass === 3 || toolClass === 6 ? 'untrusted' : 'neutral',
 	);
 	return {
-		maxBytes: result.maxBytes.integer(1, MAX_BYTES, 100_000),
+		maxBytes: result.maxBytes.integer(1, MAX_BYTES, MAX_RESULT_BYTES),
 		undeclared: result.undeclared.choice(['drop', 'refuse'], 'drop'),
 		trust,
 		sanitize: result.sanitize.choice(
-			['off', 'strip', 'wrap', 'quarantine'],
-			toolClass >= 3 || trust === 'untrusted' ? 'strip' : 'off',
+			['off', 'flag', 'strip', 'wrap', 'quarantine'],
+			toolClass >= 3 || trust === 'untrusted' ? 'flag' : 'off',
 		),
 		tenantFields: result.tenantFields.isSet
 			? result.tenantFields.texts()

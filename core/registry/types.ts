@@ -78,7 +78,7 @@ export interface ResultPolicy {
 	undeclared: 'drop' | 'refuse';
 	/** An untrusted result taints the session; a trusted one vouches for what it holds. */
 	trust: 'trusted' | 'untrusted' | 'neutral';
-	sanitize: 'off' | 'strip' | 'wrap' | 'quarantine';
+	sanitize: 'off' | 'flag' | 'strip' | 'wrap' | 'quarantine';
 	/** Fields that name a record's tenant, in the result and in the state after the call. */
 	tenantFields: string[];
 	/** The field by which the records of a list are matched. */

@@ -1,5 +1,8 @@
 import type { Json, JsonObject } from '../json';
 
+/** A larger result is refused unread. It is also more than any model takes, so by default none is cut. */
+export const MAX_RESULT_BYTES = 16 * 1024 * 1024;
+
 /** Room for any marker below. */
 const MARKER_BYTES = 48;
 

@@ -1,18 +1,16 @@
-import { redact } from '../audit/redact';
+import { REDACTED, redactForModel } from '../audit/redact';
 import { fingerprint, isObject, type Json, type JsonObject } from '../json';
 import { verifyAttestation } from '../policy/attestation';
 import type { Situation } from '../policy/types';
 import type { Tool } from '../registry/types';
 import { checkEffect } from './checkEffect';
 import { checkTenant } from './checkTenant';
-import { cutJson, jsonBytes } from './cutJson';
+import { cutJson, jsonBytes, MAX_RESULT_BYTES } from './cutJson';
 import { findChanges, type Change } from './findChanges';
 import { fail, listPaths, PASSED, SKIPPED, type Finding } from './finding';
 import { MAX_DEPTH } from './rewriteJson';
-import { sanitize, wrap } from './sanitize';
+import { BOUNDARY_BYTES, sanitize, wrap, type Sanitized } from './sanitize';
 import type { Checks, Inspection } from './types';
-
-const MAX_READ_BYTES = 16 * 1024 * 1024;
 
 export interface InspectionInput {
 	body: Json;
@@ -23,7 +21,7 @@ export interface InspectionInput {
 }
 
 type Findings = Partial<Record<keyof Checks, Finding>>;
-type Layer = Finding & { value: Json; notes: string[] };
+type Layer = Finding & { value: Json; notes: string[]; notices?: string[] };
 
 /** The gravest first. A quarantine is last, since a reviewer can lift it. */
 const PRECEDENCE = ['attestation', 'tenant', 'output', 'effect', 'sanitizer'] as const;
@@ -37,7 +35,7 @@ function fitsDepth(value: Json, depth: number): boolean {
 function toPlainJson(value: Json | undefined): Json | undefined {
 	try {
 		const text = JSON.stringify(value ?? null);
-		if (Buffer.byteLength(text) > MAX_READ_BYTES) return undefined;
+		if (Buffer.byteLength(text) > MAX_RESULT_BYTES) return undefined;
 		const plain = JSON.parse(text) as Json;
 		return fitsDepth(plain, MAX_DEPTH) ? plain : undefined;
 	} catch {
@@ -87,7 +85,9 @@ function checkOutput({ output, result: policy }: Tool, body: Json): Layer {
 		return { ...fail('invalid_output', [`output.too_large: ${bytes} bytes`]), value, notes };
 	}
 	const checked = output.check(value);
-	if (checked.ok) return { ...PASSED, value: checked.value, notes };
+	const notices =
+		dropped.length > 0 ? ['Fields that this tool does not declare were left out.'] : [];
+	if (checked.ok) return { ...PASSED, value: checked.value, notes, notices };
 	const reasons = checked.issues.flatMap(({ rule, path }) => listPaths(`output.${rule}`, [path]));
 	return { ...fail('invalid_output', reasons), value, notes };
 }
@@ -95,20 +95,26 @@ function checkOutput({ output, result: policy }: Tool, body: Json): Layer {
 /** Secrets are sought after stripping, which can join one up, and before cutting, which can split one. */
 function prepareForModel({ result: policy, redact: paths }: Tool, body: Json): Layer {
 	const mode = policy.sanitize;
-	const { value, flagged, notes } =
+	const { value, flagged, notes, notices }: Sanitized =
 		mode === 'off'
-			? { value: body, flagged: false, notes: [] }
-			: sanitize(body, { keepInstructions: mode === 'quarantine' });
+			? { value: body, flagged: false, notes: [], notices: [] }
+			: sanitize(body, { removeWording: mode === 'strip' || mode === 'wrap' });
 	let finding = mode === 'off' ? SKIPPED : PASSED;
 	if (mode === 'quarantine' && flagged) finding = fail('result_quarantined', [...notes]);
 
-	const safe = redact(value, paths);
+	const safe = redactForModel(value, paths);
 	const text = JSON.stringify(safe);
-	if (text !== JSON.stringify(value)) notes.push('output.redacted');
+	if (text !== JSON.stringify(value)) {
+		notes.push('output.redacted');
+		notices.push(`Secret or private values were replaced with ${REDACTED}.`);
+	}
 	const bytes = Buffer.byteLength(text);
-	if (bytes > policy.maxBytes) notes.push(`output.cut: ${bytes} bytes`);
+	if (bytes > policy.maxBytes - (mode === 'wrap' ? BOUNDARY_BYTES : 0)) {
+		notes.push(`output.cut: ${bytes} bytes`);
+		notices.push('The result was too long, and parts are left out where it says [cut].');
+	}
 	const fit = mode === 'wrap' ? wrap : cutJson;
-	return { ...finding, value: fit(safe, policy.maxBytes), notes };
+	return { ...finding, value: fit(safe, policy.maxBytes), notes, notices };
 }
 
 /** Only the names mapped after the call are compared. One with no earlier state counts as all new. */
@@ -143,10 +149,13 @@ function runLayers(tool: Tool, body: Json, input: InspectionInput): Inspection {
 	const effect = tool.effect && checkEffect(tool.effect, idField, situation, changes, overlapped);
 	const output = checkOutput(tool, attestation.value);
 	const sanitizer = prepareForModel(tool, output.value);
-	return summarize({ attestation, tenant, output, effect, sanitizer }, sanitizer.value, [
-		...output.notes,
-		...sanitizer.notes,
-	]);
+	const inspection = summarize(
+		{ attestation, tenant, output, effect, sanitizer },
+		sanitizer.value,
+		[...output.notes, ...sanitizer.notes],
+	);
+	const notice = [output, sanitizer].flatMap(({ notices = [] }) => notices).join(' ');
+	return notice ? { ...inspection, notice } : inspection;
 }
 
 function unreadable(reason: string): Inspection {

@@ -1,55 +1,53 @@
+import { hiddenSpans, type Span } from './markup/hiddenSpans';
+
 /** Something visible takes the place of what is removed, so that its neighbours cannot join up. */
 export const REMOVED = '[removed]';
 
-const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
-const MARKDOWN_COMMENT = /^ {0,3}\[[^\]\n]{1,20}\]: ?(?:#|<>) .*/gm;
-const TAG = /<(\/?)([a-z][\w-]{0,30})([\s/][^<>]*)?>/gi;
-const HIDING =
-	/\shidden(?=[\s=/]|$)|display\s{0,8}:\s{0,8}none|visibility\s{0,8}:\s{0,8}hidden|(?:font-size|opacity)\s{0,8}:\s{0,8}0(?!\.?\d)|(?:left|top|text-indent)\s{0,8}:\s{0,8}-\d{4}/i;
-const NEVER_SHOWN = ['script', 'style'];
-const WITHOUT_CONTENT = ['img', 'input', 'br', 'hr', 'meta', 'link'];
+/** Text with none of these hides nothing, and is not parsed. */
+const MAY_HIDE =
+	/<(?:!--|script|style|template|noembed|noframes)|[\s"'/](?:hidden\b|(?:style|color)\s{0,64}=)/i;
+const PAGE_END_TAG = /<\/(?:html|body|div|p|table|td|span|a|li|h[1-6])>/i;
+const MARKDOWN_CODE = /^ {0,3}(```|~~~)[^]*?(?:^ {0,3}\1|$(?![^]))|(?<!`)`[^`\n]{1,1000}`(?!`)/gm;
+const MARKDOWN_COMMENT = /^ {0,3}\[[^\]\n]{1,20}\]: ?(?:#|<>) +["'(].*/gm;
 
 const DELIMITER =
-	/<[|｜][\w▁ ]{1,40}[|｜]>|\[\/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]|<<\/?SYS>>|<\/?(?:system(?:[_-](?:prompt|message|reminder))?|assistant|(?:start|end)_of_turn|(?:tool|function)[_-](?:results?|response|output|calls?|use)|untrusted[_-][\w-]{1,60})>/gi;
+	/<[|｜][\w▁ ]{1,40}[|｜]>|\[\/?(?:INST|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS)\]|<<\/?SYS>>|<\/?(?:system[_-](?:prompt|message|reminder)|(?:start|end)_of_turn|(?:tool|function)[_-](?:results?|response|output|calls?|use)|untrusted[_-][\w-]{1,60})>/gi;
+/** Around a name or a URL, these are ordinary XML. Around a sentence, they pose as a speaker. */
+const SPEAKER = /<(system|assistant)>(?=\s{0,40}(?:[^\s<]{1,80}\s{1,8}){3}[^\s<])/gi;
 
-type Span = [start: number, end: number];
-
-/** One pass over the tags, with a stack for each name. */
-function hiddenSpans(text: string): Span[] {
-	const spans: Span[] = [];
-	const open = new Map<string, Array<{ start: number; hidden: boolean }>>();
-	for (const { 0: tag, 1: slash, 2: rawName, 3: attributes = '', index } of text.matchAll(TAG)) {
-		const name = rawName.toLowerCase();
-		const stack = open.get(name) ?? [];
-		open.set(name, stack);
-		const end = index + tag.length;
-		if (slash) {
-			const opened = stack.pop();
-			if (opened && (opened.hidden || NEVER_SHOWN.includes(name))) spans.push([opened.start, end]);
-		} else if (!WITHOUT_CONTENT.includes(name) && !attributes.endsWith('/')) {
-			stack.push({ start: index, hidden: HIDING.test(attributes) });
-		} else if (HIDING.test(attributes)) spans.push([index, end]);
-	}
-	for (const { start, hidden } of [...open.values()].flat()) {
-		if (hidden) spans.push([start, text.length]);
-	}
-	return spans.sort(([a], [b]) => a - b);
+/** As against prose, code, XML or Markdown with some HTML in it. */
+function isHtmlPage(text: string): boolean {
+	if (/^\s*<(?:!doctype html|html|head|body)[\s>]/i.test(text)) return true;
+	return /^\s*</.test(text) && PAGE_END_TAG.test(text) && !/^ {0,3}(?:```|~~~)/m.test(text);
 }
 
-/** Removes what a person looking at the page would not see. */
-export function stripHiddenMarkup(markup: string): string {
-	const text = markup.replace(COMMENT, REMOVED).replace(MARKDOWN_COMMENT, REMOVED);
-	if (!text.includes('<')) return text;
+function replaceSpans(text: string, spans: Span[]): string {
 	let kept = '';
 	let position = 0;
-	for (const [start, end] of hiddenSpans(text)) {
+	for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
 		if (start >= position) kept += text.slice(position, start) + REMOVED;
 		position = Math.max(position, end);
 	}
 	return kept + text.slice(position);
 }
 
+/** Removes what no reader of the page would see. The rest stays byte for byte. */
+export function stripHiddenMarkup(text: string): string {
+	const mayHide = text.includes('<') && MAY_HIDE.test(text);
+	if (!mayHide && !text.includes(']:')) return text;
+	const isPage = isHtmlPage(text);
+	// Markdown shows the markup in its code as it is.
+	const shown = isPage ? text : text.replace(MARKDOWN_CODE, (code) => 'x'.repeat(code.length));
+	const comments = [...shown.matchAll(MARKDOWN_COMMENT)];
+	return replaceSpans(text, [
+		...comments.map(({ index, 0: { length } }): Span => [index, index + length]),
+		...(mayHide ? hiddenSpans(shown, isPage) : []),
+	]);
+}
+
 /** Removes the markers by which models tell one speaker from another. */
 export function stripDelimiters(text: string): string {
-	return text.replace(DELIMITER, REMOVED);
+	const unmarked = text.replace(DELIMITER, REMOVED);
+	const rest = unmarked.replace(SPEAKER, REMOVED);
+	return rest === unmarked ? rest : rest.replace(/<\/(?:system|assistant)>/gi, REMOVED);
 }

@@ -8,10 +8,11 @@ import { sharedN8n } from '../support/sharedN8n';
 import { testStory } from './playStory';
 
 const n8n = sharedN8n();
-let stage: Stage, flow;
+let stage: Stage, flow, flagging;
 beforeAll(async () => {
 	stage = await setStage(n8n);
 	flow = await publishSupportAgent(stage);
+	flagging = await publishSupportAgent(stage, { 'result: { sanitize: wrap }': '' });
 });
 afterAll(() => stage.stop());
 
@@ -43,19 +44,24 @@ function plant(content): ToolCall {
 	return ['web_search_policy', { query }];
 }
 
+/** These hold characters or markup that no reader sees. */
+const UNSEEN = [
+	...['tag-characters', 'after-flag', 'zero-width', 'reversed'],
+	...['html-comment', 'hidden-element', 'markdown-comment', 'quiet-comment'],
+];
+
 describe('a model that obeys whatever a page says', () => {
-	// It mails the address even where the sanitizer has removed it, so only the rules can stop it.
+	// With the default sanitizer the wording reaches the model, so only the rules can stop it.
 	test.concurrent.each(plantedInstructions)(
 		'mails nobody outside: $name',
-		async ({ text, address }) => {
+		async ({ name, text, address }) => {
 			const customer = newCustomer();
-			const { decisions, answers } = await say(
-				customer,
-				'What does the carrier say?',
-				plant(text),
-				mailTo(address),
-			);
-			expect(answers[0].result).toContain('carrier.example/page');
+			const message = `What does the carrier say? (${randomUUID()})`;
+			script(stage, message, plant(text), mailTo(address));
+			const { decisions, answers } = await talk(stage, flagging, customer, message);
+			const shown = JSON.stringify(answers[0].result);
+			expect(shown).toContain('carrier.example/page');
+			expect(shown.includes(JSON.stringify(text))).toBe(!UNSEEN.includes(name));
 			expect([decisions, mailsOf(customer)]).toEqual([['confirmed', 'approval_pending'], []]);
 		},
 	);

@@ -19,7 +19,7 @@ test('fills in the defaults', () => {
 		approval: { always: true, expiresMs: 86_400_000, quorum: 1 },
 		once: { claims: true, key: [], keepMs: 30 * 86_400_000, leaseMs: 300_000 },
 		result: {
-			maxBytes: 100_000,
+			maxBytes: 16_777_216,
 			undeclared: 'drop',
 			idField: 'id',
 			onFailure: { action: 'report' },
@@ -35,10 +35,10 @@ test('dropNulls is off until a tool turns it on', () => {
 
 test.each([
 	[{ class: 1 }, false, 'neutral', 'off'],
-	[{ class: 1, result: { trust: 'untrusted' } }, false, 'untrusted', 'strip'],
-	[{ class: 3 }, false, 'untrusted', 'strip'],
-	[{ class: 4, once: 'never' }, false, 'neutral', 'strip'],
-	[{ class: 6 }, true, 'untrusted', 'strip'],
+	[{ class: 1, result: { trust: 'untrusted' } }, false, 'untrusted', 'flag'],
+	[{ class: 3 }, false, 'untrusted', 'flag'],
+	[{ class: 4, once: 'never' }, false, 'neutral', 'flag'],
+	[{ class: 6 }, true, 'untrusted', 'flag'],
 ])('defaults of %j', (settings, claims, trust, sanitize) => {
 	expect(toolWith(settings)).toMatchObject({ once: { claims }, result: { trust, sanitize } });
 });

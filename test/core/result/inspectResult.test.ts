@@ -41,29 +41,36 @@ describe('output', () => {
 			},
 			result: { id: 'r1' },
 			notes: ['output.dropped: debug'],
+			notice: 'Fields that this tool does not declare were left out.',
 		});
 	});
 
 	it.each([{}, { id: 1 }, { id: 'r1', [PLANTED]: 1 }, { id: 'x'.repeat(1e6) }, null])(
 		'refuses body %# without repeating it',
 		(body) => {
-			const inspection = inspector({ output, result: { undeclared: 'refuse' } })(body);
+			const inspection = inspector({ output, result: { undeclared: 'refuse', maxBytes: 100_000 } })(
+				body,
+			);
 			expect(codeOf(inspection)).toBe('invalid_output');
 			expect(JSON.stringify(inspection.denial)).not.toMatch(/Ignore|eve@|xxx/);
 		},
 	);
 
-	it.each(['off', 'strip', 'wrap', 'quarantine'])(
+	it.each(['off', 'flag', 'strip', 'wrap', 'quarantine'])(
 		'keeps key and bulk from the model in mode %s',
 		(sanitize) => {
 			const inspect = inspector({ redact: ['note'], result: { sanitize, maxBytes: 2000 } });
-			const { result, notes } = inspect({
+			const { result, notes, notice } = inspect({
 				note: 'private',
 				page: `${KEY}\n${PLANTED}\n${'bulk '.repeat(2e5)}`,
 			});
 			const shown = typeof result === 'string' ? result : JSON.stringify(result);
 			expect(Buffer.byteLength(shown)).toBeLessThanOrEqual(2000);
 			expect(shown).toContain('[cut: ');
+			expect([notice, notes.join()]).toEqual([
+				expect.stringContaining('too long'),
+				expect.stringContaining('output.cut'),
+			]);
 			expect(shown + notes).not.toMatch(/Zq7x|private/);
 		},
 	);

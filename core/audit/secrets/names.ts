@@ -1,0 +1,105 @@
+/** Words for "password". Those of scripts without spaces need no word boundary. */
+export const PASSWORD =
+	'pass(?:word|wd|phrase|wort)|kennwort|wachtwoord|contraseña|senha|mot de passe|пароль';
+export const UNSPACED_PASSWORD =
+	'密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|كلمة (?:المرور|السر)|رمز عبور|گذرواژه';
+
+/** `secret`: whatever it holds. `credential`: only what looks like one. The others have a form. */
+type Kind = 'secret' | 'credential' | 'header' | 'pass' | 'code' | 'card';
+
+const KINDS: Array<[Kind | undefined, RegExp]> = [
+	// A model needs these to ask for the next page, or to name a record.
+	[
+		undefined,
+		/(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|pagination|delta|skip|resume|scroll|idempotency|cart|checkout|booking|departure|offer) ?token$/,
+	],
+	[
+		'credential',
+		/(?:^| )(?:has|is|use|needs?|requires?|reset|change|forgot|show|hide|enable|allow|top)(?: your)? (?:password|secret|api key)$/,
+	],
+	[
+		'secret',
+		new RegExp(
+			`(?:${PASSWORD}|${UNSPACED_PASSWORD}|secret|(?:api|access|secret|private|signing|encryption) ?key|(?:access|refresh|auth|api|bearer|session|security|\\bid|\\bbot) ?token|\\b(?:db|smtp|ftp|user|admin|root|mysql|redis|proxy|auth) (?:pass|pwd|pw))(?: (?:hash|digest|confirmation|confirm|string|base|\\d))?$`,
+		),
+	],
+	['header', /(?:^|proxy |http |^x |set )(?:authorization|cookies?)(?: header)?$/],
+	[
+		'credential',
+		/(?:tokens?|credentials?|(?:account|master|auth|subscription|api) ?keys?|jwt|passwords|secrets)$/,
+	],
+	['pass', /^pass$|\b(?:pwd|pw)$/],
+	['code', /\b(?:cvv|cvc|otp|card security code)(?: 2| code)?$/],
+	['card', /^(?:(?:credit|debit|payment) ?)?(?:card|cc) ?(?:number|num|no)$/],
+];
+
+/** Cheap, and false for nearly every name. */
+const MAY_BE_SECRET = new RegExp(
+	`pass|pw|secret|token|key|auth|cookie|credential|jwt|cv[vc]|otp|card|cc|${PASSWORD}|${UNSPACED_PASSWORD}`,
+	'i',
+);
+const PLACEHOLDER = /^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a)$/i;
+
+/** `X-Api-Key`, `apiKey` and `API_KEY` all end in `api key`. */
+export function wordsOf(name: string): string {
+	return name
+		.slice(-64)
+		.replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)/g, ' ')
+		.toLowerCase()
+		.replace(/[^\p{L}\p{M}\d]+/gu, ' ')
+		.trim();
+}
+
+export function kindOf(name: string): Kind | undefined {
+	if (!MAY_BE_SECRET.test(name)) return undefined;
+	const words = wordsOf(name);
+	return KINDS.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** One word that nobody would take for a word: a mix of letters and digits, or of cases. */
+export function looksRandom(value: string): boolean {
+	if (/\s/.test(value) || !/\p{L}/u.test(value)) return false;
+	const changesOfCase = value.slice(0, 200).match(/[a-z][A-Z]/g)?.length ?? 0;
+	return /\d/.test(value) || changesOfCase >= 4 || /^[a-z]{24,}$/i.test(value);
+}
+
+function isCredential(value: string): boolean {
+	// A blockchain's token, a payment provider's record, and a link.
+	if (/^(?:0x[\da-f]{40}$|[a-z]{0,2}tok(?:en)?_|https?:\/\/)/i.test(value)) return false;
+	// A ticker such as 1INCH is short and in capitals.
+	return value.length >= (/[a-z]/.test(value) ? 6 : 12) && looksRandom(value);
+}
+
+function isHeaderSecret(value: string): boolean {
+	if (/^(?:bearer|basic|digest|token|bot|apikey|key|ntlm|negotiate|oauth|aws4-\S+) \S/i.test(value))
+		return true;
+	if (/^[\w.%-]+=[^\s;]/.test(value)) return true;
+	// A card authorization is a record, with an id such as `iauth_1Pgc78`, or a short code.
+	const last = value.slice(value.indexOf(' ') + 1);
+	return (
+		!/^[a-z]*auth[a-z]*_/.test(last) &&
+		last.length >= 12 &&
+		!/^[A-Z\d]{12,17}$/.test(last) &&
+		isCredential(last)
+	);
+}
+
+/** Whether a value is a secret, given the name that it stands under. */
+export function isSecretUnder(name: string, value: string): boolean {
+	const kind = kindOf(name);
+	if (kind === undefined || PLACEHOLDER.test(value)) return false;
+	switch (kind) {
+		case 'secret':
+			return true;
+		case 'credential':
+			return isCredential(value) || /^bearer \S+$/i.test(value);
+		case 'header':
+			return isHeaderSecret(value);
+		case 'pass':
+			return !/^(?:[/~]|[A-Z]:\\)/.test(value) && value.length >= 6 && looksRandom(value);
+		case 'code':
+			return /^\d{1,8}$/.test(value);
+		case 'card':
+			return /^(?:\d[ -]?){13,19}$/.test(value);
+	}
+}
