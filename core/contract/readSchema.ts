@@ -121,7 +121,7 @@ export function readSchema(schema: Schema): SchemaDocument {
 	const visit = (node: Schema, at: Location, outerBase: string): Schema => {
 		if (!isObject(node)) return node;
 		if (at.length > MAX_DEPTH) throw new ContractError('The schema is nested too deeply.');
-		translateNode(node, at, doubts);
+		translateNode(node, at, dialect, doubts);
 		checkNode(node, at, dialect, warnings);
 		nodes.set(node, at);
 		const id = typeof node.$id === 'string' ? node.$id : '';

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../json';
 import { quote } from '../proposal/echo';
+import type { Dialect } from './dialects';
 import { fromOtherDialects } from './foreignPatterns';
 import { formatMeant, FORMATS } from './formats';
 import type { Location } from './keywords';
@@ -8,9 +9,18 @@ import { ContractError } from './types';
 const EXCLUSIVE_BOUNDS = { exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' };
 
 /** Rewrites what OpenAPI 3.0, draft-04 and other languages' patterns say in their own way. */
-export function translateNode(node: JsonObject, at: Location, doubts: ContractError[]): void {
+export function translateNode(
+	node: JsonObject,
+	at: Location,
+	dialect: Dialect,
+	doubts: ContractError[],
+): void {
 	const doubt = (keyword: string, message: string): void =>
 		void doubts.push(new ContractError(message, [...at, keyword]));
+	if (dialect === 'draft-07' && typeof node.id === 'string') {
+		node.$id ??= node.id;
+		delete node.id;
+	}
 	for (const [flag, bound] of Object.entries(EXCLUSIVE_BOUNDS)) {
 		if (node[flag] === false) delete node[flag];
 		if (node[flag] !== true || typeof node[bound] !== 'number') continue;

@@ -11,6 +11,12 @@ import { DRAFTS, hasData, runAirline, runBfcl, runGithub, runSuite } from './cor
 		expect(sum('right') / sum('total')).toBeGreaterThanOrEqual(0.92);
 	});
 
+	it.each(drafts)('accepts no invalid instance of any optional format in %s', (draft) => {
+		const { total, right, invalidAccepted } = runSuite(draft, { folder: 'optional/format' });
+		expect(invalidAccepted).toEqual([]);
+		expect(right / total).toBeGreaterThan(0.99);
+	});
+
 	it.each(drafts)('accepts no invalid instance of %s when strict either', (draft) => {
 		expect(runSuite(draft, { strict: true }).invalidAccepted).toEqual([]);
 	});
