@@ -8,6 +8,7 @@ import type { Guard } from '../../core/guard';
 import type { Json } from '../../core/json';
 import type { Verdict } from '../../core/policy/types';
 import { readProposals } from '../../core/proposal/readProposals';
+import { readingFor } from '../../core/registry/readingFor';
 import type { Refusal } from '../../core/refusal';
 import type { Tool } from '../../core/registry/types';
 import { rememberResult } from '../../core/session/memory';
@@ -48,7 +49,7 @@ export async function decideCase(
 	{ call: proposed, caller, userMessage, facts, result }: Case,
 ): Promise<Decision[]> {
 	const { registry, tool: bareTool } = settings;
-	const { proposals } = readProposals(proposed, { limits: registry.sizeLimits, tool: bareTool });
+	const { proposals } = readProposals(proposed, readingFor(registry, bareTool));
 	const deliveries = proposals.map((proposal) => ({ proposal, caller, userMessage }));
 	const decisions: Decision[] = [];
 	for (const answer of await validateCalls(guard, settings, deliveries)) {

@@ -1,5 +1,6 @@
 import { checkProposal } from '../../core/gates/checkProposal';
 import { readProposals } from '../../core/proposal/readProposals';
+import { readingFor } from '../../core/registry/readingFor';
 import { EXIT, type Command } from '../command';
 import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';
 import { printJson } from '../terminal';
@@ -16,7 +17,7 @@ Prints one line for each call: {"ok":true,"tool":…,"arguments":…} or {"ok":f
 	async run(invocation) {
 		const { options, terminal } = invocation;
 		const registry = await givenRegistry(invocation);
-		const reading = { limits: registry.sizeLimits, tool: options.tool };
+		const reading = readingFor(registry, options.tool);
 		let code: number = EXIT.passed;
 		for await (const line of givenLines(invocation, registry)) {
 			const results =

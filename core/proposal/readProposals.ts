@@ -4,15 +4,18 @@ import type { RawCall } from './callShapes';
 import { quoteAll } from './echo';
 import { ENVELOPE_KEYS, findCalls } from './findCalls';
 import { inspectJson } from './inspectJson';
-import { malformed, noCall } from './refusals';
+import { malformed, noCall, truncated } from './refusals';
+import { stopRefusalWithin } from './stopReason';
 import { parseStrictJson, unfence, type Parsed } from './strictJson';
 import type { Proposal, ReadProposals, ReplyAddress, SizeLimits } from './types';
-import { afterThoughts } from './writtenAnswer';
+import { afterThoughts, writtenAnswers } from './writtenAnswer';
 
-interface ReadOptions {
+export interface ReadOptions {
 	limits: SizeLimits;
 	/** The input is the bare arguments of this tool. */
 	tool?: string;
+	/** Its arguments' names, if it takes no others. They tell its arguments from an answer around them. */
+	fields?: string[];
 }
 
 const MAX_ID_LENGTH = 512;
@@ -72,7 +75,7 @@ function describe(input: Json): string {
 	return `the input has the keys ${quoteAll(keys)}${inner}`;
 }
 
-function readBare(input: Json, tool: string, limits: SizeLimits): ReadProposals {
+function readBare(input: Json, tool: string, { limits, fields }: ReadOptions): ReadProposals {
 	const consumedKeys = isObject(input) ? Object.keys(input) : [];
 	const call: RawCall = { shape: 'plain', name: tool, args: input };
 	if (typeof input === 'string' && input.trim()) {
@@ -80,15 +83,26 @@ function readBare(input: Json, tool: string, limits: SizeLimits): ReadProposals 
 		if (!parsed.ok) call.refusal = parsed.refusal;
 		else if (isObject(parsed.value)) Object.assign(call, { args: parsed.value, inspected: true });
 	}
-	if (isObject(call.args) && 'output' in call.args && Object.keys(call.args).length === 1) {
-		const { output } = call.args;
+	const given = isObject(call.args) ? call.args : {};
+	const isEnvelope = fields && !fields.some((name) => Object.hasOwn(given, name));
+	const answers = typeof given.text === 'string' ? [given.text] : writtenAnswers(given);
+	if (isEnvelope && answers.length === 1) {
+		const [answer] = answers;
+		call.args = typeof answer === 'string' ? afterThoughts(answer) : answer;
+		call.refusal = stopRefusalWithin(given) ?? (call.args === undefined ? truncated() : undefined);
+		// A model that wrote nothing has not asked for a call with no arguments.
+		if (typeof call.args === 'string' && !call.args.trim())
+			call.refusal ??= noCall('the answer is empty');
+	} else if ('output' in given && Object.keys(given).length === 1) {
+		const { output } = given;
 		call.args = typeof output === 'string' ? (afterThoughts(output) ?? output) : output;
 	}
 	return { proposals: [toProposal(call, limits)], consumedKeys };
 }
 
-function read(input: Json, { limits, tool }: ReadOptions): ReadProposals {
-	if (tool) return readBare(input, tool, limits);
+function read(input: Json, options: ReadOptions): ReadProposals {
+	const { limits, tool } = options;
+	if (tool) return readBare(input, tool, options);
 	const { keys, calls } = findCalls(input, limits);
 	const present = (names: string[]): string[] =>
 		isObject(input) ? [...new Set(names)].filter((key) => Object.hasOwn(input, key)) : [];

@@ -51,3 +51,13 @@ export function stopRefusal(value: JsonObject): Refusal | undefined {
 		.filter(isObject)
 		.reduce((found, held) => found ?? refusalIn(held, true) ?? statusRefusal(held), own);
 }
+
+/** The same, for a whole response: some providers say it on each choice or message. */
+export function stopRefusalWithin(response: JsonObject): Refusal | undefined {
+	const { choices, candidates, output, kwargs } = response;
+	return [response, choices, candidates, output, kwargs]
+		.flat()
+		.filter(isObject)
+		.map(stopRefusal)
+		.find(Boolean);
+}

@@ -1,8 +1,8 @@
 import type { IDataObject } from 'n8n-workflow';
 import { isObject, type JsonObject } from '../../core/json';
 import { valueAt } from '../../core/path';
-import { readProposals } from '../../core/proposal/readProposals';
-import type { Proposal, SizeLimits } from '../../core/proposal/types';
+import { readProposals, type ReadOptions } from '../../core/proposal/readProposals';
+import type { Proposal } from '../../core/proposal/types';
 
 function without(json: JsonObject, names: string[]): JsonObject {
 	const removed = new Set(names);
@@ -21,7 +21,7 @@ function withoutPath(json: JsonObject, [name, ...rest]: string[]): JsonObject {
 export function takeProposals(
 	item: IDataObject,
 	path: string[],
-	options: { limits: SizeLimits; tool?: string },
+	options: ReadOptions,
 ): { proposals: Proposal[]; rest: IDataObject } {
 	const json = item as JsonObject;
 	const input = valueAt(json, path);

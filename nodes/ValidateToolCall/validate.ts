@@ -2,6 +2,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../core/errors';
 import { pathSteps } from '../../core/forms/fieldPath';
 import { validateCalls, type Delivery } from '../../core/gates/validateCalls';
+import { readingFor } from '../../core/registry/readingFor';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
@@ -31,7 +32,6 @@ export async function validate(context: IExecuteFunctions): Promise<INodeExecuti
 	showWiringHints(context);
 	const guard = await openGuard(context);
 	const settings = { ...(await readRegistry(context, guard)), ...entrySettings(context, guard) };
-	const limits = settings.registry.sizeLimits;
 	const callerOf = callerReader(context);
 	const toolOf = perItem(context, ['tool'], (index) => fixedTool(context, index));
 	const path = inputPath(context);
@@ -39,7 +39,11 @@ export async function validate(context: IExecuteFunctions): Promise<INodeExecuti
 	const deliveries: Delivery[] = [];
 	const origins: Array<Omit<Routed, 'answer'>> = [];
 	for (const [index, { json, binary }] of context.getInputData().entries()) {
-		const { proposals, rest } = takeProposals(json, path, { limits, tool: toolOf(index) });
+		const { proposals, rest } = takeProposals(
+			json,
+			path,
+			readingFor(settings.registry, toolOf(index)),
+		);
 		const bound = callerOf(index);
 		for (const proposal of proposals) {
 			deliveries.push({ proposal, ...bound });
