@@ -1,4 +1,4 @@
-import { isPair, isScalar, type Scalar } from 'yaml';
+import { isMap, isPair, isScalar, type Scalar } from 'yaml';
 
 /** Settings that hold names or words, in a registry or in a schema. */
 const TEXT_KEYS = new Set(
@@ -14,13 +14,15 @@ const VALUE_KEYS = new Set(['const', 'enum', 'default', 'example', 'examples']);
  */
 export function keepAsTyped(scalar: Scalar, isKey: boolean, around: readonly unknown[]): boolean {
 	const { value, source = '' } = scalar;
-	if ((typeof value !== 'number' && typeof value !== 'boolean') || String(value) === source)
-		return true;
+	if (typeof value !== 'number' && typeof value !== 'boolean') return true;
 	const keys = around.filter(isPair).map(({ key }) => String(isScalar(key) ? key.value : key));
-	const isText =
-		TEXT_KEYS.has(keys.at(-1) ?? '') &&
-		keys.join() !== 'version' &&
-		!keys.some((key) => VALUE_KEYS.has(key));
-	if (isKey || isText) scalar.value = source;
-	return isKey || isText || !/^[-+]?0[\dxo]/.test(source);
+	const key = keys.at(-1) ?? '';
+	const isChoiceOfText =
+		(key === 'enum' || key === 'const') && around.findLast(isMap)?.get('type') === 'string';
+	if (String(value) === source && !isChoiceOfText) return true;
+	const isName =
+		TEXT_KEYS.has(key) && keys.join() !== 'version' && !keys.some((one) => VALUE_KEYS.has(one));
+	if (!isKey && !isName && !isChoiceOfText) return !/^[-+]?0[\dxo]/.test(source);
+	scalar.value = source;
+	return true;
 }

@@ -4,11 +4,18 @@ import { RecentCache } from '../recentCache';
 
 const POLL_MS = 250;
 const QUIET_MS = 2000;
-/** For content that is only the start of the last version, as a copy that has stalled leaves it. */
-const QUIET_IF_SHORTER_MS = 10_000;
+/** For content that has lost its end, as a copy that has stalled leaves it. */
+const QUIET_IF_CUT_MS = 10_000;
+const END_BYTES = 16;
 const GIVE_UP_MS = 20_000;
 
 const believed = new RecentCache<string, Buffer>(32);
+
+function looksCut(bytes: Buffer, last: Buffer): boolean {
+	if (bytes.length >= last.length) return false;
+	const endsAlike = last.subarray(-END_BYTES).equals(bytes.subarray(-END_BYTES));
+	return !endsAlike || last.subarray(0, bytes.length).equals(bytes);
+}
 
 /**
  * A file's content once it has stopped changing: half of a registry can be a valid one with fewer
@@ -24,8 +31,8 @@ export async function settledFile(
 	for (let waitedMs = 0; waitedMs < GIVE_UP_MS; waitedMs += POLL_MS) {
 		const last = believed.get(path);
 		if (last?.equals(bytes)) return bytes;
-		const isShorter = last?.subarray(0, bytes.length).equals(bytes);
-		if (quietMs >= (isShorter ? QUIET_IF_SHORTER_MS : QUIET_MS)) return believed.set(path, bytes);
+		const neededMs = last && looksCut(bytes, last) ? QUIET_IF_CUT_MS : QUIET_MS;
+		if (quietMs >= neededMs) return believed.set(path, bytes);
 		await wait(POLL_MS);
 		const next = await read();
 		quietMs = next.equals(bytes) ? quietMs + POLL_MS : 0;
