@@ -58,9 +58,9 @@ export function fieldsFromClaims(
 	claims: unknown,
 	expected: Expected = { audiences: [], issuers: [] },
 ): CallerFields {
-	if (!isObject(claims)) return {};
-	const rejected = mismatch(claims, expected);
+	const rejected = mismatch(isObject(claims) ? claims : {}, expected);
 	if (rejected) return { rejected };
+	if (!isObject(claims)) return {};
 	const acting = actors(claims);
 	const current = acting.at(-1);
 	const scopes = [
