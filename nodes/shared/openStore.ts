@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ConfigurationError } from '../../core/errors';
 import { fingerprint } from '../../core/json';
 import type { Store } from '../../core/store';
@@ -7,6 +7,7 @@ import { openPostgresStore, type PostgresSettings } from '../../stores/postgres/
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
 import { checkChosen, type CredentialData } from './credential';
 import { isQueueMode } from './internals/isQueueMode';
+import { refuseFleetingFolder } from './refuseFleetingFolder';
 
 /** One of each for the life of the process, so that concurrent executions share their commits. */
 const stores = new Map<string, Promise<Store>>();
@@ -52,5 +53,8 @@ export async function openStore(context: object, data?: CredentialData): Promise
 		);
 	}
 	const folder = join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'tool-guard');
-	return await shared(folder, () => openEmbeddedStore(folder));
+	return await shared(folder, async () => {
+		await refuseFleetingFolder(dirname(folder));
+		return await openEmbeddedStore(folder);
+	});
 }
