@@ -4,8 +4,6 @@ import { dirname, join } from 'node:path';
 import { cachedFolder, runStep } from '../services/cachedFolder';
 
 const lockedHost = join(__dirname, 'host');
-// n8n 1.x takes xlsx from outside the npm registry. Nothing here reads a spreadsheet.
-const unlockedHost = { private: true, overrides: { xlsx: '0.18.5' } };
 const npmFlags = ['--ignore-scripts', '--no-audit', '--no-fund'];
 
 /** The folder in which n8n is installed: the locked release, or else TOOL_GUARD_N8N_VERSION, unlocked. */
@@ -13,7 +11,7 @@ export async function installN8n(): Promise<string> {
 	const version = process.env.TOOL_GUARD_N8N_VERSION;
 	const lock = await readFile(join(lockedHost, 'package-lock.json'));
 	return cachedFolder(`n8n-${version || hash('sha256', lock).slice(0, 16)}`, async (folder) => {
-		if (version) await writeFile(join(folder, 'package.json'), JSON.stringify(unlockedHost));
+		if (version) await writeFile(join(folder, 'package.json'), '{ "private": true }');
 		else await cp(lockedHost, folder, { recursive: true });
 		const install = version ? ['install', `n8n@${version}`] : ['ci'];
 		await runStep(

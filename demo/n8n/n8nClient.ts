@@ -72,8 +72,7 @@ export class N8nClient implements Connection {
 	/** Saves a draft. */
 	createWorkflow({ name, nodes, connections, settings }: WorkflowJson): Promise<SavedWorkflow> {
 		const body = { name, nodes, connections, settings: { executionOrder: 'v1', ...settings } };
-		// n8n 1.x has no default for `active`.
-		return this.rest('POST', '/workflows', { ...body, active: false });
+		return this.rest('POST', '/workflows', body);
 	}
 
 	/** Saves and publishes a workflow, and waits until its triggers are live. */
@@ -85,7 +84,7 @@ export class N8nClient implements Connection {
 		return saved;
 	}
 
-	/** Publishing is asynchronous. Older releases publish at once, and have no such route. */
+	/** Publishing is asynchronous. */
 	private async untilPublished({ id, name }: SavedWorkflow): Promise<void> {
 		await waitFor(`"${name}" to be published`, async () => {
 			const response = await fetch(`${this.url}/rest/workflows/${id}/publication-status`, {

@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { freePort } from '../services/freePort';
-import { waitFor } from '../waitFor';
 import {
 	localEnvironment,
 	queueEnvironment,
@@ -102,14 +101,10 @@ export async function startN8n(options: N8nOptions = {}): Promise<N8n> {
 
 async function signIn(url: string, hasOwner: boolean): Promise<string> {
 	const login = { emailOrLdapLoginId: owner.email, password: owner.password };
-	const response = await waitFor("n8n's routes", async () => {
-		const answer = await fetch(`${url}/rest/${hasOwner ? 'login' : 'owner/setup'}`, {
-			method: 'POST',
-			headers: { 'content-type': 'application/json' },
-			body: JSON.stringify(hasOwner ? login : owner),
-		});
-		// n8n 1.x says that it is ready before it has them.
-		return answer.status !== 404 && answer;
+	const response = await fetch(`${url}/rest/${hasOwner ? 'login' : 'owner/setup'}`, {
+		method: 'POST',
+		headers: { 'content-type': 'application/json' },
+		body: JSON.stringify(hasOwner ? login : owner),
 	});
 	const cookie = response.headers.getSetCookie().find((value) => value.startsWith('n8n-auth='));
 	if (!cookie)
