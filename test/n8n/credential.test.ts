@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { node, webhook, workflow } from '../../demo/n8n/workflow';
 import { decide, linkIn } from '../../demo/reviewForm';
@@ -8,6 +9,7 @@ import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
 import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
 import { runSql, SECRET, useBackends } from '../stores/backends';
 import { selfSigned } from '../stores/selfSigned';
+import { launchBrowser, openEditor } from '../support/browser';
 import { sharedN8n } from '../support/sharedN8n';
 import * as gates from './gates';
 
@@ -198,4 +200,61 @@ test('a registry file is read again, so a call that waited meets the new rules',
 	writeFileSync(file, `${REFUND_REGISTRY}    enabeld: false\n`);
 	expect((await send(later, 20)).error).toMatch(/Registry line \d+.*enabeld/);
 	expect([first, waited, later].map(({ refunded }) => refunded)).toEqual([20, 0, 0]);
+});
+
+test('a registry file that is half written is not believed', async () => {
+	const file = fileWith(REFUND_REGISTRY);
+	const send = await publishChain(inFile(file));
+	const [first, second] = [shop.addOrder(), shop.addOrder()];
+	await send(first, 20);
+	writeFileSync(file, `${REFUND_REGISTRY.split('    tenant:')[0]}    approval: never\n`);
+	const sending = send(second, 9000);
+	await sleep(3000);
+	writeFileSync(file, REFUND_REGISTRY);
+	expect((await sending).outputs('Policy')[0]).toMatchObject([
+		{ refusal: { code: 'rule_denied' } },
+	]);
+	expect([first.refunded, second.refunded]).toEqual([20, 0]);
+});
+
+test('a credential that source control has blanked opens no store', async () => {
+	const credentials = [
+		await n8n.createCredential('toolGuardApi', { store: '', host: '', secret: '' }),
+	];
+	const ledger = node('Ledger', 'guard.guardLedger', 1, { operation: 'getHead' }, { credentials });
+	const { error } = await n8n.run(
+		workflow('Pulled').chain(node('Start', 'manualTrigger', 1), ledger),
+	);
+	expect(error).toBe('Store is not chosen in the Tool Guard credential');
+});
+
+test('switching Store and Registry in the editor, and back, loses nothing', async () => {
+	const data = inPostgres({ registrySource: 'text', registry: REFUND_REGISTRY, tls: 'disable' });
+	const { id } = await n8n.createCredential('toolGuardApi', data);
+	const saved = async () => await n8n.rest('GET', `/credentials/${id}?includeData=true`);
+	const browser = await launchBrowser();
+	try {
+		const page = await openEditor(browser, n8n, `/home/credentials/${id}`);
+		for (const choices of [
+			['Embedded', 'None'],
+			['PostgreSQL', 'YAML or JSON'],
+		]) {
+			for (const [place, choice] of choices.entries()) {
+				await page
+					.locator('[data-test-id=credential-connection-parameter] .el-select')
+					.nth(place)
+					.click();
+				await page.getByRole('option', { name: choice }).click();
+			}
+			const tested = page.waitForResponse(/credentials\/test/);
+			await page.locator('[data-test-id=credential-save-button]').click();
+			await tested;
+			expect((await saved()).data.store === 'postgres').toBe(choices[0] === 'PostgreSQL');
+		}
+	} finally {
+		await browser.close();
+	}
+	expect(await n8n.rest('POST', '/credentials/test', { credentials: await saved() })).toEqual(
+		ONE_TOOL,
+	);
 });

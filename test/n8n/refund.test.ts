@@ -60,6 +60,16 @@ test.concurrent.each(MODES)('%s: 500 is paid once, and a repeat gets the result'
 	expect([refund.paid(), refund.mails()]).toEqual([[500], []]);
 });
 
+test.concurrent.each([{ aud: 'https://other.example.com' }, { iss: 'https://other.example.com' }])(
+	'a token with the right key and %j pays nothing',
+	async (claims) => {
+		const order = stage.shop.addOrder();
+		const request = stage.propose(goodRefund(order.id, 5), claims);
+		const reply = await deliver(stage, flows.nextNodes, request);
+		expect([reply.status, reply.decision, order.refunded]).toEqual([403, 'identity_missing', 0]);
+	},
+);
+
 test.concurrent.each(MODES)('%s: 500.01 is paid after approval, on one mail', async (mode) => {
 	const refund = stage.refund(flows[mode], 500.01);
 	const pending = { status: 202, decision: 'approval_pending' };

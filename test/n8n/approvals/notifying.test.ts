@@ -102,6 +102,32 @@ test.concurrent('a failed notification stops the call, and a repeat asks afresh'
 	expect(refund.paid()).toEqual([600]);
 });
 
+test.concurrent.each(['$json.toolCall.args.amount', "$('Policy').item.json.toolCall.args.amount"])(
+	"a node on Notify that reads %s reads its own call's, and its link opens only those calls",
+	async (amount) => {
+		const flow = office.refundFlow('Own item', { approvers: '' });
+		const { parameters } = flow.nodes.find(({ name }) => name === 'Mail')!;
+		parameters.toEmail = `=manager{{ ${amount} }}@example.com`;
+		const refund = office.request([20, 600, 700, 600]);
+		const waiting = await refund.deliver(await n8n.publish(flow));
+		const named = (text) => refund.orders.flatMap(({ id }, i) => (text.includes(id) ? [i] : []));
+		const links = [
+			await refund.link('manager600@example.com'),
+			await refund.link('manager700@example.com'),
+		];
+		expect(refund.mails().map(({ text }) => named(text))).toEqual([[1, 3], [2]]);
+		expect((await Promise.all(links.map((link) => pageText(link)))).map(named)).toEqual([
+			[1, 3],
+			[2],
+		]);
+
+		await decide(links[1], ['reject'], { name: 'Bo' });
+		await decide(links[0], ['approve', 'approve'], { name: 'Ann' });
+		await office.ended(waiting);
+		expect(refund.paid()).toEqual([20, 600, 600]);
+	},
+);
+
 describe('a gate that cannot notify says why, and pays nothing', () => {
 	async function failure(flow) {
 		const refund = office.request([600]);
