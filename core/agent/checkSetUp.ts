@@ -5,6 +5,10 @@ import type { Tool } from '../registry/types';
 import { isGuardNode, type GraphNode } from '../wiring/graph';
 import { argumentNames } from './misfit';
 
+export function waitsForPerson({ type, parameters }: GraphNode): boolean {
+	return type.endsWith('HitlTool') || parameters?.operation === 'sendAndWait';
+}
+
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */
 export function checkAttachedNode(node: GraphNode): void {
 	if (isGuardNode(node, 'guardTools')) {
@@ -13,7 +17,7 @@ export function checkAttachedNode(node: GraphNode): void {
 			'Attach it to the agent itself.',
 		);
 	}
-	if (node.type.endsWith('HitlTool') || node.parameters?.operation === 'sendAndWait') {
+	if (waitsForPerson(node)) {
 		throw new ConfigurationError(
 			`"${node.name}" waits for a person, so its result would not be checked`,
 			'Attach the tool itself, and have Guard Tools ask first. To notify, use an operation that only sends.',

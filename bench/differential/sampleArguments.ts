@@ -1,0 +1,38 @@
+import { isObject, type Json } from '../../core/json';
+
+const BY_FORMAT: Record<string, string> = {
+	'date-time': '2031-05-06T10:00:00Z',
+	date: '2031-05-06',
+	email: 'ann@example.com',
+	uri: 'https://example.com/page',
+};
+
+/** A value that the schema takes, with every field given. No two fields get the same text. */
+export function sampleOf(schema: Json | undefined, name = 'input'): Json {
+	if (!isObject(schema)) return `${name}-1`;
+	const [choice] = [schema.enum ?? schema.const ?? []].flat();
+	const [branch] = [schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []].flat();
+	if (choice !== undefined) return choice;
+	if (branch !== undefined) return sampleOf(branch, name);
+	switch ([schema.type].flat()[0]) {
+		case 'integer':
+		case 'number':
+			return schema.minimum ?? schema.maximum ?? 7;
+		case 'boolean':
+			return true;
+		case 'null':
+			return null;
+		case 'array':
+			return [sampleOf(schema.items, name)];
+		case 'object': {
+			const fields = Object.entries(isObject(schema.properties) ? schema.properties : {});
+			if (fields.length === 0 && name !== 'input') return { key: `${name}-1` };
+			return Object.fromEntries(fields.map(([key, field]) => [key, sampleOf(field, key)]));
+		}
+		case 'string':
+			return BY_FORMAT[String(schema.format)] ?? (name === 'input' ? '6*7' : `${name}-1`);
+		default:
+			// n8n shows an argument of its type `json` with no type.
+			return { key: `${name}-1` };
+	}
+}
