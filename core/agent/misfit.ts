@@ -1,3 +1,4 @@
+import { addedTo } from '../call/defaults';
 import { isObject, type Json, type JsonObject } from '../json';
 import type { GraphNode } from '../wiring/graph';
 
@@ -31,9 +32,11 @@ function firstLost(given: Json, kept: unknown, path: string[]): string[] | undef
 	return undefined;
 }
 
-/** A tool's own schema drops what it does not know, and the call would not be the one checked. */
+/** A tool's own schema drops what it does not know and adds defaults, and the call would not be the one checked. */
 export function exactMisfit(args: JsonObject, parsed: unknown): string | undefined {
 	// A tool with no schema of its own takes the text of `input`.
 	const lost = firstLost(args, isObject(parsed) ? parsed : { input: parsed }, []);
-	return lost && `the tool does not take ${lost.join('.')}`;
+	if (lost) return `the tool does not take ${lost.join('.')}`;
+	const [added] = addedTo(args, parsed);
+	return added && `the tool needs a value for ${added.path.join('.')}`;
 }

@@ -28,12 +28,12 @@ const MARKED: Array<[keyof Marks, JsonObject]> = [
 	['readOnly', { class: 3 }],
 ];
 
-const fold = (name: string): string => name.toLowerCase().replace(/\s+/g, '_');
+export const foldName = (name: string): string => name.toLowerCase().replace(/\s+/g, '_');
 
 /** A name means the tool if there is one, so that it never widens to a whole node by accident. */
 function toolsNamed(typed: string, tools: OwnTool[]): OwnTool[] {
 	for (const named of [(tool: OwnTool) => tool, (tool: OwnTool) => tool.node]) {
-		const found = tools.filter((tool) => fold(named(tool).name) === fold(typed));
+		const found = tools.filter((tool) => foldName(named(tool).name) === foldName(typed));
 		if (found.length > 0) return found;
 	}
 	const names = tools.map(({ name }) => name);

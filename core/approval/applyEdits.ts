@@ -1,3 +1,4 @@
+import { checkAgain, type Default } from '../call/defaults';
 import { isObject, type Json, type JsonObject } from '../json';
 import { valueAt } from '../path';
 import { parseStrictJson } from '../proposal/strictJson';
@@ -28,7 +29,12 @@ function setAt(root: JsonObject, steps: string[], value: Json | undefined): bool
 }
 
 /** The arguments with an approver's changes, checked against the tool's schema. */
-export function applyEdits(tool: Tool, current: JsonObject, edits: Record<string, string>): Edited {
+export function applyEdits(
+	tool: Tool,
+	current: JsonObject,
+	edits: Record<string, string>,
+	defaults?: Default[],
+): Edited {
 	const edited = structuredClone(current);
 	const editable = editablePaths(tool.approval.editable, current);
 	const paths: string[] = [];
@@ -47,7 +53,7 @@ export function applyEdits(tool: Tool, current: JsonObject, edits: Record<string
 		paths.push(path);
 	}
 	if (paths.length === 0) return { arguments: current, paths };
-	const checked = tool.input.check(edited);
+	const checked = checkAgain(tool.input, edited, defaults);
 	return checked.ok
 		? { arguments: checked.value as JsonObject, paths }
 		: { problem: checked.message };

@@ -32,7 +32,7 @@ async function edit(
 	voter: Voter,
 	choice: Choice,
 ): Promise<string | undefined> {
-	const edited = applyEdits(tool, approval.call.arguments, choice.edits);
+	const edited = applyEdits(tool, approval.call.arguments, choice.edits, approval.call.defaults);
 	if ('problem' in edited) return edited.problem;
 	const inputHash = fingerprint(edited.arguments);
 	if (inputHash === approval.call.inputHash) return undefined;

@@ -3,6 +3,7 @@ import type { Caller } from '../caller';
 import type { Json, JsonObject } from '../json';
 import type { ReplyAddress } from '../proposal/types';
 import type { Refusal } from '../refusal';
+import type { Default } from './defaults';
 
 /** The last gate that a call passed. `held` is a call that ran, whose result needs a review. */
 export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' | 'held';
@@ -35,6 +36,8 @@ export interface RegistryRef {
 export interface Call extends CallLabel {
 	stage: Stage;
 	arguments: JsonObject;
+	/** Those of the arguments that the tool filled in. */
+	defaults?: Default[];
 	inputHash: string;
 	/** The hash of the arguments as the model sent them, whatever an approver changed. */
 	proposalHash: string;

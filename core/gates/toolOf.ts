@@ -1,3 +1,4 @@
+import { checkAgain } from '../call/defaults';
 import type { Call } from '../call/types';
 import { StoreError } from '../errors';
 import type { Guard } from '../guard';
@@ -52,7 +53,7 @@ export async function currentTool(guard: Guard, call: Call): Promise<CurrentTool
 
 	const tool = findTool(live, call.tool, call.environment);
 	if ('refusal' in tool) return { call, denial: tool };
-	const checked = tool.input.check(call.arguments);
+	const checked = checkAgain(tool.input, call.arguments, call.defaults);
 	if (!checked.ok) return { call, denial: argumentsDenial(checked) };
 	await keepRegistry(guard.store, live);
 	return {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { auditedProposal } from '../audit/auditedProposal';
 import { redactText } from '../audit/redact';
+import { withDefaults, type Default } from '../call/defaults';
 import type { Call, CallLabel, Passed, Refused } from '../call/types';
 import type { Caller } from '../caller';
 import type { Guard } from '../guard';
-import { fingerprint, type Json } from '../json';
+import { fingerprint, type Json, type JsonObject } from '../json';
 import { keyedHash } from '../keyed';
 import type { Proposal } from '../proposal/types';
 import type { Denial } from '../refusal';
@@ -28,11 +29,14 @@ export interface Delivery {
 	caller: Caller;
 	/** What the user themselves wrote. Addresses and ids in it are trusted in this session. */
 	userMessage?: Json;
+	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
+	defaultsFor?(tool: string, args: JsonObject): Default[];
 }
 
 interface Prepared extends Delivery {
 	sessionKey: string;
 	checked: CheckedProposal;
+	defaults: Default[];
 }
 
 /** The trace of an execution whose caller brought none. */
@@ -63,7 +67,7 @@ export async function validateCalls(
 	// Items of one run mostly share their caller and message, so each is worked on once.
 	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
 	let ownTraceId: string | undefined;
-	const prepared = deliveries.map(({ proposal, caller, userMessage }): Prepared => {
+	const prepared = deliveries.map(({ proposal, caller, userMessage, defaultsFor }): Prepared => {
 		if (!bound.has(caller)) {
 			bound.set(caller, {
 				caller: { ...caller, traceId: caller.traceId || (ownTraceId ??= executionTraceId(guard)) },
@@ -71,7 +75,8 @@ export async function validateCalls(
 			});
 		}
 		const checked = checkProposal(registry, proposal, environment, caller);
-		return { ...bound.get(caller)!, proposal, userMessage, checked };
+		const filled = 'denial' in checked ? [] : defaultsFor?.(checked.tool.name, checked.arguments);
+		return { ...bound.get(caller)!, proposal, userMessage, checked, defaults: filled ?? [] };
 	});
 
 	// Parallel calls are one try, and one good call among bad ones does not reset the count.
@@ -79,7 +84,7 @@ export async function validateCalls(
 	const lastMessages = new Map<string, Json | undefined>();
 
 	const decide = async (turn: Turn, input: Prepared): Promise<Passed | Refused> => {
-		const { proposal, caller, sessionKey, checked, userMessage } = input;
+		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
 		const memory = await turn.session(sessionKey);
 		if (!lastMessages.has(sessionKey)) {
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
@@ -91,7 +96,16 @@ export async function validateCalls(
 
 		const { reply } = proposal;
 		const id = reply.id === undefined ? randomUUID() : redactText(String(reply.id));
-		const details = { proposal: auditedProposal(proposal, checked.tool) };
+		const logged =
+			proposal.ok && defaults.length > 0
+				? { ...proposal, arguments: withDefaults(proposal.arguments, defaults) }
+				: proposal;
+		const details = {
+			proposal: auditedProposal(logged, checked.tool),
+			...(defaults.length > 0 && {
+				defaults: defaults.map(({ path }) => redactText(path.join('.'))),
+			}),
+		};
 		if ('denial' in checked) {
 			const tool =
 				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
@@ -108,14 +122,16 @@ export async function validateCalls(
 			});
 		}
 
-		const inputHash = fingerprint(checked.arguments);
+		const args = withDefaults(checked.arguments, defaults);
+		const inputHash = fingerprint(args);
 		const call: Call = {
 			id,
 			tool: checked.tool.name,
 			caller,
 			reply,
 			stage: 'validated',
-			arguments: checked.arguments,
+			arguments: args,
+			...(defaults.length > 0 && { defaults }),
 			inputHash,
 			proposalHash: inputHash,
 			environment,

@@ -1,24 +1,24 @@
 import { NodeConnectionTypes } from 'n8n-workflow';
+import { withFreeObjects } from '../../core/agent/freeObjects';
 import { exactMisfit, shadowMisfit } from '../../core/agent/misfit';
+import type { OwnTool } from '../../core/agent/ownRegistry';
 import type { ToolReply } from '../../core/agent/toolReply';
+import { addedTo, withDefaults, type Default } from '../../core/call/defaults';
 import { ConfigurationError, messageOf } from '../../core/errors';
 import type { JsonObject } from '../../core/json';
-import type { GraphNode } from '../../core/wiring/graph';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
-import { ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
+import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
 import { fileUnderCall, runsOf } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;
 export type Input = (typeof INPUTS)[number];
 
-export interface Attached {
-	name: string;
-	description: string;
-	node: GraphNode;
-	schema: JsonObject;
+export interface Attached extends OwnTool {
+	/** A server lists it, so it can change with no edit of the workflow. */
+	fromServer: boolean;
 	inputs: Input[];
 }
 
@@ -70,7 +70,9 @@ export class Attachments {
 				.map((target) => INPUTS[(target as { index?: number }).index ?? -1]);
 			return toolsIn(supplied[i]).map((tool) => {
 				const { name, description } = tool;
-				return { tool, attached: { name, description, node, inputs, schema: ownSchema(tool) } };
+				const fromServer = isToolkit(supplied[i]);
+				const schema = fromServer ? withFreeObjects(ownSchema(tool)) : ownSchema(tool);
+				return { tool, attached: { name, description, node, inputs, schema, fromServer } };
 			});
 		});
 	}
@@ -102,15 +104,24 @@ export class Attachments {
 		return failed && !retried ? { doubt: messageOf(failed.error) } : { returned };
 	}
 
+	defaultsFor(attached: Attached, args: JsonObject): Default[] {
+		const fit = parseFor(this.#toolOf(attached), args);
+		return 'parsed' in fit ? addedTo(args, fit.parsed) : [];
+	}
+
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
 	async call(attached: Attached, args: JsonObject, exact = false): Promise<ToolReply> {
 		const reply = await (async (): Promise<ToolReply> => {
-			const fit = await parseFor(this.#toolOf(attached), args);
+			const fit = parseFor(this.#toolOf(attached), args);
 			if ('misfit' in fit) return fit;
+			// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
+			const parsed = attached.fromServer
+				? withDefaults(args, addedTo(args, fit.parsed))
+				: fit.parsed;
 			const misfit =
-				shadowMisfit(attached.node, attached.schema, fit.parsed) ??
-				(exact ? exactMisfit(args, fit.parsed) : undefined);
-			return misfit ? { misfit } : await this.#call(attached, fit.parsed);
+				shadowMisfit(attached.node, attached.schema, parsed) ??
+				(exact ? exactMisfit(args, parsed) : undefined);
+			return misfit ? { misfit } : await this.#call(attached, parsed);
 		})().catch((threw: unknown) => ({ threw }));
 		return cancelWait(this.context) ? { doubt: 'The tool waits, which is not supported' } : reply;
 	}

@@ -2,23 +2,44 @@ import { ConfigurationError } from '../../core/errors';
 import type { Delivery } from '../../core/gates/validateCalls';
 import { fingerprint } from '../../core/json';
 import { readProposals } from '../../core/proposal/readProposals';
-import { callerReader } from '../shared/fields/caller';
+import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import type { SetUp } from './setUp';
 
-/** One call as the agent made it, with the caller that the agent's input names. */
-export function deliveryOf(
-	{ context, items, settings }: SetUp,
-	call: { id?: string; tool: unknown; arguments: unknown },
-): Delivery {
+/** Every call of one agent run has the same caller, which is read once. */
+const callers = new WeakMap<SetUp, BoundCaller>();
+
+/** Before AI Agent 3, n8n does not say which of the agent's items a call is for. */
+function callerOfAll({ context, items }: SetUp): BoundCaller {
 	const callerOf = callerReader(context);
-	const bound = callerOf(0);
+	const bound = callerOf(0, items);
 	const own = fingerprint(bound.caller);
-	if (items.some((_, index) => index > 0 && fingerprint(callerOf(index).caller) !== own)) {
+	const differs = (index: number): boolean => {
+		const { caller } = callerOf(index, items);
+		return caller !== bound.caller && fingerprint(caller) !== own;
+	};
+	if (items.some((_, index) => index > 0 && differs(index))) {
 		throw new ConfigurationError(
 			'This agent has items for several callers, and does not say which one a call is for',
 			'Use version 3 of the AI Agent node, or give it one item at a time with Loop Over Items.',
 		);
 	}
+	return bound;
+}
+
+/** One call as the agent made it, with the caller that the agent's input names. */
+export function deliveryOf(
+	ready: SetUp,
+	call: { id?: string; tool: unknown; arguments: unknown },
+): Delivery {
+	const { settings, offered, attachments } = ready;
+	if (!callers.has(ready)) callers.set(ready, callerOfAll(ready));
 	const [proposal] = readProposals(call, { limits: settings.registry.sizeLimits }).proposals;
-	return { ...bound, proposal };
+	return {
+		...callers.get(ready)!,
+		proposal,
+		defaultsFor(tool, args) {
+			const attached = offered.get(tool)?.attached;
+			return attached ? attachments.defaultsFor(attached, args) : [];
+		},
+	};
 }

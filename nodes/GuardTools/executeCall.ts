@@ -1,25 +1,17 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, resumeCall, type Parked } from '../../core/agent/guardCall';
+import { withoutCallLabels } from '../../core/agent/hostArguments';
+import type { JsonObject } from '../../core/json';
+import { ownToolName } from '../../core/registry/findTool';
 import { hintAtKeys } from '../shared/hintAtKeys';
-import { showHints, showWiringHints } from '../shared/hints';
-import { registryHints } from '../shared/registryHints';
 import { labelExecution } from '../shared/routeAnswers';
 import { deliveryOf } from './deliveryOf';
 import { hostFor } from './hostFor';
 import { agentRequest } from './internals/agentRequest';
 import { preparePause, stopOnError } from './internals/agentRun';
-import { setUp, type SetUp } from './setUp';
-
-function hints({ context, attachments, settings: { registry } }: SetUp): string[] {
-	const source = context.getNodeParameter('registrySource', 0) as string;
-	if (source === 'attached') return [];
-	const hidden = attachments.on('Tools').filter(({ name }) => !registry.tools.has(name));
-	return [
-		...hidden.map(({ name }) => `${name} is not in the registry, so the model cannot call it.`),
-		...registryHints(registry, source),
-	];
-}
+import { setUp } from './setUp';
+import { showToolHints } from './showToolHints';
 
 /** One call from AI Agent 3, which has n8n run this node. Only here can the agent pause. */
 export async function executeCall(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
@@ -30,8 +22,10 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	delete memory.parked;
 
 	const { id, input } = agentRequest(context);
-	const { tool, ...args } = input;
 	const ready = await setUp(context);
+	const { registry } = ready.settings;
+	const tool = ownToolName(registry, String(input.tool));
+	const args = withoutCallLabels(input as JsonObject, registry.tools.get(tool));
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const pauseUntil = pauses ? preparePause(context) : undefined;
 	const host = hostFor(ready, pauses);
@@ -46,7 +40,6 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	}
 	labelExecution(context, [answer]);
 	hintAtKeys(context, [answer]);
-	showWiringHints(context);
-	showHints(context, 'info', () => hints(ready));
+	showToolHints(ready);
 	return [[{ json: agentAnswer(answer), pairedItem: { item: 0 } }]];
 }

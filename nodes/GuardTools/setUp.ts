@@ -1,17 +1,20 @@
 import type { INodeExecutionData } from 'n8n-workflow';
 import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
 import { usesFromAi } from '../../core/agent/misfit';
-import { ownRegistry } from '../../core/agent/ownRegistry';
+import { ownRegistry, type Marks } from '../../core/agent/ownRegistry';
+import { withoutSender } from '../../core/caller';
 import { ConfigurationError } from '../../core/errors';
 import type { ValidateSettings } from '../../core/gates/validateCalls';
 import { toList } from '../../core/list';
 import { findTool } from '../../core/registry/findTool';
 import type { Registry, Tool } from '../../core/registry/types';
 import { entrySettings } from '../shared/entrySettings';
+import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
 import { Attachments, INPUTS, type Attached } from './attachments';
-import { useAgentInput } from './internals/agentRequest';
+import { servesMcp, useAgentInput } from './internals/agentRequest';
+import { checkServerTools } from './serverTools';
 
 export interface SetUp {
 	context: NodeContext;
@@ -22,32 +25,44 @@ export interface SetUp {
 	settings: ValidateSettings;
 	/** What the model may call: attached to Tools, and in the registry. */
 	offered: Map<string, { tool: Tool; attached: Attached }>;
+	/** New tools of an MCP server, which wait for the builder. */
+	heldBack: Attached[];
 }
 
-function attachedRegistry(context: NodeContext, tools: Attached[]): Registry {
+function marksOf(context: NodeContext): Marks {
+	const names = (field: string): string[] => toList(context.getNodeParameter(field, 0, ''));
+	return {
+		readOnly: names('readOnlyTools'),
+		runOnce: names('runOnceTools'),
+		askFirst: names('askFirstTools'),
+	};
+}
+
+function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
 	const raw = (name: string): unknown =>
 		context.getNodeParameter(name, 0, '', { rawExpressions: true });
-	const marks = {
-		readOnly: toList(raw('readOnlyTools')),
-		runOnce: toList(raw('runOnceTools')),
-		askFirst: toList(raw('askFirstTools')),
-	};
 	const hasTenant = raw('callerSource') !== 'workflow' || raw('callerDetails.tenant') !== '';
 	return ownRegistry(tools, marks, hasTenant);
 }
 
 /** Whether every call has the same caller, whoever it is for. */
-function hasOneCaller(context: NodeContext): boolean {
+function hasOneCaller(context: NodeContext, items: INodeExecutionData[]): boolean {
 	const raw = (name: string): string =>
 		String(context.getNodeParameter(name, 0, '', { rawExpressions: true }));
 	const varies = (field: string): boolean => raw(`callerDetails.${field}`).startsWith('=');
-	return raw('callerSource') === 'workflow' && !['user', 'tenant', 'request'].some(varies);
+	if (raw('callerSource') !== 'workflow' || ['user', 'tenant', 'request'].some(varies))
+		return false;
+	if (raw('callerDetails.user')) return true;
+	// An MCP client has no session until it has connected.
+	if (servesMcp(context)) return false;
+	const { user } = callerReader(context)(0, items).caller;
+	return user === withoutSender(user);
 }
 
 function offeredTools(
-	context: NodeContext,
 	tools: Attached[],
 	settings: ValidateSettings,
+	oneCaller: boolean,
 ): SetUp['offered'] {
 	const { registry, environment } = settings;
 	const offered: SetUp['offered'] = new Map();
@@ -55,7 +70,7 @@ function offeredTools(
 		const tool = findTool(registry, attached.name, environment);
 		if ('refusal' in tool) continue;
 		checkAttachedTool(tool, attached);
-		if (hasOneCaller(context)) checkToldApart(tool, attached.node);
+		if (oneCaller) checkToldApart(tool, attached.node);
 		offered.set(tool.name, { tool, attached });
 	}
 	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
@@ -93,17 +108,16 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const attachments = await Attachments.open(context);
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');
-	const source =
-		context.getNodeParameter('registrySource', 0) === 'attached'
-			? { registry: attachedRegistry(context, tools) }
-			: await readRegistry(context, guard);
+	const marks = marksOf(context);
+	const unseen = await checkServerTools(context, guard, tools, marks);
+	const ownSchemas = context.getNodeParameter('registrySource', 0) === 'attached';
+	// A registry names every tool that it allows.
+	const heldBack = ownSchemas ? unseen : [];
+	const source = ownSchemas
+		? { registry: attachedRegistry(context, tools, marks) }
+		: await readRegistry(context, guard);
 	const settings = { ...source, ...entrySettings(context, guard) };
-	return {
-		context,
-		guard,
-		items,
-		attachments,
-		settings,
-		offered: offeredTools(context, tools, settings),
-	};
+	const offered = offeredTools(tools, settings, hasOneCaller(context, items));
+	for (const { name } of heldBack) offered.delete(name);
+	return { context, guard, items, attachments, settings, offered, heldBack };
 }

@@ -8,28 +8,31 @@ import {
 } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, type Ended } from '../../core/agent/guardCall';
-import { exportTools } from '../../core/contract/exportTools';
+import { fromText, withInputNamed } from '../../core/agent/hostArguments';
+import { argumentNames } from '../../core/agent/misfit';
+import { senderFields } from '../../core/call/triggerSender';
+import { portableTool } from '../../core/contract/exportTools';
 import { messageOf } from '../../core/errors';
-import { fingerprint, isObject, type JsonObject } from '../../core/json';
+import { isObject, type JsonObject } from '../../core/json';
+import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { deliveryOf } from './deliveryOf';
 import { hostFor } from './hostFor';
-import { servesMcp } from './internals/agentRequest';
+import { servesMcp, takesText } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
 import { setUp, type SetUp } from './setUp';
+import { showToolHints } from './showToolHints';
 
 /** It names no cause, since a model or an outside client is not told of the set-up. */
 const UNFINISHED = {
 	error: { message: 'This call could not be finished. Stop, and tell the user that it failed.' },
 };
 
-/** Hashed, because the ID lets its holder use the session. */
+/** An MCP session is a conversation, whoever the caller's fields say that its user is. */
 function mcpSession({ context, items }: SetUp): string {
-	const { headers } = items[0]?.json ?? {};
-	const id = servesMcp(context) && isObject(headers) && headers['mcp-session-id'];
-	return id ? `mcp-${fingerprint(id).slice(0, 16)}` : '';
+	return servesMcp(context) ? String(senderFields('', triggerItems(context)(items)).session) : '';
 }
 
 async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
@@ -70,6 +73,8 @@ function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unkn
 /** The tools that the model sees. AI Agent 2 and MCP Server Trigger also call them through this. */
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
 	const ready = await setUp(context);
+	showToolHints(ready);
+	const { registry } = ready.settings;
 	const failures: unknown[] = [];
 	const unfinished = (error: unknown): JsonObject => {
 		failures.push(error);
@@ -79,9 +84,17 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
 		const { name } = tool;
 		const description = tool.description || attached.description;
-		const exported = exportTools([{ name, description, schema: tool.input.schema }], 'anthropic');
-		const [{ input_schema: schema }] = exported as Array<{ input_schema: JsonObject }>;
-		return offeredTool({ name, description, schema }, async (args) => {
+		const shown = portableTool(
+			{ name, description, schema: tool.input.schema },
+			registry.tools.keys(),
+		);
+		if (takesText(context) && argumentNames(shown.schema).join() !== 'input') {
+			shown.description += `\nIts input is JSON of this schema: ${JSON.stringify(shown.schema)}`;
+		}
+		return offeredTool(shown, async (given) => {
+			const args = takesText(context)
+				? fromText(given, tool, registry.sizeLimits)
+				: withInputNamed(given, tool);
 			const call = inTurn(context, () => loggedCall(context, ready, name, args));
 			return inFormOfCaller(context, await call.catch(unfinished));
 		});

@@ -38,13 +38,14 @@ export async function validate(context: IExecuteFunctions): Promise<INodeExecuti
 
 	const deliveries: Delivery[] = [];
 	const origins: Array<Omit<Routed, 'answer'>> = [];
-	for (const [index, { json, binary }] of context.getInputData().entries()) {
+	for (const [index, item] of context.getInputData().entries()) {
+		const { json, binary } = item;
 		const { proposals, rest } = takeProposals(
 			json,
 			path,
 			readingFor(settings.registry, toolOf(index)),
 		);
-		const bound = callerOf(index);
+		const bound = callerOf(index, [item]);
 		for (const proposal of proposals) {
 			deliveries.push({ proposal, ...bound });
 			origins.push({ item: { json: rest, binary }, from: [index] });

@@ -2,6 +2,7 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import { messageOf } from '../../core/errors';
 import { lintWiring } from '../../core/wiring/lintWiring';
 import { workflowGraph } from './internals/workflowGraph';
+import type { NodeContext } from './openGuard';
 
 const MAX_HINTS = 6;
 
@@ -12,7 +13,7 @@ function escaped(text: string): string {
 
 /** Advice for whoever is building the workflow, so it is only worked out in a run from the editor. */
 export function showHints(
-	context: IExecuteFunctions,
+	context: NodeContext,
 	type: 'info' | 'warning',
 	find: () => string[],
 ): void {
@@ -22,11 +23,15 @@ export function showHints(
 	if (messages.length > MAX_HINTS)
 		shown.push(`${messages.length - MAX_HINTS} more: "tool-guard lint" lists them all.`);
 	if (shown.length > 0)
-		context.addExecutionHints({ message: shown.join('<br>'), type, location: 'outputPane' });
+		(context as IExecuteFunctions).addExecutionHints({
+			message: shown.join('<br>'),
+			type,
+			location: 'outputPane',
+		});
 }
 
 /** What `tool-guard lint` says of this workflow's wiring. For the nodes that take calls in. */
-export function showWiringHints(context: IExecuteFunctions): void {
+export function showWiringHints(context: NodeContext): void {
 	showHints(context, 'warning', () => {
 		try {
 			const findings = lintWiring(workflowGraph(context));

@@ -64,7 +64,7 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.plus('Edit Fields');
 	await editor.pick('validate', 'Validate Tool Call', 'Validate a tool call');
 	await addRefundTool(editor);
-	await editor.choose('callerSource', 'This Workflow');
+	await editor.choose('callerSource', 'Whoever Started the Run');
 	await editor.closePanel();
 
 	await editor.plus('Validate Tool Call', 'outputs/main/1');

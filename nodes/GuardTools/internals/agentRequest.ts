@@ -1,4 +1,10 @@
-import type { IDataObject, IExecuteData, INodeExecutionData, ISourceData } from 'n8n-workflow';
+import type {
+	IDataObject,
+	IExecuteData,
+	INode,
+	INodeExecutionData,
+	ISourceData,
+} from 'n8n-workflow';
 import { ConfigurationError } from '../../../core/errors';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
@@ -8,7 +14,7 @@ interface InputSide {
 	executeData: IExecuteData;
 	connectionInputData: INodeExecutionData[];
 	inputData: IExecuteData['data'];
-	parentNode?: { type: string };
+	parentNode?: INode;
 }
 
 interface AgentRequest {
@@ -95,4 +101,10 @@ export function useAgentInput(context: NodeContext): INodeExecutionData[] {
 
 export function servesMcp(context: NodeContext): boolean {
 	return inputSide(context).parentNode?.type.endsWith('.mcpTrigger') ?? false;
+}
+
+/** These kinds of AI Agent 1 show a model no schema, and give a tool whatever text it wrote. */
+export function takesText(context: NodeContext): boolean {
+	const kind = String(inputSide(context).parentNode?.parameters.agent);
+	return ['conversationalAgent', 'reActAgent', 'planAndExecuteAgent'].includes(kind);
 }

@@ -1,12 +1,11 @@
 import type { JsonObject } from '../../../core/json';
 
 interface ZodSchema {
-	safeParseAsync(
+	safeParse(
 		value: unknown,
-	): Promise<
+	):
 		| { success: true; data: unknown }
-		| { success: false; error: { issues: Array<{ path: unknown[]; message: string }> } }
-	>;
+		| { success: false; error: { issues: Array<{ path: unknown[]; message: string }> } };
 }
 
 /** A LangChain tool, as n8n's tool nodes supply it. */
@@ -18,8 +17,12 @@ export interface SuppliedTool {
 	_call(parsed: unknown): Promise<unknown>;
 }
 
+export function isToolkit(supplied: unknown): supplied is { tools: SuppliedTool[] } {
+	return Array.isArray((supplied as { tools?: unknown }).tools);
+}
+
 export function toolsIn(supplied: unknown): SuppliedTool[] {
-	return (supplied as { tools?: SuppliedTool[] }).tools ?? [supplied as SuppliedTool];
+	return isToolkit(supplied) ? supplied.tools : [supplied as SuppliedTool];
 }
 
 /** The schema that the model would be shown without the guard. */
@@ -30,12 +33,12 @@ export function ownSchema({ schema }: SuppliedTool): JsonObject {
 }
 
 /** The arguments as the tool's own schema hands them on, or why it does not. */
-export async function parseFor(
+export function parseFor(
 	{ schema }: SuppliedTool,
 	args: JsonObject,
-): Promise<{ parsed: unknown } | { misfit: string }> {
-	if (typeof schema.safeParseAsync !== 'function') return { parsed: args };
-	const result = await (schema as ZodSchema).safeParseAsync(args);
+): { parsed: unknown } | { misfit: string } {
+	if (typeof schema.safeParse !== 'function') return { parsed: args };
+	const result = (schema as ZodSchema).safeParse(args);
 	if (result.success) return { parsed: result.data };
 	const issues = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
 	return { misfit: issues.join('; ') };
@@ -54,6 +57,14 @@ export function offeredTool(
 		name: described.name,
 		description: described.description,
 		invoke,
+		// A streaming agent calls this one, and learns of the result from LangChain's events.
+		async call(args: unknown, callbacks: unknown): Promise<unknown> {
+			// eslint-disable-next-line @typescript-eslint/no-require-imports -- as above
+			const { DynamicTool } = require('@langchain/core/tools');
+			const { name, description } = described;
+			const traced = new DynamicTool({ name, description, func: () => invoke(args) });
+			return await traced.call(JSON.stringify(args), callbacks);
+		},
 		get schema(): object {
 			return schema;
 		},

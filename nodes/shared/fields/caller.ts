@@ -1,7 +1,9 @@
-import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
+import type { IDisplayOptions, INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readCaller, type CallerFields } from '../../../core/call/readCaller';
+import { senderFields, type Triggered } from '../../../core/call/triggerSender';
 import type { Caller } from '../../../core/caller';
 import type { Json } from '../../../core/json';
+import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
 import { claimsFields, readClaims } from './claims';
@@ -86,7 +88,12 @@ export function callerFields(
 					value: 'jwt',
 					description: 'Claims that the Webhook node has verified',
 				},
-				{ name: 'This Workflow', value: 'workflow', description: 'It serves nobody in particular' },
+				{
+					name: 'Whoever Started the Run',
+					value: 'workflow',
+					description:
+						'The chat session or the sender that the trigger names, or else the workflow itself',
+				},
 			],
 			displayOptions: { show },
 		},
@@ -112,16 +119,34 @@ export interface BoundCaller {
 	userMessage?: Json;
 }
 
-export function callerReader(context: NodeContext): (itemIndex: number) => BoundCaller {
+/** `origins` are the input items that a call may have been made for. */
+export type CallerReader = (itemIndex: number, origins: INodeExecutionData[]) => BoundCaller;
+
+export function callerReader(context: NodeContext): CallerReader {
 	const source = context.getNodeParameter('callerSource', 0);
 	const names = ['user', 'tenant', 'callerDetails', ...claimsFields.map(({ name }) => name)];
-	return perItem(context, names, (itemIndex) => {
+	const mappedAt = perItem(context, names, (itemIndex) => {
 		const read = (name: string): unknown => context.getNodeParameter(name, itemIndex, '');
-		let base: CallerFields;
+		let base: CallerFields = { tenant: 'default' };
 		if (source === 'jwt') base = readClaims(context, itemIndex);
 		else if (source === 'fields') base = { user: read('user'), tenant: read('tenant') };
-		else base = { user: `workflow:${context.getWorkflow().id}`, tenant: 'default' };
 		const details = (read('callerDetails') || {}) as CallerFields & { userMessage?: Json };
-		return { caller: readCaller({ ...base, ...details }), userMessage: details.userMessage };
+		const fields = { ...base, ...details };
+		return { fields, bound: { caller: readCaller(fields), userMessage: details.userMessage } };
 	});
+
+	let triggered: TriggerItems | undefined;
+	// The gates work once on a caller that many items share, and know it by identity.
+	let last: { mapped: object; origins: object; items: Triggered[]; bound: BoundCaller } | undefined;
+	return (itemIndex, origins) => {
+		const mapped = mappedAt(itemIndex);
+		if (source !== 'workflow' || 'user' in mapped.fields) return mapped.bound;
+		const items =
+			last?.origins === origins ? last.items : (triggered ??= triggerItems(context))(origins);
+		if (last?.mapped === mapped && last.items === items) return last.bound;
+		const sender = senderFields(context.getWorkflow().id ?? '', items);
+		const bound = { ...mapped.bound, caller: readCaller({ ...sender, ...mapped.fields }) };
+		last = { mapped, origins, items, bound };
+		return bound;
+	};
 }

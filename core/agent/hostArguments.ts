@@ -1,0 +1,30 @@
+import { isObject, type JsonObject } from '../json';
+import { parseStrictJson } from '../proposal/strictJson';
+import type { SizeLimits } from '../proposal/types';
+import type { Tool } from '../registry/types';
+import { argumentNames } from './misfit';
+
+// Each function here undoes something that an n8n node did to the model's arguments.
+
+/** AI Agent 3 shows a model its earlier calls with `id` and `tool` added, and models copy those. */
+export function withoutCallLabels(input: JsonObject, tool: Tool | undefined): JsonObject {
+	const takesId = tool?.input.fieldsAt([])?.includes('id') ?? true;
+	const added = takesId ? ['tool'] : ['tool', 'id'];
+	return Object.fromEntries(Object.entries(input).filter(([name]) => !added.includes(name)));
+}
+
+/** The OpenAI node hands on the value of an argument named `input`, in place of the arguments. */
+export function withInputNamed(given: unknown, tool: Tool): unknown {
+	const bare = !isObject(given) && argumentNames(tool.input.schema).includes('input');
+	return bare ? { input: given } : given;
+}
+
+/** The older kinds of AI Agent 1 give a tool one text: its only argument, or the JSON of them all. */
+export function fromText(given: unknown, tool: Tool, limits: SizeLimits): unknown {
+	if (typeof given !== 'string') return given;
+	const names = argumentNames(tool.input.schema);
+	if (names.length === 0) return {};
+	const read = names.join() === 'input' ? undefined : parseStrictJson(given, limits);
+	if (read?.ok && isObject(read.value)) return read.value;
+	return names.length === 1 ? { [names[0]]: given } : given;
+}

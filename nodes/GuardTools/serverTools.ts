@@ -1,0 +1,44 @@
+import { foldName, type Marks } from '../../core/agent/ownRegistry';
+import { isHeldBack, trackTools } from '../../core/agent/toolList';
+import type { NodeContext, NodeGuard } from '../shared/openGuard';
+import type { Attached } from './attachments';
+import { mcpAnnotations } from './internals/mcpAnnotations';
+
+/**
+ * Logs what MCP servers have changed, and fills in their tools' annotations. It gives the tools
+ * that the builder has not seen and that may write. A node under Ask-First Tools has none, as a
+ * person sees each of its calls.
+ */
+export async function checkServerTools(
+	context: NodeContext,
+	guard: NodeGuard,
+	tools: Attached[],
+	marks: Marks,
+): Promise<Attached[]> {
+	const named = new Set(Object.values(marks).flat().map(foldName));
+	const heldBack: Attached[] = [];
+	const served = tools.filter(({ fromServer }) => fromServer);
+	for (const node of new Set(served.map((tool) => tool.node))) {
+		const { endpointUrl, sseEndpoint, include, includeTools } = node.parameters ?? {};
+		const picked = include === 'selected' && Array.isArray(includeTools) && includeTools.length > 0;
+		const own = served.filter((tool) => tool.node === node);
+		const listed = await trackTools(guard, {
+			source: [node.name, endpointUrl ?? sseEndpoint ?? ''],
+			node: node.name,
+			tools: own,
+			namedByBuilder: ({ name }) => picked || named.has(foldName(name)),
+			annotations: () => mcpAnnotations(context, node),
+		});
+		const asks = marks.askFirst.map(foldName).includes(foldName(node.name));
+		for (const tool of own) {
+			const seen = listed.find(({ name }) => name === tool.name)!;
+			tool.annotations = seen.annotations;
+			if (isHeldBack(seen) && !asks) heldBack.push(tool);
+		}
+	}
+	return heldBack;
+}
+
+export function heldBackHint({ name, node }: Attached): string {
+	return `The server behind "${node.name}" has added ${name}, which may change things, so the model cannot call it yet. To allow it, name it under Ask-First, Run-Once or Read-Only Tools, or pick it under Tools to Include on "${node.name}".`;
+}

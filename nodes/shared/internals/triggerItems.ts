@@ -1,0 +1,59 @@
+import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
+import { namesSenders, type Triggered } from '../../../core/call/triggerSender';
+import { isObject, type Json } from '../../../core/json';
+import { linkedAncestors, runData } from './runData';
+import { workflowGraph } from './workflowGraph';
+
+/** The trigger's items that some of a node's input items stem from. */
+export type TriggerItems = (items: INodeExecutionData[]) => Triggered[];
+
+interface McpSide {
+	parentNode?: INode;
+	additionalData?: { httpRequest?: { headers: Record<string, unknown>; query: object } };
+}
+
+/** Before version 2.1 the item is the client's own message, so nothing in it is believed. */
+function mcpRequest(side: McpSide, node: INode, item?: INodeExecutionData): Triggered {
+	const given = node.typeVersion >= 2.1 ? (item?.json ?? {}) : {};
+	const { headers = given.headers, query } = side.additionalData?.httpRequest ?? {};
+	const sessionId =
+		(isObject(query) && query.sessionId) || (isObject(headers) && headers['mcp-session-id']);
+	return { node, json: { sessionId, user: given.user ?? null } as Json };
+}
+
+/** If n8n's record of the run is gone, this finds nothing, and the caller is the workflow itself. */
+export function triggerItems(context: object): TriggerItems {
+	const { parentNode } = context as McpSide;
+	if (parentNode?.type.endsWith('.mcpTrigger')) {
+		return ([item]) => [mcpRequest(context, parentNode, item)];
+	}
+	const runs = runData(context)?.resultData.runData ?? {};
+	const triggers = workflowGraph(context).nodes.filter(
+		(node) => namesSenders(node) && Object.hasOwn(runs, node.name),
+	);
+	const all = triggers.flatMap((node) =>
+		(runs[node.name][0]?.data?.main ?? [])
+			.flatMap((items) => items ?? [])
+			.map(({ json }) => ({ node, json: json as Json })),
+	);
+	if (all.length <= 1) return () => all;
+
+	const named = (name: string): Triggered['node'] | undefined =>
+		triggers.find((node) => node.name === name);
+	const stemsFrom = ({ pairedItem }: INodeExecutionData): Triggered[] => {
+		const [link = 0] = [pairedItem ?? []].flat();
+		const { item, sourceOverwrite } = typeof link === 'number' ? { item: link } : link;
+		const found = linkedAncestors(
+			context as IExecuteFunctions,
+			item,
+			({ node }) => named(node) !== undefined,
+			sourceOverwrite,
+		);
+		return found.map(({ node, item }) => ({ node: named(node)!, json: item.json as Json }));
+	};
+	return (items) => {
+		const found = items.map(stemsFrom);
+		// An item that has lost its link may stem from any of them.
+		return found.some(({ length }) => length === 0) ? all : found.flat();
+	};
+}
