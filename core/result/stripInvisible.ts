@@ -32,7 +32,7 @@ function isNeeded(run: string, text: string, at: number, rightToLeft: boolean): 
 		return /[\p{sc=Han}\p{sc=Mongolian}\p{S}]$/u.test(before);
 	if (run.length > 4) return false;
 	const rest = rightToLeft ? run.replace(DIRECTION, '') : run;
-	if (/^[\u200C\u200D\u180E]{1,2}$/.test(rest)) return JOINING_SCRIPT.test(before + after);
+	if (/^[\p{Join_Control}\u180E]{1,2}$/u.test(rest)) return JOINING_SCRIPT.test(before + after);
 	// Scripts without spaces mark this way where a line may break, and where it may not.
 	if (/^[\u200B\u2060]$/.test(rest)) return UNSPACED_SCRIPT.test(before + after);
 	return rest === '';

@@ -28,18 +28,21 @@ const PROVIDER_KEY = new RegExp(
 /** A JWT, and an AWS key id. Signed links hold both. */
 const SIGNING =
 	/(?:(?<![\w-])|(?<=\\[nrt]|%[0-9A-F]{2}))(?:eyJ[\w-]{5,}\.[\w-]{2,}\.[\w.-]*|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9]))/g;
+/** A key that is cut short ends where its Base64 does. A text that only names the header holds none. */
 const PRIVATE_KEY =
-	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----[\s\S]*?(?:-----END [A-Z ]{1,48}-----|$)/g;
+	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:[^-`]|-(?!----))*-----END [A-Z ]{1,48}-----|(?:(?:\s|\\[rn]|<br>){1,16}(?:[A-Za-z\d+/=]{16,}|MI[\w+/]*|(?:Proc-Type|DEK-Info): \S+))+)/g;
 const URL_CREDENTIALS = /(:\/\/)(?:[^\s/:"<>?#]*:[^\s/"<>]*|[\w-]{20,})@/g;
 const AUTHORIZATION = /\b(Bearer|Basic)[ \t]{1,8}([\w.~+/-]{8,}=*)/gi;
 const SECRET_HEADER = /\b((authorization|cookie):[ \t]{0,8})([^\r\n"'<]{1,8192})/gi;
 /** An API often gives its next page as a path. */
 const RELATIVE_LINK = /^\/[^\s?]*\?\S+$/;
 /** Base64 of a file, in which any pattern turns up by chance. */
-const ENCODED_FILE = /^(?:data:[\w/+.-]{1,80};base64,)?[A-Za-z0-9+/]{2000}[\w+/=-]*$/;
+const ENCODED_FILE =
+	/^(?:data:[\w/+.-]{1,80};base64,)?(?!\w{2,10}[-_])[\w+/-]{2000}[\w+/-]*={0,2}$/;
 
 /** Most text has none of these, and is passed after one scan. */
-const MAY_HOLD_SECRET = /[:=_.<：是为はค-]|\p{Nd}{4}| is |bearer|basic|AKIA|ASIA|AIza/iu;
+const MAY_HOLD_SECRET =
+	/[:=_.<：是为はค-]|\p{Nd}{4}|pass|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza/iu;
 
 /** Tells a credential from "basic economy" and "bearer instruments". */
 function isCredential(scheme: string, word: string): boolean {

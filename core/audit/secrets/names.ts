@@ -5,7 +5,7 @@ export const UNSPACED_PASSWORD =
 	'密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|كلمة (?:المرور|السر)|رمز عبور|گذرواژه';
 
 /** `secret`: whatever it holds. `credential`: only what looks like one. The others have a form. */
-type Kind = 'secret' | 'credential' | 'header' | 'pass' | 'code' | 'card';
+type Kind = 'secret' | 'credential' | 'several' | 'header' | 'pass' | 'pwd' | 'code' | 'card';
 
 const KINDS: Array<[Kind | undefined, RegExp]> = [
 	// A model needs these to ask for the next page, or to name a record.
@@ -24,11 +24,10 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 		),
 	],
 	['header', /(?:^|proxy |http |^x |set )(?:authorization|cookies?)(?: header)?$/],
-	[
-		'credential',
-		/(?:tokens?|credentials?|(?:account|master|auth|subscription|api) ?keys?|jwt|passwords|secrets)$/,
-	],
-	['pass', /^pass$|\b(?:pwd|pw)$/],
+	['credential', /(?:token|credentials?|(?:account|master|auth|subscription) ?key|jwt)$/],
+	['several', /(?:tokens|api ?keys|secrets)$/],
+	['pass', /^pass$|\bpw$|passwords$/],
+	['pwd', /\bpwd$/],
 	['code', /\b(?:cvv|cvc|otp|card security code)(?: 2| code)?$/],
 	['card', /^(?:(?:credit|debit|payment) ?)?(?:card|cc) ?(?:number|num|no)$/],
 ];
@@ -39,6 +38,10 @@ const MAY_BE_SECRET = new RegExp(
 	'i',
 );
 const PLACEHOLDER = /^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a)$/i;
+
+/** A service reports what is wrong with a field under the field's name. */
+const COMPLAINT =
+	/^[\p{L}\d ']{0,40}\b(?:must (?:be|contain|have)|is (?:required|too|invalid|incorrect)|can(?:'t|not) be)\b/iu;
 
 /** `X-Api-Key`, `apiKey` and `API_KEY` all end in `api key`. */
 export function wordsOf(name: string): string {
@@ -60,14 +63,20 @@ export function kindOf(name: string): Kind | undefined {
 export function looksRandom(value: string): boolean {
 	if (/\s/.test(value) || !/\p{L}/u.test(value)) return false;
 	const changesOfCase = value.slice(0, 200).match(/[a-z][A-Z]/g)?.length ?? 0;
-	return /\d/.test(value) || changesOfCase >= 4 || /^[a-z]{24,}$/i.test(value);
+	return /\d/.test(value) || changesOfCase >= 4 || /^[a-z]{16,}$/i.test(value);
 }
 
 function isCredential(value: string): boolean {
 	// A blockchain's token, a payment provider's record, and a link.
 	if (/^(?:0x[\da-f]{40}$|[a-z]{0,2}tok(?:en)?_|https?:\/\/)/i.test(value)) return false;
+	if (
+		/^\d{6,}$|^[^\s:]+:[^\s:]+$|^\S*(?:secret[_-]|[_-]secret|[_-]token)\S*$/.test(
+			value.slice(0, 200),
+		)
+	)
+		return true;
 	// A ticker such as 1INCH is short and in capitals.
-	return value.length >= (/[a-z]/.test(value) ? 6 : 12) && looksRandom(value);
+	return value.length >= (/[a-z]/.test(value) ? 4 : 12) && looksRandom(value);
 }
 
 function isHeaderSecret(value: string): boolean {
@@ -78,7 +87,7 @@ function isHeaderSecret(value: string): boolean {
 	const last = value.slice(value.indexOf(' ') + 1);
 	return (
 		!/^[a-z]*auth[a-z]*_/.test(last) &&
-		last.length >= 12 &&
+		last.length >= 8 &&
 		!/^[A-Z\d]{12,17}$/.test(last) &&
 		isCredential(last)
 	);
@@ -90,13 +99,18 @@ export function isSecretUnder(name: string, value: string): boolean {
 	if (kind === undefined || PLACEHOLDER.test(value)) return false;
 	switch (kind) {
 		case 'secret':
-			return true;
+			return !COMPLAINT.test(value);
 		case 'credential':
 			return isCredential(value) || /^bearer \S+$/i.test(value);
 		case 'header':
 			return isHeaderSecret(value);
+		case 'several':
+			return value.length >= 16 && isCredential(value);
 		case 'pass':
-			return !/^(?:[/~]|[A-Z]:\\)/.test(value) && value.length >= 6 && looksRandom(value);
+			return value.length >= 6 && looksRandom(value);
+		case 'pwd':
+			// It is also a shell's working folder.
+			return !/^(?:[/~]|[A-Z]:\\)/.test(value);
 		case 'code':
 			return /^\d{1,8}$/.test(value);
 		case 'card':

@@ -7,7 +7,7 @@ import { UNSPACED } from '../../scripts';
 import { asText, EvaluationError, type Value } from './values';
 
 const MAILBOX =
-	/^[\p{L}\p{M}\p{N}\u200C\u200D#$&'*+/=?^_`{|}~.-]{1,64}@([\p{L}\p{M}\p{N}\u200C\u200D.-]{1,253})$/u;
+	/^[\p{L}\p{M}\p{N}\p{Join_Control}#$&'*+/=?^_`{|}~.-]{1,64}@([\p{L}\p{M}\p{N}\p{Join_Control}.-]{1,253})$/u;
 
 /** One bare address only: mailers disagree on who receives `a@x@y`, `a%x@y` or `"a@x" <b@y>`. */
 export function domain(email: Value): string {
@@ -57,7 +57,7 @@ function wording(text: Value): string {
 	return asciiDigits(visible(text))
 		.replace(/[‘’]/g, "'")
 		.replace(/[“”„«»「」『』]/g, '"')
-		.replace(/[\u0640\u064B-\u0652]/g, '')
+		.replace(/\u0640|[\u064B-\u0652]/g, '')
 		.replaceAll('ی', 'ي')
 		.replaceAll('ک', 'ك')
 		.toLowerCase();

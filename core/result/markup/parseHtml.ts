@@ -56,7 +56,7 @@ function parsePiece(text: string, offset: number): Piece & { length: number } {
 		onItemPush(element) {
 			reached = Math.max(reached, element.sourceCodeLocation?.startOffset ?? 0);
 			// Unclosed formatting is opened again in each block, so a few tags can make many elements.
-			if (++depth <= MAX_DEPTH && ++opened <= MAX_DEPTH + reached) return;
+			if (++depth <= MAX_DEPTH && ++opened <= MAX_DEPTH + reached / 3) return;
 			cutAt = element;
 			throw new RangeError('nested too deeply');
 		},

@@ -36,9 +36,11 @@ const STEPS_PER_CHARACTER = 20;
 class OutOfSteps extends Error {}
 
 function parse(css: string): Container | undefined {
+	// PostCSS takes quadratic time to mend a declaration in which many semicolons are missing.
+	const bounded = css.replace(/[^;{}]+/g, (part) => (part.split(':', 65).length > 64 ? 'x' : part));
 	try {
 		// Otherwise PostCSS would follow a comment to a source map on disk.
-		return parseCss(css, { map: { prev: false } }) as Container;
+		return parseCss(bounded, { map: { prev: false } }) as Container;
 	} catch {
 		return undefined;
 	}

@@ -17,7 +17,7 @@ function inspect(body, tool = plain) {
 const logged = (body) => JSON.stringify(resultForAudit(inspect(body).result, {}, []));
 
 describe('with default settings', () => {
-	it.each<any>([
+	it.each<unknown>([
 		'<td style="font-size:0px"><div style="font-size:13px">Invoice 2031 is due</div></td>',
 		'<div style="font-size:0"> <img src="a.png" alt="Logo">&nbsp;<b style="font:bold 1rem/0 a">Hi</b></div>',
 		'<a title="Ten hidden gems">Rome</a>',
@@ -45,6 +45,11 @@ describe('with default settings', () => {
 		{ credentials: 'MD, PhD', card_number: '**** 4242', password: '', otp: 'enabled' },
 		{ required: ['password', 'email'], properties: { password: { type: 'string' } } },
 		'To reset your password: open Settings',
+		'For a new password: visit https://a.example/b. Lost password: click <a href="/b">here</a>',
+		'Here is the secret: patience.\nPassword:\nRemember',
+		'DB_PASSWORD=\nDB_HOST=db1\npassword:\n  line1: a',
+		'A key file starts with -----BEGIN PRIVATE KEY----- and then has the key. Keep it safe.',
+		{ errors: { password: ['is too short'] } },
 		'const token = await getToken(user)',
 		'password = req.body.password; secret: string;\nPassword: {{password}}',
 		'Your password is incorrect. Authorization: approved by Kim. Cookie: oat and raisin',
@@ -118,7 +123,7 @@ describe('with default settings', () => {
 	});
 
 	const SECRET = 'plum-otter-41';
-	it.each<any>([
+	it.each<unknown>([
 		{ environment: [{ name: 'DB_PASSWORD', value: SECRET }] },
 		{ Parameters: [{ ParameterKey: 'ApiToken', ParameterValue: SECRET }] },
 		{ headers: [['X-Api-Key', SECRET]] },
@@ -130,6 +135,11 @@ describe('with default settings', () => {
 		{ 密码: SECRET },
 		`[{"key":"password","value":"${SECRET}"}]`,
 		`Your password is ${SECRET}.`,
+		`mysql --password ${SECRET}`,
+		`<input value="${SECRET}" type="password">`,
+		'password: plum.otter',
+		{ credentials: 'kim:plum' },
+		`Your new password:\r\n\r\n${SECRET}`,
 		`Temporary password: ${SECRET} (change it soon)`,
 		`<tr><td><b>Password:</b></td>\n<td>${SECRET}</td></tr>`,
 		`<login><password>${SECRET}</password></login>`,
@@ -170,7 +180,7 @@ describe('redact', () => {
 	const record = (n) => JSON.stringify({ n, taxId: '991-22' }, null, 1);
 	const block = (n) => ({ type: 'text', text: record(n) });
 
-	it.each<any>([
+	it.each<unknown>([
 		[[record(1), record(2)]],
 		[[block(1), block(2)]],
 		[{ content: [block(1), block(2)] }],
@@ -191,7 +201,7 @@ describe('redact', () => {
 	});
 	const audited = (args) => auditedProposal({ ok: true, arguments: args } as never, tool);
 
-	it.each<any>([
+	it.each<unknown>([
 		{ person: { SSN: '991-22' } },
 		{ person: { social: '991-22' } },
 		{ person: '{"ssn":"991-22"}' },
