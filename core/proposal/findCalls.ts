@@ -115,7 +115,8 @@ function inText(text: string, place: Place): RawCall[] {
 function inValue(value: Json, place: Place): RawCall[] {
 	if (typeof value === 'string') return inText(value, place);
 	if (Array.isArray(value)) return inList(value, place);
-	return isObject(value) ? inObject(value, place, place.wrapped).calls : [];
+	if (!isObject(value)) return [];
+	return (place.level === 0 ? inItem(value, place) : inObject(value, place, place.wrapped)).calls;
 }
 
 function choose(readings: Reading[]): Reading {

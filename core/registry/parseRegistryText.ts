@@ -17,6 +17,7 @@ const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;
 const MAX_DEPTH = 200;
 const QUOTE_HELP =
 	'Put an expression in single quotes if it starts with ! " [ { or holds ": " or " #". Indent with spaces.';
+const COMMENT_HELP = 'Start a comment with #, and not with // or /*.';
 
 export interface RegistryText {
 	value: Json;
@@ -41,7 +42,7 @@ function helpFor(text: string): string {
 	if (/^\s*```/.test(text)) return 'Remove the lines with ``` around the registry.';
 	if (/(^ *|:)\u00a0/m.test(text))
 		return 'The text has no-break spaces, as a web page gives. Replace them with ordinary ones.';
-	return QUOTE_HELP;
+	return /^[ \t]*\/[/*]/m.test(text) ? COMMENT_HELP : QUOTE_HELP;
 }
 
 type Fail = (offset: number | undefined, problem: string, help?: string) => never;
@@ -53,6 +54,7 @@ function checkNodes(document: Document, fail: Fail): void {
 			const seen = new Set<string>();
 			for (const { key } of items) {
 				if (!isScalar(key)) fail(range?.[0], 'a key must be plain text.', QUOTE_HELP);
+				if (key.type === 'PLAIN' && /^\/[/*]/.test(String(key))) fail(key.range?.[0], COMMENT_HELP);
 				if (seen.has(String(key))) fail(key.range?.[0], `the key "${key}" is given twice.`);
 				seen.add(String(key));
 			}
@@ -88,8 +90,9 @@ export function parseRegistryText(text: string): RegistryText {
 	if (Buffer.byteLength(text) > MAX_REGISTRY_BYTES)
 		throw new ConfigurationError('The registry is larger than 8 MiB.');
 	const lineCounter = new LineCounter();
-	// YAML and JSON allow a lone CR as a line end, and the parser misses it.
-	const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+	// YAML and JSON allow a lone CR as a line end, and the parser misses it. A PDF or a Mac's file
+	// name gives "ü" as two characters, with which a rule would silently never match.
+	const document = parseDocument(text.replace(/\r(?!\n)/g, '\n').normalize('NFC'), {
 		lineCounter,
 		merge: true,
 		prettyErrors: false,
@@ -103,6 +106,7 @@ export function parseRegistryText(text: string): RegistryText {
 	};
 	const [problem] = [...document.errors, ...document.warnings];
 	if (problem) fail(problem.pos[0], `${problem.message}.`, helpFor(text));
+	if (/^\s*\/[/*]/.test(text)) fail(0, COMMENT_HELP);
 	checkNodes(document, fail);
 	try {
 		const value = document.toJS({ maxAliasCount: 100_000 }) as Json;

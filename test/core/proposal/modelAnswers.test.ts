@@ -38,6 +38,7 @@ describe.each(Object.entries(ANSWERS))('%s', (_, answer) => {
 		])) {
 			const item = { ...answer(said), ticket: 9 };
 			expect(outcomes(item)).toEqual(['refund 7771']);
+			expect(outcomes(JSON.stringify(item))).toEqual(['refund 7771']);
 			for (const key of readProposals(item, { limits }).consumedKeys) delete item[key];
 			expect(JSON.stringify(item)).toMatch(/^(?!.*7771).*"ticket":9/);
 		}

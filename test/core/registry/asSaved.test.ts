@@ -34,6 +34,21 @@ describe('what YAML would read as a number', () => {
 	});
 });
 
+test('an accent that was saved apart from its letter matches as one letter', () => {
+	const text =
+		'tools: { act: { input: { type: object, properties: { city: { enum: [Zürich] } } } } }';
+	const { input } = loadRegistry(text.normalize('NFD')).tools.get('act')!;
+	expect(input.check({ city: 'Zürich' }).ok).toBe(true);
+});
+
+test.each([
+	'// Ours\n{"tools":[]}',
+	'[{"name":"a","parameters":{"type":"object",\n// Keep\n"required":["id"]}}]',
+	'[{"name":"a","parameters":{"type":"object", /* Keep */ "required":["id"]}}]',
+])('the comment in %j is named', (text) => {
+	expect(() => loadRegistry(text)).toThrow('Start a comment with #');
+});
+
 describe('a registry file', () => {
 	const OLD = 'tools:\n  pay:\n    max: 500\n    scopes: billing:write\n';
 	const NEW = OLD.replace('500', '50');
