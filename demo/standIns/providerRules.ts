@@ -7,6 +7,7 @@ export interface Definition {
 	name: string;
 	description?: string;
 	parameters?: object;
+	strict?: boolean;
 }
 
 type Part = Record<string, unknown>;
@@ -56,8 +57,19 @@ function geminiPart(part: Part): Faults {
 	];
 }
 
+function strictPart(part: Part): Faults {
+	if (part.type !== 'object') return [!part.type && !part.anyOf && 'strict mode needs a "type"'];
+	const required = (part.required ?? []) as string[];
+	return [
+		part.additionalProperties !== false && 'strict mode needs "additionalProperties": false',
+		Object.keys(fieldsOf(part)).some((name) => !required.includes(name)) &&
+			'strict mode needs every property in "required"',
+	];
+}
+
 const RULES: Record<Provider, (tool: Definition, root: Part, parts: Part[]) => Faults> = {
-	openai: ({ name }, root, parts) => [
+	openai: ({ name, strict }, root, parts) => [
+		...(strict ? parts.flatMap(strictPart) : []),
 		named(name, /^[\w-]{1,64}$/),
 		...topLevel(root, ['oneOf', 'anyOf', 'allOf', 'enum', 'not']),
 		!root.properties && 'the object schema has no "properties"',

@@ -12,6 +12,7 @@ import { fromText, withInputNamed } from '../../core/agent/hostArguments';
 import { argumentNames } from '../../core/agent/misfit';
 import { senderFields } from '../../core/call/triggerSender';
 import { portableTool } from '../../core/contract/exportTools';
+import { forMessageNode } from '../../core/contract/forMessageNode';
 import { messageOf } from '../../core/errors';
 import { isObject, type JsonObject } from '../../core/json';
 import { triggerItems } from '../shared/internals/triggerItems';
@@ -19,7 +20,7 @@ import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { deliveryOf } from './deliveryOf';
 import { hostFor } from './hostFor';
-import { servesMcp, takesText } from './internals/agentRequest';
+import { hostType, servesMcp, takesText } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
 import { setUp, type SetUp } from './setUp';
@@ -91,6 +92,7 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		if (takesText(context) && argumentNames(shown.schema).join() !== 'input') {
 			shown.description += `\nIts input is JSON of this schema: ${JSON.stringify(shown.schema)}`;
 		}
+		shown.schema = forMessageNode(shown.schema, hostType(context));
 		return offeredTool(shown, async (given) => {
 			const args = takesText(context)
 				? fromText(given, tool, registry.sizeLimits)

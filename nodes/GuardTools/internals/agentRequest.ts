@@ -99,8 +99,13 @@ export function useAgentInput(context: NodeContext): INodeExecutionData[] {
 	return items;
 }
 
+/** The type of the node that asks for the tools. */
+export function hostType(context: NodeContext): string {
+	return inputSide(context).parentNode?.type ?? '';
+}
+
 export function servesMcp(context: NodeContext): boolean {
-	return inputSide(context).parentNode?.type.endsWith('.mcpTrigger') ?? false;
+	return hostType(context).endsWith('.mcpTrigger');
 }
 
 /** These kinds of AI Agent 1 show a model no schema, and give a tool whatever text it wrote. */
