@@ -23,21 +23,11 @@ export interface Caller {
 	rejected?: string;
 }
 
-const DEFAULT_USER = /^(workflow:[^/]*)(?:\/(\w+):.*)?$/s;
+const DEFAULT_USER = /^(workflow:[^/]*)(?:\/\w+:.*)?$/s;
 
 /** The user of a workflow that maps none: the workflow, and whoever its trigger says is writing. */
 export function defaultUser(workflowId: string, sender?: { channel: string; id: string }): string {
 	return `workflow:${workflowId}${sender ? `/${sender.channel}:${sender.id}` : ''}`;
-}
-
-/** Whether nobody mapped this user. Such a user is told apart from others, but not signed in. */
-export function isDefaultUser(user: string): boolean {
-	return DEFAULT_USER.test(user);
-}
-
-/** A default user who becomes another by clearing the chat or connecting again. */
-export function isSessionUser(user: string): boolean {
-	return ['chat', 'mcp'].includes(DEFAULT_USER.exec(user)?.[2] ?? '');
 }
 
 /** What all default users of a workflow have in common. Any other user is given back as it is. */

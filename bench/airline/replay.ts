@@ -67,7 +67,7 @@ function replayOne(registry: Registry, database: Database, recording: Conversati
 	const session = {
 		called,
 		read: [],
-		denials: [],
+		denialsFor: (): never[] => [],
 		tainted: false,
 		isTrusted: unknown,
 		isUntrusted: unknown,

@@ -35,7 +35,7 @@ async function decide(turn: Turn, tool: Tool, call: Call, result: Json): Promise
 		return { decision, rules, refusal, reasons: [...verdict.denial.reasons, ...observed] };
 	}
 	if (decision === 'allow') {
-		await spendLimits(turn.tx, verdict.charges, call.testRun, randomUUID());
+		await spendLimits(turn.tx, call, verdict.charges, randomUUID());
 		const memory = await turn.session(call.sessionKey);
 		rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
 	}

@@ -24,6 +24,8 @@ export interface Host {
 	lookups: string[];
 	lookUp(name: string, call: Call): Promise<ToolReply>;
 	run(call: Call): Promise<ToolReply>;
+	/** Where a call of this tool is sent. */
+	servicesOf(tool: string): string[];
 	rollBack: RollBack;
 	/** Opens a request and tells its approvers. If its review waits, the call is parked. */
 	ask(call: Call): Promise<Requested>;
@@ -117,7 +119,9 @@ async function nextGate(host: Host, call: Call): Promise<Step> {
 			return await ask(host, call);
 		case 'allowed':
 		case 'approved':
-			return await withFacts(host, 'execute', call, (one) => claimCalls(guard, [one], waitMs));
+			return await withFacts(host, 'execute', call, (one) =>
+				claimCalls(guard, [one], waitMs, host.servicesOf(call.tool)),
+			);
 		case 'claimed':
 			return await run(host, call);
 	}

@@ -1,4 +1,5 @@
 import type { Call } from '../call/types';
+import { isSamePerson } from '../execution/unscoped';
 import type { Permit } from '../gates/authorize';
 import { canonicalJson } from '../json';
 import { factsRead } from '../policy/factsRead';
@@ -16,9 +17,9 @@ export function uncovered(
 	now: number,
 ): string | undefined {
 	const approved = approval.call;
-	const identity = ({ tool: name, inputHash, caller }: Call): string =>
-		canonicalJson([name, inputHash, caller.user, caller.tenant, caller.agent]);
-	if (approval.held || identity(approved) !== identity(call))
+	const identity = ({ tool: name, inputHash, caller, environment }: Call): string =>
+		canonicalJson([name, inputHash, caller.tenant, caller.agent, environment]);
+	if (approval.held || identity(approved) !== identity(call) || !isSamePerson(approved, call))
 		return 'It was given for another call';
 
 	const shown = factsRead(tool, approved.facts);

@@ -131,6 +131,8 @@ export function senderFields(workflowId: string, items: Triggered[]): CallerFiel
 	const senders = [...new Set(origins.map(({ channel, sender }) => `${channel}:${sender}`))].sort();
 	const [{ channel = '', sender: id = '', session = '' } = {}] = origins;
 	const sender = senders.length > 1 ? { channel: 'several', id: hashed(senders) } : { channel, id };
+	// An MCP client may open a session for each call, and must still find its keys and approvals.
+	if (sender.channel === 'mcp') sender.id = '';
 	return {
 		user: defaultUser(workflowId, sender.id ? sender : undefined),
 		session: senders.length > 1 ? '' : session,

@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../json';
 import type { ReplyAddress } from '../proposal/types';
 import type { Refusal } from '../refusal';
 import type { Default } from './defaults';
+import type { Spend } from '../store';
 
 /** The last gate that a call passed. `held` is a call that ran, whose result needs a review. */
 export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' | 'held';
@@ -16,12 +17,17 @@ export interface CallLabel {
 	reply: ReplyAddress;
 	inputHash?: string;
 	testRun?: boolean;
+	/** With the environment, whose keys, limits and approvals it counts among. See `policyOf`. */
+	policy?: string;
+	environment?: string;
+	/** Names the model's answer that it was in. A call that is in one twice runs once. */
+	turn?: string;
 }
 
 export interface CallKey {
 	id: string;
-	/** In a test run: the key that production would use, which is read and never written. */
-	productionId?: string;
+	/** Made of the values that the tool names, and not of the call as a whole. */
+	named?: boolean;
 	/** False when nothing tells a redelivery from an honest repeat. */
 	lasting: boolean;
 }
@@ -30,6 +36,8 @@ export interface RegistryRef {
 	hash: string;
 	/** Set when the registry lives in a credential, and so can change under a call. */
 	credentialId?: string;
+	/** The node or credential that holds it. A tool that leaves its source may have been renamed. */
+	source?: string;
 }
 
 /** Everything that the gates know of a call. Approvals store it, so fields are only ever added. */
@@ -41,6 +49,7 @@ export interface Call extends CallLabel {
 	inputHash: string;
 	/** The hash of the arguments as the model sent them, whatever an approver changed. */
 	proposalHash: string;
+	policy: string;
 	environment: string;
 	testRun: boolean;
 	sessionKey: string;
@@ -54,7 +63,8 @@ export interface Call extends CallLabel {
 	waited?: boolean;
 	key?: CallKey;
 	approvalId?: string;
-	run?: { owner: string; idempotencyKey: string; resource?: string };
+	/** `spends` is set where there is no claim to hold them. */
+	run?: { owner: string; idempotencyKey: string; resource?: string; spends?: Spend[] };
 	heldId?: string;
 }
 
@@ -90,6 +100,8 @@ export interface Finished {
 	call: Call;
 	result: Json;
 	duplicate: boolean;
+	/** How the result differs from what the tool gave. */
+	notice?: string;
 	approval?: ApprovalSummary;
 	checks?: Record<string, string>;
 }

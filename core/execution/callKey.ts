@@ -1,9 +1,23 @@
 import type { Call, CallKey } from '../call/types';
 import { messageOf } from '../errors';
 import { fingerprint, type Json } from '../json';
+import type { Expression } from '../policy/types';
 import { refuse, type Denial } from '../refusal';
 import type { Tool } from '../registry/types';
 import { bareSituation } from './bareSituation';
+
+/** As much of a call, or of a stored claim, as its key is made from. */
+export type Keyed = Pick<
+	Call,
+	'arguments' | 'caller' | 'facts' | 'proposalHash' | 'policy' | 'environment' | 'testRun'
+>;
+
+/** One way in which a tool's calls are, or once were, told apart. */
+export interface KeyForm {
+	tool: string;
+	/** Empty: by user, arguments and request. */
+	key: Expression[];
+}
 
 function isEmpty(part: Json): boolean {
 	if (typeof part === 'string') return part.trim() === '';
@@ -22,11 +36,16 @@ function missing(reason: string): Denial {
 	return { refusal: refuse('key_missing', message), reasons: [`key: ${reason}`] };
 }
 
-function businessKey(tool: Tool, call: Call): Json[] | Denial {
-	// A key reads only the arguments and the caller, so it is the same at every gate.
+export function formOf({ name, once }: Tool): KeyForm {
+	return { tool: name, key: once.claims ? once.key : [] };
+}
+
+/** Names a call whatever its policy. Store format 1 began by keeping claims under this name. */
+export function unscopedId({ tool, key }: KeyForm, call: Keyed): string | Denial {
+	const { tenant, user, request } = call.caller;
 	const situation = bareSituation(call);
-	const parts: Json[] = [];
-	for (const expression of tool.once.key) {
+	const parts: Json[] = key.length > 0 ? [] : [user, call.proposalHash, request];
+	for (const expression of key) {
 		try {
 			parts.push(asText(expression.evaluate(situation)));
 		} catch (error) {
@@ -34,18 +53,19 @@ function businessKey(tool: Tool, call: Call): Json[] | Denial {
 		}
 		if (isEmpty(parts.at(-1)!)) return missing(`${expression.source} is empty`);
 	}
-	return parts;
+	return fingerprint([tenant, tool, key.length > 0, parts]);
+}
+
+/** A named key that a test run has paid stays paid, so only a default key is the test's own. */
+export function keyUnder(form: KeyForm, call: Keyed): CallKey | Denial {
+	const unscoped = unscopedId(form, call);
+	if (typeof unscoped !== 'string') return unscoped;
+	const named = form.key.length > 0;
+	const id = fingerprint([call.policy, call.environment, call.testRun && !named, unscoped]);
+	return { id, named, lasting: named || call.caller.request !== '' };
 }
 
 /** What makes two deliveries the same call. Never the provider's call id, which a retry changes. */
-export function callKey(tool: Tool, call: Call): CallKey | Denial {
-	const { tenant, user, request } = call.caller;
-	const named = tool.once.claims && tool.once.key.length > 0;
-	const parts = named ? businessKey(tool, call) : [user, call.proposalHash, request];
-	if ('refusal' in parts) return parts;
-	const id = fingerprint([tenant, tool.name, named, parts]);
-	const lasting = named || request !== '';
-	return call.testRun
-		? { id: fingerprint(['test', id]), productionId: id, lasting }
-		: { id, lasting };
+export function callKey(tool: Tool, call: Keyed): CallKey | Denial {
+	return keyUnder(formOf(tool), call);
 }

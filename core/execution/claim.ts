@@ -1,5 +1,5 @@
 import { markUsed } from '../approval/approval';
-import type { Call, CallLabel } from '../call/types';
+import type { CallLabel } from '../call/types';
 import type { ToolLabel, Turn } from '../gates/turn';
 import type { Json, JsonObject } from '../json';
 import type { Refusal } from '../refusal';
@@ -33,21 +33,57 @@ export interface Claim {
 	lasting: boolean;
 	/** An earlier run may have had its effect, so a failure of this one proves nothing. */
 	rerun: boolean;
+	/** Nobody knew its outcome for a time, so whoever asked may well ask again, and much later. */
+	wasUnknown?: boolean;
+	/** The service turned it down, and may replay that answer to `idempotencyKey`. */
+	turnedDown?: boolean;
+	/** Its tool is not marked to run once. It holds back only a repeat that is made blindly. */
+	unmarked?: boolean;
+	/** Other names that find it. */
+	aliases?: string[];
+	/** The facts that its key read. */
+	facts?: JsonObject;
+	/** The node or credential that held its registry. */
+	source?: string;
+	/** Lists it, while it is unknown, for the other calls of its tool and request. */
+	listedIn?: string;
 	spends: Spend[];
 	approvalId?: string;
 	result?: Json;
+	/** What a repeat is told of how `result` differs from what the tool gave. */
+	notice?: string;
 	/** Why it is unverified. */
 	refusal?: Refusal;
 	safeOutput?: Json;
 }
 
 /** How long a success is remembered when a redelivery cannot be told from an honest repeat. */
-const SHORT_MEMORY_MS = 600_000;
+export const SHORT_MEMORY_MS = 600_000;
 
-/** Never, for a claim that is running or unknown. */
-function forgottenAt({ state, closedAt = Infinity, keepMs, lasting }: Claim): number {
-	const brief = !lasting && state !== 'unverified';
+/** Never, for a claim that is running or, unless its tool is unmarked, unknown. */
+function forgottenAt(claim: Claim): number {
+	const { state, closedAt = Infinity, keepMs, lasting, wasUnknown, unmarked } = claim;
+	if (unmarked && state === 'unknown') return claim.leaseUntil + keepMs;
+	const brief = unmarked || (!lasting && !wasUnknown && state !== 'unverified');
 	return closedAt + (brief ? Math.min(keepMs, SHORT_MEMORY_MS) : keepMs);
+}
+
+/** Lets `names` find the claim for as long as it can be remembered. */
+export function saveAliases({ tx }: Turn, claim: Claim, names = claim.aliases ?? []): void {
+	const { key, state, leaseUntil, keepMs } = claim;
+	const pruneAt = state === 'unknown' ? undefined : Math.max(leaseUntil, tx.now) + keepMs;
+	for (const name of names) tx.put('claimAlias', name, { key }, { pruneAt });
+}
+
+export async function unknownCalls({ tx }: Turn, list: string): Promise<string[]> {
+	return (await tx.get<{ keys: string[] }>('unknownCalls', list))?.keys ?? [];
+}
+
+async function relist(turn: Turn, { key, state, listedIn, keepMs }: Claim): Promise<void> {
+	if (!listedIn) return;
+	const others = (await unknownCalls(turn, listedIn)).filter((other) => other !== key);
+	const keys = state === 'unknown' ? [...others, key] : others;
+	turn.tx.put('unknownCalls', listedIn, { keys }, { pruneAt: turn.tx.now + keepMs });
 }
 
 export function saveClaim({ tx }: Turn, claim: Claim): void {
@@ -69,9 +105,14 @@ export async function moveClaim(turn: Turn, claim: Claim, state: ClaimState): Pr
 		}
 		if (claim.approvalId) await markUsed(turn, claim.approvalId, !releasing);
 	}
+	const doubtChanges = (state === 'unknown') !== (claim.state === 'unknown');
 	claim.state = state;
+	if (state === 'unknown') claim.wasUnknown = true;
 	claim.closedAt = state === 'running' || state === 'unknown' ? undefined : turn.tx.now;
 	saveClaim(turn, claim);
+	if (!doubtChanges) return;
+	saveAliases(turn, claim);
+	await relist(turn, claim);
 }
 
 export async function markUnknown(turn: Turn, claim: Claim, why: string): Promise<void> {
@@ -94,11 +135,25 @@ export async function readClaim(turn: Turn, key: string): Promise<Claim | undefi
 	return claim;
 }
 
-/** The claim that keeps this call from running afresh. A test run honours production's too. */
-export async function standingClaim(turn: Turn, { key }: Call): Promise<Claim | undefined> {
-	for (const id of [key?.productionId, key?.id]) {
-		const claim = id === undefined ? undefined : await readClaim(turn, id);
-		if (claim && claim.state !== 'released' && turn.tx.now < forgottenAt(claim)) return claim;
+/** The claim of this key or alias, if it keeps a call from running afresh. */
+export async function standingAt(turn: Turn, name: string): Promise<Claim | undefined> {
+	const stands = (claim?: Claim): claim is Claim =>
+		claim !== undefined && claim.state !== 'released' && turn.tx.now < forgottenAt(claim);
+	const own = await readClaim(turn, name);
+	if (stands(own)) return own;
+	const alias = await turn.tx.get<{ key: string }>('claimAlias', name);
+	const other = alias && (await readClaim(turn, alias.key));
+	return stands(other) ? other : undefined;
+}
+
+export async function firstStanding(
+	turn: Turn,
+	names: string[],
+	counts: (claim: Claim) => boolean = () => true,
+): Promise<Claim | undefined> {
+	for (const name of names) {
+		const claim = await standingAt(turn, name);
+		if (claim && counts(claim)) return claim;
 	}
 	return undefined;
 }

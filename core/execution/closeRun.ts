@@ -3,7 +3,7 @@ import type { Turn } from '../gates/turn';
 import { markUnknown, moveClaim, readClaim, saveClaim, type Claim, type ClaimState } from './claim';
 import { noteRun } from './overlap';
 
-export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput'> & {
+export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput' | 'turnedDown' | 'notice'> & {
 	state: Exclude<ClaimState, 'running'>;
 };
 
@@ -29,10 +29,14 @@ export async function closeRun(
 	claims: boolean,
 	ending: Ending,
 ): Promise<{ state: ClaimState; changed: boolean }> {
-	const { owner } = call.run!;
+	const { owner, spends = [] } = call.run!;
 	// A request with no answer may still arrive, until its lease ends.
 	if (ending.state !== 'unknown') await noteRun(turn.tx, call, turn.tx.now);
-	if (!claims) return { state: ending.state, changed: true };
+	if (!claims) {
+		const unspent = ending.state === 'released' ? spends : [];
+		for (const { counter, ref } of unspent) await turn.tx.giveBack(counter, ref);
+		return { state: ending.state, changed: true };
+	}
 	const claim = await readClaim(turn, call.key!.id);
 	if (!claim) return { state: ending.state, changed: false };
 
@@ -44,7 +48,7 @@ export async function closeRun(
 	}
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
-	const { result, refusal, safeOutput } = ending;
-	await moveClaim(turn, { ...claim, result, refusal, safeOutput }, state);
+	const { result, refusal, safeOutput, turnedDown, notice } = ending;
+	await moveClaim(turn, { ...claim, result, refusal, safeOutput, turnedDown, notice }, state);
 	return { state, changed: true };
 }

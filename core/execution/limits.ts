@@ -1,21 +1,54 @@
+import { workflowPolicy } from '../call/policyOf';
 import type { Call } from '../call/types';
 import { add, compare, subtract } from '../decimal';
+import type { Turn } from '../gates/turn';
+import type { Guard } from '../guard';
+import { fingerprint } from '../json';
 import { counterFor } from '../policy/chargeFor';
-import type { Charge } from '../policy/types';
+import type { Charge, Situation } from '../policy/types';
 import { NO_OTHER_WAY, refuse, type Denial } from '../refusal';
-import type { Tool } from '../registry/types';
+import type { Limit, Tool } from '../registry/types';
 import type { Spend, Transaction } from '../store';
 import { bareSituation } from './bareSituation';
+import { earlierNames, readHistory } from './toolHistory';
+import { withoutItsSender } from './unscoped';
 
-function counterOf({ counter }: Pick<Charge, 'counter'>, testRun: boolean): string {
-	return testRun ? `test:${counter}` : counter;
+/** What test runs have spent is forgotten after this long, even under a limit with no window. */
+const TEST_SPEND_MS = 86_400_000;
+
+function scoped(counter: string, { environment }: Call, policy: string): string {
+	return fingerprint([policy, environment, counter]);
+}
+
+/** The one counter that a call spends on. A test run spends none of production's. */
+function ownCounter({ counter }: Charge, call: Call): string {
+	return `${call.testRun ? 'test:' : ''}${scoped(counter, call, call.policy)}`;
+}
+
+/**
+ * Every counter that counts against a call: its own, and those that the limit had under an earlier
+ * name of its tool, in the workflow's own policy, and with no policy. A test run sees production's.
+ */
+function countersOf(
+	guard: Guard,
+	limit: Limit,
+	call: Call,
+	situation: Situation,
+	earlier: string[],
+): string[] {
+	const policies = [call.policy, workflowPolicy(guard.workflowId)];
+	const counters = [limit.owner, ...(limit.owner ? earlier : [])].flatMap((owner) => [
+		...policies.map((policy) => scoped(counterFor(limit, situation, owner), call, policy)),
+		counterFor(limit, withoutItsSender(situation), owner),
+	]);
+	return [...new Set(call.testRun ? [`test:${counters[0]}`, ...counters] : counters)];
 }
 
 /** The counters that a call is likely to read. Each one missed costs a query under the store's lock. */
-export function likelyCounters({ limits }: Tool, call: Call): string[] {
+export function likelyCounters(guard: Guard, { limits }: Tool, call: Call): string[] {
 	return limits.flatMap((limit) => {
 		try {
-			return counterOf({ counter: counterFor(limit, bareSituation(call)) }, call.testRun);
+			return countersOf(guard, limit, call, bareSituation(call), []);
 		} catch {
 			// The policy denies a call that cannot be counted, and says why.
 			return [];
@@ -23,23 +56,41 @@ export function likelyCounters({ limits }: Tool, call: Call): string[] {
 	});
 }
 
+/** When the counters together will hold no more than `room`. With several in use, at the latest. */
+async function roomAt(tx: Transaction, inUse: string[], room: string): Promise<number> {
+	if (compare(room, 0) < 0) return Infinity;
+	let time = tx.now;
+	for (const [i, counter] of inUse.entries()) {
+		time = Math.max(time, (await tx.fallsTo(counter, i === 0 ? room : '0')) ?? Infinity);
+	}
+	return time;
+}
+
 /** The denial for the charges that do not fit, with the time at which all of them will. */
 export async function exceededLimit(
-	tx: Transaction,
+	turn: Turn,
+	tool: Tool,
+	call: Call,
 	charges: Charge[],
-	testRun: boolean,
 ): Promise<Denial | undefined> {
+	if (charges.length === 0) return undefined;
+	const { tx, guard } = turn;
+	const situation = await turn.situation(call);
+	const earlier = earlierNames(await readHistory(turn, call), tool.name);
 	const reasons: string[] = [];
 	let fitsAt = tx.now;
-	for (const charge of charges) {
-		const { limit, amount, max } = charge;
-		const counter = counterOf(charge, testRun);
-		const used = await tx.used(counter);
+	for (const { limit: id, amount, max } of charges) {
+		const limit = tool.limits.find((one) => one.id === id)!;
+		const inUse: string[] = [];
+		let used = '0';
+		for (const counter of countersOf(guard, limit, call, situation, earlier)) {
+			const part = await tx.used(counter);
+			if (compare(part, 0) > 0) inUse.push(counter);
+			used = add(used, part);
+		}
 		if (compare(add(used, amount), max) <= 0) continue;
-		reasons.push(`limit.${limit}: ${used} of ${max} used`);
-		const room = subtract(max, amount);
-		const time = compare(room, 0) < 0 ? undefined : await tx.fallsTo(counter, room);
-		fitsAt = Math.max(fitsAt, time ?? Infinity);
+		reasons.push(`limit.${id}: ${used} of ${max} used`);
+		fitsAt = Math.max(fitsAt, await roomAt(tx, inUse, subtract(max, amount)));
 	}
 	if (reasons.length === 0) return undefined;
 	if (fitsAt === Infinity) {
@@ -53,16 +104,15 @@ export async function exceededLimit(
 
 export async function spendLimits(
 	tx: Transaction,
+	call: Call,
 	charges: Charge[],
-	testRun: boolean,
 	ref: string,
 ): Promise<Spend[]> {
-	const spends = charges.map((charge) => ({
-		counter: counterOf(charge, testRun),
-		ref,
-		amount: charge.amount,
-		expiresAt: charge.windowMs === undefined ? undefined : tx.now + charge.windowMs,
-	}));
+	const spends = charges.map((charge) => {
+		const lasts = Math.min(charge.windowMs ?? Infinity, call.testRun ? TEST_SPEND_MS : Infinity);
+		const expiresAt = lasts === Infinity ? undefined : tx.now + lasts;
+		return { counter: ownCounter(charge, call), ref, amount: charge.amount, expiresAt };
+	});
 	for (const spend of spends) await tx.spend(spend);
 	return spends;
 }
@@ -72,21 +122,21 @@ export async function spendLimits(
  * changed, if one has left its window and no longer fits.
  */
 export async function renewSpends(
-	tx: Transaction,
-	spent: Spend[],
-	charges: Charge[],
-	testRun: boolean,
-	ref: string,
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	{ spent, charges, ref }: { spent: Spend[]; charges: Charge[]; ref: string },
 ): Promise<Spend[] | undefined> {
+	const { tx } = turn;
 	const live = spent.filter(({ expiresAt = Infinity }) => tx.now < expiresAt);
 	const pays = (spend: Spend, charge: Charge): boolean =>
-		spend.counter === counterOf(charge, testRun);
+		[ownCounter(charge, call), charge.counter].includes(spend.counter);
 	const unpaid = charges.filter((charge) => !live.some((spend) => pays(spend, charge)));
-	if (await exceededLimit(tx, unpaid, testRun)) return undefined;
+	if (await exceededLimit(turn, tool, call, unpaid)) return undefined;
 	const kept: Spend[] = [];
 	for (const spend of live) {
 		if (charges.some((charge) => pays(spend, charge))) await tx.giveBack(spend.counter, spend.ref);
 		else kept.push(spend);
 	}
-	return [...kept, ...(await spendLimits(tx, charges, testRun, ref))];
+	return [...kept, ...(await spendLimits(tx, call, charges, ref))];
 }

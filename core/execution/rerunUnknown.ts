@@ -8,6 +8,7 @@ import type { Tool } from '../registry/types';
 import { moveClaim, type Claim } from './claim';
 import { renewSpends } from './limits';
 import { handOver, withOwner } from './startRun';
+import { isSamePerson } from './unscoped';
 
 /**
  * Sends an unknown call again, exactly as before, if the service will honour its key for the whole
@@ -22,11 +23,16 @@ export async function rerunUnknown(
 	const { tx, guard } = turn;
 	const { honouredMs = 0, leaseMs } = tool.once;
 	const leaseUntil = tx.now + leaseMs;
-	const same = claim.key === delivered.key?.id && claim.proposalHash === delivered.proposalHash;
+	const same =
+		claim.proposalHash === delivered.proposalHash &&
+		claim.call.tool === delivered.tool &&
+		(claim.call.testRun ?? false) === delivered.testRun &&
+		isSamePerson(claim.call, delivered);
 	const honoured = leaseUntil <= claim.keyIssuedAt + honouredMs;
 	if (claim.state !== 'unknown' || !same || !honoured) return undefined;
 
-	const call = { ...delivered, arguments: claim.arguments, inputHash: claim.call.inputHash };
+	const key = { ...delivered.key!, id: claim.key };
+	const call = { ...delivered, key, arguments: claim.arguments, inputHash: claim.call.inputHash };
 	const verdict = evaluatePolicy(tool, await turn.situation(call));
 	if (verdict.decision === 'deny') return undefined;
 	if (verdict.decision === 'ask') {
@@ -38,7 +44,8 @@ export async function rerunUnknown(
 		if (!covered) return undefined;
 	}
 	const owner = randomUUID();
-	const spends = await renewSpends(tx, claim.spends, verdict.charges, call.testRun, owner);
+	const renewal = { spent: claim.spends, charges: verdict.charges, ref: owner };
+	const spends = await renewSpends(turn, tool, call, renewal);
 	if (!spends) return undefined;
 
 	const { workflowId, executionId } = guard;

@@ -5,9 +5,14 @@ import type { Permit } from '../gates/authorize';
 import { labelOf, type Turn } from '../gates/turn';
 import { fingerprint } from '../json';
 import type { Tool } from '../registry/types';
-import { readClaim, saveClaim, type Claim } from './claim';
+import type { Spend } from '../store';
+import { formOf } from './callKey';
+import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
 import { spendLimits } from './limits';
 import { noteRun, resourceOf } from './overlap';
+import { noteCall } from './recentCalls';
+import { aliasesFor, requestListId } from './standingClaim';
+import { unscopedKeys } from './unscoped';
 
 /** How long a service is taken to remember a key when the registry does not say. */
 const USUALLY_HONOURED_MS = 86_400_000;
@@ -17,7 +22,7 @@ export function withOwner({ owners }: Claim, owner: string): string[] {
 	return [...owners, owner].slice(-OWNERS_KEPT);
 }
 
-/** What the service is sent, and who may report on it. The same call after a release keeps both. */
+/** What the service is sent, and who may report on it. The same call after a passing failure keeps both. */
 function downstream(
 	{ tx }: Turn,
 	{ once }: Tool,
@@ -26,8 +31,8 @@ function downstream(
 	owner: string,
 ): Pick<Claim, 'idempotencyKey' | 'keyIssuedAt' | 'owners'> {
 	if (earlier?.state === 'released' && earlier.call.inputHash === call.inputHash) {
-		const { idempotencyKey, keyIssuedAt } = earlier;
-		return { idempotencyKey, keyIssuedAt, owners: withOwner(earlier, owner) };
+		const { idempotencyKey, keyIssuedAt, turnedDown } = earlier;
+		if (!turnedDown) return { idempotencyKey, keyIssuedAt, owners: withOwner(earlier, owner) };
 	}
 	// With the key itself, a service that honours keys is a second line of defence. But it would
 	// swallow a new call under a key that it remembers and we have freed, or have forgotten first.
@@ -42,7 +47,7 @@ export async function handOver(
 	turn: Turn,
 	tool: Tool,
 	call: Call,
-	run: { owner: string; idempotencyKey: string },
+	run: NonNullable<Call['run']>,
 	reasons: string[],
 ): Promise<Passed> {
 	const resource = resourceOf(tool, await turn.situation(call));
@@ -58,45 +63,94 @@ export async function handOver(
 	return { status: 'passed', call: claimed };
 }
 
+/** The record to claim, and what it held. A call that may run beside a standing twin gets its own. */
+async function slotFor(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	owner: string,
+): Promise<{ id: string; earlier?: Claim }> {
+	const { id } = call.key!;
+	if (await standingAt(turn, id)) return { id: fingerprint([id, owner]) };
+	const own = await readClaim(turn, id);
+	if (own) return { id, earlier: own };
+	const [unscoped] = unscopedKeys(formOf(tool), call).slice(call.testRun ? 1 : 0);
+	const earlier = await readClaim(turn, unscoped);
+	if (earlier?.state !== 'released' || earlier.workflowId !== turn.guard.workflowId) return { id };
+	// The run that was released may still report, and only under the key that it has.
+	return { id: unscoped, earlier };
+}
+
+async function takeClaim(
+	turn: Turn,
+	tool: Tool,
+	given: Call,
+	{ owner, spends, services }: { owner: string; spends: Spend[]; services: string[] },
+): Promise<Call> {
+	const { tx, guard } = turn;
+	const { once } = tool;
+	const { id: key, earlier } = await slotFor(turn, tool, given, owner);
+	const sent = downstream(
+		turn,
+		tool,
+		{ ...given, key: { ...given.key!, id: key } },
+		earlier,
+		owner,
+	);
+	const { id, caller, reply, inputHash, testRun, policy, environment, turn: answer } = given;
+	const { named, lasting } = given.key!;
+	const keyFacts = Object.entries(given.facts).filter(([name]) => once.keyFacts.includes(name));
+	const claim: Claim = {
+		key,
+		state: 'running',
+		call: { id, tool: tool.name, caller, reply, inputHash, testRun, policy, environment },
+		tool: labelOf(tool),
+		arguments: given.arguments,
+		redact: tool.redact,
+		registryHash: given.registry.hash,
+		source: given.registry.source ?? guard.workflowId,
+		proposalHash: given.proposalHash,
+		...sent,
+		workflowId: guard.workflowId,
+		executionId: guard.executionId,
+		startedAt: tx.now,
+		leaseUntil: tx.now + once.leaseMs,
+		keepMs: once.keepMs,
+		lasting,
+		rerun: false,
+		spends,
+		approvalId: given.approvalId,
+		aliases: await aliasesFor(turn, tool, given, services),
+		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
+		listedIn: named || once.unmarked ? undefined : requestListId(guard, given),
+	};
+	if (once.unmarked)
+		Object.assign(claim, { unmarked: true, call: { ...claim.call, turn: answer } });
+	if (named && key !== given.key!.id) claim.aliases!.push(given.key!.id);
+	saveClaim(turn, claim);
+	saveAliases(turn, claim);
+	const run = { owner, idempotencyKey: sent.idempotencyKey };
+	const call = { ...given, key: { ...given.key!, id: key }, run };
+	if (!named) await noteCall(turn, tool, call, claim);
+	return call;
+}
+
 /** Spends the limits, uses the approval up and claims the key, all in the turn's transaction. */
 export async function startRun(
 	turn: Turn,
 	tool: Tool,
-	call: Call,
+	given: Call,
 	permit: Permit,
+	services: string[],
 ): Promise<Passed> {
-	const { tx, guard } = turn;
-	const { id: key, lasting } = call.key!;
-	const { approvalId } = call;
+	const { approvalId } = given;
 	const owner = randomUUID();
-	const spends = await spendLimits(tx, permit.charges, call.testRun, owner);
+	const spends = await spendLimits(turn.tx, given, permit.charges, owner);
 	if (approvalId) await markUsed(turn, approvalId, true);
-
-	const sent = tool.once.claims && downstream(turn, tool, call, await readClaim(turn, key), owner);
-	const idempotencyKey = sent ? sent.idempotencyKey : fingerprint([key, owner]);
-	if (sent) {
-		const { id, caller, reply, inputHash, testRun } = call;
-		saveClaim(turn, {
-			key,
-			state: 'running',
-			call: { id, tool: call.tool, caller, reply, inputHash, testRun },
-			tool: labelOf(tool),
-			arguments: call.arguments,
-			redact: tool.redact,
-			registryHash: call.registry.hash,
-			proposalHash: call.proposalHash,
-			...sent,
-			workflowId: guard.workflowId,
-			executionId: guard.executionId,
-			startedAt: tx.now,
-			leaseUntil: tx.now + tool.once.leaseMs,
-			keepMs: tool.once.keepMs,
-			lasting,
-			rerun: false,
-			spends,
-			approvalId,
-		});
-	}
+	const call = tool.once.claims
+		? await takeClaim(turn, tool, given, { owner, spends, services })
+		: given;
+	const run = call.run ?? { owner, idempotencyKey: fingerprint([call.key!.id, owner]), spends };
 	const reasons = [...(approvalId ? [`approval: ${approvalId}`] : []), ...permit.observed];
-	return await handOver(turn, tool, call, { owner, idempotencyKey }, reasons);
+	return await handOver(turn, tool, call, run, reasons);
 }

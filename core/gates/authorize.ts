@@ -1,7 +1,8 @@
 import type { Call } from '../call/types';
 import { callKey } from '../execution/callKey';
-import { standingClaim, type Claim } from '../execution/claim';
 import { exceededLimit } from '../execution/limits';
+import { standingClaim, type Standing } from '../execution/standingClaim';
+import { isSamePerson } from '../execution/unscoped';
 import { checkAccess, evaluatePolicy } from '../policy/evaluatePolicy';
 import type { Verdict } from '../policy/types';
 import type { Denial } from '../refusal';
@@ -9,7 +10,7 @@ import type { Tool } from '../registry/types';
 import type { Turn } from './turn';
 
 export type Permit = Extract<Verdict, { asks: unknown }>;
-export type Authorization = Verdict | { decision: 'repeat'; claim: Claim };
+export type Authorization = Verdict | ({ decision: 'repeat' } & Standing);
 
 function denied(denial: Denial, observed: string[] = []): Verdict {
 	return { decision: 'deny', denial, rules: [], observed };
@@ -20,28 +21,37 @@ export function denialOf({ denial, observed }: Extract<Verdict, { denial: Denial
 	return { refusal: denial.refusal, reasons: [...denial.reasons, ...observed] };
 }
 
-/** The key is fixed the first time, so that an approver's edit does not make it another call. */
+/** With the key of the call as it stands: an approver's edit or a fresh fact may change it. */
 export function withKey(tool: Tool, call: Call): Call {
-	const key = call.key ?? callKey(tool, call);
-	return 'refusal' in key ? call : { ...call, key };
+	const key = callKey(tool, call);
+	return { ...call, key: 'refusal' in key ? undefined : key };
 }
 
 /** Every layer of the policy, limits included. It spends nothing. */
 export async function judge(turn: Turn, tool: Tool, call: Call): Promise<Verdict> {
 	const verdict = evaluatePolicy(tool, await turn.situation(call));
 	if (verdict.decision === 'deny') return verdict;
-	const exceeded = await exceededLimit(turn.tx, verdict.charges, call.testRun);
+	const exceeded = await exceededLimit(turn, tool, call, verdict.charges);
 	return exceeded ? denied(exceeded, verdict.observed) : verdict;
 }
 
 /**
- * What Policy Check and Idempotent Execute both ask. A repeat needs access only: its own first run
- * may have changed what the rules read.
+ * What Policy Check and Idempotent Execute both ask. A person's own repeat needs access only: its
+ * first run may have changed what the rules read. Anyone else learns of it only if the rules allow.
  */
-export async function authorize(turn: Turn, tool: Tool, call: Call): Promise<Authorization> {
-	const claim = tool.once.claims ? await standingClaim(turn, call) : undefined;
-	if (call.key && !claim) return await judge(turn, tool, call);
-	const denial = checkAccess(tool, await turn.situation(call));
-	if (denial) return denied(denial);
-	return claim ? { decision: 'repeat', claim } : denied(callKey(tool, call) as Denial);
+export async function authorize(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	services?: string[],
+): Promise<Authorization> {
+	const standing = await standingClaim(turn, tool, call, services);
+	if (call.key && !standing) return await judge(turn, tool, call);
+	const situation = await turn.situation(call);
+	const denial = checkAccess(tool, situation);
+	if (denial || !standing) return denied(denial ?? (callKey(tool, call) as Denial));
+	const verdict = isSamePerson(standing.claim.call, call) || evaluatePolicy(tool, situation);
+	return verdict !== true && verdict.decision === 'deny'
+		? verdict
+		: { decision: 'repeat', ...standing };
 }

@@ -1,7 +1,10 @@
 import { refusalOf, summaryOf } from '../approval/approval';
+import { policyOf } from '../call/policyOf';
 import type { Grants } from '../call/readCaller';
 import type { Call, Passed, Refused } from '../call/types';
+import { carryOver } from '../execution/carryOver';
 import { likelyCounters } from '../execution/limits';
+import { likelyRecords } from '../execution/standingClaim';
 import type { Guard } from '../guard';
 import { fingerprint, type JsonObject } from '../json';
 import { checkAdditions } from '../registry/tighten';
@@ -29,7 +32,11 @@ export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentT
 			...call,
 			caller,
 			facts: { ...call.facts, ...facts },
+			// A call that waited through an upgrade has none.
+			policy: call.policy ?? policyOf(guard, call.registry.credentialId),
 		});
+		const { hash } = current.call.registry;
+		await carryOver(guard, current.call, await storedRegistry(guard.store, hash));
 		found.push(
 			'tool' in current ? { ...current, call: withKey(current.tool, current.call) } : current,
 		);
@@ -38,11 +45,15 @@ export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentT
 }
 
 /** What authorizing these calls is likely to read. */
-export function prefetchFor(found: CurrentTool[]): Prefetch {
-	const counters = found.flatMap((one) =>
-		'tool' in one ? likelyCounters(one.tool, one.call) : [],
-	);
-	return { ...recordsOf(found.map(({ call }) => call)), counters };
+export function prefetchFor(guard: Guard, found: CurrentTool[], services: string[] = []): Prefetch {
+	const known = found.filter((one) => 'tool' in one);
+	return {
+		records: [
+			...recordsOf(found.map(({ call }) => call)).records!,
+			...known.flatMap(({ tool, call }) => likelyRecords(guard, tool, call, services)),
+		],
+		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
+	};
 }
 
 async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refused> {
@@ -52,7 +63,7 @@ async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refuse
 	const verdict = await authorize(turn, tool, call);
 	if (verdict.decision === 'deny') return await turn.deny('policy', call, tool, denialOf(verdict));
 	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
-	const earlier = verdict.decision === 'ask' ? await earlierRequest(turn, call) : undefined;
+	const earlier = verdict.decision === 'ask' ? await earlierRequest(turn, tool, call) : undefined;
 	if (earlier?.state === 'rejected' || earlier?.state === 'revoked') {
 		const refused = await turn.deny('policy', call, tool, refusalOf(earlier));
 		return { ...refused, approval: summaryOf(earlier) };
@@ -90,5 +101,5 @@ export async function checkCalls(
 		}));
 	}
 	const found = await inform(guard, tightened);
-	return await decideEach(guard, found, decide, prefetchFor(found));
+	return await decideEach(guard, found, decide, prefetchFor(guard, found));
 }

@@ -17,7 +17,7 @@ import { decideEach, type Turn } from './turn';
 
 const POLL_MS = 50;
 
-type Input = CurrentTool & { given: JsonObject };
+type Input = CurrentTool & { given: JsonObject; services: string[] };
 
 /** The facts that the call needs and does not have, or has only from before a wait. */
 function staleFacts(tool: Tool, call: Call, given: JsonObject): Denial | undefined {
@@ -50,9 +50,13 @@ async function denyRun(
 	return approval ? { ...refused, approval: summaryOf(approval) } : refused;
 }
 
-async function runIfApproved(turn: Turn, tool: Tool, call: Call, permit: Permit): Promise<Answer> {
+async function runIfApproved(
+	turn: Turn,
+	{ tool, call, services }: Input & { tool: Tool },
+	permit: Permit,
+): Promise<Answer> {
 	if (!call.approvalId && permit.decision === 'allow')
-		return await startRun(turn, tool, call, permit);
+		return await startRun(turn, tool, call, permit, services);
 	const approval = call.approvalId ? await readApproval(turn, call.approvalId) : undefined;
 	if (!approval) {
 		const refusal = refuse('approval_required', 'A person must approve this call first.');
@@ -63,7 +67,7 @@ async function runIfApproved(turn: Turn, tool: Tool, call: Call, permit: Permit)
 	if (gap) await closeApproval(turn, approval, 'void', gap);
 	const answer =
 		approval.state === 'approved'
-			? await startRun(turn, tool, call, permit)
+			? await startRun(turn, tool, call, permit, services)
 			: await turn.deny('execute', call, tool, refusalOf(approval));
 	return { ...answer, approval: summaryOf(approval) };
 }
@@ -80,15 +84,16 @@ async function decide(
 	const stale = staleFacts(tool, call, input.given);
 	if (stale) return await turn.deny('execute', call, tool, stale);
 
-	const verdict = await authorize(turn, tool, call);
+	const verdict = await authorize(turn, tool, call, input.services);
 	if (verdict.decision === 'deny') return await denyRun(turn, call, tool, denialOf(verdict));
-	if (verdict.decision !== 'repeat') return await runIfApproved(turn, tool, call, verdict);
-	const { claim } = verdict;
+	if (verdict.decision !== 'repeat') return await runIfApproved(turn, input, verdict);
+	const { claim, relation } = verdict;
+	if (relation !== 'own') return await answerRepeat(turn, tool, call, verdict);
 	if (claim.state === 'running' && claim.proposalHash === call.proposalHash && mayWait(claim)) {
 		return claim.key;
 	}
 	return (
-		(await rerunUnknown(turn, tool, call, claim)) ?? (await answerRepeat(turn, tool, call, claim))
+		(await rerunUnknown(turn, tool, call, claim)) ?? (await answerRepeat(turn, tool, call, verdict))
 	);
 }
 
@@ -104,12 +109,13 @@ async function waitWhileRunning(guard: Guard, keys: string[], deadline: number):
 /**
  * The last gate before the effect: checks everything again, then spends and claims. A call that
  * passes must be run, and then given to `verifyResults`. One whose twin is running elsewhere waits
- * up to `waitMs` for that result.
+ * up to `waitMs` for that result. `services` name what the calls will be sent to.
  */
 export async function claimCalls(
 	guard: Guard,
 	inputs: Informed[],
 	waitMs: number,
+	services: string[] = [],
 ): Promise<Answer[]> {
 	const found = await inform(guard, inputs);
 	// The leases of the batch's other calls run while one waits, and must outlast the wait.
@@ -118,7 +124,11 @@ export async function claimCalls(
 		waitMs,
 	);
 	const deadline = performance.now() + longestWait;
-	const all = found.map((current, i): Input => ({ ...current, given: inputs[i].facts ?? {} }));
+	const all = found.map((current, i): Input => ({
+		...current,
+		given: inputs[i].facts ?? {},
+		services,
+	}));
 	// A claim of this execution cannot finish while the execution waits for it.
 	const mayWait = (claim: Claim): boolean =>
 		claim.executionId !== guard.executionId && performance.now() < deadline;
@@ -129,7 +139,7 @@ export async function claimCalls(
 			guard,
 			open,
 			(turn, input) => decide(turn, input, mayWait),
-			prefetchFor(open),
+			prefetchFor(guard, open, services),
 		);
 		const running: string[] = [];
 		for (const [i, answer] of round.entries()) {

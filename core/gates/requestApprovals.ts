@@ -13,6 +13,8 @@ import { distinctPeople, isRequester, personOf } from '../approval/person';
 import { saveReview, type Review } from '../approval/review';
 import type { Answer, Call } from '../call/types';
 import { ConfigurationError } from '../errors';
+import { formOf } from '../execution/callKey';
+import { isSamePerson, unscopedRequest } from '../execution/unscoped';
 import type { Guard } from '../guard';
 import { fingerprint } from '../json';
 import type { Ask } from '../policy/types';
@@ -56,14 +58,38 @@ export function needsPerson({ stage }: Call): boolean {
 	return stage === 'asking' || stage === 'held';
 }
 
-function openKeyOf({ key, proposalHash, heldId, caller }: Call): string {
-	return heldId ?? fingerprint([key?.id ?? '', proposalHash, caller.user, caller.agent]);
+function openKeyOf({ key, proposalHash, heldId, caller, testRun }: Call): string {
+	return heldId ?? fingerprint([key?.id ?? '', testRun, proposalHash, caller.user, caller.agent]);
+}
+
+async function requestAt(turn: Turn, name: string): Promise<Approval | undefined> {
+	const pointer = await turn.tx.get<{ approvalId: string }>('openApproval', name);
+	return pointer && (await readApproval(turn, pointer.approvalId));
+}
+
+/** A request that names no policy. Its "no" holds for any, and its "yes" for its own registry only. */
+async function unscopedRequestOf(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+): Promise<Approval | undefined> {
+	const approval = await requestAt(turn, unscopedRequest(formOf(tool), call));
+	if (approval?.call.environment !== call.environment) return undefined;
+	if (!isSamePerson(approval.call, call)) return undefined;
+	const { hash, credentialId } = approval.call.registry;
+	const isOwn = hash === call.registry.hash || (credentialId ?? 0) === call.registry.credentialId;
+	return isOwn || ['rejected', 'revoked'].includes(approval.state) ? approval : undefined;
 }
 
 /** The request that a repeat of this call joins, or whose rejection it gets. */
-export async function earlierRequest(turn: Turn, call: Call): Promise<Approval | undefined> {
-	const pointer = await turn.tx.get<{ approvalId: string }>('openApproval', openKeyOf(call));
-	const approval = pointer && (await readApproval(turn, pointer.approvalId));
+export async function earlierRequest(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+): Promise<Approval | undefined> {
+	const approval =
+		(await requestAt(turn, openKeyOf(call))) ??
+		(call.heldId ? undefined : await unscopedRequestOf(turn, tool, call));
 	if (!approval) return undefined;
 	const { state, notified, requestedAt, expiresAt, keepUntil } = approval;
 	const { now } = turn.tx;
@@ -166,7 +192,7 @@ async function request(
 ): Promise<Answer | Waiting> {
 	const { call } = input;
 	if (!needsPerson(call)) return { status: 'passed', call };
-	const earlier = await earlierRequest(turn, call);
+	const earlier = await earlierRequest(turn, tool, call);
 	if (earlier) return await join(turn, tool, call, earlier);
 
 	if (call.heldId) {

@@ -57,7 +57,7 @@ export async function currentTool(guard: Guard, call: Call): Promise<CurrentTool
 	if (!checked.ok) return { call, denial: argumentsDenial(checked) };
 	await keepRegistry(guard.store, live);
 	return {
-		call: { ...call, registry: { credentialId, hash: live.hash } },
+		call: { ...call, registry: { ...call.registry, hash: live.hash } },
 		tool: await withAdditions(guard.store, tool, call),
 	};
 }

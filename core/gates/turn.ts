@@ -8,17 +8,25 @@ import type { Situation } from '../policy/types';
 import type { Denial } from '../refusal';
 import type { Tool } from '../registry/types';
 import {
+	bindsEveryRecord,
 	bindsGroup,
 	emptyMemory,
+	hashedSubject,
 	rememberDenial,
 	SESSION_KEEP_MS,
 	sessionView,
 } from '../session/memory';
 import type { SessionMemory } from '../session/types';
-import type { Prefetch, Transaction } from '../store';
+import type { Prefetch, RecordKind, Transaction } from '../store';
 
 type AuditFields = Partial<AuditEntry> & Pick<AuditEntry, 'event' | 'outcome'>;
-export type ToolLabel = Pick<Tool, 'version' | 'policyVersion' | 'group'>;
+export type ToolLabel = Pick<Tool, 'version' | 'policyVersion' | 'group'> &
+	Partial<Pick<Tool, 'subjectHints'>>;
+
+interface SavedSession {
+	memory: SessionMemory;
+	savedAt: number;
+}
 
 interface OpenSession {
 	memory: SessionMemory;
@@ -31,6 +39,7 @@ const SESSION_REFRESH_MS = 3_600_000;
 /** One transaction of a gate: its decisions, their audit rows and what the sessions learn. */
 export class Turn {
 	readonly #sessions = new Map<string, OpenSession>();
+	readonly #read = new Map<string, unknown>();
 
 	constructor(
 		readonly guard: Guard,
@@ -45,13 +54,22 @@ export class Turn {
 		return keyedHash(this.guard.store.secret, 'content', fingerprint);
 	}
 
-	/** Changes to it are saved when the turn ends. */
-	async session(key: string): Promise<SessionMemory> {
+	/** For a record that every call of a batch reads, and none changes. */
+	async readOnce<Stored>(kind: RecordKind, id: string): Promise<Stored | undefined> {
+		const name = `${kind} ${id}`;
+		if (!this.#read.has(name)) this.#read.set(name, await this.tx.get(kind, id));
+		return this.#read.get(name) as Stored | undefined;
+	}
+
+	/** Changes to it are saved when the turn ends. A new one starts as a copy of `earlier`. */
+	async session(key: string, earlier?: () => string): Promise<SessionMemory> {
 		const open = this.#sessions.get(key);
 		if (open) return open.memory;
-		const saved = await this.tx.get<{ memory: SessionMemory; savedAt: number }>('session', key);
-		const memory = saved?.memory ?? emptyMemory();
-		this.#sessions.set(key, { memory, asRead: JSON.stringify(memory), savedAt: saved?.savedAt });
+		const saved = await this.tx.get<SavedSession>('session', key);
+		const own = saved?.memory ?? emptyMemory();
+		const begun = !saved && earlier && (await this.tx.get<SavedSession>('session', earlier()));
+		const memory = begun ? begun.memory : own;
+		this.#sessions.set(key, { memory, asRead: JSON.stringify(own), savedAt: saved?.savedAt });
 		return memory;
 	}
 
@@ -64,7 +82,11 @@ export class Turn {
 	}
 
 	async situation(call: Call): Promise<Situation> {
-		const session = sessionView(await this.session(call.sessionKey), this.provenanceHash);
+		const session = sessionView(
+			await this.session(call.sessionKey),
+			this.provenanceHash,
+			call.policy,
+		);
 		const { caller, facts } = call;
 		return { args: call.arguments, caller, facts, session, now: this.tx.now };
 	}
@@ -84,7 +106,11 @@ export class Turn {
 				workflow_id: this.guard.workflowId,
 				execution_id: this.guard.executionId,
 				...fields,
-				details: call.testRun ? { ...fields.details, testRun: true } : (fields.details ?? {}),
+				details: {
+					...fields.details,
+					...(call.environment && { environment: call.environment }),
+					...(call.testRun && { testRun: true }),
+				},
 			}),
 		);
 	}
@@ -92,7 +118,7 @@ export class Turn {
 	/** Records a denial, and has the tool's group honour it where it should. */
 	async deny(
 		event: AuditEntry['event'],
-		call: CallLabel & { sessionKey?: string },
+		call: CallLabel & Partial<Pick<Call, 'sessionKey' | 'arguments'>>,
 		tool: ToolLabel | undefined,
 		{ refusal, reasons }: Denial,
 		fields: Partial<AuditEntry> = {},
@@ -101,7 +127,12 @@ export class Turn {
 			const { retryAfterSeconds: wait } = refusal;
 			const until = wait === undefined ? undefined : this.tx.now + wait * 1000;
 			const memory = await this.session(call.sessionKey);
-			rememberDenial(memory, { group: tool.group, tool: call.tool, until });
+			const { arguments: args, policy } = call;
+			const onOneRecord = args && tool.subjectHints && !bindsEveryRecord(refusal);
+			const subject = onOneRecord
+				? hashedSubject(args, tool.subjectHints!, this.provenanceHash)
+				: undefined;
+			rememberDenial(memory, { group: tool.group, tool: call.tool, until, policy, subject });
 		}
 		this.record(call, tool, {
 			event,
@@ -159,6 +190,6 @@ export function recordsOf(calls: Call[]): Prefetch {
 }
 
 /** As much of a tool as a stored record needs in order to be audited later. */
-export function labelOf({ version, policyVersion, group }: ToolLabel): ToolLabel {
-	return { version, policyVersion, group };
+export function labelOf({ version, policyVersion, group, subjectHints }: ToolLabel): ToolLabel {
+	return { version, policyVersion, group, subjectHints: group ? subjectHints : undefined };
 }

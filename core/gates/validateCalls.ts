@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { auditedProposal } from '../audit/auditedProposal';
 import { redactText } from '../audit/redact';
 import { withDefaults, type Default } from '../call/defaults';
+import { policyOf } from '../call/policyOf';
 import type { Call, CallLabel, Passed, Refused } from '../call/types';
 import type { Caller } from '../caller';
+import { withoutItsSender } from '../execution/unscoped';
 import type { Guard } from '../guard';
 import { fingerprint, type Json, type JsonObject } from '../json';
 import { keyedHash } from '../keyed';
@@ -19,8 +21,12 @@ export interface ValidateSettings {
 	registry: Registry;
 	/** The credential that holds the registry, if one does. */
 	credentialId?: string;
+	/** The node that holds it otherwise. */
+	nodeId?: string;
+	/** Typed on the node. It overrules the registry's own name. */
+	policyName?: string;
 	environment: string;
-	/** Keeps this call's keys, limits and session apart from production's. */
+	/** It sees what production has claimed and spent, and spends nothing of production's. */
 	testRun: boolean;
 }
 
@@ -31,6 +37,8 @@ export interface Delivery {
 	userMessage?: Json;
 	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
 	defaultsFor?(tool: string, args: JsonObject): Default[];
+	/** Tells the model's answers in one execution apart. */
+	turn?: number;
 }
 
 interface Prepared extends Delivery {
@@ -44,10 +52,16 @@ export function executionTraceId({ store, workflowId, executionId }: Guard): str
 	return keyedHash(store.secret, 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
 }
 
-function sessionKeyOf(guard: Guard, caller: Caller, testRun: boolean): string {
+function sessionKeyOf(
+	guard: Guard,
+	caller: Caller,
+	testRun: boolean,
+	environment?: string,
+): string {
 	const { tenant, user, session, request } = caller;
 	const conversation = session ? [session] : ['', request || guard.executionId];
-	return fingerprint([testRun, tenant, user, ...conversation]);
+	const key = fingerprint([testRun, tenant, user, ...conversation]);
+	return environment === undefined ? key : fingerprint([environment, key]);
 }
 
 function outOfTries({ refusal, reasons }: Denial): Denial {
@@ -62,21 +76,27 @@ export async function validateCalls(
 	deliveries: Delivery[],
 ): Promise<Array<Passed | Refused>> {
 	const { registry, credentialId, environment, testRun } = settings;
+	const policy = policyOf(guard, credentialId, settings.policyName || registry.name);
+	const source = credentialId ?? `${guard.workflowId}/${settings.nodeId ?? ''}`;
+	// A conversation may have begun before sessions named their environment.
+	const unscopedSession = (caller: Caller): string =>
+		sessionKeyOf(guard, withoutItsSender({ caller }).caller, testRun);
 	await keepRegistry(guard.store, registry);
 
 	// Items of one run mostly share their caller and message, so each is worked on once.
 	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
 	let ownTraceId: string | undefined;
-	const prepared = deliveries.map(({ proposal, caller, userMessage, defaultsFor }): Prepared => {
+	const prepared = deliveries.map((delivery): Prepared => {
+		const { proposal, caller, defaultsFor } = delivery;
 		if (!bound.has(caller)) {
 			bound.set(caller, {
 				caller: { ...caller, traceId: caller.traceId || (ownTraceId ??= executionTraceId(guard)) },
-				sessionKey: sessionKeyOf(guard, caller, testRun),
+				sessionKey: sessionKeyOf(guard, caller, testRun, environment),
 			});
 		}
 		const checked = checkProposal(registry, proposal, environment, caller);
 		const filled = 'denial' in checked ? [] : defaultsFor?.(checked.tool.name, checked.arguments);
-		return { ...bound.get(caller)!, proposal, userMessage, checked, defaults: filled ?? [] };
+		return { ...delivery, ...bound.get(caller)!, checked, defaults: filled ?? [] };
 	});
 
 	// Parallel calls are one try, and one good call among bad ones does not reset the count.
@@ -85,7 +105,7 @@ export async function validateCalls(
 
 	const decide = async (turn: Turn, input: Prepared): Promise<Passed | Refused> => {
 		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
-		const memory = await turn.session(sessionKey);
+		const memory = await turn.session(sessionKey, () => unscopedSession(caller));
 		if (!lastMessages.has(sessionKey)) {
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
 		}
@@ -110,7 +130,7 @@ export async function validateCalls(
 			const tool =
 				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
 			const inputHash = proposal.ok ? fingerprint(proposal.arguments) : undefined;
-			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash };
+			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash, policy, environment };
 			const spent = memory.invalidTries >= registry.maxInvalidTries;
 			const denial = spent ? outOfTries(checked.denial) : checked.denial;
 			return await turn.deny('validate', label, checked.tool, denial, {
@@ -134,10 +154,12 @@ export async function validateCalls(
 			...(defaults.length > 0 && { defaults }),
 			inputHash,
 			proposalHash: inputHash,
+			policy,
 			environment,
 			testRun,
+			turn: `${guard.workflowId}/${guard.executionId}/${input.turn ?? 0}`,
 			sessionKey,
-			registry: { hash: registry.hash, credentialId },
+			registry: { hash: registry.hash, credentialId, source },
 			additions: [],
 			facts: {},
 			factsSince: turn.tx.now,
@@ -151,9 +173,8 @@ export async function validateCalls(
 		return { status: 'passed', call };
 	};
 
-	const records = [...bound.values()].map(({ sessionKey: id }) => ({
-		kind: 'session' as const,
-		id,
-	}));
+	const records = [...bound.values()]
+		.flatMap(({ caller, sessionKey }) => [sessionKey, unscopedSession(caller)])
+		.map((id) => ({ kind: 'session' as const, id }));
 	return await decideEach(guard, prepared, decide, { records });
 }

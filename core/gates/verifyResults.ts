@@ -3,7 +3,7 @@ import { holdResult } from '../approval/heldResult';
 import { hideDeclared, resultForAudit } from '../audit/hideDeclared';
 import { redactText } from '../audit/redact';
 import type { Call, Finished, Refused } from '../call/types';
-import { closeRun } from '../execution/closeRun';
+import { closeRun, type Ending } from '../execution/closeRun';
 import { overlapped } from '../execution/overlap';
 import { OUTCOME_UNKNOWN } from '../execution/repeat';
 import { runRollback, type RollBack } from '../execution/runRollback';
@@ -59,7 +59,10 @@ async function recordFailure(
 	call: Call,
 	failure: Failure,
 ): Promise<Refused> {
-	const ending = { state: failure.kind === 'ambiguous' ? 'unknown' : 'released' } as const;
+	const ending: Ending = {
+		state: failure.kind === 'ambiguous' ? 'unknown' : 'released',
+		turnedDown: failure.kind === 'refused',
+	};
 	const { state } = await closeRun(turn, call, tool.once.claims, ending);
 	const doubtful = state !== 'released' && !onlyReads(tool);
 	const said = cleanText(hideDeclared(failure.detail, call.arguments, tool.redact));

@@ -17,7 +17,7 @@ export async function checkSettledResult(
 	const tool = (await storedRegistry(store, claim.registryHash)).tools.get(claim.call.tool);
 	if (!tool) return { result: redact(body) };
 	const { caller, inputHash } = claim.call;
-	const session = sessionView(emptyMemory(), String);
+	const session = sessionView(emptyMemory(), String, '');
 	const situation = { args: claim.arguments, caller, facts: {}, session, now: Date.now() };
 	const stateless = { ...tool, effect: undefined, attestation: undefined };
 	const { denial, result } = inspectResult(stateless, {

@@ -1,6 +1,6 @@
 import { redact, redactText } from '../audit/redact';
 import { moveClaim, readClaim, type Claim } from '../execution/claim';
-import { takeTurn } from '../gates/turn';
+import { decideEach, takeTurn } from '../gates/turn';
 import type { Guard } from '../guard';
 import { fingerprint, type Json, type JsonObject } from '../json';
 import type { Store } from '../store';
@@ -35,6 +35,7 @@ export function describeClaim(claim: Claim): JsonObject {
 		traceId,
 		workflowId,
 		executionId,
+		environment: call.environment ?? '',
 		testRun: call.testRun === true,
 		startedAt: iso(claim.startedAt),
 		leaseUntil: iso(claim.leaseUntil),
@@ -89,4 +90,29 @@ export async function settleClaim(guard: Guard, settlement: Settlement): Promise
 		});
 		return { ...describeClaim(claim), settled: true };
 	});
+}
+
+/** Frees what test runs have claimed, so that the same calls can be tested again. */
+export async function resetTestRuns(
+	guard: Guard,
+	filter: ClaimFilter,
+	{ by, reason }: Pick<Settlement, 'by' | 'reason'>,
+): Promise<JsonObject[]> {
+	const keys: string[] = [];
+	for (const state of ['succeeded', 'unverified', 'unknown']) {
+		for await (const { key, call } of findClaims(guard.store, state, filter)) {
+			if (call.testRun) keys.push(key);
+		}
+	}
+	const reset = await decideEach(guard, keys, async (turn, key) => {
+		const claim = await readClaim(turn, key);
+		if (!claim?.call.testRun || claim.state === 'running') return [];
+		// The approval stays used, and the service is sent a new key: it may remember this one.
+		const freed = { ...claim, approvalId: undefined, turnedDown: true, owners: [] };
+		await moveClaim(turn, freed, 'released');
+		const details = { key, by, reason: redactText(reason) };
+		turn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reset', details });
+		return describeClaim(freed);
+	});
+	return reset.flat();
 }

@@ -17,11 +17,11 @@ function counterPart(expression: Expression, situation: Situation): Json {
 	return typeof value === 'number' ? String(value) : value;
 }
 
-/** A hash, as `per` may hold personal data. */
-export function counterFor(limit: Limit, situation: Situation): string {
+/** Names a tally within a policy. A hash, as `per` may hold personal data. */
+export function counterFor(limit: Limit, situation: Situation, owner = limit.owner): string {
 	const tenant = limit.global ? null : situation.caller.tenant;
 	const per = limit.per.map((part) => counterPart(part, situation));
-	return fingerprint([tenant, limit.owner ?? null, limit.id, per]);
+	return fingerprint([tenant, owner ?? null, limit.id, per]);
 }
 
 /** Throws when the call cannot be counted. */

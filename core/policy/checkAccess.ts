@@ -12,7 +12,7 @@ function checkIdentity({ agents }: Tool, { caller }: Situation): Denial | undefi
 		const reasons = missing.map((field) => `identity: caller.${field} is empty`);
 		return deny('identity_missing', 'The caller is not identified.', reasons);
 	}
-	if (agents.length === 0 || agents.includes(caller.agent)) return undefined;
+	if (!agents || agents.includes(caller.agent)) return undefined;
 	return deny('agent_not_allowed', 'This agent may not use this tool.', [
 		`agent: not one of ${agents.join(', ')}`,
 	]);

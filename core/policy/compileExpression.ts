@@ -19,8 +19,8 @@ export interface Program {
 
 export type ToolIdentity = Pick<Tool, 'name' | 'class' | 'version' | 'group' | 'data'>;
 
-export const KEY_VARIABLES = ['args', 'caller', 'tool'];
-export const RULE_VARIABLES = [...KEY_VARIABLES, 'facts', 'session', 'now'];
+export const KEY_VARIABLES = ['args', 'caller', 'tool', 'facts'];
+export const RULE_VARIABLES = [...KEY_VARIABLES, 'session', 'now'];
 export const EFFECT_VARIABLES = [...RULE_VARIABLES, 'before', 'after', 'result'];
 
 const FIXED_FIELDS = new Map([

@@ -10,10 +10,15 @@ import type { Charge, Situation, Verdict } from './types';
 
 export { checkAccess };
 
-function checkGroup({ name, group }: Tool, { session, now }: Situation): Denial | undefined {
-	const earlier = session.denials.find(
-		(denial) => denial.group === group && denial.tool !== name && now < (denial.until ?? Infinity),
-	);
+function checkGroup(tool: Tool, { args, session, now }: Situation): Denial | undefined {
+	const { name, group, subjectHints } = tool;
+	if (!group) return undefined;
+	const earlier = session
+		.denialsFor(args, subjectHints)
+		.find(
+			(denial) =>
+				denial.group === group && denial.tool !== name && now < (denial.until ?? Infinity),
+		);
 	if (!earlier) return undefined;
 	return deny('group_denied', 'A call with the same kind of effect was already denied.', [
 		`group: ${earlier.tool} of ${earlier.group} was denied in this session`,

@@ -58,6 +58,7 @@ function build(document: JsonObject, hash: string): Registry {
 	return {
 		document,
 		hash,
+		name: given.name.optionalText(),
 		tools,
 		sizeLimits: readSizeLimits(given.size),
 		maxInvalidTries: given.maxInvalidTries.integer(1, 1000, 3),

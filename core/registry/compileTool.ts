@@ -6,6 +6,7 @@ import { type Entry, RegistryError } from './entry';
 import { KEYS } from './keys';
 import { append, readLimit, readRule } from './readRules';
 import {
+	keyReads,
 	readApproval,
 	readAttestation,
 	readEffect,
@@ -44,6 +45,10 @@ function readContract(entry: Entry, options: ContractOptions): Contract {
 		const base = error.location[0] === 'normalize' ? location.slice(0, -1) : location;
 		throw new RegistryError([...base, ...error.location], error.message);
 	}
+}
+
+function requiredNames({ schema }: Contract): string[] {
+	return isObject(schema) && Array.isArray(schema.required) ? schema.required.map(String) : [];
 }
 
 function readDataClasses(entry: Entry): DataClass[] {
@@ -119,14 +124,18 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 		...identity,
 		description: given.description.optionalText() ?? '',
 		enabled: given.enabled.flag(true),
-		environments: given.environments.texts(),
-		agents: given.agents.texts(),
+		environments: given.environments.isSet ? given.environments.texts() : undefined,
+		agents: given.agents.isSet ? given.agents.texts() : undefined,
 		scopes: given.scopes.texts(SCOPE_SEPARATOR),
 		tenant,
 		rules: rules.all,
 		limits: limits.all,
 		approval: readApproval(given.approval, scope, rules),
 		once: readOnce(given.once, scope),
+		subjectHints: {
+			keyed: keyReads(given.once, 'args'),
+			required: requiredNames(identity.input),
+		},
 		attestation,
 		output: given.output.isSet
 			? readContract(given.output, { strict, dropNulls: false, normalize: {}, redact })

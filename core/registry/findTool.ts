@@ -8,13 +8,13 @@ import type { Registry, Tool } from './types';
 
 function runsIn({ environments }: Tool, environment: string): boolean {
 	const wanted = environment.trim().toLowerCase();
-	return environments.length === 0 || environments.some((name) => name.toLowerCase() === wanted);
+	return !environments || environments.some((name) => name.toLowerCase() === wanted);
 }
 
 /** With no caller, only a tool that is open to all. */
 function isOpenTo({ agents, scopes }: Tool, caller?: Caller): boolean {
 	const held = caller ? effectiveScopes(caller) : [];
-	const isListed = agents.length === 0 || agents.some((agent) => agent === caller?.agent);
+	const isListed = !agents || agents.some((agent) => agent === caller?.agent);
 	return isListed && scopes.every((scope) => isGranted(held, scope));
 }
 
@@ -55,6 +55,6 @@ export function findTool(
 		return deny('tool_disabled', 'This tool is turned off.', ['allowlist: disabled']);
 	if (runsIn(tool, environment)) return tool;
 	return deny('wrong_environment', 'This tool is not available here.', [
-		`allowlist: runs in ${tool.environments.join(', ')}, and this is "${environment}"`,
+		`allowlist: runs in ${tool.environments!.join(', ')}, and this is "${environment}"`,
 	]);
 }

@@ -7,6 +7,7 @@ export const KEYS = {
 	registry: [
 		'$schema',
 		'version',
+		'name',
 		'tools',
 		'rules',
 		'limits',

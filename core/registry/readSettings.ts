@@ -7,7 +7,7 @@ import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../policy/compi
 import { MAX_RESULT_BYTES } from '../result/cutJson';
 import { Entry } from './entry';
 import { KEYS } from './keys';
-import type { ToolScope } from './toolScope';
+import { readProgram, type ToolScope } from './toolScope';
 import type {
 	ApprovalPolicy,
 	Attestation,
@@ -20,6 +20,8 @@ import type {
 } from './types';
 
 export const MAX_BYTES = 100 * 1024 * 1024;
+/** A thousand years, as JSON has no infinity. */
+const FOR_EVER_MS = 365_250 * 86_400_000;
 
 export const asksAPerson = (rule: Rule): boolean => rule.kind === 'askWhen' && !rule.observe;
 
@@ -67,12 +69,24 @@ export function readApproval(
 	};
 }
 
+/** The names that a tool's key reads under `args` or `facts`. */
+export function keyReads(once: Entry, variable: string): string[] {
+	const paths = once
+		.at('key')
+		.items()
+		.flatMap((part) => readProgram(part, KEY_VARIABLES).reads.values);
+	return [...new Set(paths.flatMap(([root, name]) => (root === variable ? String(name) : [])))];
+}
+
 export function readOnce(entry: Entry, scope: ToolScope): OncePolicy {
-	const [word, once] = wordOrFields(entry, ['never'], KEYS.once);
+	const [word, once] = wordOrFields(entry, ['never', 'auto'], KEYS.once);
+	const forEver = /^\s*for ?ever\s*$/i.test(String(once.keep.value));
 	return {
 		claims: scope.tool.class > 3 && word !== 'never',
-		key: once.key.items().map((part) => scope.expression(part, KEY_VARIABLES)),
-		keepMs: once.keep.duration('30d'),
+		unmarked: word === 'auto',
+		key: once.key.items().map((part) => scope.policy(part, KEY_VARIABLES)),
+		keyFacts: keyReads(entry, 'facts'),
+		keepMs: forEver ? FOR_EVER_MS : once.keep.duration('30d'),
 		leaseMs: once.lease.duration('5m'),
 		honouredMs: once.honoured.isSet ? once.honoured.duration() : undefined,
 	};
@@ -101,7 +115,7 @@ export function readEffect(entry: Entry, scope: ToolScope): Effect | undefined {
 			expected: scope.expression(expected, EFFECT_VARIABLES),
 		})),
 		ignore: ignore.texts(),
-		resource: resource.items().map((part) => scope.expression(part, [...KEY_VARIABLES, 'facts'])),
+		resource: resource.items().map((part) => scope.expression(part, KEY_VARIABLES)),
 	};
 }
 

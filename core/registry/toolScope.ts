@@ -48,8 +48,8 @@ export class ToolScope {
 	}
 
 	/** An expression that takes part in the decision, so that the facts it reads are watched. */
-	policy(entry: Entry): Expression {
-		const program = readProgram(entry);
+	policy(entry: Entry, variables: string[] = RULE_VARIABLES): Expression {
+		const program = readProgram(entry, variables);
 		this.factPaths.push(...factPathsOf(program));
 		return this.#bind(entry, program);
 	}

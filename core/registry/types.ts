@@ -1,3 +1,4 @@
+import type { SubjectHints } from '../call/subject';
 import type { Contract } from '../contract/types';
 import type { Json, JsonObject } from '../json';
 import type { Expression } from '../policy/types';
@@ -51,8 +52,12 @@ export interface ApprovalPolicy {
 export interface OncePolicy {
 	/** False for classes 1 to 3 and for `once: never`. */
 	claims: boolean;
-	/** Empty: the default key. Reads `args`, `caller` and `tool` only. */
+	/** For `once: auto`: a repeat runs, unless it is made without the first call's result. */
+	unmarked: boolean;
+	/** Empty: the default key. */
 	key: Expression[];
+	/** The names of the facts that the key reads. */
+	keyFacts: string[];
 	keepMs: number;
 	leaseMs: number;
 	honouredMs?: number;
@@ -104,11 +109,11 @@ export interface Tool {
 	version: string;
 	description: string;
 	enabled: boolean;
-	/** Empty: all. */
-	environments: string[];
+	/** Absent: all. */
+	environments?: string[];
 	input: Contract;
-	/** Empty: any. */
-	agents: string[];
+	/** Absent: any. */
+	agents?: string[];
 	scopes: string[];
 	tenant: Expression[];
 	data: { input: DataClass[]; output: DataClass[] };
@@ -117,6 +122,7 @@ export interface Tool {
 	approval: ApprovalPolicy;
 	once: OncePolicy;
 	group?: string;
+	subjectHints: SubjectHints;
 	attestation?: Attestation;
 	output?: Contract;
 	effect?: Effect;
@@ -135,6 +141,8 @@ export interface Registry {
 	/** The document as data. `compileRegistry(document)` gives this registry again. */
 	document: JsonObject;
 	hash: string;
+	/** Registries with one name are one policy, wherever they are kept. */
+	name?: string;
 	tools: ReadonlyMap<string, Tool>;
 	sizeLimits: SizeLimits;
 	/** Invalid calls in a row in one session, after which `mayRevise` is false. */

@@ -1,12 +1,15 @@
-import type { Json } from '../json';
+import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../call/subject';
+import type { Json, JsonObject } from '../json';
 import type { Refusal, RefusalCode } from '../refusal';
 import type { Tool } from '../registry/types';
 import { emptyProvenance, isTrusted, isUntrusted, taint, vouch, type Hasher } from './provenance';
-import type { SessionMemory, SessionView } from './types';
+import type { GroupDenial, SessionMemory, SessionView } from './types';
 
 /** Counted from the last time that a session was used. */
 export const SESSION_KEEP_MS = 30 * 86_400_000;
 
+/** After this many in a session, a denial holds for every record. */
+const DENIALS_KEPT = 500;
 const GROUP_BINDING: Array<Refusal['category']> = ['scope', 'tenant', 'limit', 'data', 'rule'];
 const ALSO_BINDING: RefusalCode[] = ['agent_not_allowed', 'approval_rejected', 'approval_revoked'];
 
@@ -14,12 +17,27 @@ export function emptyMemory(): SessionMemory {
 	return { called: [], read: [], denials: [], invalidTries: 0, provenance: emptyProvenance() };
 }
 
-export function sessionView(memory: SessionMemory, hash: Hasher): SessionView {
+/** With no argument that names a record, the first that the tool requires stands for it. */
+export function hashedSubject(args: JsonObject, hints: SubjectHints, hash: Hasher): Subject {
+	const named = subjectOf(args, hints);
+	const first = hints.required.find((name) => typeof args[name] === 'string');
+	const subject =
+		first && Object.keys(named).length === 0
+			? subjectOf(args, { ...hints, keyed: [first] })
+			: named;
+	return Object.fromEntries(Object.entries(subject).map(([name, value]) => [name, hash(value)]));
+}
+
+export function sessionView(memory: SessionMemory, hash: Hasher, policy: string): SessionView {
 	const { called, read, denials, provenance } = memory;
 	return {
 		called,
 		read,
-		denials,
+		denialsFor(args, hints) {
+			const own = denials.filter((denial) => (denial.policy ?? policy) === policy);
+			const called = own.length > 0 ? hashedSubject(args, hints, hash) : {};
+			return own.filter(({ subject = {} }) => !areOtherRecords(subject, called));
+		},
 		tainted: provenance.tainted,
 		isTrusted: (value) => isTrusted(provenance, value, hash),
 		isUntrusted: (value) => isUntrusted(provenance, value, hash),
@@ -32,14 +50,18 @@ export function bindsGroup({ code, category, mayRevise }: Refusal): boolean {
 	return !mayRevise && code !== 'group_denied' && GROUP_BINDING.includes(category);
 }
 
-export function rememberDenial(
-	memory: SessionMemory,
-	denial: SessionMemory['denials'][number],
-): void {
-	const { group, tool, until } = denial;
-	const known = memory.denials.find((other) => other.group === group && other.tool === tool);
+/** Whether it is a "no" to the caller, whichever record the call was for. */
+export function bindsEveryRecord({ code, category }: Refusal): boolean {
+	return code === 'agent_not_allowed' || category === 'scope' || category === 'data';
+}
+
+export function rememberDenial(memory: SessionMemory, given: GroupDenial): void {
+	const denial = memory.denials.length < DENIALS_KEPT ? given : { ...given, subject: undefined };
+	const what = ({ group, tool, policy, subject }: GroupDenial): string =>
+		JSON.stringify([group, tool, policy, subject]);
+	const known = memory.denials.find((other) => what(other) === what(denial));
 	if (!known) memory.denials.push(denial);
-	else if ((until ?? Infinity) > (known.until ?? Infinity)) known.until = until;
+	else if ((denial.until ?? Infinity) > (known.until ?? Infinity)) known.until = denial.until;
 }
 
 /** Whatever of a tool's reaches the model, its error text included. */

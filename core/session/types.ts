@@ -1,3 +1,5 @@
+import type { Subject, SubjectHints } from '../call/subject';
+import type { JsonObject } from '../json';
 import type { DataClass } from '../registry/types';
 
 /** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */
@@ -10,6 +12,16 @@ export interface Provenance {
 	overflowed: boolean;
 }
 
+export interface GroupDenial {
+	group: string;
+	tool: string;
+	until?: number;
+	/** Absent: every policy. */
+	policy?: string;
+	/** The record that was denied, hashed. Absent: every record. */
+	subject?: Subject;
+}
+
 /** What the store remembers of one conversation. */
 export interface SessionMemory {
 	/** Tools that ran and were confirmed. */
@@ -17,7 +29,7 @@ export interface SessionMemory {
 	/** Data classes of the results that it was given. */
 	read: DataClass[];
 	/** Each denial that holds for the other tools of a group: until its retry time, if it has one. */
-	denials: Array<{ group: string; tool: string; until?: number }>;
+	denials: GroupDenial[];
 	/** Invalid calls since the last valid one. */
 	invalidTries: number;
 	provenance: Provenance;
@@ -27,7 +39,8 @@ export interface SessionMemory {
 export interface SessionView {
 	called: string[];
 	read: DataClass[];
-	denials: SessionMemory['denials'];
+	/** The denials that hold for a call with these arguments. */
+	denialsFor(args: JsonObject, hints: SubjectHints): GroupDenial[];
 	tainted: boolean;
 	isTrusted(value: unknown): boolean;
 	isUntrusted(value: unknown): boolean;

@@ -8,7 +8,7 @@ function isLookup({ type, parameters }: GraphNode): boolean {
 }
 
 /** The nodes between Run and Verify Result that are turned on. */
-function afterRun(graph: Graph, executeNode: string): GraphNode[] {
+export function afterRun(graph: Graph, executeNode: string): GraphNode[] {
 	const ends = (node: GraphNode): boolean => isGuardNode(node, 'verifyResult', 'validateToolCall');
 	const reached = downstream(graph, { node: executeNode, output: RUN_OUTPUT }, ends);
 	return reached.filter(({ disabled }) => !disabled);

@@ -3,6 +3,7 @@ export interface GraphNode {
 	name: string;
 	type: string;
 	parameters?: Record<string, unknown>;
+	credentials?: Record<string, { id?: string | null }>;
 	disabled?: boolean;
 	retryOnFail?: boolean;
 	executeOnce?: boolean;

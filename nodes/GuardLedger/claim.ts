@@ -1,6 +1,13 @@
 import type { INodeProperties } from 'n8n-workflow';
 import type { Json } from '../../core/json';
-import { describeClaim, findClaims, settleClaim, type Settlement } from '../../core/ledger/claims';
+import {
+	describeClaim,
+	findClaims,
+	resetTestRuns,
+	settleClaim,
+	type ClaimFilter,
+	type Settlement,
+} from '../../core/ledger/claims';
 import { toList } from '../../core/list';
 import { ConfigurationError } from '../../core/errors';
 import {
@@ -29,6 +36,12 @@ export const claimFields: INodeProperties[] = [
 				value: 'getAll',
 				action: 'Get many claims',
 				description: 'List calls by what became of them',
+			},
+			{
+				name: 'Reset Test Runs',
+				value: 'resetTestRuns',
+				action: 'Reset test runs',
+				description: 'Forget the calls that were made from the editor, so that they can run again',
 			},
 			{
 				name: 'Settle',
@@ -71,7 +84,7 @@ export const claimFields: INodeProperties[] = [
 			},
 			{ displayName: 'Workflow ID', name: 'workflowId', type: 'string', default: '' },
 		],
-		displayOptions: shownFor('claim', 'getAll'),
+		displayOptions: shownFor('claim', 'getAll', 'resetTestRuns'),
 	},
 	{
 		displayName: 'Key',
@@ -105,7 +118,7 @@ export const claimFields: INodeProperties[] = [
 		description: 'If it took effect: what the tool would have returned. Repeats are given this.',
 		displayOptions: { show: { ...settling.show, outcome: ['succeeded'] } },
 	},
-	...accountFields(settling),
+	...accountFields(shownFor('claim', 'settle', 'resetTestRuns')),
 	{
 		displayName: 'Options',
 		name: 'options',
@@ -127,12 +140,24 @@ export const claimFields: INodeProperties[] = [
 	},
 ];
 
+function claimFilter(request: Parameters<Operations[string]>[0]): ClaimFilter {
+	const { tools, ...others } = filtersOf(request);
+	return { ...others, tools: tools === undefined ? undefined : toList(tools) };
+}
+
 export const claimOperations: Operations = {
 	async getAll(request) {
-		const { tools, ...others } = filtersOf(request);
-		const filter = { ...others, tools: tools === undefined ? undefined : toList(tools) };
-		const claims = findClaims(request.guard.store, request.read('claimState'), filter);
+		const claims = findClaims(
+			request.guard.store,
+			request.read('claimState'),
+			claimFilter(request),
+		);
 		return await takeRows(request, claims, describeClaim);
+	},
+
+	async resetTestRuns(request) {
+		const account = { by: request.text('by'), reason: request.text('reason') };
+		return asItems(...(await resetTestRuns(request.guard, claimFilter(request), account)));
 	},
 
 	async settle({ guard, read, text }) {

@@ -7,6 +7,7 @@ import { ConfigurationError } from '../../core/errors';
 import type { Guard } from '../../core/guard';
 import type { JsonObject } from '../../core/json';
 import { didYouMean } from '../../core/nearest';
+import { serviceOf } from '../../core/wiring/serviceOf';
 import { askApprovers } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { readPolicyForm } from '../shared/fields/policy';
@@ -80,6 +81,7 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: Guard = setUp.guar
 			const attached = offered.get(call.tool)?.attached;
 			return attached ? await callWith(attached, call, true) : { misfit: 'it is not attached' };
 		},
+		servicesOf: (tool) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		rollBack: rollBackWith(context),
 		ask: (call) => ask(setUp, guard, pauses, call),
 		waitingUrl: (token) => waitingUrl(context, token),

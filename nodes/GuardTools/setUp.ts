@@ -13,7 +13,7 @@ import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
 import { Attachments, INPUTS, type Attached } from './attachments';
-import { servesMcp, useAgentInput } from './internals/agentRequest';
+import { useAgentInput } from './internals/agentRequest';
 import { checkServerTools } from './serverTools';
 
 export interface SetUp {
@@ -53,8 +53,6 @@ function hasOneCaller(context: NodeContext, items: INodeExecutionData[]): boolea
 	if (raw('callerSource') !== 'workflow' || ['user', 'tenant', 'request'].some(varies))
 		return false;
 	if (raw('callerDetails.user')) return true;
-	// An MCP client has no session until it has connected.
-	if (servesMcp(context)) return false;
 	const { user } = callerReader(context)(0, items).caller;
 	return user === withoutSender(user);
 }

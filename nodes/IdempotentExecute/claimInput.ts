@@ -12,6 +12,7 @@ export const MAX_WAIT_SECONDS = 60;
 export function claimer(
 	context: IExecuteFunctions,
 	guard: Guard,
+	services: string[],
 ): (admitted: Array<{ call: Call; index: number }>) => Promise<Answer[]> {
 	const lookedUp = lookupReader(context);
 	const seconds = Number(context.getNodeParameter('options.waitSeconds', 0, DEFAULT_WAIT_SECONDS));
@@ -22,6 +23,6 @@ export function claimer(
 			const fresh = Object.entries(facts).filter(([name]) => !stale.includes(name));
 			return { call, facts: Object.fromEntries(fresh), grants };
 		});
-		return await claimCalls(guard, inputs, Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
+		return await claimCalls(guard, inputs, Math.min(seconds, MAX_WAIT_SECONDS) * 1000, services);
 	};
 }

@@ -2,12 +2,14 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Answer } from '../../core/call/types';
 import { ConfigurationError } from '../../core/errors';
 import { onAdmitted } from '../../core/gates/admit';
-import { firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
+import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
+import { serviceOf } from '../../core/wiring/serviceOf';
 import { admitInput } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
 import { itemByItem, routeAnswers } from '../shared/routeAnswers';
+import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
 import { claimer } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
@@ -35,9 +37,10 @@ function checkWiring(context: IExecuteFunctions): void {
 export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	checkWiring(context);
 	const guard = await openGuard(context);
+	const effects = afterRun(workflowGraph(context), context.getNode().name).filter(mayHaveEffect);
 	const answers = await onAdmitted(
 		await admitInput(context, guard, 'execute'),
-		claimer(context, guard),
+		claimer(context, guard, effects.map(serviceOf)),
 	);
 	hintAtKeys(context, answers);
 	const routed = itemByItem(context.getInputData(), answers);

@@ -82,7 +82,7 @@ function outputFor(answer: Answer): number {
 export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const workflow = requiredWorkflow(context, 'workflow', 'Workflow');
 	const guard = await openGuard(context);
-	const claim = claimer(context, guard);
+	const claim = claimer(context, guard, [`workflow ${workflow}`]);
 	const items = [...context.getInputData()];
 	const answers = await onAdmitted(
 		await admitInput(context, guard, 'execute'),

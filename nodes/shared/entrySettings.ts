@@ -1,6 +1,6 @@
 import type { INodeParameters } from 'n8n-workflow';
 import type { ValidateSettings } from '../../core/gates/validateCalls';
-import { isEditorRun } from './internals/isEditorRun';
+import { isTestRun } from './internals/isTestRun';
 import type { NodeContext, NodeGuard } from './openGuard';
 
 /** What a node that takes calls in reads from its options. */
@@ -8,14 +8,17 @@ export function entrySettings(
 	context: NodeContext,
 	guard: NodeGuard,
 	parameters: INodeParameters = context.getNode().parameters,
-): Pick<ValidateSettings, 'environment' | 'testRun'> {
+): Pick<ValidateSettings, 'environment' | 'testRun' | 'policyName' | 'nodeId'> {
 	const options = (parameters.options ?? {}) as {
 		environment?: string;
+		policyName?: string;
 		testRuns?: string;
 	};
 	return {
 		environment:
 			guard.credential?.data.environment?.trim() || options.environment?.trim() || 'production',
-		testRun: isEditorRun(context) && options.testRuns !== 'live',
+		policyName: options.policyName?.trim(),
+		nodeId: context.getNode().id,
+		testRun: isTestRun(context) && options.testRuns !== 'live',
 	};
 }

@@ -7,7 +7,7 @@ export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void 
 	showHints(context, 'info', () => [
 		...(calls.some(({ testRun }) => testRun)
 			? [
-					"This is a test run. Its effect is real, but it has keys and limits of its own: it spends none of production's, and repeats no run-once call that a test or production has made.",
+					"This is a test run. Its effect is real, so production will not repeat a call with a key of its own that is made here. It spends none of production's limits. To test a call again, use Guard Ledger > Claim > Reset Test Runs.",
 				]
 			: []),
 		...(calls.some(({ key }) => key?.lasting === false)

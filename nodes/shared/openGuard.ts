@@ -31,7 +31,10 @@ export async function openGuard(
 		store: await openStore(context, credential?.data),
 		workflowId: context.getWorkflow().id ?? '',
 		executionId: context.getExecutionId() ?? '',
+		parentExecutionId: context.getExecutionContext()?.parentExecutionId,
 		manual: context.getMode() === 'manual',
+		registryFile:
+			credential?.data.registrySource === 'file' ? credential.data.registryFile?.trim() : undefined,
 		async liveRegistry(credentialId) {
 			if (credential?.id !== credentialId) {
 				throw new ConfigurationError(

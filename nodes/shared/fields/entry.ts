@@ -8,7 +8,17 @@ export const entryOptions: INodeProperties[] = [
 		noDataExpression: true,
 		default: 'production',
 		description:
-			'A tool that lists "environments" can be called only in those. A picked credential overrides this.',
+			'Each environment has its own keys, limits and approvals. A tool that lists "environments" can be called only in those. A picked credential overrides this.',
+	},
+	{
+		displayName: 'Policy Name',
+		name: 'policyName',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. refunds',
+		description:
+			'Workflows with the same name here share their keys, limits and approvals. If empty, they share them only if their registry is in the same credential or file.',
 	},
 	{
 		displayName: 'Test Runs',
@@ -16,12 +26,13 @@ export const entryOptions: INodeProperties[] = [
 		type: 'options',
 		noDataExpression: true,
 		default: 'separate',
-		description: 'How a run from the editor counts. Its effects are real either way.',
+		description:
+			'How a run from the editor or an evaluation counts. Its effects are real either way.',
 		options: [
 			{
 				name: 'Keep Apart From Production',
 				value: 'separate',
-				description: 'It has keys and limits of its own, and repeats nothing that has run',
+				description: "It repeats nothing that has run, and spends none of production's limits",
 			},
 			{
 				name: 'Count as Production',

@@ -1,5 +1,5 @@
 import { senderFields } from '../../../core/call/triggerSender';
-import { isDefaultUser, isSessionUser, withoutSender } from '../../../core/caller';
+import { withoutSender } from '../../../core/caller';
 import type { Json } from '../../../core/json';
 
 const from = (type: string, parameters: object, ...items: Json[]) =>
@@ -30,12 +30,12 @@ test.each<[string, Json, string]>([
 test('a visitor cannot say that they are signed in', () => {
 	const json = { sessionId: 's', user: { id: 'owner' } };
 	const visitor = String(from('chatTrigger', { authentication: 'none' }, json).user);
-	expect([isDefaultUser(visitor), isSessionUser(visitor)]).toEqual([true, true]);
+	expect(visitor).toMatch(/^workflow:\w+\/chat:/);
 	expect(withoutSender(visitor)).toBe('workflow:W');
 	expect(from('chatTrigger', { authentication: 'n8nUserAuth' }, json).user).toBe(
 		'workflow:W/n8n:owner',
 	);
-	expect([isDefaultUser('ann'), withoutSender('ann')]).toEqual([false, 'ann']);
+	expect(withoutSender('ann')).toBe('ann');
 });
 
 test('items of several senders are none of them, in whatever order', () => {

@@ -149,7 +149,7 @@ describe.each(KINDS)('%s', (kind) => {
 				duplicate: true,
 				call: { arguments: { amount: 100 } },
 			});
-			expect(said(await rig.deliver(refund(100)))).toBe('key_conflict');
+			expect(said(await rig.deliver(refund(100)))).toBe('duplicate');
 			expect(said(await rig.deliver(refund(400, 'r2')))).toBe('approval_pending');
 			expect(rig.effects.map(({ args }) => args.amount)).toEqual([100]);
 		});

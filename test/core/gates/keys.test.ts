@@ -50,7 +50,7 @@ test.each([
 	['keys in another order', ANY, sent('{"a":1,"b":{"x":1,"y":2}}'), sent('{"b":{"y":2,"x":1},"a":1}'), 'duplicate'],
 	['id beside ID in another order', ANY, sent('{"id":1,"ID":2}'), sent('{"ID":2,"id":1}'), 'duplicate'],
 	['id and ID swapped', ANY, sent({ id: 1, ID: 2 }), sent({ id: 2, ID: 1 }), 'ran'],
-	['a list in another order', ANY, sent({ a: [1, 2] }), sent({ a: [2, 1] }), 'ran'],
+	['a list in another order', ANY, sent({ a: [1, 2] }), sent({ a: [2, 1] }), 'key_conflict'],
 	['5 and 5.0', {}, sent('{"amount":5}'), sent('{"amount":5.0}'), 'duplicate'],
 	['the same once normalized', { normalize: { note: 'trim' } }, sent({ note: 'a' }), sent({ note: ' a ' }), 'duplicate'],
 	['another session', {}, sent({}), sent({}, { session: 's2' }), 'duplicate'],
@@ -163,7 +163,7 @@ test('after a release, the same call keeps its key and a revised one gets anothe
 describe('a test run', () => {
 	const inEditor = (amount, request) => refund(amount, request, { testRun: true });
 
-	test("takes neither production's key nor its limits, and has its own", async () => {
+	test("spends none of production's limits, and a named key that it paid stays paid", async () => {
 		const rig = await openRig('embedded', refunds({ once: KEYED, limits: [ORDER_TOTAL] }));
 		const words: string[] = [];
 		for (const each of [
@@ -171,10 +171,11 @@ describe('a test run', () => {
 			inEditor(500, 'r1'),
 			inEditor(1, 'r2'),
 			refund(500, 'r1'),
+			refund(500, 'r3'),
 		]) {
 			words.push(said(await rig.deliver(each)));
 		}
-		expect(words).toEqual(['ran', 'duplicate', 'limit_exceeded', 'ran']);
+		expect(words).toEqual(['ran', 'duplicate', 'limit_exceeded', 'duplicate', 'ran']);
 		expect(new Set(keysSent(rig)).size).toBe(2);
 		const runs = await rig.audit({ outcome: 'run' });
 		expect(runs.map(({ details }) => details.testRun)).toEqual([true, undefined]);

@@ -57,7 +57,7 @@ describe.each(KINDS)('%s', (kind) => {
 	test('a window slides, and the retry time is the first at which the call fits', async () => {
 		const rig = await openRig(kind, refunds(hourly(100, { sum: 'args.amount' })));
 		for (const amount of [20, 30, 50]) {
-			await rig.deliver(refund(amount));
+			await rig.deliver(refund(amount, `for-${amount}`));
 			rig.advance('10m');
 		}
 		const retryAfter = async (amount) =>
@@ -70,7 +70,7 @@ describe.each(KINDS)('%s', (kind) => {
 		expect(await retryAfter(21)).toBe(1);
 		rig.advance(1);
 		expect(said(await rig.deliver(refund(50, 'r2')))).toBe('ran');
-		expect(await retryAfter(0.01)).toBe(600);
+		expect(refusalOf(await rig.deliver(refund(0.01, 'r3'))).retryAfterSeconds).toBe(600);
 	});
 
 	test('a quota outlasts executions, restarts, pruning and the claims that spent it', async () => {
@@ -90,15 +90,16 @@ test("a batch's tallies are read from the store together", async () => {
 	const rig = await openRig('embedded', refunds({ limits: [ORDER_TOTAL] }));
 	const run = rig.execution();
 	const valid = await run.validate(times(20, (orderId) => ({ args: { orderId, amount: 5 } })));
+	await run.check(valid.slice(0, 1));
 	const load = jest.spyOn(Group.prototype, 'load');
 	await run.claim(await run.check(valid));
-	expect(load.mock.calls.map(([, counters]) => counters.length)).toEqual([20, 20]);
+	expect(load.mock.calls.map(([, counters]) => counters.length)).toEqual([60, 60]);
 	load.mockRestore();
 });
 
 test('sums are exact decimals', async () => {
 	const rig = await openRig('embedded', refunds({ limits: [{ sum: 'args.amount', max: 0.3 }] }));
-	for (const amount of [0.1, 0.2, 0.0000001]) await rig.deliver(refund(amount));
+	for (const amount of [0.1, 0.2, 0.0000001]) await rig.deliver(refund(amount, `${amount}`));
 	expect(rig.effects.map(({ args }) => args.amount)).toEqual([0.1, 0.2]);
 });
 
@@ -115,10 +116,10 @@ test('with two limits, a refusal spends neither and gives the later retry time',
 	];
 	const rig = await openRig('embedded', refunds({ limits }));
 	await rig.deliver(refund(6));
-	expect(refusalOf(await rig.deliver(refund(5))).retryAfterSeconds).toBe(86_400);
-	expect(refusalOf(await rig.deliver(refund(4))).retryAfterSeconds).toBe(60);
+	expect(refusalOf(await rig.deliver(refund(5, 'r2'))).retryAfterSeconds).toBe(86_400);
+	expect(refusalOf(await rig.deliver(refund(4, 'r2'))).retryAfterSeconds).toBe(60);
 	rig.advance('1m');
-	expect(said(await rig.deliver(refund(4)))).toBe('ran');
+	expect(said(await rig.deliver(refund(4, 'r2')))).toBe('ran');
 });
 
 test.each([
@@ -152,7 +153,7 @@ test('an approval outlasts a limit that time will mend', async () => {
 	const rules = [{ askWhen: 'args.amount > 100' }];
 	const rig = await openRig('embedded', refunds({ ...hourly(1), rules }));
 	const waiting = await rig.wait(refund(200));
-	await rig.deliver(refund(5));
+	await rig.deliver(refund(5, 'r2'));
 	await rig.vote(waiting.id);
 	expect(said(await waiting.resume())).toBe('limit_exceeded');
 	rig.advance('1h');

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import type { Answer } from '../../../core/call/types';
+import { fingerprint } from '../../../core/json';
 import { chargeFor } from '../../../core/policy/chargeFor';
 import { openMemoryStore } from '../../support/openMemoryStore';
 import { situation } from '../policy/situations';
@@ -147,7 +148,8 @@ class Pair {
 		expect(this.approvalIds).toHaveLength(model.approvals.length);
 		const [limit] = rig.registry.tools.get('refund')!.limits;
 		const { counter } = chargeFor(limit, situation({ args: { amount: 0 } }));
-		expect(await rig.store.transact((tx) => tx.used(counter))).toBe(String(model.spent()));
+		const scoped = fingerprint(['credential:credential', 'production', counter]);
+		expect(await rig.store.transact((tx) => tx.used(scoped))).toBe(String(model.spent()));
 	}
 
 	#heard(answer: Answer, word: string) {

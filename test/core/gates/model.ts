@@ -147,8 +147,8 @@ export class Model {
 		return true;
 	}
 
-	#repeat(claim: Claim, { proposed }: Ticket): string {
-		if (claim.proposed !== proposed) return 'key_conflict';
+	#repeat(claim: Claim, { proposed, amount: approved }: Ticket): string {
+		if (claim.proposed !== proposed && claim.amount !== approved) return 'key_conflict';
 		if (claim.state === 'running') return 'in_progress';
 		if (claim.state === 'succeeded') return 'duplicate';
 		if (claim.state === 'unverified') return 'invalid_output';

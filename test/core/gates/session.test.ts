@@ -130,14 +130,14 @@ describe('a group', () => {
 		});
 		const fillWindow = async (request) => {
 			await rig.deliver(refund(1, request));
-			await rig.deliver(refund(2, request));
+			await rig.deliver(refund(2, `after-${request}`));
 		};
 		await fillWindow('r1');
 		rig.advance('59m');
 		expect(said(await rig.deliver(credit))).toBe('group_denied');
 		rig.advance('1m');
 		expect(said(await rig.deliver(credit))).toBe('ran');
-		await rig.deliver(refund(200));
+		await rig.deliver(refund(200, 'large'));
 		await fillWindow('r2');
 		rig.advance('2h');
 		expect(said(await rig.deliver(credit))).toBe('group_denied');

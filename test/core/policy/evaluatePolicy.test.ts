@@ -49,7 +49,7 @@ describe('access', () => {
 
 	test("a denial holds for the group's other tools only", () => {
 		const after = (group, tool) =>
-			judge({ group: 'out' }, { session: { denials: [{ group, tool }] } });
+			judge({ group: 'out' }, { session: { denialsFor: () => [{ group, tool }] } });
 		expect(after('out', 'wire').outcome).toBe('group_denied');
 		expect(after('out', 'act').outcome).toBe('allow');
 		expect(after('mail', 'wire').outcome).toBe('allow');

@@ -23,7 +23,7 @@ export function situation({ caller, session, ...rest }: Given = {}): Situation {
 			...caller,
 		},
 		session: {
-			...{ called: [], read: [], denials: [], tainted: false },
+			...{ called: [], read: [], denialsFor: () => [], tainted: false },
 			isTrusted: () => false,
 			isUntrusted: () => false,
 			...session,

@@ -88,7 +88,7 @@ test.each([
 	['limits: { max: 1, window: 1M }', 'a duration'],
 	['limits: { max: .inf }', 'finite'],
 	['limits: { window: 1h }', 'max: is missing'],
-	['once: { key: facts.a }', 'not one of args, caller, tool'],
+	['once: { key: session.tainted }', 'not one of args, caller, tool'],
 	['approval: { editable: amuont }', 'Did you mean "amount"?'],
 	['approval: { quorum: 2, approvers: [a, A] }', 'from 1 to 1'],
 	['approval: never\n    rules: { askWhen: "true" }', 'contradicts'],

@@ -1,0 +1,160 @@
+import { workflowPolicy } from '../call/policyOf';
+import { areSameInOtherWords } from '../call/subject';
+import type { Call } from '../call/types';
+import type { Turn } from '../gates/turn';
+import type { Guard } from '../guard';
+import { fingerprint } from '../json';
+import type { Tool } from '../registry/types';
+import type { RecordKey } from '../store';
+import { formOf, keyUnder, unscopedId, type KeyForm } from './callKey';
+import { firstStanding, standingAt, unknownCalls, type Claim } from './claim';
+import { blindlyRepeated, deliveryOf, recentCallsId, repeatedCall } from './recentCalls';
+import { historyId, keyedOf, otherForms } from './toolHistory';
+import { unscopedKeys } from './unscoped';
+
+/** A claim that keeps a call from running afresh, and what it is to that call. */
+export interface Standing {
+	claim: Claim;
+	/**
+	 * - `own`: it has the call's key.
+	 * - `doubt`: another call of its tool and request, whose outcome nobody knows.
+	 * - `foreign`: another workflow's, for what may be the same effect.
+	 */
+	relation: 'own' | 'doubt' | 'foreign';
+}
+
+/** How long an unmarked tool's unknown call holds back the same call from a later execution. */
+const DOUBT_HOLDS_MS = 3_600_000;
+
+/** One tool's calls in one request, or with no Request ID in one execution. */
+export function requestListId(guard: Guard, call: Call): string {
+	const { policy, environment, testRun, caller, tool } = call;
+	const request = caller.request || [deliveryOf(guard)];
+	return fingerprint([policy, environment, testRun, caller.tenant, caller.user, tool, request]);
+}
+
+function idsUnder(forms: KeyForm[], call: Call): string[] {
+	return forms.map((form) => keyUnder(form, call)).flatMap((key) => ('id' in key ? key.id : []));
+}
+
+/** Finds the claim by what the model proposed, after an approver has changed the arguments. */
+function proposalAlias({ policy, environment, caller, tool, proposalHash }: Call): string {
+	const { tenant, user, request } = caller;
+	return fingerprint(['proposed', policy, environment, tenant, user, request, tool, proposalHash]);
+}
+
+/** A copy of a workflow has another policy, but the same tool, the same key and the same service. */
+function copyAliases(tool: Tool, call: Call, services: string[]): string[] {
+	const id = unscopedId(formOf(tool), call);
+	if (typeof id !== 'string' || !call.key?.lasting) return [];
+	return services.map((service) => fingerprint(['copy', call.environment, id, service]));
+}
+
+/** The names, beside its key, by which a new claim must be found. */
+export async function aliasesFor(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	services: string[],
+): Promise<string[]> {
+	if (tool.once.unmarked) return [];
+	return [
+		...idsUnder(await otherForms(turn, tool, call), call),
+		...(call.key?.named && call.inputHash !== call.proposalHash ? [proposalAlias(call)] : []),
+		...copyAliases(tool, call, services),
+	];
+}
+
+/** The claim that this call has under an earlier key or name of its tool. */
+async function carriedOver(turn: Turn, tool: Tool, call: Call): Promise<Claim | undefined> {
+	const own = formOf(tool);
+	const others = await otherForms(turn, tool, call);
+	// A better key tells apart what the old one took for the same call.
+	const isSameNow = (claim: Claim): boolean => {
+		const key = keyUnder(own, keyedOf(tool, claim, call));
+		return !call.key!.named || !('id' in key) || key.id === call.key!.id;
+	};
+	const inProduction = call.testRun && !call.key!.named ? [own] : [];
+	const names = [
+		...idsUnder(inProduction, { ...call, testRun: false }),
+		...idsUnder(others, call),
+		...[own, ...others].flatMap((form) => unscopedKeys(form, call)),
+	];
+	return await firstStanding(turn, names, isSameNow);
+}
+
+async function ownClaim(turn: Turn, tool: Tool, call: Call): Promise<Claim | undefined> {
+	const { id, named } = call.key!;
+	const recent = named ? undefined : await repeatedCall(turn, tool, call);
+	if (recent) return recent === 'returns' ? undefined : recent;
+	const claim = await standingAt(turn, id);
+	if (claim) return claim;
+	const edited = named ? await standingAt(turn, proposalAlias(call)) : undefined;
+	return edited ?? (await carriedOver(turn, tool, call));
+}
+
+function isBlindRepeat({ tx }: Turn, call: Call, claim: Claim): boolean {
+	if (claim.state !== 'unknown') {
+		return claim.proposalHash === call.proposalHash && claim.call.turn === call.turn;
+	}
+	const recent = tx.now < claim.startedAt + DOUBT_HOLDS_MS;
+	return recent && areSameInOtherWords(claim.arguments, call.arguments);
+}
+
+/** A claim that names no policy is another's unless it has this workflow's id or registry. */
+function isForeign({ guard }: Turn, call: Call, claim: Claim): boolean {
+	const alone = claim.call.policy === undefined && call.policy === workflowPolicy(guard.workflowId);
+	return (
+		alone && claim.workflowId !== guard.workflowId && claim.registryHash !== call.registry.hash
+	);
+}
+
+export async function standingClaim(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	services: string[] = [],
+): Promise<Standing | undefined> {
+	if (!tool.once.claims || !call.key) return undefined;
+	if (tool.once.unmarked) {
+		const claim = await blindlyRepeated(turn, tool, call, (one) => isBlindRepeat(turn, call, one));
+		return claim && { claim, relation: 'own' };
+	}
+	const claim = await ownClaim(turn, tool, call);
+	if (claim) return { claim, relation: isForeign(turn, call, claim) ? 'foreign' : 'own' };
+
+	const unknown = call.key.named ? [] : await unknownCalls(turn, requestListId(turn.guard, call));
+	const doubted = await firstStanding(turn, unknown, ({ state }) => state === 'unknown');
+	if (doubted) return { claim: doubted, relation: 'doubt' };
+
+	// A builder who has named a policy, or put it in a credential, has said whose calls these are.
+	if (call.policy !== workflowPolicy(turn.guard.workflowId)) return undefined;
+	const isOthers = (other: Claim): boolean => other.call.policy !== call.policy;
+	const copied = await firstStanding(turn, copyAliases(tool, call, services), isOthers);
+	return copied && { claim: copied, relation: 'foreign' };
+}
+
+/** The records that `standingClaim` is likely to read. */
+export function likelyRecords(
+	guard: Guard,
+	tool: Tool,
+	call: Call,
+	services: string[],
+): RecordKey[] {
+	const history: RecordKey = { kind: 'toolHistory', id: historyId(call) };
+	if (!tool.once.claims || !call.key) return tool.limits.length > 0 ? [history] : [];
+	const { id, named } = call.key;
+	const names = [id, ...unscopedKeys(formOf(tool), call), ...copyAliases(tool, call, services)];
+	const recent: RecordKey[] = [
+		{ kind: 'recentCalls', id: recentCallsId(tool, call) },
+		{ kind: 'unknownCalls', id: requestListId(guard, call) },
+	];
+	return [
+		history,
+		...(named ? [] : recent),
+		...[...names, ...(named ? [proposalAlias(call)] : [])].flatMap((name): RecordKey[] => [
+			{ kind: 'claim', id: name },
+			{ kind: 'claimAlias', id: name },
+		]),
+	];
+}
