@@ -1,3 +1,4 @@
+import { UNSPACED } from '../../scripts';
 import { REDACTED } from './marker';
 import { isSecretUnder, kindOf, looksRandom, PASSWORD, UNSPACED_PASSWORD } from './names';
 
@@ -19,10 +20,11 @@ const QUOTED =
 const BARE = /(?:[^\s"'`<&\\，。、；]|&(?![\w.-]{1,40}[=;]))+/y;
 /** A variable, a call, a field of some object, or a link. */
 const CODE =
-	/^[$%{[(]\W?[A-Za-z_]*(?:\W|$)|^(?:[a-z_]\w*|\w+\.[\w.?]+)[([]|^(?:this|self|req|process|config|env|args)\??\.|^[\w.?]+\.\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey|value)\w*$|^[a-z]+:\/\//;
+	/^[$%{[(]\W?[A-Za-z_]*(?:\W|$)|^(?:[a-z_]\w*|\w+\.[\w.?]+)[([]|^(?:this|self|req|process|config|env|args)\??\.|^[\w.?]+\.\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey|value)\w*$|^[a-z]+(?:Password|Secret|Token|Key)$|^[a-z]+:\/\//;
 /** What forms, errors and type declarations write after the label. */
 const NOT_A_VALUE =
-	/^(?:true|false|null|nil|none|undefined|yes|no|string|str|text|number|any|required|optional|missing|invalid|incorrect|wrong|expired|empty|unchanged|changed|updated|hidden|reset|forgotten|enabled|disabled|await|new|\w*(?:password|secret|token|key))$/i;
+	/^(?:true|false|null|nil|none|undefined|yes|no|string|str|text|number|any|required|optional|missing|invalid|incorrect|wrong|expired|empty|unchanged|changed|updated|hidden|reset|forgotten|enabled|disabled|await|new|password|secret|token)$/i;
+const IN_A_SENTENCE = new RegExp(`[${UNSPACED}]`, 'u');
 const ABOUT_A_PASSWORD =
 	/\b(?:reset|set|choose|create|enter|recover|change|changed|forgot|forgotten|update|wrong|invalid)\b[\w ]{0,12}$/i;
 
@@ -46,8 +48,8 @@ interface Assignment {
 /** Without quotes, the next word may as well be the rest of a sentence or a piece of code. */
 function isBareSecret({ name, tight, spoken, value, alone, before }: Assignment): boolean {
 	const isPassword = kindOf(name) === 'secret';
-	if (tight && isPassword && /^password$/i.test(value)) return true;
-	if (NOT_A_VALUE.test(value) && !/\d/.test(value)) return false;
+	if (tight && isPassword && /^(?:password|secret|token)$/i.test(value)) return true;
+	if (NOT_A_VALUE.test(value) || (!tight && IN_A_SENTENCE.test(value))) return false;
 	if (CODE.test(value) || !isSecretUnder(name, value)) return false;
 	if (!isPassword) return !spoken || kindOf(name) === 'code' || value.length >= 16;
 	const isOdd = looksRandom(value) || /^\d{4,}$|[a-z][!@#$%^&*+][a-z]/i.test(value);
@@ -86,6 +88,8 @@ function secretAfter(label: RegExpExecArray, text: string): [number, number] | u
 	const quoted = matchAt(QUOTED, text, at)?.filter((part) => part !== undefined);
 	if (quoted) {
 		const [all, quote, value] = quoted;
+		// In `ask("Password: ")`, the quote ends the label's own text.
+		if (/^(?:\s|[)>,;\]}](?:\W|$)|>)/.test(value)) return undefined;
 		return isSecretUnder(name, value) ? [at + quote.length, at + all.length] : undefined;
 	}
 	const word = matchAt(BARE, text.slice(at, at + 512), 0)?.[0] ?? '';

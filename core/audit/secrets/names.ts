@@ -39,6 +39,7 @@ const MAY_BE_SECRET = new RegExp(
 );
 const PLACEHOLDER = /^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a)$/i;
 
+const SCHEME = /^(?:bearer|basic|digest|token|bot|apikey|key|ntlm|negotiate|oauth|aws4-\S+)$/i;
 /** A service reports what is wrong with a field under the field's name. */
 const COMPLAINT =
 	/^[\p{L}\d ']{0,40}\b(?:must (?:be|contain|have)|is (?:required|too|invalid|incorrect)|can(?:'t|not) be)\b/iu;
@@ -80,7 +81,8 @@ function isCredential(value: string): boolean {
 }
 
 function isHeaderSecret(value: string): boolean {
-	if (/^(?:bearer|basic|digest|token|bot|apikey|key|ntlm|negotiate|oauth|aws4-\S+) \S/i.test(value))
+	const [scheme, word = '', more] = value.split(' ', 3);
+	if (SCHEME.test(scheme) && word && (!more || word.includes('=') || looksRandom(word)))
 		return true;
 	if (/^[\w.%-]+=[^\s;]/.test(value)) return true;
 	// A card authorization is a record, with an id such as `iauth_1Pgc78`, or a short code.
