@@ -61,7 +61,8 @@ export async function redirectTool(tool: INode, rig: Rig): Promise<Reach | undef
 		delete parameters.authentication;
 	} else if (!['ai.toolThink', 'ai.toolCalculator', 'ai.toolVectorStore'].includes(kind)) {
 		// n8n runs no code of a node that is used as a tool until it is called.
-		const inert = /^(ai\.)?\w+Tool$/.test(kind) || kind === 'ai.toolWikipedia';
+		const isNodeAsTool = /^(ai\.)?\w+Tool$/.test(kind) && !/mcp|hitl/i.test(kind);
+		const inert = isNodeAsTool || kind === 'ai.toolWikipedia';
 		return inert ? 'listed' : undefined;
 	}
 	return 'called';
