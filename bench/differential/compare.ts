@@ -1,5 +1,6 @@
 import { canonicalJson, isObject, type Json } from '../../core/json';
 import type { HostRun, Observed, Offered } from './observe';
+import { argumentsInText } from './sampleArguments';
 
 export type Verdict = 'same' | 'refused' | 'different' | 'fails unguarded';
 
@@ -9,7 +10,7 @@ export interface Comparison {
 	notes: string[];
 }
 
-const FAILURE = /^(HTTP \d+ )?(There was an error|Error\b)|^$|^I don't know/;
+const FAILURE = /^(HTTP \d+ )?(There was an error|\w*Error\b)|^$/;
 
 function parsed(value: Json): Json {
 	try {
@@ -42,21 +43,31 @@ function sameResult(plain: string, guarded: string): boolean {
 	return canonicalJson(before) === canonicalJson(after) || plain === guarded;
 }
 
-function outline({ name, parameters }: Offered): string {
-	const { properties, required } = parameters ?? {};
-	const needed = [required ?? []].flat().sort();
-	return `${name}(${Object.keys(properties ?? {}).sort()}; needs ${needed})`;
+/** A tool that takes its arguments as one text counts as having those. */
+function outline(tool: Offered): string {
+	const { name, parameters } = tool;
+	const inText = argumentsInText(tool).map(([argument]) => argument);
+	if (inText.length > 0) return `${name}(${inText.sort()})`;
+	const { properties } = parameters ?? {};
+	return `${name}(${Object.keys(properties ?? {}).sort()})`;
 }
+
+const required = ({ parameters }: Offered): string =>
+	[parameters?.required ?? []].flat().sort().join();
 
 function hostDifferences(plain: HostRun, guarded: HostRun): string[] {
 	if (guarded.error) return [`the host failed: ${guarded.error}`];
 	const notes: string[] = [];
 	const [before, after] = [plain, guarded].map(({ offered }) => offered.map(outline));
 	for (const [i, tool] of plain.offered.entries()) {
-		const { description = '' } = guarded.offered[after.indexOf(before[i])] ?? {};
-		if (!after.includes(before[i])) notes.push(`not offered: ${before[i]}`);
-		else if (!description.includes(tool.description?.trim() ?? ''))
+		const twin = guarded.offered[after.indexOf(before[i])];
+		const [described] = (tool.description ?? '').split('\nTool expects valid');
+		const hasSchema = argumentsInText(tool).length === 0;
+		if (!twin) notes.push(`not offered: ${before[i]}`);
+		else if (!(twin.description ?? '').includes(described.trim()))
 			notes.push(`described otherwise: ${tool.name}`);
+		else if (hasSchema && required(tool) !== required(twin))
+			notes.push(`needs other arguments: ${tool.name}`);
 	}
 	notes.push(...after.filter((tool) => !before.includes(tool)).map((tool) => `offered: ${tool}`));
 	for (const [i, { name, result }] of plain.calls.entries()) {

@@ -10,7 +10,7 @@ import { waitFor } from '../../demo/waitFor';
 import { TRIGGER } from './expressions';
 import { promptOf, type Host } from './isolate';
 import type { Rig } from './rig';
-import { sampleOf } from './sampleArguments';
+import { sampleArguments } from './sampleArguments';
 
 export interface Offered {
 	name: string;
@@ -44,33 +44,34 @@ function plan(host: Host, offered: Offered[], earlier?: HostRun): HostRun['calls
 	if (earlier) return earlier.calls.map((call) => ({ name: call.name, arguments: call.arguments }));
 	return offered
 		.filter(({ name }) => toolNamed(host, name)?.reach === 'called')
-		.map(({ name, parameters }) => ({ name, arguments: sampleOf(parameters) }));
+		.map((tool) => ({ name: tool.name, arguments: sampleArguments(tool) }));
 }
 
-/** The older kinds of AI Agent 1 list their tools in the prompt, and take one call at a time as text. */
+/** How each older kind of AI Agent 1 writes into its prompt what a tool has answered. */
+const RESULT_IN_TEXT =
+	/(?:TOOL RESPONSE:\s*-+\n|\nObservation: )([^]*?)\n\s*(?:USER'S INPUT|Thought:)/g;
+
+/** Those kinds list their tools in the prompt, and take one call at a time as text. */
 function answerInText(text: string, host: Host, run: HostRun, earlier?: HostRun): ModelReply {
-	const isReAct = text.includes('Action Input:');
-	const [, listed = ''] = /(?:should be one of|Must be one of:) \[([^\]]*)\]/.exec(text) ?? [];
-	const results = isReAct
-		? [...text.slice(text.indexOf('[host ')).matchAll(/\nObservation: ([^]*?)\n\s*Thought:/g)]
-		: [...text.matchAll(/TOOL RESPONSE:\s*-+\n([^]*?)\n\nUSER'S INPUT/g)];
+	const results = [...text.slice(text.indexOf('[host ')).matchAll(RESULT_IN_TEXT)];
 	if (results.length === 0) {
-		run.offered = listed.split(',').map((name) => ({ name: name.trim().replaceAll('"', '') }));
+		const names = [...text.matchAll(/^([\w-]+): /gm)].map(([, name]) => name);
+		run.offered = names.filter((name) => toolNamed(host, name)).map((name) => ({ name }));
 		run.calls = plan(host, run.offered, earlier);
 	}
 	for (const [i, [, result]] of results.entries()) run.calls[i].result = result;
 	const { name = 'Final Answer', arguments: input = 'Done' } = run.calls[results.length] ?? {};
-	if (!isReAct) return { text: JSON.stringify({ action: name, action_input: input }) };
-	return {
-		text: name === 'Final Answer' ? `${name}: Done` : `Action: ${name}\nAction Input: ${input}`,
-	};
+	if (name === 'Final Answer' && text.includes('$JSON_BLOB')) return { text: `${name}: Done` };
+	return { text: JSON.stringify({ action: name, action_input: input }) };
 }
 
 function answer(request: ModelRequest, host: Host, run: HostRun, earlier?: HostRun): ModelReply {
 	const { messages, tools } = request.body;
 	if (!tools) {
 		const text = messages.map(({ content }) => String(content)).join('\n');
-		return /one of:? \[/.test(text) ? answerInText(text, host, run, earlier) : { text: 'Done' };
+		return text.includes('action_input')
+			? answerInText(text, host, run, earlier)
+			: { text: 'Done' };
 	}
 	if (request.turn === 0) {
 		run.offered = tools.map((tool) => tool.function as Offered);

@@ -1,4 +1,4 @@
-import type { INode, INodeParameters } from 'n8n-workflow';
+import { nodeNameToToolName, type INode, type INodeParameters } from 'n8n-workflow';
 import { node } from '../../demo/n8n/workflow';
 import type { Rig } from './rig';
 
@@ -24,6 +24,12 @@ function onRecorder(url: unknown, { recorder }: Rig): string {
 
 function redirectRequest(parameters: INodeParameters, rig: Rig): void {
 	parameters.url = onRecorder(parameters.url, rig);
+	// Long bodies are missing from the data, and n8n refuses a placeholder that nothing uses.
+	const { placeholderDefinitions: defined, ...rest } = parameters;
+	for (const { name } of (defined as { values?: Array<{ name: string }> })?.values ?? []) {
+		if (!JSON.stringify(rest).includes(`{${name}}`)) parameters.url += `/{${name}}`;
+	}
+	if (parameters.jsonBody === 'Text.') parameters.jsonBody = '{}';
 	parameters.authentication = 'none';
 	// Of the options, a proxy and pagination name other addresses.
 	const { response } = (parameters.options ?? {}) as INodeParameters;
@@ -34,6 +40,9 @@ function redirectRequest(parameters: INodeParameters, rig: Rig): void {
 export async function redirectTool(tool: INode, rig: Rig): Promise<Reach | undefined> {
 	const { parameters, typeVersion } = tool;
 	const kind = tool.type.replace(AI, 'ai.').replace(BASE, '');
+	// The data has lost some names.
+	const needsName = { 'ai.toolWorkflow': 2.2, 'ai.toolVectorStore': 1.1, 'ai.toolCode': 1.2 }[kind];
+	if (typeVersion < (needsName ?? 0)) parameters.name ||= nodeNameToToolName(tool);
 	if (kind === 'httpRequestTool' || kind === 'ai.toolHttpRequest') {
 		redirectRequest(parameters, rig);
 	} else if (kind === 'ai.toolWorkflow') {

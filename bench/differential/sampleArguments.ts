@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../../core/json';
+import type { Offered } from './observe';
 
 const BY_FORMAT: Record<string, string> = {
 	'date-time': '2031-05-06T10:00:00Z',
@@ -8,7 +9,7 @@ const BY_FORMAT: Record<string, string> = {
 };
 
 /** A value that the schema takes, with every field given. No two fields get the same text. */
-export function sampleOf(schema: Json | undefined, name = 'input'): Json {
+function sampleOf(schema: Json | undefined, name = 'input'): Json {
 	if (!isObject(schema)) return `${name}-1`;
 	const [choice] = [schema.enum ?? schema.const ?? []].flat();
 	const [branch] = [schema.anyOf ?? schema.oneOf ?? schema.allOf ?? []].flat();
@@ -30,9 +31,25 @@ export function sampleOf(schema: Json | undefined, name = 'input'): Json {
 			return Object.fromEntries(fields.map(([key, field]) => [key, sampleOf(field, key)]));
 		}
 		case 'string':
-			return BY_FORMAT[String(schema.format)] ?? (name === 'input' ? '6*7' : `${name}-1`);
+			return BY_FORMAT[String(schema.format)] ?? `${name}-1`;
 		default:
 			// n8n shows an argument of its type `json` with no type.
 			return { key: `${name}-1` };
 	}
+}
+
+/** Where a host gives a tool one text, n8n lists the real arguments in the description. */
+export function argumentsInText({ description = '' }: Offered): Array<[string, string]> {
+	const listed = description.matchAll(/^ ?([\w-]+): \(description: [^]*?, type: (\w+), required/gm);
+	return [...listed].map(([, name, type]) => [name, type]);
+}
+
+export function sampleArguments(tool: Offered): Json {
+	const asText = (input: string): Json => (tool.parameters ? { input } : input);
+	if (/calculator/i.test(tool.name) && !tool.parameters?.required) return asText('6*7');
+	if (!tool.description?.includes('Tool expects valid stringified JSON')) {
+		return tool.parameters ? sampleOf(tool.parameters) : 'some text';
+	}
+	const fields = argumentsInText(tool).map(([name, type]) => [name, sampleOf({ type }, name)]);
+	return asText(JSON.stringify(Object.fromEntries(fields)));
 }
