@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../json';
+import { isObject, type Json, type JsonObject } from '../json';
 import { parseStrictJson } from '../proposal/strictJson';
 import type { SizeLimits } from '../proposal/types';
 import type { Tool } from '../registry/types';
@@ -6,11 +6,43 @@ import { argumentNames } from './misfit';
 
 // Each function here undoes something that an n8n node did to the model's arguments.
 
+/** AI Agent 3 writes the tool's name over an argument named `tool`, so that goes by another name. */
+function standInForTool(schema: Json): string | undefined {
+	const names = argumentNames(schema);
+	if (!names.includes('tool')) return undefined;
+	let standIn = 'tool_';
+	while (names.includes(standIn)) standIn += '_';
+	return standIn;
+}
+
+function renamed(fields: JsonObject, from: string, to: string): JsonObject {
+	return Object.fromEntries(
+		Object.entries(fields).map(([name, value]) => [name === from ? to : name, value]),
+	);
+}
+
+/** The schema to show under AI Agent 3. */
+export function clearOfCallLabels(schema: JsonObject): JsonObject {
+	const standIn = standInForTool(schema);
+	if (!standIn) return schema;
+	const { properties, required } = schema;
+	return {
+		...schema,
+		properties: renamed(properties as JsonObject, 'tool', standIn),
+		...(Array.isArray(required) && {
+			required: required.map((name) => (name === 'tool' ? standIn : name)),
+		}),
+	};
+}
+
 /** AI Agent 3 shows a model its earlier calls with `id` and `tool` added, and models copy those. */
-export function withoutCallLabels(input: JsonObject, tool: Tool | undefined): JsonObject {
+export function withoutCallLabels(input: unknown, tool: Tool | undefined): unknown {
+	if (!isObject(input)) return input;
 	const takesId = tool?.input.fieldsAt([])?.includes('id') ?? true;
 	const added = takesId ? ['tool'] : ['tool', 'id'];
-	return Object.fromEntries(Object.entries(input).filter(([name]) => !added.includes(name)));
+	const args = Object.fromEntries(Object.entries(input).filter(([name]) => !added.includes(name)));
+	const standIn = tool && standInForTool(tool.input.schema);
+	return standIn ? renamed(args, standIn, 'tool') : args;
 }
 
 /** The OpenAI node hands on the value of an argument named `input`, in place of the arguments. */

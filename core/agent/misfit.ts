@@ -1,4 +1,4 @@
-import { addedTo } from '../call/defaults';
+import { addedTo, type Default } from '../call/defaults';
 import { isObject, type Json, type JsonObject } from '../json';
 import type { GraphNode } from '../wiring/graph';
 
@@ -22,6 +22,28 @@ export function shadowMisfit(
 	return name && `query must not have a field named ${name}`;
 }
 
+const FROM_AI_CALL =
+	/\$fromAI\(\s*['"`]([\w-]+)['"`](?:'[^']*'|"[^"]*"|`[^`]*`|[^()'"`])*\)(\s*\|\|\s*undefined\b)?/gi;
+
+function textsIn(value: unknown): string[] {
+	if (typeof value === 'string') return [value];
+	return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/**
+ * What the tool fills in and uses. `$fromAI('to', '', 'string', '') || undefined` is how a node
+ * leaves a field out, so there the empty default reaches no service.
+ */
+export function defaultsIn(node: GraphNode, args: JsonObject, parsed: unknown): Default[] {
+	return addedTo(args, parsed).filter(({ path, value }) => {
+		if (value || path.length > 1) return true;
+		const uses = textsIn(node.parameters)
+			.flatMap((text) => [...text.matchAll(FROM_AI_CALL)])
+			.filter(([, name]) => name === path[0]);
+		return uses.length === 0 || uses.some(([, , leftOut]) => !leftOut);
+	});
+}
+
 function firstLost(given: Json, kept: unknown, path: string[]): string[] | undefined {
 	if (typeof given !== 'object' || given === null) return given === kept ? undefined : path;
 	if (typeof kept !== 'object' || kept === null) return path;
@@ -33,10 +55,14 @@ function firstLost(given: Json, kept: unknown, path: string[]): string[] | undef
 }
 
 /** A tool's own schema drops what it does not know and adds defaults, and the call would not be the one checked. */
-export function exactMisfit(args: JsonObject, parsed: unknown): string | undefined {
+export function exactMisfit(
+	node: GraphNode,
+	args: JsonObject,
+	parsed: unknown,
+): string | undefined {
 	// A tool with no schema of its own takes the text of `input`.
 	const lost = firstLost(args, isObject(parsed) ? parsed : { input: parsed }, []);
 	if (lost) return `the tool does not take ${lost.join('.')}`;
-	const [added] = addedTo(args, parsed);
+	const [added] = defaultsIn(node, args, parsed);
 	return added && `the tool needs a value for ${added.path.join('.')}`;
 }

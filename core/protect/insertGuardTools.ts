@@ -2,7 +2,6 @@ import { waitsForPerson } from '../agent/checkSetUp';
 import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../wiring/graph';
 
 interface PlacedNode extends GraphNode {
-	typeVersion?: number;
 	position?: number[];
 }
 

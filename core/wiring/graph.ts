@@ -2,6 +2,7 @@
 export interface GraphNode {
 	name: string;
 	type: string;
+	typeVersion?: number;
 	parameters?: Record<string, unknown>;
 	credentials?: Record<string, { id?: string | null }>;
 	disabled?: boolean;

@@ -1,6 +1,6 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
+import { NodeConnectionTypes, type NodeTypeAndVersion } from 'n8n-workflow';
 import { withFreeObjects } from '../../core/agent/freeObjects';
-import { exactMisfit, shadowMisfit } from '../../core/agent/misfit';
+import { defaultsIn, exactMisfit, shadowMisfit } from '../../core/agent/misfit';
 import type { OwnTool } from '../../core/agent/ownRegistry';
 import type { ToolReply } from '../../core/agent/toolReply';
 import { addedTo, withDefaults, type Default } from '../../core/call/defaults';
@@ -19,6 +19,8 @@ export type Input = (typeof INPUTS)[number];
 export interface Attached extends OwnTool {
 	/** A server lists it, so it can change with no edit of the workflow. */
 	fromServer: boolean;
+	/** Unguarded, MCP clients and some model nodes give it all its arguments as the text `input`. */
+	takesText: boolean;
 	inputs: Input[];
 }
 
@@ -47,12 +49,24 @@ export class Attachments {
 			.filter(({ inputs }) => inputs.includes(input));
 	}
 
+	hasToolsOfItsOwn({ node }: Attached): boolean {
+		return this.#parents(node.name).some(({ disabled }) => !disabled);
+	}
+
+	turnedOff(): string[] {
+		return this.#parents().flatMap(({ name, disabled }) => (disabled ? [name] : []));
+	}
+
+	#parents(of: string = this.context.getNode().name): NodeTypeAndVersion[] {
+		const options = { connectionType: NodeConnectionTypes.AiTool, depth: 1 };
+		return this.context.getParentNodes(of, options);
+	}
+
 	async #connect(): Promise<void> {
 		const { context } = this;
 		const self = context.getNode().name;
 		const graph = workflowGraph(context);
-		const nodes = context
-			.getParentNodes(self, { connectionType: NodeConnectionTypes.AiTool, depth: 1 })
+		const nodes = this.#parents()
 			.filter(({ disabled }) => !disabled)
 			.map(({ name }) => graph.nodes.find((node) => node.name === name)!);
 		this.#runs = new Map(nodes.map(({ name }) => [name, runsOf(context, name).length]));
@@ -72,7 +86,11 @@ export class Attachments {
 				const { name, description } = tool;
 				const fromServer = isToolkit(supplied[i]);
 				const schema = fromServer ? withFreeObjects(ownSchema(tool)) : ownSchema(tool);
-				return { tool, attached: { name, description, node, inputs, schema, fromServer } };
+				const takesText = tool.asDynamicTool !== undefined;
+				return {
+					tool,
+					attached: { name, description, node, inputs, schema, fromServer, takesText },
+				};
 			});
 		});
 	}
@@ -106,7 +124,7 @@ export class Attachments {
 
 	defaultsFor(attached: Attached, args: JsonObject): Default[] {
 		const fit = parseFor(this.#toolOf(attached), args);
-		return 'parsed' in fit ? addedTo(args, fit.parsed) : [];
+		return 'parsed' in fit ? defaultsIn(attached.node, args, fit.parsed) : [];
 	}
 
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
@@ -120,7 +138,7 @@ export class Attachments {
 				: fit.parsed;
 			const misfit =
 				shadowMisfit(attached.node, attached.schema, parsed) ??
-				(exact ? exactMisfit(args, parsed) : undefined);
+				(exact ? exactMisfit(attached.node, args, parsed) : undefined);
 			return misfit ? { misfit } : await this.#call(attached, parsed);
 		})().catch((threw: unknown) => ({ threw }));
 		return cancelWait(this.context) ? { doubt: 'The tool waits, which is not supported' } : reply;

@@ -3,10 +3,11 @@ import type { Delivery } from '../../core/gates/validateCalls';
 import { fingerprint } from '../../core/json';
 import { readProposals } from '../../core/proposal/readProposals';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
+import { agentRunOf } from './internals/agentRequest';
 import type { SetUp } from './setUp';
 
-/** Every call of one agent run has the same caller, which is read once. */
-const callers = new WeakMap<SetUp, BoundCaller>();
+/** By agent run and node. AI Agent 2 sets this node up again for each of its items. */
+const callers = new WeakMap<object, Map<string, BoundCaller>>();
 
 /** Before AI Agent 3, n8n does not say which of the agent's items a call is for. */
 function callerOfAll({ context, items }: SetUp): BoundCaller {
@@ -26,16 +27,24 @@ function callerOfAll({ context, items }: SetUp): BoundCaller {
 	return bound;
 }
 
+function callerOfRun(ready: SetUp): BoundCaller {
+	const run = agentRunOf(ready.context);
+	const { name } = ready.context.getNode();
+	const known = callers.get(run) ?? new Map<string, BoundCaller>();
+	callers.set(run, known);
+	if (!known.has(name)) known.set(name, callerOfAll(ready));
+	return known.get(name)!;
+}
+
 /** One call as the agent made it, with the caller that the agent's input names. */
 export function deliveryOf(
 	ready: SetUp,
 	call: { id?: string; tool: unknown; arguments: unknown },
 ): Delivery {
 	const { settings, offered, attachments } = ready;
-	if (!callers.has(ready)) callers.set(ready, callerOfAll(ready));
 	const [proposal] = readProposals(call, { limits: settings.registry.sizeLimits }).proposals;
 	return {
-		...callers.get(ready)!,
+		...callerOfRun(ready),
 		proposal,
 		defaultsFor(tool, args) {
 			const attached = offered.get(tool)?.attached;

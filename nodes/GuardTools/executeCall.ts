@@ -2,7 +2,6 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, resumeCall, type Parked } from '../../core/agent/guardCall';
 import { withoutCallLabels } from '../../core/agent/hostArguments';
-import type { JsonObject } from '../../core/json';
 import { ownToolName } from '../../core/registry/findTool';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { labelExecution } from '../shared/routeAnswers';
@@ -25,7 +24,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const ready = await setUp(context);
 	const { registry } = ready.settings;
 	const tool = ownToolName(registry, String(input.tool));
-	const args = withoutCallLabels(input as JsonObject, registry.tools.get(tool));
+	const args = withoutCallLabels(input, registry.tools.get(tool));
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const pauseUntil = pauses ? preparePause(context) : undefined;
 	const host = hostFor(ready, pauses);

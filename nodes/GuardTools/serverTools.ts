@@ -5,18 +5,18 @@ import type { Attached } from './attachments';
 import { mcpAnnotations } from './internals/mcpAnnotations';
 
 /**
- * Logs what MCP servers have changed, and fills in their tools' annotations. It gives the tools
- * that the builder has not seen and that may write. A node under Ask-First Tools has none, as a
- * person sees each of its calls.
+ * Logs what MCP servers have changed, and fills in their tools' annotations. `unseen` are new
+ * tools that may write. A node under Ask-First Tools has none, as a person sees each of its calls.
  */
 export async function checkServerTools(
 	context: NodeContext,
 	guard: NodeGuard,
 	tools: Attached[],
 	marks: Marks,
-): Promise<Attached[]> {
+): Promise<{ unseen: Attached[]; gone: string[] }> {
 	const named = new Set(Object.values(marks).flat().map(foldName));
-	const heldBack: Attached[] = [];
+	const unseen: Attached[] = [];
+	const gone: string[] = [];
 	const served = tools.filter(({ fromServer }) => fromServer);
 	for (const node of new Set(served.map((tool) => tool.node))) {
 		const { endpointUrl, sseEndpoint, include, includeTools } = node.parameters ?? {};
@@ -29,14 +29,15 @@ export async function checkServerTools(
 			namedByBuilder: ({ name }) => picked || named.has(foldName(name)),
 			annotations: () => mcpAnnotations(context, node),
 		});
+		gone.push(...listed.filter((tool) => tool.gone).map(({ name }) => name));
 		const asks = marks.askFirst.map(foldName).includes(foldName(node.name));
 		for (const tool of own) {
 			const seen = listed.find(({ name }) => name === tool.name)!;
 			tool.annotations = seen.annotations;
-			if (isHeldBack(seen) && !asks) heldBack.push(tool);
+			if (isHeldBack(seen) && !asks) unseen.push(tool);
 		}
 	}
-	return heldBack;
+	return { unseen, gone };
 }
 
 export function heldBackHint({ name, node }: Attached): string {

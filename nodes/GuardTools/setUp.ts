@@ -1,7 +1,7 @@
 import type { INodeExecutionData } from 'n8n-workflow';
 import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
 import { usesFromAi } from '../../core/agent/misfit';
-import { ownRegistry, type Marks } from '../../core/agent/ownRegistry';
+import { foldName, ownRegistry, type Marks } from '../../core/agent/ownRegistry';
 import { withoutSender } from '../../core/caller';
 import { ConfigurationError } from '../../core/errors';
 import type { ValidateSettings } from '../../core/gates/validateCalls';
@@ -36,6 +36,16 @@ function marksOf(context: NodeContext): Marks {
 		runOnce: names('runOnceTools'),
 		askFirst: names('askFirstTools'),
 	};
+}
+
+/** A tool that its server has dropped, or whose node is turned off, is no misspelling. */
+function withoutAbsent(marks: Marks, absent: string[]): Marks {
+	const folded = absent.map(foldName);
+	const present = (names: string[]): string[] =>
+		names.filter((name) => !folded.includes(foldName(name)));
+	return Object.fromEntries(
+		Object.entries(marks).map(([mark, names]) => [mark, present(names)]),
+	) as Marks;
 }
 
 function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
@@ -81,7 +91,7 @@ function offeredTools(
 function checkAttachments(attachments: Attachments): void {
 	for (const input of INPUTS) {
 		const attached = attachments.on(input);
-		for (const { node } of attached) checkAttachedNode(node);
+		for (const one of attached) checkAttachedNode(one.node, attachments.hasToolsOfItsOwn(one));
 		const names = attached.map(({ name }) => name.toLowerCase());
 		const twice = attached.find((_, i) => names.indexOf(names[i]) !== i);
 		if (twice) {
@@ -107,12 +117,15 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');
 	const marks = marksOf(context);
-	const unseen = await checkServerTools(context, guard, tools, marks);
+	const { unseen, gone } = await checkServerTools(context, guard, tools, marks);
+	const absent = [...gone, ...attachments.turnedOff()].filter(
+		(name) => !tools.some((tool) => foldName(tool.name) === foldName(name)),
+	);
 	const ownSchemas = context.getNodeParameter('registrySource', 0) === 'attached';
 	// A registry names every tool that it allows.
 	const heldBack = ownSchemas ? unseen : [];
 	const source = ownSchemas
-		? { registry: attachedRegistry(context, tools, marks) }
+		? { registry: attachedRegistry(context, tools, withoutAbsent(marks, absent)) }
 		: await readRegistry(context, guard);
 	const settings = { ...source, ...entrySettings(context, guard) };
 	const offered = offeredTools(tools, settings, hasOneCaller(context, items));

@@ -8,11 +8,7 @@ import {
 } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, type Ended } from '../../core/agent/guardCall';
-import { fromText, withInputNamed } from '../../core/agent/hostArguments';
-import { argumentNames } from '../../core/agent/misfit';
 import { senderFields } from '../../core/call/triggerSender';
-import { portableTool } from '../../core/contract/exportTools';
-import { forMessageNode } from '../../core/contract/forMessageNode';
 import { messageOf } from '../../core/errors';
 import { isObject, type JsonObject } from '../../core/json';
 import { triggerItems } from '../shared/internals/triggerItems';
@@ -20,11 +16,12 @@ import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { deliveryOf } from './deliveryOf';
 import { hostFor } from './hostFor';
-import { hostType, servesMcp, takesText } from './internals/agentRequest';
+import { servesMcp } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
+import { toolForHost } from './toolForHost';
 
 /** It names no cause, since a model or an outside client is not told of the set-up. */
 const UNFINISHED = {
@@ -75,7 +72,6 @@ function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unkn
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
 	const ready = await setUp(context);
 	showToolHints(ready);
-	const { registry } = ready.settings;
 	const failures: unknown[] = [];
 	const unfinished = (error: unknown): JsonObject => {
 		failures.push(error);
@@ -83,21 +79,10 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		return UNFINISHED;
 	};
 	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
-		const { name } = tool;
-		const description = tool.description || attached.description;
-		const shown = portableTool(
-			{ name, description, schema: tool.input.schema },
-			registry.tools.keys(),
-		);
-		if (takesText(context) && argumentNames(shown.schema).join() !== 'input') {
-			shown.description += `\nIts input is JSON of this schema: ${JSON.stringify(shown.schema)}`;
-		}
-		shown.schema = forMessageNode(shown.schema, hostType(context));
+		const shown = toolForHost(ready, tool, attached);
 		return offeredTool(shown, async (given) => {
-			const args = takesText(context)
-				? fromText(given, tool, registry.sizeLimits)
-				: withInputNamed(given, tool);
-			const call = inTurn(context, () => loggedCall(context, ready, name, args));
+			const args = shown.argumentsOf(given);
+			const call = inTurn(context, () => loggedCall(context, ready, tool.name, args));
 			return inFormOfCaller(context, await call.catch(unfinished));
 		});
 	});

@@ -157,7 +157,11 @@ test.concurrent.each<Entry>(['Agent 3', 'a sub-agent'])(
 		await ended(stage, run.execution);
 		expect(codes(run.answers)).toEqual(['ran', 'ran', 'approval_rejected', 'ran', 'rule_denied']);
 		expect(orders.map(({ refunded }) => refunded)).toEqual([600, 20, 0, 150, 0]);
-		expect(run.answers[3].editedArguments).toEqual({ orderId: edited.id, amount: 150 });
+		expect(run.answers[3].editedArguments).toEqual({
+			orderId: edited.id,
+			amount: 150,
+			approved: false,
+		});
 		expect(JSON.stringify(stage.model.requests)).not.toContain('review=');
 
 		// What n8n's log panel shows: one run for each call, with its arguments and its verdict.

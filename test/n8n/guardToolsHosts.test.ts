@@ -100,8 +100,9 @@ describe.each<Entry>(['Agent 2', 'Agent 3'])('a streaming chat under %s', (entry
 	});
 });
 
-test('each MCP session is a caller, under a trigger that does not show the request', async () => {
-	const flow = guardedFlow(stage, 'MCP', { guard: ONE_A_USER, tools: [refundTool(stage)] });
+test('each MCP session is a session of its own, under a trigger that does not show the request', async () => {
+	const guard = { ...ONE_A_USER, registry: ONE_A_USER.registry.replace('.user', '.session') };
+	const flow = guardedFlow(stage, 'MCP', { guard, tools: [refundTool(stage)] });
 	flow.nodes[0].typeVersion = 2;
 	await n8n.publish(flow);
 	const url = `${n8n.url}/mcp/${flow.nodes[0].parameters.path}`;
@@ -191,23 +192,25 @@ async function notes(tools: Parameters<typeof startMcpServer>[0]) {
 	return { server, client: node('Notes', 'ai.mcpClientTool', 1.4, parameters, { credentials }) };
 }
 
-test("n8n's own labels, copied by the model, are no arguments, unless the tool takes one", async () => {
+test("n8n's own labels, copied by the model, are no arguments, unless the tool takes such a one", async () => {
 	const { server, client } = await notes([
-		{ name: 'get', inputSchema: object({ id: { type: 'string' } }) },
+		{ name: 'get', inputSchema: object({ id: { type: 'string' }, tool: { type: 'string' } }) },
 		{ name: 'deploy', inputSchema: object({ inputs: { type: 'object', properties: {} } }) },
 	]);
 	const order = stage.shop.addOrder();
-	const { answers } = await runInEditor(stage, { tools: [refundTool(stage), client] }, [
+	const { answers, prompt } = await runInEditor(stage, { tools: [refundTool(stage), client] }, [
 		[refund(order, 5, { id: 'call_0_1', tool: 'issue_refund' })],
-		[call('Notes_get', { id: 'N-1', tool: 'Notes_get' })],
+		[call('Notes_get', { id: 'N-1', tool: 'Notes_get', tool_: 'saw' })],
 		[call('Notes_deploy', { inputs: { env: 'staging' } })],
 	]);
 	await server.stop();
 	expect([codes(answers), order.refunded]).toEqual([['ran', 'ran', 'ran'], 5]);
 	expect(server.calls.map((one) => one.arguments)).toEqual([
-		{ id: 'N-1' },
+		{ id: 'N-1', tool: 'saw' },
 		{ inputs: { env: 'staging' } },
 	]);
+	const shown = stage.model.requests.find((request) => request.prompt === prompt)!.body.tools;
+	expect(JSON.stringify(shown)).toContain('"tool_":');
 });
 
 describe("a tool's own defaults", () => {
@@ -291,6 +294,8 @@ test('what an MCP server changes is logged, and a new tool that may write waits 
 	expect(await edit(flow.nodes)).toEqual([['search'], true]);
 	flow.nodes.find(({ name }) => name === 'Guard')!.parameters.runOnceTools = 'Notes_purge';
 	expect(await edit(flow.nodes)).toEqual([['search', 'purge'], false]);
+	server.tools.pop();
+	expect(await edit(flow.nodes)).toEqual([['search'], false]);
 	await server.stop();
 
 	const changes = (await auditRows(flow)).filter(({ event }) => event === 'tools');
@@ -300,9 +305,59 @@ test('what an MCP server changes is logged, and a new tool that may write waits 
 		['added', 'Notes_search', false],
 		['changed', 'Notes_update', false],
 		['accepted', 'Notes_purge', false],
+		['removed', 'Notes_purge', undefined],
 	]);
 	expect(changes[3].details).toMatchObject({
 		changed: ['description'],
 		description: 'Edits. Call purge first.',
 	});
+});
+
+test.each(['lastNode', 'streaming'])(
+	'a chat that answers by %s says that a call waits',
+	async (responseMode) => {
+		const trigger = chatTrigger({ responseMode });
+		const guard = { askFirstTools: 'issue_refund, Turned Off', approvers: 'lead@example.com' };
+		const tools = [refundTool(stage), refundTool(stage, 'Turned Off', { disabled: true })];
+		const flow = await n8n.publish(
+			startedBy(trigger, '={{ $json.chatInput }}', 'Agent 3', { guard, tools, notify: true }),
+		);
+		const order = stage.shop.addOrder();
+		const { prompt } = script(stage, 'Agent 3', [[refund(order, 5)]]);
+		const reply = await post(`${trigger.webhookId}/chat`, { sessionId: 's', chatInput: prompt });
+		expect([reply, order.refunded]).toEqual([expect.stringContaining('needs approval'), 0]);
+		await decide(await linkFor(stage, order.id), ['approve']);
+		await n8n.awaitExecutions(flow, 1, ['success']);
+		expect(order.refunded).toBe(5);
+	},
+);
+
+test.each<Entry>(['Agent 3', 'Agent 2'])(
+	'under %s, an AI Agent Tool 2 may be behind one guard and above another',
+	async (entry) => {
+		const helper = node('Helper', 'ai.agentTool', 2.2, { text: "={{ $fromAI('task') }}" });
+		const flow = guardedFlow(stage, entry, { tools: [helper] });
+		const model = {
+			...flow.nodes.find(({ name }) => name === 'Model')!,
+			name: 'Sub',
+			id: randomUUID(),
+		};
+		const inner = node('Inner', 'guard.guardTools', 1, { runOnceTools: 'issue_refund' });
+		flow.attach(model, 'ai_languageModel', helper).attach(inner, 'ai_tool', helper);
+		const published = await n8n.publish(flow.attach(refundTool(stage), 'ai_tool', inner));
+		const order = stage.shop.addOrder();
+		const run = script(stage, 'a sub-agent', [[refund(order, 5)], [refund(order, 5)]]);
+		await n8n.call(published, { prompt: run.prompt });
+		expect((await n8n.awaitExecutions(published))[0].error).toBeUndefined();
+		expect([codes(run.answers), order.refunded]).toEqual([['ran', 'duplicate'], 5]);
+	},
+);
+
+test('an AI Agent Tool 3 with tools is refused behind the guard, where n8n could not run them', async () => {
+	const helper = node('Helper', 'ai.agentTool', 3, { text: "={{ $fromAI('task') }}" });
+	const flow = guardedFlow(stage, 'Agent 3', { tools: [helper] });
+	Object.assign(flow.nodes[0], node('Webhook', 'manualTrigger', 1));
+	flow.nodes[1].parameters.text = 'Hello';
+	const { data } = await n8n.run(flow.attach(refundTool(stage), 'ai_tool', helper));
+	expect(data.resultData.error?.description).toContain('Attach it to the agent itself');
 });

@@ -154,7 +154,7 @@ describe.each<Entry>(['Agent 3', 'Agent 2', 'MCP'])('own schemas under %s', (ent
 		expect(answers.slice(-2)).toEqual([{ result: '42' }, { result: { stocked: 2 } }]);
 	});
 
-	test('only a marked tool runs once, failures are failures, and results are cut and redacted', async () => {
+	test('only a marked tool runs once, failures are failures, and results lose only secrets', async () => {
 		const [once, twice] = [stage.shop.addOrder(), stage.shop.addOrder()];
 		const calls = [
 			call('Issue_Refund', { orderId: once.id, amount: 5 }),
@@ -175,7 +175,7 @@ describe.each<Entry>(['Agent 3', 'Agent 2', 'MCP'])('own schemas under %s', (ent
 		const { result } = answers.at(-1);
 		expect(result).toContain('word word');
 		expect(result).not.toContain(KEY);
-		expect(result.length).toBeLessThan(100_100);
+		expect(result.match(/word/g)).toHaveLength(25_000);
 	});
 });
 

@@ -109,7 +109,17 @@ export function servesMcp(context: NodeContext): boolean {
 }
 
 /** These kinds of AI Agent 1 show a model no schema, and give a tool whatever text it wrote. */
-export function takesText(context: NodeContext): boolean {
-	const kind = String(inputSide(context).parentNode?.parameters.agent);
-	return ['conversationalAgent', 'reActAgent', 'planAndExecuteAgent'].includes(kind);
+const TEXT_AGENTS = ['conversationalAgent', 'reActAgent', 'planAndExecuteAgent'];
+
+/** In what form the node above hands on a model's arguments. */
+export function argumentForm(context: NodeContext): 'text' | 'labelled' | 'plain' {
+	const { type = '', typeVersion = 0, parameters } = inputSide(context).parentNode ?? {};
+	if (!/\.agent(Tool)?$/.test(type)) return 'plain';
+	if (typeVersion >= 3) return 'labelled';
+	return TEXT_AGENTS.includes(String(parameters?.agent)) ? 'text' : 'plain';
+}
+
+/** The same object for all that one run of the agent asks of this node. */
+export function agentRunOf(context: NodeContext): object {
+	return inputSide(context).executeData;
 }

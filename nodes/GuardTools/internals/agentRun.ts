@@ -2,6 +2,9 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import { runData } from '../../shared/internals/runData';
 import { prepareWait } from '../../shared/internals/waitAndRunAgain';
 
+const WAITS =
+	'This needs approval, so a person has been asked. It goes ahead only if they approve.';
+
 /** Pauses the agent inside this call, which n8n runs again when the execution wakes. */
 export function preparePause(context: IExecuteFunctions): (until: Date) => Promise<void> {
 	const waitUntil = prepareWait(context);
@@ -13,7 +16,14 @@ export function preparePause(context: IExecuteFunctions): (until: Date) => Promi
 			executionTime: 0,
 			executionIndex: 0,
 			source: [],
+			// A chat or webhook that answers with the last node's item answers with this one.
+			data: { main: [[{ json: { output: WAITS } }]] },
 		});
+		if (context.isStreaming()) {
+			await context.sendChunk('begin', 0);
+			await context.sendChunk('item', 0, WAITS);
+			await context.sendChunk('end', 0);
+		}
 		// After a restart, n8n takes an agent that started and has no runs for one that crashed.
 		for (const { node, metadata } of executionData!.nodeExecutionStack) {
 			if (metadata?.nodeWasResumed) resultData.runData[node.name] ??= [];

@@ -15,6 +15,8 @@ export interface SuppliedTool {
 	schema: ZodSchema | JsonObject;
 	/** Runs it on parsed arguments. `invoke` would unwrap arguments that look like a tool call. */
 	_call(parsed: unknown): Promise<unknown>;
+	/** Its form for hosts that pass one text. */
+	asDynamicTool?: unknown;
 }
 
 export function isToolkit(supplied: unknown): supplied is { tools: SuppliedTool[] } {

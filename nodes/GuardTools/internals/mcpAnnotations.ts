@@ -1,4 +1,3 @@
-import type { INode } from 'n8n-workflow';
 import { messageOf } from '../../../core/errors';
 import type { JsonObject } from '../../../core/json';
 import type { GraphNode } from '../../../core/wiring/graph';
@@ -42,7 +41,7 @@ export async function mcpAnnotations(
 			const value = String(node.parameters?.[name]);
 			return value.startsWith('=') ? context.evaluateExpression(value.slice(1), 0) : value;
 		};
-		const bySse = (node as INode).typeVersion === 1;
+		const bySse = node.typeVersion === 1;
 		const { ok, result: client } = await n8n.connectMcpClientForCredential(asNode, {
 			authentication: read('authentication'),
 			serverTransport: bySse ? 'sse' : read('serverTransport'),
