@@ -10,7 +10,7 @@ import { waitFor } from '../../demo/waitFor';
 import { TRIGGER } from './expressions';
 import { promptOf, type Host } from './isolate';
 import type { Rig } from './rig';
-import { sampleArguments } from './sampleArguments';
+import { sampleArguments, sparseArguments } from './sampleArguments';
 
 export interface Offered {
 	name: string;
@@ -20,7 +20,7 @@ export interface Offered {
 
 export interface HostRun {
 	offered: Offered[];
-	calls: Array<{ name: string; arguments: Json; result?: string }>;
+	calls: Array<{ name: string; arguments: Json; round: number; result?: string }>;
 	error?: string;
 }
 
@@ -39,12 +39,19 @@ export function toolNamed({ tools }: Host, name: string): Host['tools'][number] 
 	return found.find(({ reach }) => reach === 'listed') ?? found[0];
 }
 
-/** One call to each tool that is on loopback. A guarded run makes those of the unguarded one. */
+/** Two rounds of calls to the tools that are on loopback. A guarded run makes those of the unguarded one. */
 function plan(host: Host, offered: Offered[], earlier?: HostRun): HostRun['calls'] {
-	if (earlier) return earlier.calls.map((call) => ({ name: call.name, arguments: call.arguments }));
-	return offered
-		.filter(({ name }) => toolNamed(host, name)?.reach === 'called')
-		.map((tool) => ({ name: tool.name, arguments: sampleArguments(tool) }));
+	if (earlier) return earlier.calls.map((call) => ({ ...call, result: undefined }));
+	const calls = offered.flatMap((tool) => {
+		const { reach, type } = toolNamed(host, tool.name) ?? {};
+		if (reach !== 'called') return [];
+		const full = sampleArguments(tool);
+		// A sub-agent makes both rounds itself.
+		const sparse = type === 'agentTool' ? undefined : sparseArguments(tool, full);
+		const rounds = sparse === undefined ? [full] : [full, sparse];
+		return rounds.map((args, round) => ({ name: tool.name, arguments: args, round }));
+	});
+	return calls.sort((a, b) => a.round - b.round);
 }
 
 /** How each older kind of AI Agent 1 writes into its prompt what a tool has answered. */
@@ -76,8 +83,9 @@ function answer(request: ModelRequest, host: Host, run: HostRun, earlier?: HostR
 	if (request.turn === 0) {
 		run.offered = tools.map((tool) => tool.function as Offered);
 		run.calls = plan(host, run.offered, earlier);
-		if (run.calls.length > 0) return { toolCalls: run.calls };
 	}
+	const toolCalls = run.calls.filter(({ round }) => round === request.turn);
+	if (toolCalls.length > 0) return { toolCalls };
 	for (const [i, call] of run.calls.entries()) call.result = request.toolResults[i];
 	return { text: 'Done' };
 }
@@ -131,7 +139,7 @@ async function useServer(
 	}
 }
 
-/** Publishes the workflow, has each host call each tool once, and takes the workflow down. */
+/** Publishes the workflow, has each host call its tools, and takes the workflow down. */
 export async function observe(
 	rig: Rig,
 	workflow: WorkflowJson,

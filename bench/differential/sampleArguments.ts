@@ -44,6 +44,21 @@ export function argumentsInText({ description = '' }: Offered): Array<[string, s
 	return [...listed].map(([, name, type]) => [name, type]);
 }
 
+const AWKWARD_TEXTS = ['', 'Zoë said: "a<b" & left.\nهلا'];
+
+/** Only the required arguments, with zero, false, and text that is empty or full of signs. */
+export function sparseArguments({ parameters }: Offered, full: Json): Json | undefined {
+	const required = [parameters?.required ?? []].flat();
+	if (!isObject(full) || required.length === 0) return undefined;
+	const sparse = (name: string, value: Json, index: number): Json => {
+		if (value === `${name}-1`) return AWKWARD_TEXTS[(index + required.length) % 2];
+		return value === 7 ? 0 : value === true ? false : value;
+	};
+	const given = Object.entries(full).filter(([name]) => required.includes(name));
+	const args = Object.fromEntries(given.map(([name, value], i) => [name, sparse(name, value, i)]));
+	return JSON.stringify(args) === JSON.stringify(full) ? undefined : args;
+}
+
 export function sampleArguments(tool: Offered): Json {
 	const asText = (input: string): Json => (tool.parameters ? { input } : input);
 	if (/calculator/i.test(tool.name) && !tool.parameters?.required) return asText('6*7');

@@ -49,15 +49,15 @@ const agent = (version: number, parameters = {}) => node('Agent', 'ai.agent', ve
 const helper = node('Helper', 'ai.agentTool', 2.2, { text: "={{ $fromAI('task') }}" });
 
 test.each([
-	['AI Agent 1', sample(agent(1.7), everyTool()), false, 6],
+	['AI Agent 1', sample(agent(1.7), everyTool()), false, 10],
 	['a conversational AI Agent 1', sample(agent(1.5), textTools()), false, 2],
 	['a ReAct AI Agent 1', sample(agent(1.5, { agent: 'reActAgent' }), textTools()), false, 2],
-	['a streaming AI Agent 2', sample(agent(2.2), everyTool()), true, 6],
-	['AI Agent 3', sample(agent(3.1), everyTool().slice(3)), false, 4],
-	['a sub-agent', sample(helper, everyTool(), agent(2.2)), false, 6],
-	['the OpenAI node', sample(node('OpenAI', 'ai.openAi', 1.8), everyTool()), false, 6],
+	['a streaming AI Agent 2', sample(agent(2.2), everyTool()), true, 10],
+	['AI Agent 3', sample(agent(3.1), everyTool().slice(3)), false, 7],
+	['a sub-agent', sample(helper, everyTool(), agent(2.2)), false, 10],
+	['the OpenAI node', sample(node('OpenAI', 'ai.openAi', 1.8), everyTool()), false, 10],
 	// There is no earlier node to read, so one tool fails in both runs.
-	['MCP Server Trigger', sample(node('MCP', 'ai.mcpTrigger', 1), everyTool()), false, 5],
+	['MCP Server Trigger', sample(node('MCP', 'ai.mcpTrigger', 1), everyTool()), false, 8],
 ])('%s does the same, guarded and unguarded', async (_, flow, streams, requests) => {
 	expect(await differential(rig, flow, streams)).toMatchObject({
 		verdict: 'same',
@@ -68,7 +68,7 @@ test.each([
 
 test('a changed result, a lost request and a second one are each a difference', () => {
 	const run = (result: string, ...requests: string[]) => ({
-		hosts: [{ offered: [], calls: [{ name: 'pay', arguments: {}, result }] }],
+		hosts: [{ offered: [], calls: [{ name: 'pay', arguments: {}, round: 0, result }] }],
 		requests,
 	});
 	const verdicts = [
