@@ -6,7 +6,8 @@ import { isGuardNode, type GraphNode } from '../wiring/graph';
 import { argumentNames } from './misfit';
 
 export function waitsForPerson({ type, parameters }: GraphNode): boolean {
-	return type.endsWith('HitlTool') || parameters?.operation === 'sendAndWait';
+	// The Chat node waits for the chat page even when it only sends.
+	return /(Hitl|langchain\.chat)Tool$/.test(type) || parameters?.operation === 'sendAndWait';
 }
 
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */

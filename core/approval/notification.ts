@@ -2,6 +2,7 @@ import { redact, redactText } from '../audit/redact';
 import type { Json } from '../json';
 import { escapeHtml, firstCharacters, revealUnseen } from './page/visibleText';
 import { counted, utcTime } from './page/wording';
+import { requesterInWords } from './requesterInWords';
 import type { Notification, RequestView } from './view';
 
 const MAX_REQUESTS = 5;
@@ -116,7 +117,7 @@ function summarize(request: RequestView): Summary {
 	}
 	const action = request.subject === 'result' ? 'Release the result of' : 'Run';
 	return {
-		heading: `${action} ${name(request.tool)}, asked by ${quoted(user || agent, MAX_NAME_LENGTH)}`,
+		heading: `${action} ${name(request.tool)}, asked by ${quoted(requesterInWords(user) || agent, MAX_NAME_LENGTH)}`,
 		lines: [
 			...request.reasons
 				.slice(0, MAX_REASONS)

@@ -64,7 +64,11 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: Guard = setUp.guar
 	async function callWith(attached: Attached, call: Call, exact: boolean): Promise<ToolReply> {
 		const [item = { json: {} }] = items;
 		const { json } = item;
-		item.json = { ...json, toolCall: structuredClone(visibleCall(call)) };
+		// Only for a node that asks: one that sends its whole item must send what it did unguarded.
+		const asks = JSON.stringify(attached.node.parameters ?? {}).includes('toolCall');
+		if (asks || attachments.hasToolsOfItsOwn(attached)) {
+			item.json = { ...json, toolCall: structuredClone(visibleCall(call)) };
+		}
 		try {
 			return await attachments.call(attached, structuredClone(call.arguments), exact);
 		} finally {

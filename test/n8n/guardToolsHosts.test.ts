@@ -326,7 +326,9 @@ test.each(['lastNode', 'streaming'])(
 		const { prompt } = script(stage, 'Agent 3', [[refund(order, 5)]]);
 		const reply = await post(`${trigger.webhookId}/chat`, { sessionId: 's', chatInput: prompt });
 		expect([reply, order.refunded]).toEqual([expect.stringContaining('needs approval'), 0]);
-		await decide(await linkFor(stage, order.id), ['approve']);
+		const link = await linkFor(stage, order.id);
+		expect(await (await fetch(link)).text()).toContain('chat visitor');
+		await decide(link, ['approve']);
 		await n8n.awaitExecutions(flow, 1, ['success']);
 		expect(order.refunded).toBe(5);
 	},
@@ -360,4 +362,13 @@ test('an AI Agent Tool 3 with tools is refused behind the guard, where n8n could
 	flow.nodes[1].parameters.text = 'Hello';
 	const { data } = await n8n.run(flow.attach(refundTool(stage), 'ai_tool', helper));
 	expect(data.resultData.error?.description).toContain('Attach it to the agent itself');
+});
+
+test("a tool that sends the agent's whole item sends nothing of the guard's", async () => {
+	const tools = [shopTool(stage, 'open_ticket', '/tickets', '$json')];
+	tools[0].parameters.sendHeaders = false;
+	const { send } = await publishGuarded(stage, 'Agent 2', { tools });
+	expect(codes(await send([[call('open_ticket', {})]]))).toEqual(['ran']);
+	const sent = Object.keys(stage.shop.ledger.at(-1)!.request);
+	expect([sent.includes('body'), sent.includes('toolCall')]).toEqual([true, false]);
 });

@@ -1,3 +1,4 @@
+import { requesterInWords } from '../requesterInWords';
 import type { InboxView, RequestView } from '../view';
 import { layout, link } from './layout';
 import { badges, deadline, progress, signature, stateAt } from './requestParts';
@@ -33,7 +34,9 @@ function reviewCard(href: string, requests: RequestView[], now: number): string 
 	return [
 		`<article><header>${badges(first, now)}`,
 		`<h2>${link(href, single ? names : `${counted(requests.length, 'request')}: ${names}`)}</h2>`,
-		single ? `<p>Asked by ${visibleText(first.requester.user || first.requester.agent)}</p>` : '',
+		single
+			? `<p>Asked by ${visibleText(requesterInWords(first.requester.user) || first.requester.agent)}</p>`
+			: '',
 		single ? first.reasons.map((reason) => `<p>${visibleText(reason)}</p>`).join('') : '',
 		`<p class="muted">${deadline(first, now)}${single ? ` · ${progress(first)}` : ''}</p>`,
 		'</header></article>',

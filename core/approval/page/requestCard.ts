@@ -1,5 +1,6 @@
 import { isObject, type Json } from '../../json';
 import { valueAt } from '../../path';
+import { requesterInWords } from '../requesterInWords';
 import type { ApprovalState, RequestView, Vote } from '../view';
 import { callout } from './layout';
 import { badges, deadline, progress, stateAt } from './requestParts';
@@ -78,7 +79,7 @@ function subject(request: RequestView, state: ApprovalState): string {
 
 function requester({ requester: { user, tenant, agent, chain } }: RequestView): string {
 	const rows = [
-		user && row('User', visibleText(user)),
+		user && row('User', visibleText(requesterInWords(user))),
 		tenant && row('Tenant', visibleText(tenant)),
 		agent && row('Agent', visibleText(agent)),
 		chain.length ? row('Delegated through', chain.map(visibleText).join(' → ')) : '',
