@@ -6,13 +6,14 @@ import { EXIT, type Command, type Invocation } from './command';
 import { auditVerify } from './commands/auditVerify';
 import { check } from './commands/check';
 import { coverage } from './commands/coverage';
+import { doctor } from './commands/doctor';
 import { lint } from './commands/lint';
 import { storeMove } from './commands/storeMove';
 import { validate } from './commands/validate';
 import { commandHelp, overview } from './help';
 import { explain, print, warn, type Terminal } from './terminal';
 
-const COMMANDS = [validate, check, lint, coverage, auditVerify, storeMove];
+const COMMANDS = [validate, check, lint, coverage, auditVerify, storeMove, doctor];
 
 function parse(command: Command, args: string[]): Omit<Invocation, 'terminal'> {
 	const usage = `Usage: tool-guard ${command.name} ${command.usage}`;

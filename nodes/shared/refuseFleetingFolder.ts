@@ -1,9 +1,5 @@
-import { statfs } from 'node:fs/promises';
 import { ConfigurationError } from '../../core/errors';
-
-/** Linux's numbers for a container's own layer, and for a folder in memory. */
-const OVERLAYFS = 0x794c7630;
-const TMPFS = 0x01021994;
+import { isFleeting } from '../../stores/sqlite/isFleeting';
 
 /**
  * When n8n keeps its workflows in PostgreSQL, they outlive a folder that has no volume. They would
@@ -13,9 +9,7 @@ export async function refuseFleetingFolder(
 	folder: string,
 	database: string | undefined = process.env.DB_TYPE,
 ): Promise<void> {
-	if (database !== 'postgresdb') return;
-	const { type } = await statfs(folder);
-	if (type !== OVERLAYFS && type !== TMPFS) return;
+	if (database !== 'postgresdb' || !(await isFleeting(folder))) return;
 	throw new ConfigurationError(
 		'The embedded store would be lost when this container is replaced',
 		`Calls could then run twice. Mount a volume at ${folder}. Or create a Tool Guard credential whose Store is PostgreSQL, and on every Tool Guard node set Store to "From Credential" and pick it.`,
