@@ -31,6 +31,8 @@ export default [
 	),
 	// This code runs without n8n, so it has no node to build a NodeApiError from.
 	off(['{cli,core,stores}/**', ...tooling], n8n('require-node-api-error')),
+	// It runs n8n's command line, before n8n starts.
+	off(['docker/**'], n8n('no-dangerous-functions')),
 	// The core's errors become NodeOperationErrors in one place, withNodeErrors.
 	off(
 		['nodes/**'],

@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -18,10 +19,39 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      # The tests take PostgreSQL and Redis from conda-forge.
+      # The tests take PostgreSQL, Redis, Compose and actionlint from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
           path: ~/.cache/n8n-nodes-tool-guard/n8n-*
           key: n8n-${{ runner.os }}-${{ hashFiles('demo/n8n/host/package-lock.json') }}
       - run: .ci/run
+
+  docker:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        file: [compose.yaml, compose.queue.yaml]
+    env:
+      COMPOSE_FILE: ${{ matrix.file }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          cache: npm
+      - run: sh docker/secrets.sh
+      - run: docker compose up --wait
+      - name: The first template pays
+        run: node scripts/launch.mjs test/docker/smoke.ts http://127.0.0.1:5678 paid
+      - name: Doctor finds no problem
+        if: matrix.file == 'compose.yaml'
+        run: docker compose exec -T -e N8N_WEBHOOK_URL=https://n8n.example.com/ n8n tool-guard doctor
+      - name: Replace the containers, and keep the volumes
+        run: docker compose down && docker compose up --wait
+      - name: The first template does not pay again
+        run: node scripts/launch.mjs test/docker/smoke.ts http://127.0.0.1:5678 duplicate
+      - if: failure()
+        run: docker compose logs

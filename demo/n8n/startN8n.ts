@@ -99,7 +99,7 @@ export async function startN8n(options: N8nOptions = {}): Promise<N8n> {
 	});
 }
 
-async function signIn(url: string, hasOwner: boolean): Promise<string> {
+export async function signIn(url: string, hasOwner: boolean): Promise<string> {
 	const login = { emailOrLdapLoginId: owner.email, password: owner.password };
 	const response = await fetch(`${url}/rest/${hasOwner ? 'login' : 'owner/setup'}`, {
 		method: 'POST',

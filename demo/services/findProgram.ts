@@ -4,11 +4,16 @@ import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { cachedFolder } from './cachedFolder';
 
-const condaPackages = { postgres: 'postgresql', 'redis-server': 'redis-server' };
+const condaPackages = {
+	postgres: 'postgresql',
+	'redis-server': 'redis-server',
+	'docker-compose': 'docker-compose',
+	actionlint: 'actionlint',
+};
 type Program = keyof typeof condaPackages;
 
 /**
- * A server's program from PATH, or else from conda-forge, which is installed on first use.
+ * A program from PATH, or else from conda-forge, which is installed on first use.
  * `ownFolder` asks for an installation there, for a server whose account cannot read the cache.
  */
 export async function findProgram(name: Program, ownFolder?: string): Promise<string> {

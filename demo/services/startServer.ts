@@ -1,6 +1,6 @@
 import { spawn, type SpawnOptions } from 'node:child_process';
 
-const START_TIMEOUT_MS = 60_000;
+const START_TIMEOUT_MS = 280_000;
 
 export interface Server {
 	/** Resolves when the process has ended. */

@@ -1,0 +1,18 @@
+import assert from 'node:assert/strict';
+import { N8nClient, type SavedWorkflow } from '../../demo/n8n/n8nClient';
+import { signIn } from '../../demo/n8n/startN8n';
+import { TEMPLATE_FILES } from '../support/templates';
+
+/** What a new user does: sets up the owner or signs in, and runs the imported first template. */
+export async function runFirstTemplate(url: string, expected: 'paid' | 'duplicate') {
+	const cookie = await signIn(url, expected === 'duplicate');
+	const n8n = new N8nClient({ url, cookie, folder: '', logFile: '' });
+	const listed = await n8n.rest<SavedWorkflow[]>('GET', '/workflows');
+	assert.equal(listed.length, TEMPLATE_FILES.length);
+	const { id } = listed.find(({ name }) => name === 'First guarded tool')!;
+	const execution = await n8n.run(await n8n.rest<SavedWorkflow>('GET', `/workflows/${id}`));
+	assert.equal(execution.status, 'success', JSON.stringify(execution.error));
+	assert.equal(execution.ran('Pretend Refund'), expected === 'paid');
+	assert.equal(execution.outputs('Idempotent Execute')[2].length, expected === 'paid' ? 0 : 1);
+	return n8n;
+}
