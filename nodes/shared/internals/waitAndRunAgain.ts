@@ -10,6 +10,13 @@ import { runData } from './runData';
  * Should n8n stop honouring the queue, what wakes has no items, and so nothing can run.
  */
 export function prepareWait(context: IExecuteFunctions): (until: Date) => Promise<void> {
+	// That engine's executions have UUIDs. It has a queue that it never reads, and fails at the wait.
+	if (/^[\da-f]{8}-/.test(context.getExecutionId())) {
+		throw new ConfigurationError(
+			"This node cannot wait on n8n's Engine 2.0",
+			'Run the workflow on the default engine. Or have it answer pending, and add an Approval Inbox.',
+		);
+	}
 	const queue = runData(context)?.executionData?.nodeExecutionStack;
 	if (!Array.isArray(queue)) {
 		throw new ConfigurationError(
