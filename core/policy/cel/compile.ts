@@ -181,7 +181,12 @@ function compileOperation(
 		}
 		case 'map': {
 			const entries = node.args.map(each);
-			return (run) => Object.fromEntries(entries.map(([k, v]) => [asText(k(run)), v(run)]));
+			return (run) => {
+				const map = Object.fromEntries(entries.map(([k, v]) => [asText(k(run)), v(run)]));
+				if (Object.keys(map).length < entries.length)
+					throw new EvaluationError('a key is repeated');
+				return map;
+			};
 		}
 		case '?:': {
 			const [condition, then, otherwise] = each(node.args);

@@ -1,9 +1,10 @@
 import { add, multiply, toDecimal } from '../../decimal';
 import { canonicalJson } from '../../json';
 import { effectiveScopes, isGranted } from '../scopes';
+import { addresses } from './addresses';
 import { inRange, order } from './operators';
-import { DECIMAL_TEXT } from './orderTexts';
 import { COSTLY_STEPS, type Run } from './run';
+import { dialect, onlyReads } from './sql/onlyReads';
 import { domain, findAll, host, mentionsMoney, pattern, quotes } from './text';
 import { duration, timestamp, wallClock, zoneFormat } from './time';
 import {
@@ -17,6 +18,8 @@ import {
 	toJson,
 	type Value,
 } from './values';
+
+const NUMBER_TEXT = /^[-+]?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})(?:e[-+]?\d{1,2})?$/i;
 
 /** `f(a, b)` and `a.f(b)` are the same call. */
 export interface RuleFunction {
@@ -60,8 +63,12 @@ function size(value: Value): number {
 
 function toNumber(value: Value): number {
 	if (typeof value !== 'string') return asNumber(value);
-	if (DECIMAL_TEXT.test(value)) return inRange(value);
+	if (NUMBER_TEXT.test(value)) return inRange(value);
 	throw new EvaluationError('the text is not a number');
+}
+
+function toWhole(value: Value): number {
+	return value instanceof Date ? Math.floor(+value / 1000) : Math.trunc(toNumber(value)) + 0;
 }
 
 function toText(value: Value): string {
@@ -122,7 +129,7 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		kind: plain(1, kindOf),
 		string: plain(1, toText),
 		double: plain(1, toNumber),
-		int: plain(1, (value) => Math.trunc(toNumber(value)) + 0),
+		int: plain(1, toWhole),
 		abs: plain(1, (value) => Math.abs(asNumber(value))),
 		round: plain(1, round, 2),
 		sum: plain(1, sum),
@@ -139,7 +146,7 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		lowerAscii: onText(1, (text) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase())),
 		upperAscii: onText(1, (text) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
 		trim: onText(1, (text) => text.trim()),
-		split: onText(2, (text, separator) => text.split(separator)),
+		split: onText(2, (text, separator) => (separator ? text.split(separator) : [...text])),
 		substring: plain(2, substring, 3),
 		join: plain(1, (list, glue = '') => asList(list).map(asText).join(asText(glue)), 2),
 		matches: {
@@ -147,8 +154,10 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 			literals: { 1: pattern },
 		},
 		findAll: { ...plain(2, findAll), literals: { 1: pattern } },
+		addresses: plain(1, addresses),
 		domain: plain(1, domain),
 		host: plain(1, host),
+		onlyReads: { arity: [2, 2], call: onlyReads, literals: { 1: dialect } },
 		mentionsMoney: plain(1, mentionsMoney),
 		quotes: plain(2, quotes),
 

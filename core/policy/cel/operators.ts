@@ -38,7 +38,7 @@ function timeAt(ms: number): Date {
 export function order(left: Value, right: Value): number {
 	const kind = kindOf(left);
 	if (kind === kindOf(right)) {
-		if (kind === 'number' || kind === 'time') return Number(left) - Number(right);
+		if (['number', 'time', 'boolean'].includes(kind)) return Number(left) - Number(right);
 		if (kind === 'duration') return (left as Duration).ms - (right as Duration).ms;
 		if (kind === 'text') return orderTexts(left as string, right as string);
 	}

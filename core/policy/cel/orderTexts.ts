@@ -12,7 +12,8 @@ export function orderTexts(left: string, right: string): number {
 	const areBoth = (form: RegExp): boolean => form.test(left) && form.test(right);
 	if (areBoth(DECIMAL_TEXT)) return compare(left, right);
 	if (!/\p{Nd}/u.test(left + right) || SORTS_AS_WRITTEN.some(areBoth)) {
-		return left === right ? 0 : left < right ? -1 : 1;
+		// By code point, as in CEL. `<` would put an emoji before a full-width letter.
+		return Buffer.compare(Buffer.from(left), Buffer.from(right));
 	}
 	const [one, other] = [readTime(left), readTime(right)];
 	if (one && other) return +one - +other;

@@ -50,9 +50,11 @@ export function timestamp(value: Value): Date {
 }
 
 export function duration(value: Value): Duration {
-	const ms = parseDuration(asText(value));
+	const text = asText(value);
+	const isNegative = text.startsWith('-');
+	const ms = parseDuration(isNegative ? text.slice(1) : text);
 	if (ms === undefined) throw new EvaluationError('expected a duration such as 90s, 1h30m or 30d');
-	return new Duration(ms);
+	return new Duration(isNegative ? 0 - ms : ms);
 }
 
 const formats = new RecentCache<string, Intl.DateTimeFormat>(32);

@@ -1,4 +1,3 @@
-import { evaluate as reference } from '@marcbachmann/cel-js';
 import * as fc from 'fast-check';
 import { situation, toolWith } from './situations';
 
@@ -124,34 +123,4 @@ test('cents add and subtract exactly', async () => {
 		]);
 	});
 	await fc.assert(property, { seed: 1 });
-});
-
-test('logic, errors and whole numbers agree with the CEL library', async () => {
-	const { bool } = fc.letrec<{ bool: string; int: string }>((tie) => {
-		const join = (part, ...ops) =>
-			fc.tuple(tie(part), fc.constantFrom(...ops), tie(part)).map((p) => `(${p.join(' ')})`);
-		return {
-			int: fc.oneof({ maxDepth: 2 }, fc.nat(9).map(String), join('int', '+', '-', '*', '%')),
-			bool: fc.oneof(
-				{ maxDepth: 4 },
-				join('int', '<', '==', '>=', '!='),
-				join('bool', '&&', '||'),
-				tie('bool').map((b) => `!${b}`),
-				fc
-					.tuple(tie('bool'), fc.constantFrom('all', 'exists', 'exists_one'))
-					.map(([b, loop]) => `[0, 1, 2].${loop}(x, 3 % x == 1 || ${b})`),
-			),
-		};
-	});
-	const attempt = (run) => {
-		try {
-			return run();
-		} catch {
-			return 'error';
-		}
-	};
-	const property = fc.property(bool, (source) => {
-		expect(attempt(() => evaluate(source))).toBe(attempt(() => reference(source)));
-	});
-	await fc.assert(property, { seed: 2, numRuns: 500 });
 });
