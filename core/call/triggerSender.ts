@@ -14,6 +14,8 @@ export interface Triggered {
 interface Channel {
 	name: string;
 	sender: string[];
+	/** What the sender typed. A mail or a request body may hold anyone's words, so those have none. */
+	message?: string[];
 }
 
 interface Origin {
@@ -28,7 +30,7 @@ const SESSIONS = ['chat', 'mcp'];
 const under = (parents: string[], path: string): string[] =>
 	parents.map((parent) => `${parent}.${path}`);
 
-const CHAT: Channel = { name: 'chat', sender: ['sessionId'] };
+const CHAT: Channel = { name: 'chat', sender: ['sessionId'], message: ['chatInput'] };
 const MAIL_SENDER = ['from.value.0.address', 'from.emailAddress.address', 'from', 'From'];
 const TELEGRAM_UPDATES = [
 	...['message', 'edited_message', 'business_message', 'channel_post', 'edited_channel_post'],
@@ -52,12 +54,18 @@ const CHANNELS: Record<string, Channel> = {
 	telegramTrigger: {
 		name: 'telegram',
 		sender: [...under(TELEGRAM_UPDATES, 'from.id'), ...under(TELEGRAM_UPDATES, 'chat.id')],
+		message: ['message.text', 'edited_message.text'],
 	},
 	slackTrigger: {
 		name: 'slack',
 		sender: ['user', 'user.id', 'message.user', 'bot_id'],
+		message: ['text'],
 	},
-	whatsAppTrigger: { name: 'whatsapp', sender: ['messages.0.from'] },
+	whatsAppTrigger: {
+		name: 'whatsapp',
+		sender: ['messages.0.from'],
+		message: ['messages.0.text.body'],
+	},
 	wahaTrigger: { name: 'whatsapp', sender: ['payload.from'] },
 	twilioTrigger: { name: 'phone', sender: ['data.from', 'From'] },
 	microsoftTeamsTrigger: { name: 'teams', sender: ['from.user.id'] },
@@ -137,4 +145,11 @@ export function senderFields(workflowId: string, items: Triggered[]): CallerFiel
 		user: defaultUser(workflowId, sender.id ? sender : undefined),
 		session: senders.length > 1 ? '' : session,
 	};
+}
+
+/** What the user typed, if the call stems from one message in a chat. */
+export function typedMessage(items: Triggered[]): string | undefined {
+	if (items.length !== 1) return undefined;
+	const [{ node, json }] = items;
+	return idAt(json, channelOf(node)?.message ?? []);
 }

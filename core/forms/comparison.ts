@@ -1,5 +1,6 @@
 import { ConfigurationError } from '../errors';
 import { fieldExpression, isReference } from './fieldPath';
+import { outsideDomains, recipients, unwrittenAddress } from './recipients';
 import { isTypedNumber, typedList, typedNumber, typedText, unquoted } from './typed';
 
 const DATE = /^\d{4}-\d\d-\d\d([T ]\d.*)?$/;
@@ -75,9 +76,40 @@ const not =
 	(...given) =>
 		`!(${compare(...given)})`;
 
-export const COMPARISONS = {
+const mayWrite =
+	(dialect: string): Compare =>
+	(field) =>
+		`!onlyReads(${field}, "${dialect}")`;
+
+interface Comparison {
+	name: string;
+	description?: string;
+	compare: Compare;
+	/** What the form asks for beside the field. A value, unless this says otherwise. */
+	takes?: 'domains' | 'nothing';
+	/** It takes several fields, which `compare` gets as one list of the addresses in them. */
+	isOnRecipients?: boolean;
+}
+
+const SQL_HELP = 'The SQL changes something, or it is not certain that it only reads';
+
+const BY_KEY = {
 	contains: { name: 'Contains', compare: contains },
 	notContains: { name: 'Does Not Contain', compare: not(contains) },
+	outsideDomains: {
+		name: 'Has an Address Outside',
+		description: 'A mail would go to another domain than yours. Cc and Bcc count too.',
+		compare: outsideDomains,
+		takes: 'domains',
+		isOnRecipients: true,
+	},
+	unwrittenAddress: {
+		name: 'Has an Address the User Did Not Write',
+		description: 'Neither the user nor a trusted lookup gave it. Cc and Bcc count too.',
+		compare: unwrittenAddress,
+		takes: 'nothing',
+		isOnRecipients: true,
+	},
 	equals: { name: 'Is', compare: equals },
 	atLeast: { name: 'Is at Least', compare: ordering('>=') },
 	atMost: { name: 'Is at Most', compare: ordering('<=') },
@@ -86,12 +118,27 @@ export const COMPARISONS = {
 	notEquals: { name: 'Is Not', compare: not(equals) },
 	notOneOf: { name: 'Is Not One Of', compare: not(oneOf) },
 	oneOf: { name: 'Is One Of', compare: oneOf },
-};
+	writesMysql: {
+		name: 'May Change Data in MySQL',
+		description: SQL_HELP,
+		compare: mayWrite('mysql'),
+		takes: 'nothing',
+	},
+	writesPostgres: {
+		name: 'May Change Data in Postgres',
+		description: SQL_HELP,
+		compare: mayWrite('postgres'),
+		takes: 'nothing',
+	},
+} satisfies Record<string, Comparison>;
+
+export const COMPARISONS: Record<keyof typeof BY_KEY, Comparison> = BY_KEY;
 
 export interface ComparisonForm {
 	field?: string;
 	comparison?: keyof typeof COMPARISONS;
 	value?: string;
+	domains?: string;
 }
 
 export interface Condition {
@@ -101,14 +148,24 @@ export interface Condition {
 }
 
 export function comparison(form: ComparisonForm, rule: string): Condition {
-	const field = fieldExpression(form.field, `The field of ${rule}`);
-	const value = typedText(form.value);
-	if (!value) {
+	const { name, compare, takes, isOnRecipients } = COMPARISONS[form.comparison ?? 'greater'];
+	const typed = isOnRecipients ? typedList(form.field) : [];
+	const fields = (typed.length > 0 ? typed : [form.field]).map((field) =>
+		fieldExpression(field, `The field of ${rule}`),
+	);
+	const value = takes === 'nothing' ? '' : typedText(form[takes ?? 'value']);
+	if (!value && !takes) {
 		throw new ConfigurationError(`The value of ${rule} is empty`, 'For empty text, write "".');
 	}
-	const { name, compare } = COMPARISONS[form.comparison ?? 'greater'];
+	const named = fields.map((field) => field.replace(/^args\./, '')).join(', ');
+	// Only the first letter of a word, so that "MySQL" stays as it is.
+	const verb = name.replace(/\b(?!Postgres)[A-Z](?=[a-z]+\b)/g, (first) => first.toLowerCase());
 	return {
-		expression: compare(field, value, `The value of ${rule}`),
-		words: `${field.replace(/^args\./, '')} ${name.toLowerCase()} ${value}`,
+		expression: compare(
+			isOnRecipients ? recipients(fields) : fields[0],
+			value,
+			`The value of ${rule}`,
+		),
+		words: `${named} ${verb} ${value}`.trim(),
 	};
 }

@@ -1,6 +1,6 @@
 import type { IDisplayOptions, INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readCaller, type CallerFields } from '../../../core/call/readCaller';
-import { senderFields, type Triggered } from '../../../core/call/triggerSender';
+import { senderFields, typedMessage, type Triggered } from '../../../core/call/triggerSender';
 import type { Caller } from '../../../core/caller';
 import type { Json } from '../../../core/json';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
@@ -145,7 +145,10 @@ export function callerReader(context: NodeContext): CallerReader {
 			last?.origins === origins ? last.items : (triggered ??= triggerItems(context))(origins);
 		if (last?.mapped === mapped && last.items === items) return last.bound;
 		const sender = senderFields(context.getWorkflow().id ?? '', items);
-		const bound = { ...mapped.bound, caller: readCaller({ ...sender, ...mapped.fields }) };
+		const bound = {
+			caller: readCaller({ ...sender, ...mapped.fields }),
+			userMessage: mapped.bound.userMessage ?? typedMessage(items),
+		};
 		last = { mapped, origins, items, bound };
 		return bound;
 	};

@@ -1,4 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core/errors';
 import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions, type LimitForm, type RuleForm } from '../../../core/forms/policyForm';
@@ -6,6 +6,14 @@ import type { PolicyAdditions } from '../../../core/registry/types';
 import type { NodeContext } from '../openGuard';
 
 const compared = { show: { when: ['comparison'] } };
+const taking = (what?: string): IDisplayOptions => ({
+	show: {
+		...compared.show,
+		comparison: Object.entries(COMPARISONS).flatMap(([key, { takes }]) =>
+			takes === what ? key : [],
+		),
+	},
+});
 const FIELD_HELP =
 	'An argument, or a fact or caller field such as facts.order.status or caller.user';
 
@@ -37,7 +45,11 @@ const ruleFields: INodeProperties[] = [
 		type: 'options',
 		noDataExpression: true,
 		default: 'greater',
-		options: Object.entries(COMPARISONS).map(([value, { name }]) => ({ name, value })),
+		options: Object.entries(COMPARISONS).map(([value, { name, description }]) => ({
+			name,
+			value,
+			description,
+		})),
 		displayOptions: compared,
 	},
 	{
@@ -49,7 +61,17 @@ const ruleFields: INodeProperties[] = [
 		placeholder: 'e.g. 500',
 		description:
 			'A number, a date such as 2030-01-31, text, a list with commas, or another field such as facts.order.total. Letter case counts only in quotes.',
-		displayOptions: compared,
+		displayOptions: taking(),
+	},
+	{
+		displayName: 'Allowed Domains',
+		name: 'domains',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. example.com, example.org',
+		description: 'What follows the @, with commas between them. List each subdomain too.',
+		displayOptions: taking('domains'),
 	},
 	{
 		displayName: 'If',

@@ -66,8 +66,38 @@ test.each([
 });
 
 test.each(Object.keys(COMPARISONS))('%s on a missing field denies', (comparison) => {
-	const rules = [rule('region', comparison, '5', { action: 'ask' })];
+	const rules = [rule('region', comparison, '5', { action: 'ask', domains: 'a.example' })];
 	expect(judge({ rules }, {}).outcome).toBe('rule_error');
+});
+
+describe('recipients', () => {
+	const [ann, bo] = ['Ann <ann@acme.example>', 'bo@other.example'];
+	const outside = (field, domains) => ({ rules: [rule(field, 'outsideDomains', '', { domains })] });
+
+	test.each([
+		[{ to: `${ann}; cy@BÜCHER.example`, CC: '', bcc: null }, 'allow'],
+		[{ to: [ann], replyTo: ann, ccMe: true, text: bo }, 'allow'],
+		[{ to: `${ann}, ${bo}` }, 'rule_denied'],
+		[{ to: ann, replyTo: bo }, 'rule_denied'],
+		[{ to: ann, Bcc_Email: [bo] }, 'rule_denied'],
+		[{ to: 'ann@mail.acme.example' }, 'rule_denied'],
+		[{ to: 'ann@notacme.example' }, 'rule_denied'],
+		[{ to: `${bo} ${ann}` }, 'rule_error'],
+		[{ to: ann, cc: { address: bo } }, 'rule_error'],
+	])('%j: %s', (args, outcome) => {
+		const form = outside('to, replyTo', ' @Acme.example\r\nbücher.example ');
+		expect(judge(form, { args }).outcome).toBe(outcome);
+	});
+
+	test.each(['', 'acme', 'ann@acme.example', '*.acme.example', 'https://acme.example'])(
+		'%j is no list of domains',
+		(domains) => expect(() => additions(outside('to', domains))).toThrow(ConfigurationError),
+	);
+
+	test('a misspelt field is found, though it may be left out', () => {
+		const tool = toolWith({ input: { type: 'object', properties: { to: {}, copy: {} } } });
+		expect(() => judge(outside('to, coppy', 'acme.example'), {}, tool)).toThrow(/coppy/);
+	});
 });
 
 test.each([
