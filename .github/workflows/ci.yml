@@ -49,6 +49,12 @@ jobs:
       - name: Doctor finds no problem
         if: matrix.file == 'compose.yaml'
         run: docker compose exec -T -e N8N_WEBHOOK_URL=https://n8n.example.com/ n8n tool-guard doctor
+      - name: Doctor finds no problem in queue mode
+        if: matrix.file == 'compose.queue.yaml'
+        run: |
+          # shellcheck disable=SC2016 # The container's shell expands it.
+          docker compose exec -T -e N8N_WEBHOOK_URL=https://n8n.example.com/ n8n sh -c \
+            'PGPASSWORD=$DB_POSTGRESDB_PASSWORD tool-guard doctor --postgres postgres://n8n@postgres/n8n --tls disable'
       - name: Replace the containers, and keep the volumes
         run: docker compose down && docker compose up --wait
       - name: The first template does not pay again
