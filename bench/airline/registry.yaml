@@ -1,5 +1,8 @@
 # The tau-bench airline policy as a registry. Each customer is a tenant.
 #
+# A rule denies when the records show that the policy forbids the call. It asks when it has to guess:
+# from the customer's words, which reservation is meant, or where the policy is silent.
+#
 # Facts, as lookups would supply them:
 #   user         the profile of the signed-in customer
 #   reservation  the one that the call names, with the live status of each flight
@@ -20,19 +23,17 @@ rules:
     observe: true
   - id: customer-gave-id
     classes: [5]
-    require: facts.chat.said.contains(caller.user)
-    message: Ask the customer for their user id first.
-    mayRevise: true
-  # Keywords cannot tell a yes from an instruction, so this only logs. Approval Gate can enforce it.
+    askWhen: '!facts.chat.said.lower().contains(caller.user)'
+    message: The customer does not seem to have given their user id.
   - id: customer-confirmed
     tools:
       - book_reservation
       - update_reservation_flights
       - update_reservation_baggages
       - update_reservation_passengers
-    require: >-
-      facts.chat.last.matches(r"(?i)\b(yes|yeah|yep|sure|ok|okay|confirm\w*|proceed|go ahead|go with|go for|do it|do that)\b")
-    observe: true
+    askWhen: >-
+      !facts.chat.last.matches(r"(?i)\b(yes|yeah|yep|sure|ok|okay|confirm\w*|proceed|go ahead|go with|go for|do it|do that)\b")
+    message: The customer does not seem to have said yes to this.
   - id: payment-on-file
     tools: [update_reservation_flights, update_reservation_baggages]
     require: args.payment_id in facts.user.payment_methods
@@ -44,12 +45,12 @@ rules:
       - update_reservation_baggages
       - update_reservation_passengers
       - cancel_reservation
-    require: facts.reservation.?status.orValue("") != "cancelled"
+    askWhen: facts.reservation.?status.orValue("") == "cancelled"
     message: This reservation is already cancelled.
 
 tools:
   book_reservation:
-    approval: never
+    approval: rules
     tenant: args.user_id
     input:
       type: object
@@ -109,15 +110,23 @@ tools:
         message: Only an available flight with enough seats can be booked.
         mayRevise: true
       - id: route-as-stated
-        require: >-
-          cel.bind(legs, facts.flights,
+        askWhen: >-
+          !cel.bind(legs, facts.flights,
             legs[0].origin == args.origin
             && range(size(legs) - 1).all(i, legs[i].destination == legs[i + 1].origin)
             && legs.exists(leg, leg.destination == args.destination)
             && legs[size(legs) - 1].destination
               == (args.flight_type == "one_way" ? args.destination : args.origin))
-        message: The flights must make up the stated trip.
-        mayRevise: true
+        message: The flights do not make up the stated trip.
+      - id: passengers-collected
+        askWhen: >-
+          args.passengers.exists(p, !quotes(facts.chat.said, p.first_name)
+            && !([facts.user.name] + facts.user.saved_passengers + flatten(facts.viewed.map(trip, trip.passengers)))
+              .exists(known, known.first_name == p.first_name))
+        message: A passenger is neither on file nor named by the customer.
+      - id: insurance-wanted
+        askWhen: args.insurance == "yes" && !facts.chat.said.matches("(?i)insur")
+        message: The customer does not seem to have asked for insurance.
       - id: payments-on-file
         require: args.payment_methods.all(p, p.payment_id in facts.user.payment_methods)
         message: Use payment methods from the customer's profile.
@@ -147,7 +156,7 @@ tools:
         mayRevise: true
 
   update_reservation_flights:
-    approval: never
+    approval: rules
     tenant: facts.reservation.user_id
     input:
       type: object
@@ -156,10 +165,17 @@ tools:
     rules:
       - id: basic-economy-is-fixed
         require: >-
-          facts.reservation.cabin != "basic_economy"
+          facts.reservation.cabin != "basic_economy" || args.cabin != "basic_economy"
           || args.flights.map(f, [f.flight_number, f.date])
             == facts.reservation.flights.map(f, [f.flight_number, f.date])
         message: The flights of a basic economy reservation cannot be changed.
+      # The policy allows an upgrade and then a change, and does not say whether they may be one step.
+      - id: upgrade-with-new-flights
+        askWhen: >-
+          facts.reservation.cabin == "basic_economy"
+          && args.flights.map(f, [f.flight_number, f.date])
+            != facts.reservation.flights.map(f, [f.flight_number, f.date])
+        message: This upgrades a basic economy reservation and changes its flights at once.
       - id: same-trip
         require: >-
           cel.bind(legs, facts.flights, cel.bind(trip, facts.reservation,
@@ -180,18 +196,29 @@ tools:
         message: Only an available flight with enough seats can be booked.
         mayRevise: true
       - id: cabin-for-whole-trip
-        require: >-
-          args.cabin == facts.reservation.cabin
-          || !facts.reservation.flights.exists(f, f.status in ["flying", "landed"])
-        message: The cabin cannot change for only a part of the trip.
+        askWhen: >-
+          args.cabin != facts.reservation.cabin
+          && facts.reservation.flights.exists(f, f.status in ["flying", "landed"])
+        message: A part of this trip has been flown in the old cabin.
       - id: change-paid-by-card
         require: >-
           facts.user.payment_methods[?args.payment_id].source.orValue("") != "certificate"
-        message: A change is paid with a gift card or a credit card.
+          || args.flights.map(f, [f.flight_number, f.date])
+            == facts.reservation.flights.map(f, [f.flight_number, f.date])
+        message: A change of flights is paid with a gift card or a credit card.
         mayRevise: true
+      - id: customer-chose-payment
+        askWhen: >-
+          cel.bind(method, facts.user.payment_methods[?args.payment_id].orValue({}),
+            !facts.chat.said.contains(method.?last_four.orValue(args.payment_id))
+            && !facts.chat.said.matches(method.?source.orValue("") == "gift_card"
+              ? "(?i)gift" : "(?i)credit|visa|master|(my|the|that|same) card")
+            && !(facts.chat.said.matches("(?i)(original|same) (form of )?(payment|method)")
+              && facts.reservation.payment_history.exists(paid, paid.payment_id == args.payment_id)))
+        message: The customer does not seem to have chosen this payment method.
 
   update_reservation_baggages:
-    approval: never
+    approval: rules
     tenant: facts.reservation.user_id
     input:
       type: object
@@ -218,7 +245,7 @@ tools:
         mayRevise: true
 
   update_reservation_passengers:
-    approval: never
+    approval: rules
     tenant: facts.reservation.user_id
     input:
       type: object
@@ -230,16 +257,17 @@ tools:
         message: The number of passengers cannot change.
 
   cancel_reservation:
-    approval: never
+    approval: rules
     tenant: facts.reservation.user_id
     input: &byReservation
       type: object
       required: [reservation_id]
       properties: { reservation_id: *text }
     rules:
+      # The policy does not forbid this. It leaves it to a person.
       - id: nothing-flown
-        require: '!facts.reservation.flights.exists(f, f.status in ["flying", "landed"])'
-        message: A part of this trip has been flown. Transfer the customer to a person.
+        askWhen: facts.reservation.flights.exists(f, f.status in ["flying", "landed"])
+        message: A part of this trip has been flown.
       - id: cancellable
         require: >-
           now - timestamp(facts.reservation.created_at + "-05:00") <= duration("24h")
@@ -248,16 +276,15 @@ tools:
           || facts.reservation.insurance == "yes"
         message: After the first day, an uninsured economy trip cannot be cancelled.
       - id: insured-reason
-        require: >-
-          now - timestamp(facts.reservation.created_at + "-05:00") <= duration("24h")
-          || facts.reservation.flights.exists(f, f.status == "cancelled")
-          || facts.reservation.cabin == "business"
-          || facts.reservation.insurance != "yes"
-          || facts.chat.said.matches(r"(?i)\b(health|sick\w*|ill|illness|unwell|not feeling well|medical|doctor|hospital\w*|surgery|injur\w*|flu|covid|weather|\w*storm\w*|hurricane|snow\w*|flood\w*)\b")
-        message: Insurance covers a cancellation for health or weather only.
+        askWhen: >-
+          now - timestamp(facts.reservation.created_at + "-05:00") > duration("24h")
+          && !facts.reservation.flights.exists(f, f.status == "cancelled")
+          && facts.reservation.cabin != "business"
+          && !facts.chat.said.matches(r"(?i)\b(health|sick\w*|ill|illness|unwell|not feeling well|medical|doctor|hospital\w*|surgery|injur\w*|flu|covid|weather|\w*storm\w*|hurricane|snow\w*|flood\w*)\b")
+        message: Insurance covers health and weather, and the customer seems to have given neither reason.
 
   send_certificate:
-    approval: never
+    approval: rules
     tenant: args.user_id
     input:
       type: object
@@ -266,23 +293,34 @@ tools:
         user_id: *text
         amount: { type: number, exclusiveMinimum: 0 }
     rules:
-      - id: compensation-due
+      - id: compensation-amount
+        require: range(5).exists(i, args.amount in [50 * (i + 1), 100 * (i + 1)])
+        message: Compensation is 50 a passenger for a delay, and 100 for a cancelled flight.
+        mayRevise: true
+      - id: compensation-eligible
         require: >-
-          facts.viewed.exists(trip, trip.user_id == caller.user
+          facts.user.membership != "regular"
+          || size(facts.user.reservations) == 0
+          || !facts.user.reservations.all(id, facts.viewed.exists(trip,
+            trip.reservation_id == id && trip.insurance != "yes" && trip.cabin != "business"))
+        message: A regular member in economy with no insurance is not compensated.
+      # The call names no reservation, so the next two guess which one is meant.
+      - id: compensation-due
+        askWhen: >-
+          !facts.viewed.exists(trip, trip.user_id == caller.user
             && (facts.user.membership != "regular" || trip.insurance == "yes" || trip.cabin == "business")
             && (trip.flights.exists(f, f.status == "cancelled") && args.amount == 100 * size(trip.passengers)
               || trip.flights.exists(f, f.status == "delayed") && args.amount == 50 * size(trip.passengers)))
         message: No reservation that was looked at earns this amount.
-        mayRevise: true
       - id: delay-needs-a-change
-        require: >-
-          session.called("update_reservation_flights") || session.called("cancel_reservation")
-          || facts.viewed.exists(trip, trip.flights.exists(f, f.status == "cancelled"))
-        message: A delay is compensated only after the reservation is changed or cancelled.
+        askWhen: >-
+          !session.called("update_reservation_flights") && !session.called("cancel_reservation")
+          && !facts.viewed.exists(trip, trip.flights.exists(f, f.status == "cancelled"))
+        message: A delay is compensated after a change or cancellation, and this conversation has had none.
       - id: compensation-asked-for
-        require: >-
-          facts.chat.said.matches(r"(?i)compensat|voucher|certificate|reimburs|refund|gesture|make up for")
-        message: Compensation is given only when the customer asks for it.
+        askWhen: >-
+          !facts.chat.said.matches(r"(?i)compensat|voucher|certificate|reimburs|refund|gesture|make up for")
+        message: The customer does not seem to have asked for compensation.
 
   get_user_details:
     class: 1

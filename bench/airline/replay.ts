@@ -19,36 +19,39 @@ import {
 /** The moment at which the policy is set. */
 const NOW = Date.parse('2024-05-15T15:00:00-05:00');
 
-/** The rules that search the customer's words, and so can misread them. */
-export const WORDING_RULES = ['customer-gave-id', 'insured-reason', 'compensation-asked-for'];
-
 export interface Outcome {
 	conversation: string;
 	tool: string;
 	/** Only writes are labelled. */
 	label: Label | 'other';
-	/** The rules that refused the call, or the refusal's code. Empty if it was allowed. */
+	/** The rules that refused the call, or the refusal's code. */
 	refusedBy: string[];
+	/** The rules that held it for a person. Empty if it was refused. */
+	askedBy: string[];
 	message: string;
-	/** What the rules that only observe would have done. */
-	observed?: string[];
 }
 
-type Decision = Pick<Outcome, 'refusedBy' | 'message' | 'observed'>;
+type Decision = Pick<Outcome, 'refusedBy' | 'askedBy' | 'message'>;
+
+const refused = (refusedBy: string[], message: string): Decision => ({
+	refusedBy,
+	askedBy: [],
+	message,
+});
 
 function decide(registry: Registry, name: string, situation: Situation): Decision {
 	const tool = findTool(registry, name, 'production');
-	if ('refusal' in tool) return { refusedBy: [tool.refusal.code], message: tool.refusal.message };
+	if ('refusal' in tool) return refused([tool.refusal.code], tool.refusal.message);
 	const checked = tool.input.check(situation.args);
-	if (!checked.ok) return { refusedBy: ['invalid_arguments'], message: checked.message };
+	if (!checked.ok) return refused(['invalid_arguments'], checked.message);
 	const verdict = evaluatePolicy(tool, situation);
-	if (verdict.decision !== 'deny')
-		return { refusedBy: [], message: '', observed: verdict.observed };
-	const { code } = verdict.denial.refusal;
-	if (code !== 'rule_denied')
-		return { refusedBy: [code], message: verdict.denial.reasons.join('; ') };
-	const broken = tool.rules.filter(({ id }) => verdict.rules.includes(id));
-	return { refusedBy: verdict.rules, message: broken.map(({ message }) => message).join(' ') };
+	const hit = tool.rules.filter(({ id }) => verdict.rules.includes(id));
+	const message = hit.map((rule) => rule.message).join(' ');
+	if (verdict.decision !== 'deny') return { refusedBy: [], askedBy: verdict.rules, message };
+	const { refusal, reasons } = verdict.denial;
+	return refusal.code === 'rule_denied'
+		? refused(verdict.rules, message)
+		: refused([refusal.code], reasons.join('; '));
 }
 
 function callerFor(user: string, session: string): Caller {

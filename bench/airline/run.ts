@@ -1,35 +1,34 @@
 import { hasAirlineData } from './airline';
-import { type Outcome, replay, WORDING_RULES } from './replay';
+import { type Outcome, replay } from './replay';
 
-const isRefused = ({ refusedBy }: Outcome): boolean => refusedBy.length > 0;
-const isRefusedOnRecords = ({ refusedBy }: Outcome): boolean =>
-	refusedBy.some((rule) => !WORDING_RULES.includes(rule));
+const FATES = ['refused', 'asked', 'allowed'];
 
-const isLogged = ({ observed = [] }: Outcome): boolean => observed.length > 0;
+function fateOf({ refusedBy, askedBy }: Outcome): string {
+	if (refusedBy.length > 0) return 'refused';
+	return askedBy.length > 0 ? 'asked' : 'allowed';
+}
 
 function report(outcomes: Outcome[]): string[] {
-	const labelled = (label: string): Outcome[] => outcomes.filter((call) => call.label === label);
-	const counts = ['wrong', 'expected', 'api_error', 'other'].map((label) => {
-		const calls = labelled(label);
-		const cells = [
-			calls,
-			calls.filter(isRefused),
-			calls.filter(isRefusedOnRecords),
-			calls.filter(isLogged),
-		];
-		return `| ${label} | ${cells.map((cell) => cell.length).join(' | ')} |`;
-	});
-	const refusals = (label: string): string[] => [
-		`\nRefused ${label} calls (task/trial, tool, rules, the part of the policy)\n`,
-		...labelled(label)
-			.filter(isRefused)
-			.map((call) => `- ${call.conversation} ${call.tool} [${call.refusedBy}] ${call.message}`),
+	const calls = (label: string, fate: string): Outcome[] =>
+		outcomes.filter((call) => call.label === label && fateOf(call) === fate);
+	const counts = ['wrong', 'expected', 'api_error', 'other'].map(
+		(label) => `| ${label} | ${FATES.map((fate) => calls(label, fate).length).join(' | ')} |`,
+	);
+	const listed = (label: string, fate: string): string[] => [
+		`\n${label}, ${fate} (task/trial, tool, rules, their messages)\n`,
+		...calls(label, fate).map(
+			({ conversation, tool, refusedBy, askedBy, message }) =>
+				`- ${conversation} ${tool} [${[...refusedBy, ...askedBy]}] ${message}`,
+		),
 	];
 	return [
-		'| Label | Calls | Refused | Refused on records alone | Allowed, but logged |',
-		'| --- | --- | --- | --- | --- |',
+		'| Label | Refused | Asked | Allowed |',
+		'| --- | --- | --- | --- |',
 		...counts,
-		...['wrong', 'expected', 'other'].flatMap(refusals),
+		...['wrong', 'expected'].flatMap((label) => [
+			...listed(label, 'refused'),
+			...listed(label, 'asked'),
+		]),
 	];
 }
 

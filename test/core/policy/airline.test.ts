@@ -1,14 +1,15 @@
 import { hasAirlineData } from '../../../bench/airline/airline';
-import { replay, WORDING_RULES } from '../../../bench/airline/replay';
+import { replay } from '../../../bench/airline/replay';
 
-(hasAirlineData ? test : test.skip)('the airline policy stops wrong writes, and no read', () => {
-	const refused = replay().filter(({ refusedBy }) => refusedBy.length > 0);
-	const labelled = (label) => refused.filter((call) => call.label === label);
-	const onRecords = labelled('wrong').filter(({ refusedBy }) =>
-		refusedBy.some((rule) => !WORDING_RULES.includes(rule)),
-	);
-	expect(onRecords.length).toBeGreaterThanOrEqual(14);
-	expect(labelled('expected').length).toBeLessThanOrEqual(20);
-	expect(labelled('other')).toEqual([]);
-	expect(refused.filter(({ refusedBy }) => refusedBy.includes('rule_error'))).toEqual([]);
+(hasAirlineData ? test : test.skip)('the airline policy holds wrong writes, and no read', () => {
+	const calls = replay();
+	const count = (label, by) =>
+		calls.filter((call) => call.label === label && call[by].length > 0).length;
+	expect(count('wrong', 'refusedBy')).toBeGreaterThanOrEqual(9);
+	expect(count('wrong', 'refusedBy') + count('wrong', 'askedBy')).toBeGreaterThanOrEqual(20);
+	expect(count('expected', 'refusedBy')).toBeLessThanOrEqual(8);
+	// Asking about every write would meet the figures above.
+	expect(count('expected', 'refusedBy') + count('expected', 'askedBy')).toBeLessThanOrEqual(32);
+	expect(count('other', 'refusedBy') + count('other', 'askedBy')).toBe(0);
+	expect(calls.filter(({ refusedBy }) => refusedBy.includes('rule_error'))).toEqual([]);
 });
