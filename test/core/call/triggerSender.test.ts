@@ -1,4 +1,4 @@
-import { senderFields } from '../../../core/call/triggerSender';
+import { senderFields, typedMessage } from '../../../core/call/triggerSender';
 import { withoutSender } from '../../../core/caller';
 import type { Json } from '../../../core/json';
 
@@ -46,4 +46,16 @@ test('items of several senders are none of them, in whatever order', () => {
 	expect(from('gmailTrigger', {}, mails[0], { ...mails[0], id: 'c' }).user).toBe(
 		'workflow:W/mail:a@x.test',
 	);
+});
+
+test.each([
+	['chatTrigger', { chatInput: 'Hi' }, 'Hi'],
+	['telegramTrigger', { message: { text: 'Hi' } }, 'Hi'],
+	['slackTrigger', { text: 'Hi' }, 'Hi'],
+	['whatsAppTrigger', { messages: [{ text: { body: 'Hi' } }] }, 'Hi'],
+	['gmailTrigger', { text: 'Hi' }, undefined],
+	['webhook', { chatInput: 'Hi', body: { chatInput: 'Hi' } }, undefined],
+])('what the user typed, from %s', (type, json, message) => {
+	const item = { node: { name: 'Trigger', type: `n8n-nodes-base.${type}` }, json };
+	expect([typedMessage([item]), typedMessage([item, item])]).toEqual([message, undefined]);
 });

@@ -65,6 +65,7 @@ function startSqlParser(): SqlParser {
 	const body = readFileSync(join(folder, 'sqlparser_rs_wasm.js'), 'utf8')
 		.replace(/^export (\{.*)?/gm, '')
 		.replace('import.meta.url', 'undefined');
+	// eslint-disable-next-line @n8n/community-nodes/no-dangerous-functions -- the text is the pinned package's own file
 	const parser: SqlParser = new Function(`${body}\nreturn { initSync, parse_sql };`)();
 	parser.initSync({ module: sqlCode });
 	return parser;
