@@ -23,6 +23,9 @@ export interface Caller {
 	rejected?: string;
 }
 
+/** The tenant of a workflow that maps none. */
+export const DEFAULT_TENANT = 'default';
+
 const DEFAULT_USER = /^(workflow:[^/]*)(?:\/\w+:.*)?$/s;
 
 /** The user of a workflow that maps none: the workflow, and whoever its trigger says is writing. */

@@ -23,3 +23,13 @@ export function canonicalJson(value: unknown): string {
 export function fingerprint(value: unknown): string {
 	return hash('sha256', canonicalJson(value));
 }
+
+/** As `JSON.parse`, but a whole number whose digits would change is kept as text. */
+export function parseKeepingDigits(text: string): Json {
+	if (!/\d{16}/.test(text)) return JSON.parse(text) as Json;
+	const revive = (_: string, value: unknown, { source = '' }: { source?: string } = {}): unknown =>
+		typeof value === 'number' && /^-?\d+$/.test(source) && !Number.isSafeInteger(value)
+			? source
+			: value;
+	return JSON.parse(text, revive) as Json;
+}

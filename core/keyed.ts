@@ -1,4 +1,10 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import {
+	createCipheriv,
+	createDecipheriv,
+	createHmac,
+	randomBytes,
+	timingSafeEqual,
+} from 'node:crypto';
 
 type Purpose = 'seal' | 'link' | 'content' | 'provenance' | 'trace';
 
@@ -31,4 +37,43 @@ export function readToken<Payload>(
 	const expected = Buffer.from(keyedHash(secret, purpose, `${scope}\n${body}`));
 	if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
 	return JSON.parse(Buffer.from(body, 'base64url').toString()) as Payload;
+}
+
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+function cipherKey(secret: Buffer, purpose: Purpose, scope: string): Buffer {
+	return Buffer.from(keyedHash(secret, purpose, `cipher\n${scope}`), 'hex');
+}
+
+/** As `signToken`, for a payload that its holder must not be able to read either. */
+export function encryptToken(
+	secret: Buffer,
+	purpose: Purpose,
+	scope: string,
+	payload: unknown,
+): string {
+	const nonce = randomBytes(NONCE_BYTES);
+	const cipher = createCipheriv('aes-256-gcm', cipherKey(secret, purpose, scope), nonce);
+	const text = [cipher.update(JSON.stringify(payload)), cipher.final()];
+	return Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url');
+}
+
+export function decryptToken<Payload>(
+	secret: Buffer,
+	purpose: Purpose,
+	scope: string,
+	token: string,
+): Payload | undefined {
+	const bytes = Buffer.from(token, 'base64url');
+	try {
+		const key = cipherKey(secret, purpose, scope);
+		const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, NONCE_BYTES), {
+			authTagLength: TAG_BYTES,
+		}).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+		const text = [decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()];
+		return JSON.parse(Buffer.concat(text).toString()) as Payload;
+	} catch {
+		return undefined;
+	}
 }

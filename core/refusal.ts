@@ -27,6 +27,8 @@ export const REFUSAL_CATEGORIES = {
 	gate_skipped: 'integrity',
 	invalid_seal: 'integrity',
 	stale_facts: 'integrity',
+	ambiguous_lookup: 'integrity',
+	call_dropped: 'integrity',
 	key_missing: 'execution',
 	key_conflict: 'execution',
 	in_progress: 'execution',

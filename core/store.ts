@@ -5,7 +5,6 @@ export type RecordKind =
 	| 'claim'
 	| 'claimAlias'
 	| 'recentCalls'
-	| 'unknownCalls'
 	| 'toolHistory'
 	| 'approval'
 	| 'openApproval'

@@ -16,6 +16,7 @@ export function agentAnswer(answer: Ended): JsonObject {
 	const edited = answer.status === 'finished' && answer.call.inputHash !== answer.call.proposalHash;
 	return {
 		result: content,
+		...(answer.status === 'finished' && answer.notice && { notice: answer.notice }),
 		...(answer.duplicate && { duplicate: true }),
 		// Otherwise the model would tell the user what it asked for, and not what was done.
 		...(edited && { editedArguments: answer.call.arguments }),

@@ -1,7 +1,7 @@
 import { ConfigurationError } from '../errors';
 import type { JsonObject } from '../json';
 import { didYouMean } from '../nearest';
-import type { Tool } from '../registry/types';
+import { runsOnce, type Tool } from '../registry/types';
 import { isGuardNode, type GraphNode } from '../wiring/graph';
 import { argumentNames } from './misfit';
 
@@ -41,7 +41,7 @@ const READS_ITEMS = /\$json\b(?!\.toolCall)|\$input\b|\$\(|\$node\b/;
  * customers' calls would be taken for one: the second would get the first's result or approval.
  */
 export function checkToldApart(tool: Tool, node: GraphNode): void {
-	const byArguments = tool.once.claims && tool.once.key.length === 0;
+	const byArguments = runsOnce(tool) && tool.once.key.length === 0;
 	if (!byArguments || !READS_ITEMS.test(JSON.stringify(node.parameters ?? {}))) return;
 	throw new ConfigurationError(
 		`"${node.name}" reads the workflow's data, so its arguments do not tell its calls apart`,
@@ -55,7 +55,7 @@ export function checkAttachedTool(
 	attached: { node: GraphNode; schema: JsonObject },
 ): void {
 	const { node, schema } = attached;
-	if (node.retryOnFail && tool.once.claims) {
+	if (node.retryOnFail && runsOnce(tool)) {
 		throw new ConfigurationError(
 			`"${node.name}" has Retry On Fail turned on, so it could repeat the effect`,
 			"Turn it off in that node's Settings. The model is told when a call may be sent again.",

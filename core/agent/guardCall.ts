@@ -1,6 +1,7 @@
 import { collectDecisions, currentAnswers } from '../approval/collectDecisions';
 import type { Answer, Call, Finished, Refused } from '../call/types';
 import type { RollBack } from '../execution/runRollback';
+import { ambiguousLookup } from '../gates/admit';
 import { checkCalls } from '../gates/checkCalls';
 import { claimCalls } from '../gates/claimCalls';
 import type { Requested } from '../gates/requestApprovals';
@@ -13,7 +14,7 @@ import type { JsonObject } from '../json';
 import { refuse } from '../refusal';
 import { tighten } from '../registry/tighten';
 import type { PolicyAdditions } from '../registry/types';
-import { factNames, stateNames } from './factNames';
+import { factsWanted, stateNames } from './factNames';
 import { lookUp } from './lookUp';
 import { classifyReply, type ToolReply } from './toolReply';
 
@@ -62,11 +63,13 @@ async function withFacts(
 	const current = await currentTool(guard, call);
 	const known = 'tool' in current ? current.tool : undefined;
 	const tool = known && additions && event === 'policy' ? tighten(known, additions) : known;
-	const names = tool ? factNames(tool, host.lookups) : [];
-	const state = tool ? stateNames(tool, host.lookups) : [];
-	const looked = await lookUp(names, (name) => host.lookUp(name, call), state);
-	if ('failed' in looked) {
-		const denial = { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] };
+	const wanted = tool ? factsWanted(tool, host.lookups) : new Map();
+	const looked = await lookUp(wanted, (name) => host.lookUp(name, call));
+	if (!('facts' in looked)) {
+		const denial =
+			'failed' in looked
+				? { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] }
+				: ambiguousLookup(looked.ambiguous);
 		return await takeTurn(guard, (turn) => turn.deny(event, call, tool, denial));
 	}
 	const [answer] = await gate({ call: { ...call, facts: {}, waited: false }, ...looked });
@@ -93,16 +96,18 @@ async function ask(host: Host, call: Call): Promise<Step> {
 
 async function run(host: Host, call: Call): Promise<Step> {
 	const { guard } = host;
-	const names = stateNames(await sealedTool(guard.store, call), host.lookups);
+	const tool = await sealedTool(guard.store, call);
+	const names = stateNames(tool, host.lookups);
+	const state = new Map(
+		[...factsWanted(tool, host.lookups)].filter(([name]) => names.includes(name)),
+	);
 	const reply = await host.run(call);
 	// The claim must close whatever the lookup does. With no state, the effect is inconclusive.
-	const looked = await lookUp(names, (name) => host.lookUp(name, call), names).catch(
-		() => undefined,
-	);
+	const looked = await lookUp(state, (name) => host.lookUp(name, call)).catch(() => undefined);
 	const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
 	const [answer] = await verifyResults(
 		guard,
-		[{ call, after, classify: (statuses) => classifyReply(reply, statuses) }],
+		[{ call, after, classify: (expected) => classifyReply(reply, expected) }],
 		host.rollBack,
 	);
 	const held = answer.status === 'refused' && host.canNotify && answer.held;

@@ -1,9 +1,11 @@
 import { ConfigurationError } from '../errors';
+import { resultSettings, type AnswersForm } from '../forms/answersForm';
 import type { JsonObject } from '../json';
 import { didYouMean } from '../nearest';
 import { compileRegistry } from '../registry/compileRegistry';
 import type { Registry } from '../registry/types';
 import type { GraphNode } from '../wiring/graph';
+import { plainEffect } from './plainEffect';
 
 export interface OwnTool {
 	name: string;
@@ -18,8 +20,12 @@ export interface OwnTool {
 /** Names of tools, or of their nodes. */
 export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]>;
 
-/** An unmarked tool may write, so a failure leaves its outcome in doubt. It takes no claim. */
-const UNMARKED: JsonObject = { class: 4, once: 'never' };
+/** A tool that is not plainly one or the other takes no claim, and its answers are taken as they are. */
+const UNMARKED: Record<'reads' | 'writes' | 'unclear', JsonObject> = {
+	reads: { class: 3, result: { trust: 'neutral' } },
+	writes: { class: 4, once: 'auto' },
+	unclear: { class: 4, once: 'never', result: { success: 'true' } },
+};
 
 /** The strictest first, as a tool that is marked twice gets the first that fits. */
 const MARKED: Array<[keyof Marks, JsonObject]> = [
@@ -44,20 +50,30 @@ function toolsNamed(typed: string, tools: OwnTool[]): OwnTool[] {
 }
 
 /** The registry that attached tools imply: their own schemas, and what the user marked them as. */
-export function ownRegistry(tools: OwnTool[], marks: Marks, hasTenant: boolean): Registry {
+export function ownRegistry(
+	tools: OwnTool[],
+	marks: Marks,
+	answers: Array<AnswersForm & { tool: string }> = [],
+): Registry {
 	const marked = MARKED.map(([mark, entry]) => ({
 		entry,
 		members: marks[mark].flatMap((typed) => toolsNamed(typed, tools)),
 	}));
-	const entries = tools.map((tool): [string, JsonObject] => [
-		tool.name,
-		{
-			...(marked.find(({ members }) => members.includes(tool))?.entry ?? UNMARKED),
-			...(tool.description.trim() && { description: tool.description }),
-			input: tool.schema,
-			// With no tenant of its own, the caller would find every record to be another tenant's.
-			...(!hasTenant && { result: { tenantFields: [] } }),
-		},
-	]);
+	const entries = tools.map((tool): [string, JsonObject] => {
+		const entry =
+			marked.find(({ members }) => members.includes(tool))?.entry ??
+			UNMARKED[plainEffect(tool) ?? 'unclear'];
+		const said = answers.filter((form) => toolsNamed(form.tool.trim(), tools).includes(tool));
+		const result: JsonObject = Object.assign({}, entry.result, ...said.map(resultSettings));
+		return [
+			tool.name,
+			{
+				...entry,
+				...(tool.description.trim() && { description: tool.description }),
+				input: tool.schema,
+				...(Object.keys(result).length > 0 && { result }),
+			},
+		];
+	});
 	return compileRegistry({ version: 1, tools: Object.fromEntries(entries) });
 }

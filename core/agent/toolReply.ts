@@ -1,56 +1,43 @@
-import { isObject, type Json, type JsonObject } from '../json';
-import { classifyError, classifyItems } from '../result/classify';
-import type { Outcome } from '../result/types';
+import type { Json } from '../json';
+import { AnswerReader } from '../result/classify';
+import { isTextBlock, jsonOrText } from '../result/mcpResult';
+import type { Expectation, Outcome, Responder } from '../result/types';
 
 /** What came of calling an attached tool. */
-export type ToolReply =
-	| { returned: unknown }
-	| { threw: unknown }
-	/** It was not called, as it would not have got these very arguments. */
-	| { misfit: string }
-	/** It started, and did not finish in a way that proves anything. */
-	| { doubt: string };
+export type ToolReply = Responder &
+	(
+		| { returned: unknown }
+		| { threw: unknown }
+		/** It was not called, as it would not have got these very arguments. */
+		| { misfit: string }
+		/** It started, and did not finish in a way that proves anything. */
+		| { doubt: string }
+	);
 
 /** How n8n's own tools word a failure that they return, and do not throw. */
 const RETURNED_FAILURE =
-	/^(?:(?:HTTP \d{3} )?There was an error: |Error during node execution: |Execution was cancelled$|Error: The Tool attempted)/;
+	/^(?:(?:HTTP \d{3} )?There was an error: |Error during node execution: |Execution was cancelled$)/;
+const RETURNED_FILE = /^"?Error: The Tool attempted to return binary data/;
 
-/** Tools give text, which for most is the JSON of their items. */
-function parsed(returned: unknown): Json {
-	if (typeof returned !== 'string' || !/^\s*[[{]/.test(returned)) return returned as Json;
-	try {
-		return JSON.parse(returned) as Json;
-	} catch {
-		return returned;
-	}
-}
-
-function isTextBlock(value: Json): boolean {
-	return (
-		isObject(value) &&
-		value.type === 'text' &&
-		typeof value.text === 'string' &&
-		Object.keys(value).every((key) => ['type', 'text', 'annotations', '_meta'].includes(key))
-	);
-}
-
-function classifyReturned(returned: unknown, noEffectStatuses: number[]): Outcome {
-	if (returned === undefined) return classifyItems([], noEffectStatuses);
+function classifyReturned(returned: unknown, reader: AnswerReader): Outcome {
+	if (returned === undefined) return reader.items([]);
 	if (typeof returned === 'string' && RETURNED_FAILURE.test(returned)) {
-		return { kind: 'ambiguous', detail: returned };
+		return reader.worded(returned);
 	}
-	const value = parsed(returned);
-	if (!Array.isArray(value)) return classifyItems([value as JsonObject], noEffectStatuses);
+	if (typeof returned === 'string' && RETURNED_FILE.test(returned)) {
+		const detail = 'The tool gave a file, which n8n cannot hand to an agent.';
+		return { kind: 'ambiguous', detail };
+	}
+	const value = jsonOrText(returned as Json);
+	if (!Array.isArray(value)) return reader.items([value]);
 	// The tool ended without an error, so no items is an answer: nothing was found.
-	if (value.length === 0) return { kind: 'success', body: [] };
-	const items = value.every(isTextBlock) ? [{ content: value }] : value;
-	return classifyItems(items as JsonObject[], noEffectStatuses);
+	if (value.length === 0) return reader.items([[]]);
+	return reader.items(value.every(isTextBlock) ? [{ content: value }] : value);
 }
 
-export function classifyReply(reply: ToolReply, noEffectStatuses: number[]): Outcome {
-	if ('returned' in reply) return classifyReturned(reply.returned, noEffectStatuses);
-	if ('threw' in reply) return classifyError(reply.threw, noEffectStatuses);
-	return 'misfit' in reply
-		? { kind: 'refused', detail: reply.misfit }
-		: { kind: 'ambiguous', detail: reply.doubt };
+export function classifyReply(reply: ToolReply, expected: Expectation): Outcome {
+	const reader = new AnswerReader(expected, reply);
+	if ('returned' in reply) return classifyReturned(reply.returned, reader);
+	if ('threw' in reply) return reader.error(reply.threw);
+	return 'misfit' in reply ? { kind: 'refused', detail: reply.misfit } : reader.worded(reply.doubt);
 }

@@ -10,6 +10,7 @@ export const GUARD_FIELDS = [
 	'refusal',
 	'toolResult',
 	'result',
+	'notice',
 	'duplicate',
 	'approval',
 	'checks',
@@ -38,6 +39,11 @@ export function modelAnswer(answer: Refused | Finished): { isError: boolean; con
 		: { isError: false, content: answer.safeOutput };
 }
 
+function withNotice(answer: Refused | Finished): ReturnType<typeof modelAnswer> {
+	if (answer.status !== 'finished' || !answer.notice) return modelAnswer(answer);
+	return { isError: false, content: { result: answer.result, notice: answer.notice } };
+}
+
 export function itemFields(guard: Guard, answer: Answer): Record<string, unknown> {
 	const fields: Record<string, unknown> = {};
 	if (answer.status === 'passed') {
@@ -46,13 +52,14 @@ export function itemFields(guard: Guard, answer: Answer): Record<string, unknown
 		if (answer.status === 'finished') {
 			fields.toolCall = visibleCall(answer.call);
 			fields.result = answer.result;
+			if (answer.notice) fields.notice = answer.notice;
 		} else {
 			const { call, held, refusal, safeOutput } = answer;
 			fields.toolCall = held ? { ...label(call), seal: seal(guard, held) } : label(call);
 			fields.refusal = refusal;
 			if (safeOutput !== undefined) fields.result = safeOutput;
 		}
-		fields.toolResult = toolResult(answer.call.reply, modelAnswer(answer));
+		fields.toolResult = toolResult(answer.call.reply, withNotice(answer));
 		if (answer.duplicate !== undefined) fields.duplicate = answer.duplicate;
 		if (answer.checks) fields.checks = answer.checks;
 	}

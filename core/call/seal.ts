@@ -1,6 +1,6 @@
 import type { Guard } from '../guard';
 import { fingerprint, isObject, type JsonObject } from '../json';
-import { readToken, signToken } from '../keyed';
+import { decryptToken, encryptToken, readToken } from '../keyed';
 import type { Store } from '../store';
 import type { Call } from './types';
 
@@ -10,10 +10,10 @@ function scopeOf(guard: Guard): string {
 	return `${guard.workflowId}\n${guard.manual ? 'manual' : guard.executionId}`;
 }
 
-/** The arguments travel beside the seal, which holds their hash. */
+/** The arguments travel beside the seal, which holds their hash. It hides the caller and the facts. */
 export function seal(guard: Guard, call: Call): string {
 	const sealed = { ...call, arguments: undefined };
-	return `${guard.store.kind}:${signToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
+	return `${guard.store.kind}:${encryptToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
 }
 
 /** The kind of store that a seal claims to come from. Only good for an error message. */
@@ -38,7 +38,9 @@ export type Opened = { call: Call } | { edited: Sealed } | undefined;
 export function openSeal(guard: Guard, toolCall: unknown): Opened {
 	if (!isObject(toolCall) || claimedStore(toolCall) !== guard.store.kind) return undefined;
 	const token = String(toolCall.seal).slice(guard.store.kind.length + 1);
-	const sealed = readToken<Sealed>(guard.store.secret, 'seal', scopeOf(guard), token);
+	// An execution that has waited through an upgrade holds seals that are only signed.
+	const open = token.includes('.') ? readToken : decryptToken;
+	const sealed = open<Sealed>(guard.store.secret, 'seal', scopeOf(guard), token);
 	if (!sealed) return undefined;
 	// A held call is a refused item, and those carry no arguments.
 	if (sealed.stage === 'held') return { call: { ...sealed, arguments: {} } };

@@ -6,7 +6,7 @@ import { fingerprint, type JsonObject } from '../json';
 import { listAll } from '../ledger/listAll';
 import { valueAt } from '../path';
 import { RecentCache } from '../recentCache';
-import type { Registry, Tool } from '../registry/types';
+import { runsOnce, type Registry, type Tool } from '../registry/types';
 import type { Store } from '../store';
 import { callKey } from './callKey';
 import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
@@ -19,7 +19,6 @@ const BATCH = 100;
 const upToDate = new WeakMap<Store, RecentCache<string, true>>();
 
 const entryOf = (document: JsonObject, name: string): unknown => valueAt(document, ['tools', name]);
-const runsOnce = ({ once }: Tool): boolean => once.claims && !once.unmarked;
 
 function describe(tool: Tool, registry: Registry, source: string): KnownTool {
 	const key = runsOnce(tool) ? tool.once.key.map((part) => part.source) : [];

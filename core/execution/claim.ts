@@ -45,8 +45,6 @@ export interface Claim {
 	facts?: JsonObject;
 	/** The node or credential that held its registry. */
 	source?: string;
-	/** Lists it, while it is unknown, for the other calls of its tool and request. */
-	listedIn?: string;
 	spends: Spend[];
 	approvalId?: string;
 	result?: Json;
@@ -75,17 +73,6 @@ export function saveAliases({ tx }: Turn, claim: Claim, names = claim.aliases ??
 	for (const name of names) tx.put('claimAlias', name, { key }, { pruneAt });
 }
 
-export async function unknownCalls({ tx }: Turn, list: string): Promise<string[]> {
-	return (await tx.get<{ keys: string[] }>('unknownCalls', list))?.keys ?? [];
-}
-
-async function relist(turn: Turn, { key, state, listedIn, keepMs }: Claim): Promise<void> {
-	if (!listedIn) return;
-	const others = (await unknownCalls(turn, listedIn)).filter((other) => other !== key);
-	const keys = state === 'unknown' ? [...others, key] : others;
-	turn.tx.put('unknownCalls', listedIn, { keys }, { pruneAt: turn.tx.now + keepMs });
-}
-
 export function saveClaim({ tx }: Turn, claim: Claim): void {
 	const { state, leaseUntil } = claim;
 	tx.put('claim', claim.key, claim, {
@@ -110,9 +97,7 @@ export async function moveClaim(turn: Turn, claim: Claim, state: ClaimState): Pr
 	if (state === 'unknown') claim.wasUnknown = true;
 	claim.closedAt = state === 'running' || state === 'unknown' ? undefined : turn.tx.now;
 	saveClaim(turn, claim);
-	if (!doubtChanges) return;
-	saveAliases(turn, claim);
-	await relist(turn, claim);
+	if (doubtChanges) saveAliases(turn, claim);
 }
 
 export async function markUnknown(turn: Turn, claim: Claim, why: string): Promise<void> {

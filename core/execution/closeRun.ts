@@ -5,6 +5,7 @@ import { noteRun } from './overlap';
 
 export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput' | 'turnedDown' | 'notice'> & {
 	state: Exclude<ClaimState, 'running'>;
+	keepsSpends?: boolean;
 };
 
 const isProof = ({ state }: Ending): boolean => state === 'succeeded' || state === 'unverified';
@@ -33,7 +34,7 @@ export async function closeRun(
 	// A request with no answer may still arrive, until its lease ends.
 	if (ending.state !== 'unknown') await noteRun(turn.tx, call, turn.tx.now);
 	if (!claims) {
-		const unspent = ending.state === 'released' ? spends : [];
+		const unspent = ending.state === 'released' && !ending.keepsSpends ? spends : [];
 		for (const { counter, ref } of unspent) await turn.tx.giveBack(counter, ref);
 		return { state: ending.state, changed: true };
 	}
@@ -48,6 +49,7 @@ export async function closeRun(
 	}
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
+	if (ending.keepsSpends) claim.spends = [];
 	const { result, refusal, safeOutput, turnedDown, notice } = ending;
 	await moveClaim(turn, { ...claim, result, refusal, safeOutput, turnedDown, notice }, state);
 	return { state, changed: true };

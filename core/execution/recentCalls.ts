@@ -17,10 +17,12 @@ interface Recent {
 /** An exact repeat of an older call is still found by its key. */
 const CALLS_KEPT = 32;
 const DELIVERIES_KEPT = 8;
+/** How many of the latest are read in search of one that is unknown. */
+const CALLS_SEARCHED = 8;
 /** A second call with the same amount adds to the first. It does not restore a value. */
 const ADDS_UP = /amount|^sum$|^total$/i;
 
-export function deliveryOf({ workflowId, parentExecutionId, executionId }: Guard): string {
+function deliveryOf({ workflowId, parentExecutionId, executionId }: Guard): string {
 	return `${workflowId}/${parentExecutionId ?? executionId}`;
 }
 
@@ -97,16 +99,17 @@ export async function repeatedCall(
 	return returns && (await firstStanding(turn, later)) ? 'returns' : claim;
 }
 
-/**
- * For a tool that is not marked to run once: the call that this one repeats without having seen its
- * result. That is one in the same answer of the model, or one whose outcome nobody knows.
- */
-export async function blindlyRepeated(
+/** The latest claim on this call's record that `counts`. */
+export async function latestClaim(
 	turn: Turn,
 	tool: Tool,
 	call: Call,
-	isBlind: (claim: Claim) => boolean,
+	counts: (claim: Claim) => boolean,
 ): Promise<Claim | undefined> {
-	const keys = (await recentCalls(turn, tool, call)).map(({ key }) => key).reverse();
-	return await firstStanding(turn, keys, isBlind);
+	const latest = (await recentCalls(turn, tool, call)).slice(-CALLS_SEARCHED).reverse();
+	return await firstStanding(
+		turn,
+		latest.map(({ key }) => key),
+		counts,
+	);
 }

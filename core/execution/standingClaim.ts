@@ -2,13 +2,12 @@ import { workflowPolicy } from '../call/policyOf';
 import { areSameInOtherWords } from '../call/subject';
 import type { Call } from '../call/types';
 import type { Turn } from '../gates/turn';
-import type { Guard } from '../guard';
 import { fingerprint } from '../json';
 import type { Tool } from '../registry/types';
 import type { RecordKey } from '../store';
 import { formOf, keyUnder, unscopedId, type KeyForm } from './callKey';
-import { firstStanding, standingAt, unknownCalls, type Claim } from './claim';
-import { blindlyRepeated, deliveryOf, recentCallsId, repeatedCall } from './recentCalls';
+import { firstStanding, standingAt, type Claim } from './claim';
+import { latestClaim, recentCallsId, repeatedCall } from './recentCalls';
 import { historyId, keyedOf, otherForms } from './toolHistory';
 import { unscopedKeys } from './unscoped';
 
@@ -17,21 +16,14 @@ export interface Standing {
 	claim: Claim;
 	/**
 	 * - `own`: it has the call's key.
-	 * - `doubt`: another call of its tool and request, whose outcome nobody knows.
+	 * - `doubt`: another call of its tool on the same record, whose outcome nobody knows.
 	 * - `foreign`: another workflow's, for what may be the same effect.
 	 */
 	relation: 'own' | 'doubt' | 'foreign';
 }
 
-/** How long an unmarked tool's unknown call holds back the same call from a later execution. */
+/** How long an unknown call holds back others, where no key or Request ID ties them to it. */
 const DOUBT_HOLDS_MS = 3_600_000;
-
-/** One tool's calls in one request, or with no Request ID in one execution. */
-export function requestListId(guard: Guard, call: Call): string {
-	const { policy, environment, testRun, caller, tool } = call;
-	const request = caller.request || [deliveryOf(guard)];
-	return fingerprint([policy, environment, testRun, caller.tenant, caller.user, tool, request]);
-}
 
 function idsUnder(forms: KeyForm[], call: Call): string[] {
 	return forms.map((form) => keyUnder(form, call)).flatMap((key) => ('id' in key ? key.id : []));
@@ -93,12 +85,17 @@ async function ownClaim(turn: Turn, tool: Tool, call: Call): Promise<Claim | und
 	return edited ?? (await carriedOver(turn, tool, call));
 }
 
-function isBlindRepeat({ tx }: Turn, call: Call, claim: Claim): boolean {
+function inDoubt({ tx }: Turn, { caller }: Call, { state, startedAt, unmarked }: Claim): boolean {
+	const tied = caller.request !== '' && !unmarked;
+	return state === 'unknown' && (tied || tx.now < startedAt + DOUBT_HOLDS_MS);
+}
+
+/** Whether a call repeats one whose result the model has not seen. */
+function isBlindRepeat(turn: Turn, call: Call, claim: Claim): boolean {
 	if (claim.state !== 'unknown') {
 		return claim.proposalHash === call.proposalHash && claim.call.turn === call.turn;
 	}
-	const recent = tx.now < claim.startedAt + DOUBT_HOLDS_MS;
-	return recent && areSameInOtherWords(claim.arguments, call.arguments);
+	return inDoubt(turn, call, claim) && areSameInOtherWords(claim.arguments, call.arguments);
 }
 
 /** A claim that names no policy is another's unless it has this workflow's id or registry. */
@@ -117,14 +114,14 @@ export async function standingClaim(
 ): Promise<Standing | undefined> {
 	if (!tool.once.claims || !call.key) return undefined;
 	if (tool.once.unmarked) {
-		const claim = await blindlyRepeated(turn, tool, call, (one) => isBlindRepeat(turn, call, one));
+		const claim = await latestClaim(turn, tool, call, (one) => isBlindRepeat(turn, call, one));
 		return claim && { claim, relation: 'own' };
 	}
 	const claim = await ownClaim(turn, tool, call);
 	if (claim) return { claim, relation: isForeign(turn, call, claim) ? 'foreign' : 'own' };
 
-	const unknown = call.key.named ? [] : await unknownCalls(turn, requestListId(turn.guard, call));
-	const doubted = await firstStanding(turn, unknown, ({ state }) => state === 'unknown');
+	const doubted =
+		!call.key.named && (await latestClaim(turn, tool, call, (one) => inDoubt(turn, call, one)));
 	if (doubted) return { claim: doubted, relation: 'doubt' };
 
 	// A builder who has named a policy, or put it in a credential, has said whose calls these are.
@@ -135,23 +132,15 @@ export async function standingClaim(
 }
 
 /** The records that `standingClaim` is likely to read. */
-export function likelyRecords(
-	guard: Guard,
-	tool: Tool,
-	call: Call,
-	services: string[],
-): RecordKey[] {
+export function likelyRecords(tool: Tool, call: Call, services: string[]): RecordKey[] {
 	const history: RecordKey = { kind: 'toolHistory', id: historyId(call) };
 	if (!tool.once.claims || !call.key) return tool.limits.length > 0 ? [history] : [];
 	const { id, named } = call.key;
 	const names = [id, ...unscopedKeys(formOf(tool), call), ...copyAliases(tool, call, services)];
-	const recent: RecordKey[] = [
-		{ kind: 'recentCalls', id: recentCallsId(tool, call) },
-		{ kind: 'unknownCalls', id: requestListId(guard, call) },
-	];
+	const recent: RecordKey = { kind: 'recentCalls', id: recentCallsId(tool, call) };
 	return [
 		history,
-		...(named ? [] : recent),
+		...(named ? [] : [recent]),
 		...[...names, ...(named ? [proposalAlias(call)] : [])].flatMap((name): RecordKey[] => [
 			{ kind: 'claim', id: name },
 			{ kind: 'claimAlias', id: name },

@@ -11,7 +11,7 @@ import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './cla
 import { spendLimits } from './limits';
 import { noteRun, resourceOf } from './overlap';
 import { noteCall } from './recentCalls';
-import { aliasesFor, requestListId } from './standingClaim';
+import { aliasesFor } from './standingClaim';
 import { unscopedKeys } from './unscoped';
 
 /** How long a service is taken to remember a key when the registry does not say. */
@@ -122,7 +122,6 @@ async function takeClaim(
 		approvalId: given.approvalId,
 		aliases: await aliasesFor(turn, tool, given, services),
 		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
-		listedIn: named || once.unmarked ? undefined : requestListId(guard, given),
 	};
 	if (once.unmarked)
 		Object.assign(claim, { unmarked: true, call: { ...claim.call, turn: answer } });

@@ -2,6 +2,7 @@ import { ConfigurationError } from '../errors';
 import { isObject, type Json, type JsonObject } from '../json';
 import { parseStrictJson } from '../proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
+import { resultSettings, type AnswersForm } from './answersForm';
 import { fieldExpression } from './fieldPath';
 import { typedList, typedNumber, typedText, unquoted } from './typed';
 
@@ -25,7 +26,7 @@ export interface ArgumentForm {
 	maximum?: string;
 }
 
-export interface ToolForm {
+export interface ToolForm extends AnswersForm {
 	name: string;
 	description?: string;
 	class: number;
@@ -34,6 +35,7 @@ export interface ToolForm {
 	arguments?: { argument?: ArgumentForm[] };
 	schema?: Json;
 	onceKey?: string;
+	keep?: string;
 }
 
 const TEXT = { type: 'string', minLength: 1, maxLength: 10_000 };
@@ -127,7 +129,10 @@ function toolEntry(form: ToolForm): JsonObject {
 	const key = typedList(form.onceKey).map((field) =>
 		fieldExpression(field, 'A field that must match'),
 	);
-	if (key.length > 0) entry.once = { key };
+	if (key.length > 0)
+		entry.once = { key, ...(form.keep && form.keep !== '30d' && { keep: form.keep }) };
+	const result = resultSettings(form);
+	if (Object.keys(result).length > 0) entry.result = result;
 	return entry;
 }
 

@@ -34,6 +34,17 @@ function skipped(gate: Gate, stage?: Stage): Denial {
 			};
 }
 
+export function ambiguousLookup(name: string): Denial {
+	const message = 'More than one record fits this call, so it was not run.';
+	const refusal = refuse('ambiguous_lookup', message, { mayRevise: true });
+	return { refusal, reasons: [`lookup: ${name} gave several rows`] };
+}
+
+export function droppedBy(node: string): Denial {
+	const message = 'No record was found for this call, so it was not run.';
+	return { refusal: refuse('call_dropped', message), reasons: [`lookup: ${node} gave no item`] };
+}
+
 function brokenSeal(reason: string): Denial {
 	return {
 		refusal: refuse('invalid_seal', 'This call is not the one that was checked.'),
@@ -72,13 +83,20 @@ interface Turned {
 	denial: Denial;
 }
 
-/** Opens the seal of each `toolCall`. Those that may not enter this gate are refused and audited. */
+/**
+ * Opens the seal of each `toolCall`. Those that may not enter this gate are refused and audited, as
+ * are those that have an entry in `mishaps`.
+ */
 export async function admit(
 	guard: Guard,
 	gate: Gate,
 	toolCalls: unknown[],
+	mishaps: Array<Denial | undefined> = [],
 ): Promise<Array<Call | Refused>> {
-	const examined = toolCalls.map((toolCall) => examine(guard, gate, toolCall));
+	const examined = toolCalls.map((toolCall, i): { call: Call } | Turned => {
+		const entry = examine(guard, gate, toolCall);
+		return 'call' in entry && mishaps[i] ? { label: entry.call, denial: mishaps[i] } : entry;
+	});
 	const turned = examined.filter((entry) => 'denial' in entry);
 	const refused = await decideEach(guard, turned, (turn, { label, denial }) =>
 		turn.deny(gate, label, undefined, denial),

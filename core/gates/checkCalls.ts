@@ -50,7 +50,7 @@ export function prefetchFor(guard: Guard, found: CurrentTool[], services: string
 	return {
 		records: [
 			...recordsOf(found.map(({ call }) => call)).records!,
-			...known.flatMap(({ tool, call }) => likelyRecords(guard, tool, call, services)),
+			...known.flatMap(({ tool, call }) => likelyRecords(tool, call, services)),
 		],
 		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
 	};

@@ -30,7 +30,7 @@ function staleFacts(tool: Tool, call: Call, given: JsonObject): Denial | undefin
 	if (stale.length === 0) return undefined;
 	const names = stale.map((name) => `"${name}"`).join(', ');
 	const message = call.waited
-		? `This call waited, so ${names} must be looked up again: put the lookup between Approval Gate and Idempotent Execute, and map it under Facts there.`
+		? `This call waited, so ${names} must be looked up again: put the lookup between the wait and Idempotent Execute, and map it under Facts there.`
 		: `The effect of this call cannot be checked without ${names} as it was before: map it under Facts.`;
 	return { refusal: refuse('stale_facts', message), reasons: [`facts: ${stale.join(', ')}`] };
 }

@@ -12,37 +12,38 @@ import { fingerprint, type Json, type JsonObject } from '../json';
 import type { Situation } from '../policy/types';
 import { refuse, type Denial, type Refusal } from '../refusal';
 import type { Tool } from '../registry/types';
+import { namesOtherTenant } from '../result/checkTenant';
 import { cleanText } from '../result/cleanText';
 import { inspectResult } from '../result/inspectResult';
-import type { Inspection, Outcome } from '../result/types';
+import { onlyReads, outcomeOf } from '../result/outcomeOf';
+import type { Expectation, Failure, Inspection, Outcome } from '../result/types';
 import { rememberResult, rememberShown } from '../session/memory';
 import { sealedTool } from './toolOf';
 import { decideEach, recordsOf, type Turn } from './turn';
 
 export interface Ran {
 	call: Call;
-	/** Takes the tool's `result.noEffectStatuses`. */
-	classify(noEffectStatuses: number[]): Outcome;
+	classify(expected: Expectation): Outcome;
+	/** The result came with a file, which goes on with the item and is not stored. */
+	hasFile?: boolean;
 	/** The named state, looked up after the call. */
 	after?: JsonObject;
 }
-
-type Failure = Exclude<Outcome, { kind: 'success' }>;
 
 interface Verified {
 	answer: Finished | Refused;
 	rollback?: { workflow: string; call: Call; tool: Tool; result: Json };
 }
 
-/** A tool that only reads has no effect to be in doubt about. */
-function onlyReads(tool: Tool): boolean {
-	return tool.class <= 3;
-}
+const NOT_KEPT = 'The first call also gave a file, which was not kept.';
+/** n8n and services advise this after the very failures that leave a call in doubt. */
+const RETRY_ADVICE = /[^.:!?"\n]{0,200}\b(?:retry|try again)\b[^.:!?"\n]{0,200}[.!]?/gi;
 
-function outcomeOf(tool: Tool, ran: Ran): Outcome {
-	const outcome = ran.classify(tool.result.noEffectStatuses);
-	const foundNothing = outcome.kind !== 'success' && outcome.empty && onlyReads(tool);
-	return foundNothing ? { kind: 'success', body: [] } : outcome;
+/** An error gets the checks of a result. */
+function errorText(tool: Tool, { caller, arguments: args }: Call, detail: string): string {
+	return namesOtherTenant(tool, caller.tenant, detail)
+		? 'Its answer cannot be shown.'
+		: cleanText(hideDeclared(detail, args, tool.redact));
 }
 
 function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Refusal {
@@ -59,19 +60,25 @@ async function recordFailure(
 	call: Call,
 	failure: Failure,
 ): Promise<Refused> {
+	// With no key to protect, a likely mistake is told as one. Its limits stay spent, as that is a guess.
+	const guessed = failure.correctable === true && (!tool.once.claims || tool.once.unmarked);
 	const ending: Ending = {
-		state: failure.kind === 'ambiguous' ? 'unknown' : 'released',
+		state: failure.kind === 'ambiguous' && !guessed ? 'unknown' : 'released',
 		turnedDown: failure.kind === 'refused',
+		keepsSpends: guessed,
 	};
 	const { state } = await closeRun(turn, call, tool.once.claims, ending);
 	const doubtful = state !== 'released' && !onlyReads(tool);
-	const said = cleanText(hideDeclared(failure.detail, call.arguments, tool.redact));
+	const said = errorText(tool, call, failure.detail);
 	const doubt = tool.once.claims
 		? OUTCOME_UNKNOWN
-		: 'It is not known whether this call took effect.';
+		: 'It is not known whether this call took effect. Do not send it again before that is checked.';
 	const refusal = doubtful
-		? refuse('outcome_unknown', `${doubt} What went wrong: ${said}`)
-		: failureRefusal(failure, said);
+		? refuse(
+				'outcome_unknown',
+				`${doubt} What went wrong: ${said.replace(RETRY_ADVICE, '').trim()}`,
+			)
+		: failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
 	rememberShown(await turn.session(call.sessionKey), tool, failure.detail, turn.provenanceHash);
 	turn.record(call, tool, {
 		event: 'verify',
@@ -118,7 +125,7 @@ async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promi
 		inputHash: call.inputHash,
 		overlapped: await overlapped(turn.tx, call),
 	});
-	const { denial, result, checks, notes } = inspection;
+	const { denial, result, checks, notes, notice } = inspection;
 	turn.record(call, tool, {
 		event: 'verify',
 		outcome: denial ? 'unverified' : 'succeeded',
@@ -140,10 +147,11 @@ async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promi
 	});
 	if (denial) return await recordBadResult(turn, tool, call, inspection, denial);
 
-	await closeRun(turn, call, tool.once.claims, { state: 'succeeded', result });
+	const forRepeats = [notice, ran.hasFile && NOT_KEPT].filter(Boolean).join(' ') || undefined;
+	await closeRun(turn, call, tool.once.claims, { state: 'succeeded', result, notice: forRepeats });
 	const memory = await turn.session(call.sessionKey);
 	rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
-	return { answer: { status: 'finished', call, result, duplicate: false, checks } };
+	return { answer: { status: 'finished', call, result, duplicate: false, checks, notice } };
 }
 
 /** The gate on the way back: classifies and checks each result, and closes its claim. */
@@ -156,7 +164,7 @@ export async function verifyResults(
 	for (const ran of runs) {
 		// Not the current one: a claim must close even if its tool was removed meanwhile.
 		const tool = await sealedTool(guard.store, ran.call);
-		inputs.push({ ran, tool, outcome: outcomeOf(tool, ran) });
+		inputs.push({ ran, tool, outcome: outcomeOf(tool, ran.call, ran.classify) });
 	}
 	const verified = await decideEach(
 		guard,

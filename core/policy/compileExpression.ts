@@ -90,8 +90,8 @@ export function factPathsOf({ reads }: Program): string[][] {
 	return reads.values.filter(([root]) => root === 'facts').map((path) => path.slice(1).map(String));
 }
 
-export function bindExpression({ source, step }: Program, tool: ToolIdentity): Expression {
+export function bindExpression({ source, step, reads }: Program, tool: ToolIdentity): Expression {
 	const { name, version, group = '', data } = tool;
 	const view: JsonObject = { name, class: tool.class, version, group, data };
-	return { source, evaluate: (situation) => toJson(step(new Run(situation, view))) };
+	return { source, reads, evaluate: (situation) => toJson(step(new Run(situation, view))) };
 }

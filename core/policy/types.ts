@@ -1,6 +1,7 @@
 import type { Caller } from '../caller';
 import type { Json, JsonObject } from '../json';
 import type { Denial } from '../refusal';
+import type { Reads } from './cel/findReads';
 import type { SessionView } from '../session/types';
 
 /** What an expression can read, besides `tool`, which is bound when it is compiled. */
@@ -19,6 +20,7 @@ export interface Situation {
 
 export interface Expression {
 	readonly source: string;
+	readonly reads: Reads;
 	/** Gives plain JSON. Throws when it cannot be evaluated. */
 	evaluate(situation: Situation): Json;
 }

@@ -141,7 +141,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 			? readContract(given.output, { strict, dropNulls: false, normalize: {}, redact })
 			: undefined,
 		effect: readEffect(given.effect, scope),
-		result: readResult(given.result, identity.class),
+		result: readResult(given.result, scope),
 		redact,
 		waive: readWaivers(given.waive),
 		factPaths: scope.narrowFactPaths(),

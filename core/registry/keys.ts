@@ -58,6 +58,8 @@ export const KEYS = {
 		'sanitize',
 		'tenantFields',
 		'idField',
+		'success',
+		'noEffect',
 		'noEffectStatuses',
 		'onFailure',
 	],

@@ -5,6 +5,7 @@ import { didYouMean } from '../nearest';
 import { attestationKey } from '../policy/attestation';
 import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../policy/compileExpression';
 import { MAX_RESULT_BYTES } from '../result/cutJson';
+import type { Expression } from '../policy/types';
 import { Entry } from './entry';
 import { KEYS } from './keys';
 import { readProgram, type ToolScope } from './toolScope';
@@ -16,7 +17,6 @@ import type {
 	OncePolicy,
 	ResultPolicy,
 	Rule,
-	ToolClass,
 } from './types';
 
 export const MAX_BYTES = 100 * 1024 * 1024;
@@ -128,8 +128,11 @@ function readFailureAction(entry: Entry): FailureAction {
 		: { action: 'safeOutput', output: safeOutput.value };
 }
 
-export function readResult(entry: Entry, toolClass: ToolClass): ResultPolicy {
+export function readResult(entry: Entry, scope: ToolScope): ResultPolicy {
 	const result = entry.fields(KEYS.result);
+	const toolClass = scope.tool.class;
+	const condition = (given: Entry): Expression | undefined =>
+		given.isSet ? scope.expression(given, [...KEY_VARIABLES, 'result']) : undefined;
 	const trust = result.trust.choice(
 		['trusted', 'untrusted', 'neutral'],
 		toolClass === 3 || toolClass === 6 ? 'untrusted' : 'neutral',
@@ -145,6 +148,9 @@ export function readResult(entry: Entry, toolClass: ToolClass): ResultPolicy {
 		tenantFields: result.tenantFields.isSet
 			? result.tenantFields.texts()
 			: ['tenant', 'tenantId', 'tenant_id'],
+		namesTenantFields: result.tenantFields.isSet,
+		success: condition(result.success),
+		noEffect: condition(result.noEffect),
 		idField: result.idField.optionalText() ?? 'id',
 		noEffectStatuses: result.noEffectStatuses.names().map((status) => status.integer(300, 599)),
 		onFailure: readFailureAction(result.onFailure),

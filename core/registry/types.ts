@@ -86,8 +86,14 @@ export interface ResultPolicy {
 	sanitize: 'off' | 'flag' | 'strip' | 'wrap' | 'quarantine';
 	/** Fields that name a record's tenant, in the result and in the state after the call. */
 	tenantFields: string[];
+	/** The registry names them. Otherwise they are the usual names, which may mean something else. */
+	namesTenantFields: boolean;
 	/** The field by which the records of a list are matched. */
 	idField: string;
+	/** Holds for an answer that means success. Without it, any does that reports no failure. */
+	success?: Expression;
+	/** Holds for an answer after which the service has certainly done nothing. */
+	noEffect?: Expression;
 	/** HTTP statuses after which this tool's service has certainly done nothing, beyond the usual. */
 	noEffectStatuses: number[];
 	onFailure: FailureAction;
@@ -158,4 +164,8 @@ export interface PolicyAdditions {
 	tenant: string[];
 	rules: JsonObject[];
 	limits: JsonObject[];
+}
+
+export function runsOnce({ once }: Tool): boolean {
+	return once.claims && !once.unmarked;
 }

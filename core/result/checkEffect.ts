@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject } from '../json';
 import { isWithin, valueAt } from '../path';
 import type { Situation } from '../policy/types';
 import type { Effect } from '../registry/types';
-import { classifyItems } from './classify';
+import { AnswerReader } from './classify';
 import { findChanges, recordsById, type Change } from './findChanges';
 import { fail, listPaths, PASSED, type Finding } from './finding';
 
@@ -54,8 +54,9 @@ function missingState(effect: Effect, { before, after }: Situation): string[] {
 
 /** A lookup that fails gives an error where the record should be, which is no sign of a bad effect. */
 function failedLookups({ before, after = {} }: Situation): string[] {
+	const reader = new AnswerReader({ role: 'lookup', noEffectStatuses: [] });
 	const isError = (value: Json | undefined): boolean =>
-		isObject(value) && classifyItems([value], []).kind !== 'success';
+		isObject(value) && (Boolean(value.error) || reader.items([value]).kind !== 'success');
 	return Object.keys(after).filter(
 		(name) => isError(after[name]) && !isError(valueAt(before, [name])),
 	);

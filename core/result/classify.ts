@@ -1,21 +1,19 @@
 import { isObject, type Json, type JsonObject } from '../json';
+import { isWrite, looksCorrectable, provesNoEffect } from './evidence';
+import { isMcpResult, mcpContent } from './mcpResult';
 import { describeError, isNodeError, readError } from './readError';
-import type { Outcome } from './types';
-
-type Failure = Exclude<Outcome, { kind: 'success' }>;
+import { isOnlyAnError, reportsFailure } from './reportsFailure';
+import { continuesOnError, hidesFailures, responderKind, showsStatus } from './responder';
+import type { Expectation, Failure, Outcome, Responder } from './types';
 
 const TRY_LATER = [425, 429];
 /** A time-out, a conflict (often: the same key is being processed), a failed dependency, a hang-up. */
 const DOUBTFUL = [408, 409, 424, 499];
 const MULTI_STATUS = 207;
-
 const RESPONSE_FIELDS = ['statusCode', 'statusMessage', 'headers'];
-const MCP_FIELDS = ['content', 'structuredContent', 'isError', '_meta'];
-const GRAPHQL_FIELDS = ['data', 'errors', 'extensions'];
 
-function ambiguous(detail: string): Failure {
-	return { kind: 'ambiguous', detail };
-}
+const isSuccess = (status: number): boolean =>
+	status >= 200 && status < 300 && status !== MULTI_STATUS;
 
 function asText(value: Json | undefined): string {
 	try {
@@ -25,10 +23,6 @@ function asText(value: Json | undefined): string {
 	}
 }
 
-function hasOnly(object: JsonObject, fields: string[]): boolean {
-	return Object.keys(object).every((key) => fields.includes(key));
-}
-
 function kindOfStatus(status: number, noEffectStatuses: number[]): Failure['kind'] {
 	const declared = noEffectStatuses.includes(status);
 	if (TRY_LATER.includes(status)) return 'transient';
@@ -36,115 +30,148 @@ function kindOfStatus(status: number, noEffectStatuses: number[]): Failure['kind
 	return declared || (status >= 400 && !DOUBTFUL.includes(status)) ? 'refused' : 'ambiguous';
 }
 
-function failureOfStatus(
-	status: number,
-	headers: Json | undefined,
-	detail: string,
-	noEffectStatuses: number[],
-): Failure {
-	const kind = kindOfStatus(status, noEffectStatuses);
-	if (status === 404 || status === 410) return { kind, detail, notFound: true };
-	const wait = isObject(headers) ? asText(headers['retry-after']) : '';
-	return kind === 'transient' && /^\d{1,7}$/.test(wait)
-		? { kind, detail, retryAfterSeconds: Number(wait) }
-		: { kind, detail };
-}
+/** Reads what one node gave for one call, by what the tool is and by how the node is set. */
+export class AnswerReader {
+	constructor(
+		private readonly expected: Expectation,
+		private readonly responder: Responder = {},
+	) {}
 
-/** Decides by an error's status and code alone, as its message may quote the service. */
-export function classifyError(error: unknown, noEffectStatuses: number[]): Outcome {
-	const { status, headers, neverConnected } = readError(error);
-	// For a 429, HTTP Request puts advice about its own settings in place of the message.
-	const detail = status === 429 ? '429 Too many requests' : describeError(error);
-	if (status !== undefined) return failureOfStatus(status, headers, detail, noEffectStatuses);
-	return { kind: neverConnected ? 'transient' : 'ambiguous', detail };
-}
-
-function hasError({ error }: JsonObject): boolean {
-	return Array.isArray(error) ? error.length > 0 : Boolean(error);
-}
-
-function reportsFailure(body: Json): boolean {
-	if (!isObject(body)) return false;
-	return (
-		hasError(body) ||
-		body.ok === false ||
-		body.success === false ||
-		body.isError === true ||
-		(typeof body.statusCode === 'number' && body.statusCode >= 400) ||
-		(Array.isArray(body.errors) && body.errors.length > 0 && hasOnly(body, GRAPHQL_FIELDS))
-	);
-}
-
-function isMcpResult(body: Json): body is JsonObject & { content: JsonObject[] } {
-	return (
-		isObject(body) &&
-		hasOnly(body, MCP_FIELDS) &&
-		Array.isArray(body.content) &&
-		body.content.every((block) => isObject(block) && typeof block.type === 'string')
-	);
-}
-
-/** n8n's MCP Client node parses a text block that holds JSON, so `text` may be any value. */
-function contentOf(blocks: JsonObject[]): Json {
-	if (!blocks.every((block) => block.type === 'text')) return blocks;
-	if (blocks.length !== 1) return blocks.map((block) => asText(block.text)).join('\n');
-	const text = blocks[0].text ?? '';
-	try {
-		return typeof text === 'string' && /^\s*[[{]/.test(text) ? (JSON.parse(text) as Json) : text;
-	} catch {
-		return text;
+	/** An error that has only words. They can suggest a mistake in the call, and prove nothing. */
+	worded(detail: string): Failure {
+		const { exchanges = [], complete, node } = this.responder;
+		const { status = 0 } = (complete && responderKind(node) !== 'relay' && exchanges.at(-1)) || {};
+		if (status >= 400) return this.#ofStatus(status, detail);
+		return { kind: 'ambiguous', detail, correctable: looksCorrectable(detail, this.responder) };
 	}
-}
 
-/** A body can raise a doubt, but never settle one: the service may have acted before it failed. */
-function classifyBody(answer: Json): Outcome {
-	let body = answer;
-	if (isMcpResult(answer)) {
-		const content = contentOf(answer.content);
-		if (answer.isError === true) return ambiguous(asText(content || answer.structuredContent));
-		body = answer.structuredContent ?? content;
+	/** Decides by an error's status and code alone, as its message may quote the service. */
+	error(error: unknown): Failure {
+		const { status, headers, neverConnected } = readError(error);
+		// For a 429, HTTP Request puts advice about its own settings in place of the message.
+		const detail = status === 429 ? '429 Too many requests' : describeError(error);
+		if (status !== undefined) return this.#ofStatus(status, detail, headers);
+		return neverConnected ? this.#ifProved({ kind: 'transient', detail }) : this.worded(detail);
 	}
-	const failed = Array.isArray(body) ? body.some(reportsFailure) : reportsFailure(body);
-	return failed ? ambiguous(asText(body)) : { kind: 'success', body };
-}
 
-function classifyItem(item: JsonObject, noEffectStatuses: number[]): Outcome {
-	if (!isObject(item)) return classifyBody(item ?? null);
-	// On the error output the input's fields are merged in, so nothing but `error` is believed.
-	if (hasError(item)) {
-		if (isNodeError(item.error)) return classifyError(item.error, noEffectStatuses);
-		const parts = [item.message, item.error].filter(Boolean);
-		return ambiguous(parts.map(describeError).join(': '));
+	/** What became of the call, from all the items that the node emitted for it. */
+	items(items: Json[]): Outcome {
+		const outcome = this.#combined(items);
+		return (outcome.kind === 'success' && this.#hiddenFailure(outcome.body)) || outcome;
 	}
-	if (isObject(item.toolCall)) {
-		return ambiguous('The call came back unchanged: the node that acts on it failed or is off.');
-	}
-	const { statusCode: status, headers } = item;
-	// The body is under `body`, or under a name of the user's choice when it is text.
-	const others = Object.keys(item).filter((key) => !RESPONSE_FIELDS.includes(key));
-	if (typeof status !== 'number' || !isObject(headers) || others.length > 1) {
-		return classifyBody(item);
-	}
-	const body = others.length === 1 ? item[others[0]] : undefined;
-	if (status >= 200 && status < 300 && status !== MULTI_STATUS) return classifyBody(body ?? {});
-	return failureOfStatus(status, headers, `${status} ${asText(body)}`.trim(), noEffectStatuses);
-}
 
-/** What became of one call, from all the items that its side effect emitted. */
-export function classifyItems(items: JsonObject[], noEffectStatuses: number[]): Outcome {
-	if (items.length === 0) return { ...ambiguous('The tool gave no answer.'), empty: true };
-	const outcomes = items.map((item) => classifyItem(item, noEffectStatuses));
-	if (outcomes.length === 1) return outcomes[0];
+	#combined(items: Json[]): Outcome {
+		if (items.length === 0) {
+			// HTTP Request gives no item for the answer `[]`, and throws if it fails.
+			const { node } = this.responder;
+			const wrote = responderKind(node) === 'http' && (node!.parameters?.method ?? 'GET') !== 'GET';
+			return wrote || this.expected.role !== 'write'
+				? { kind: 'success', body: [] }
+				: { kind: 'ambiguous', detail: 'The tool gave no answer.' };
+		}
+		const outcomes = items.map((item) => this.#item(item));
+		if (outcomes.length === 1) return outcomes[0];
 
-	const bodies = outcomes.flatMap((outcome) => (outcome.kind === 'success' ? [outcome.body] : []));
-	const failures = outcomes.filter((outcome) => outcome.kind !== 'success');
-	if (failures.length === 0) return { kind: 'success', body: bodies };
-	if (bodies.length > 0) {
-		return ambiguous(`${failures.length} of ${items.length} parts failed: ${failures[0].detail}`);
+		const bodies = outcomes.flatMap((one) => (one.kind === 'success' ? [one.body] : []));
+		const failures = outcomes.filter((one) => one.kind !== 'success');
+		if (failures.length === 0) return { kind: 'success', body: bodies };
+		if (bodies.length > 0) {
+			const detail = `${failures.length} of ${items.length} parts failed: ${failures[0].detail}`;
+			return { kind: 'ambiguous', detail };
+		}
+		return (
+			failures.find(({ kind }) => kind === 'ambiguous') ??
+			failures.find(({ kind }) => kind === 'refused') ??
+			failures[0]
+		);
 	}
-	return (
-		failures.find(({ kind }) => kind === 'ambiguous') ??
-		failures.find(({ kind }) => kind === 'refused') ??
-		failures[0]
-	);
+
+	#ifProved(failure: Failure): Failure {
+		const { role, noEffectStatuses } = this.expected;
+		if (failure.kind === 'ambiguous' || role !== 'write') return failure;
+		if (provesNoEffect(failure, this.responder, noEffectStatuses)) return failure;
+		const correctable = failure.kind === 'refused' && looksCorrectable('', this.responder);
+		return { kind: 'ambiguous', detail: failure.detail, correctable };
+	}
+
+	#ofStatus(status: number, detail: string, headers?: Json): Failure {
+		const kind = kindOfStatus(status, this.expected.noEffectStatuses);
+		const failure: Failure = { kind, detail, status };
+		const wait = isObject(headers) ? asText(headers['retry-after']) : '';
+		if (status === 404 || status === 410) failure.notFound = true;
+		if (kind === 'transient' && /^\d{1,7}$/.test(wait)) failure.retryAfterSeconds = Number(wait);
+		return this.#ifProved(failure);
+	}
+
+	/** What HTTP Request's settings keep out of the item: the status, or with Optimize Response the body. */
+	#hiddenFailure(shown: Json): Failure | undefined {
+		const { node, exchanges = [], complete } = this.responder;
+		const { role, statesSuccess, arguments: args } = this.expected;
+		if (responderKind(node) !== 'http' || role === 'read') return undefined;
+		const last = complete ? exchanges.at(-1) : exchanges.find((one) => one.status === MULTI_STATUS);
+		if (last?.status && !isSuccess(last.status) && !showsStatus(node!)) {
+			return this.#ofStatus(last.status, `${last.status} ${asText(shown)}`);
+		}
+		if (!last && hidesFailures(node!) && role === 'write') {
+			return { kind: 'ambiguous', detail: 'Never Error hides whether the service accepted it.' };
+		}
+		const body = role === 'write' && !statesSuccess && last && isWrite(last) && last.body;
+		return body && reportsFailure(body, args) ? { kind: 'ambiguous', detail: body } : undefined;
+	}
+
+	/** A body can raise a doubt, but never settle one: the service may have acted before it failed. */
+	#body(answer: Json): Outcome {
+		const { role, statesSuccess, arguments: args } = this.expected;
+		let body = answer;
+		if (isMcpResult(answer)) {
+			const content = mcpContent(answer.content);
+			if (answer.isError === true) return this.worded(asText(content || answer.structuredContent));
+			body = answer.structuredContent ?? content;
+		}
+		const judged = !statesSuccess && responderKind(this.responder.node) !== 'rows';
+		const failed =
+			role === 'write'
+				? judged && reportsFailure(body, args)
+				: role === 'lookup' && isOnlyAnError(body);
+		return failed ? { kind: 'ambiguous', detail: asText(body), body } : { kind: 'success', body };
+	}
+
+	/** n8n's own report that the node failed. On the error output the input's fields are merged in. */
+	#nodeError(item: JsonObject): Failure | undefined {
+		const { node } = this.responder;
+		const mayHoldOne = !node || continuesOnError(node) || responderKind(node) === 'relay';
+		if (!item.error || !mayHoldOne) return undefined;
+		if (isNodeError(item.error)) return this.error(item.error);
+		if (!isOnlyAnError(item) && !isObject(item.toolCall)) return undefined;
+		const detail = [item.message, item.error].filter(Boolean).map(describeError).join(': ');
+		return { ...this.worded(detail), body: item };
+	}
+
+	#item(item: Json): Outcome {
+		if (!isObject(item)) return this.#body(item ?? null);
+		const { node } = this.responder;
+		const kind = responderKind(node);
+		if (kind === 'relay' && item.noEffect === true && !this.expected.arguments?.noEffect) {
+			const said = item.error ?? item.message;
+			const detail = said ? describeError(said) : 'Nothing was done.';
+			return { kind: 'refused', detail, declared: true };
+		}
+		const failure = this.#nodeError(item);
+		if (failure) return failure;
+		if (isObject(item.toolCall)) {
+			const detail = 'The call came back unchanged: the node that acts on it failed or is off.';
+			return { kind: 'ambiguous', detail };
+		}
+		const { statusCode: status, headers } = item;
+		// The body is under `body`, or under a name of the user's choice when it is text.
+		const others = Object.keys(item).filter((key) => !RESPONSE_FIELDS.includes(key));
+		const mayBeResponse = kind === 'relay' || (kind === 'http' && showsStatus(node!));
+		if (!mayBeResponse || typeof status !== 'number' || !isObject(headers) || others.length > 1) {
+			return this.#body(item);
+		}
+		const body = others.length === 1 ? item[others[0]] : undefined;
+		if (isSuccess(status)) return this.#body(body ?? {});
+		const failed = this.#ofStatus(status, `${status} ${asText(body)}`.trim(), headers);
+		return { ...failed, body };
+	}
 }

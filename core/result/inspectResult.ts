@@ -133,7 +133,7 @@ function summarize(findings: Findings, result: Json, notes: string[]): Inspectio
 }
 
 function runLayers(tool: Tool, body: Json, input: InspectionInput): Inspection {
-	const { idField, tenantFields } = tool.result;
+	const { idField } = tool.result;
 	const attestation = checkAttestation(tool, body, input);
 	const situation: Situation = {
 		...input.situation,
@@ -145,7 +145,7 @@ function runLayers(tool: Tool, body: Json, input: InspectionInput): Inspection {
 	const { overlapped } = input;
 	// The tenant is read from the whole result, as the output schema may drop the field that names it.
 	const { tenant: own } = situation.caller;
-	const tenant = checkTenant(own, tenantFields, attestation.value, changes, overlapped);
+	const tenant = checkTenant(tool, own, attestation.value, changes, overlapped);
 	const effect = tool.effect && checkEffect(tool.effect, idField, situation, changes, overlapped);
 	const output = checkOutput(tool, attestation.value);
 	const sanitizer = prepareForModel(tool, output.value);

@@ -78,5 +78,7 @@ export function describeError(error: unknown): string {
 	const parts = (Array.isArray(error) ? error : [error, message || code, description]).filter(
 		(part) => (typeof part === 'string' && part !== '') || typeof part === 'number',
 	);
-	return [...new Set(parts)].join(': ') || 'The tool failed without saying why.';
+	// For a tool, n8n has already added the description to the message.
+	const once = parts.filter((part, i) => !parts.slice(0, i).join().includes(String(part)));
+	return once.join(': ') || 'The tool failed without saying why.';
 }

@@ -7,11 +7,14 @@ function isLookup({ type, parameters }: GraphNode): boolean {
 	return type === 'n8n-nodes-base.httpRequest' && (method === 'GET' || method === 'HEAD');
 }
 
-/** The nodes between Run and Verify Result that are turned on. */
+/** The nodes between one output and Verify Result that are turned on. */
+export function untilVerified(graph: Graph, node: string, output: number): GraphNode[] {
+	const ends = (next: GraphNode): boolean => isGuardNode(next, 'verifyResult', 'validateToolCall');
+	return downstream(graph, { node, output }, ends).filter(({ disabled }) => !disabled);
+}
+
 export function afterRun(graph: Graph, executeNode: string): GraphNode[] {
-	const ends = (node: GraphNode): boolean => isGuardNode(node, 'verifyResult', 'validateToolCall');
-	const reached = downstream(graph, { node: executeNode, output: RUN_OUTPUT }, ends);
-	return reached.filter(({ disabled }) => !disabled);
+	return untilVerified(graph, executeNode, RUN_OUTPUT);
 }
 
 /** The nodes after Run that n8n would repeat under a single claim. */

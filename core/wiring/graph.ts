@@ -10,6 +10,7 @@ export interface GraphNode {
 	executeOnce?: boolean;
 	alwaysOutputData?: boolean;
 	onError?: string;
+	continueOnFail?: boolean;
 	notes?: string;
 }
 
@@ -28,6 +29,16 @@ export interface Outlet {
 	node: GraphNode;
 	output: number;
 }
+
+/** The nodes that a call passes on the main path. */
+export const GATES = [
+	'validateToolCall',
+	'policyCheck',
+	'approvalGate',
+	'approvalInboxTrigger',
+	'idempotentExecute',
+	'verifyResult',
+];
 
 /** Whatever the package was installed as: n8n puts its own prefix before a node's name. */
 export function isGuardNode(node: Pick<GraphNode, 'type'>, ...names: string[]): boolean {

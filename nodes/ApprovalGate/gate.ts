@@ -4,9 +4,10 @@ import type { Answer } from '../../core/call/types';
 import type { ApprovalSettings, Requested } from '../../core/gates/requestApprovals';
 import type { Guard } from '../../core/guard';
 import { isObject } from '../../core/json';
-import { admitInput } from '../shared/admitInput';
+import { admitArrivals, arrivals, type Arrival } from '../shared/admitInput';
 import { askApprovers } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
+import { notePause } from '../shared/lastPause';
 import { openGuard } from '../shared/openGuard';
 import { inboxPath, waitingUrl } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
@@ -15,6 +16,8 @@ import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 interface Parked {
 	reviewId: string;
 	answers: Requested['answers'];
+	/** The input items of each answer. Absent: one each, in order. */
+	from?: number[][];
 }
 
 function settingsOf(context: IExecuteFunctions, waits: boolean): ApprovalSettings {
@@ -33,17 +36,18 @@ function isRefusedAlready({ json: { refusal, toolCall } }: INodeExecutionData): 
 async function decide(
 	context: IExecuteFunctions,
 	guard: Guard,
-	indexes: number[],
+	arrived: Arrival[],
 	woken?: Parked,
 ): Promise<Answer[] | undefined> {
 	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
 	let parked = woken;
 	if (!waitUntil || !parked) {
-		const entries = await admitInput(context, guard, 'approval', indexes);
+		const entries = await admitArrivals(guard, 'approval', arrived);
+		const indexes = arrived.map(({ from }) => from[0] ?? 0);
 		const settings = settingsOf(context, !!waitUntil);
 		const { answers, review } = await askApprovers(context, guard, settings, entries, indexes);
 		if (!waitUntil || !review) return await currentAnswers(guard, answers);
-		parked = { reviewId: review.id, answers };
+		parked = { reviewId: review.id, answers, from: arrived.map(({ from }) => from) };
 	}
 	const decided = await collectDecisions(guard, parked.reviewId, parked.answers, (token) =>
 		waitingUrl(context, token),
@@ -61,14 +65,15 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	delete context.getContext('node').parked;
 	const guard = await openGuard(context);
 	const indexes = [...items.keys()].filter((index) => !isRefusedAlready(items[index]));
-	const answers = await decide(context, guard, indexes, woken);
+	const arrived = woken ? [] : arrivals(context, undefined, indexes);
+	if (woken) notePause(context);
+	const answers = await decide(context, guard, arrived, woken);
 	if (!answers) return [[], []];
 
-	const routed = indexes.map((index, i) => ({
-		answer: answers[i],
-		item: items[index],
-		from: [index],
-	}));
+	const routed = answers.map((answer, i) => {
+		const from = woken ? (woken.from?.[i] ?? [indexes[i]]) : arrived[i].from;
+		return { ...arrived[i], answer, item: items[from[0]] ?? { json: {} }, from };
+	});
 	const [refused, approved] = routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 	const earlier = items.flatMap((item, index) =>
 		isRefusedAlready(item) ? [{ ...item, pairedItem: { item: index } }] : [],

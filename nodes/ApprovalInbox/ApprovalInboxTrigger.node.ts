@@ -11,7 +11,7 @@ import { currentAnswers } from '../../core/approval/collectDecisions';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { inboxPath, pageWebhooks } from '../shared/reviewLinks';
-import { itemByItem, REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
+import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { servePage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
@@ -80,15 +80,8 @@ export class ApprovalInboxTrigger implements INodeType {
 				guard,
 				ids.map((approvalId) => ({ status: 'waiting', approvalId })),
 			);
-			return routeAnswers(
-				this,
-				guard,
-				itemByItem(
-					ids.map((_, item) => ({ json: {}, pairedItem: item })),
-					answers,
-				),
-				REFUSED_OR_NOT,
-			);
+			const routed = answers.map((answer, i) => ({ answer, item: { json: {} }, from: [i] }));
+			return routeAnswers(this, guard, routed, REFUSED_OR_NOT);
 		});
 	}
 }

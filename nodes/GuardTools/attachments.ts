@@ -7,6 +7,7 @@ import { addedTo, withDefaults, type Default } from '../../core/call/defaults';
 import { ConfigurationError, messageOf } from '../../core/errors';
 import type { JsonObject } from '../../core/json';
 import { cancelWait } from '../shared/internals/cancelWait';
+import { watchRequests } from '../shared/internals/httpExchanges';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
 import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
@@ -129,7 +130,9 @@ export class Attachments {
 
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
 	async call(attached: Attached, args: JsonObject, exact = false): Promise<ToolReply> {
-		const reply = await (async (): Promise<ToolReply> => {
+		const { node } = attached;
+		const watch = { exchanges: [], keepsBodies: node.parameters?.optimizeResponse === true };
+		const reply = await watchRequests(watch, async (): Promise<ToolReply> => {
 			const fit = parseFor(this.#toolOf(attached), args);
 			if ('misfit' in fit) return fit;
 			// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
@@ -140,7 +143,8 @@ export class Attachments {
 				shadowMisfit(attached.node, attached.schema, parsed) ??
 				(exact ? exactMisfit(attached.node, args, parsed) : undefined);
 			return misfit ? { misfit } : await this.#call(attached, parsed);
-		})().catch((threw: unknown) => ({ threw }));
-		return cancelWait(this.context) ? { doubt: 'The tool waits, which is not supported' } : reply;
+		}).catch((threw: unknown) => ({ threw }));
+		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
+		return { ...(waits || reply), node, exchanges: watch.exchanges, complete: true };
 	}
 }

@@ -4,6 +4,7 @@ import { fingerprint } from '../../core/json';
 import { readProposals } from '../../core/proposal/readProposals';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';
+import { modelAnswers } from './internals/toolRuns';
 import type { SetUp } from './setUp';
 
 /** By agent run and node. AI Agent 2 sets this node up again for each of its items. */
@@ -40,12 +41,15 @@ function callerOfRun(ready: SetUp): BoundCaller {
 export function deliveryOf(
 	ready: SetUp,
 	call: { id?: string; tool: unknown; arguments: unknown },
+	/** Tells the agent's items apart, whose calls may be equal and yet both be meant. */
+	item: string,
 ): Delivery {
 	const { settings, offered, attachments } = ready;
 	const [proposal] = readProposals(call, { limits: settings.registry.sizeLimits }).proposals;
 	return {
 		...callerOfRun(ready),
 		proposal,
+		turn: `${item}/${modelAnswers(ready.context)}`,
 		defaultsFor(tool, args) {
 			const attached = offered.get(tool)?.attached;
 			return attached ? attachments.defaultsFor(attached, args) : [];

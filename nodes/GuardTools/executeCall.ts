@@ -3,6 +3,7 @@ import { agentAnswer } from '../../core/agent/agentAnswer';
 import { guardCall, resumeCall, type Parked } from '../../core/agent/guardCall';
 import { withoutCallLabels } from '../../core/agent/hostArguments';
 import { ownToolName } from '../../core/registry/findTool';
+import { fingerprint } from '../../core/json';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { labelExecution } from '../shared/routeAnswers';
 import { deliveryOf } from './deliveryOf';
@@ -28,9 +29,10 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const pauseUntil = pauses ? preparePause(context) : undefined;
 	const host = hostFor(ready, pauses);
+	const item = fingerprint(ready.items.map(({ json }) => json)).slice(0, 16);
 	const answer = woken
 		? await resumeCall(host, woken)
-		: await guardCall(host, ready.settings, deliveryOf(ready, { id, tool, arguments: args }));
+		: await guardCall(host, ready.settings, deliveryOf(ready, { id, tool, arguments: args }, item));
 
 	if (answer.status === 'parked') {
 		memory.parked = answer;

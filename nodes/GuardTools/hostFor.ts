@@ -36,7 +36,7 @@ function notifiers({ attachments }: SetUp): Invocable[] {
 		async invoke(message): Promise<void> {
 			const reply = await attachments.call(attached, message as JsonObject);
 			if ('threw' in reply) throw reply.threw;
-			const outcome = classifyReply(reply, []);
+			const outcome = classifyReply(reply, { role: 'write', noEffectStatuses: [] });
 			if (outcome.kind === 'success') return;
 			throw new ConfigurationError(
 				`"${attached.node.name}" did not send the notification: ${outcome.detail}`,

@@ -6,6 +6,7 @@ import {
 	notifyFields,
 } from '../shared/fields/approval';
 import { callerFields } from '../shared/fields/caller';
+import { answersField } from '../shared/fields/answers';
 import { entryOptions } from '../shared/fields/entry';
 import { policyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
@@ -95,6 +96,7 @@ export const properties: INodeProperties[] = [
 		default: {},
 		options: [
 			...entryOptions,
+			answersField,
 			identityHeaderField,
 			{
 				...inboxPathField,

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { INodeExecutionData } from 'n8n-workflow';
 import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
 import { usesFromAi } from '../../core/agent/misfit';
@@ -17,6 +18,8 @@ import { useAgentInput } from './internals/agentRequest';
 import { checkServerTools } from './serverTools';
 
 export interface SetUp {
+	/** AI Agent 2 sets its tools up once for each item. */
+	id: string;
 	context: NodeContext;
 	guard: NodeGuard;
 	/** The agent's input, as this node and the attached ones see it. */
@@ -49,10 +52,8 @@ function withoutAbsent(marks: Marks, absent: string[]): Marks {
 }
 
 function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
-	const raw = (name: string): unknown =>
-		context.getNodeParameter(name, 0, '', { rawExpressions: true });
-	const hasTenant = raw('callerSource') !== 'workflow' || raw('callerDetails.tenant') !== '';
-	return ownRegistry(tools, marks, hasTenant);
+	const answers = context.getNodeParameter('options.answers.tool', 0, []);
+	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2]);
 }
 
 /** Whether every call has the same caller, whoever it is for. */
@@ -130,5 +131,5 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const settings = { ...source, ...entrySettings(context, guard) };
 	const offered = offeredTools(tools, settings, hasOneCaller(context, items));
 	for (const { name } of heldBack) offered.delete(name);
-	return { context, guard, items, attachments, settings, offered, heldBack };
+	return { id: randomUUID(), context, guard, items, attachments, settings, offered, heldBack };
 }

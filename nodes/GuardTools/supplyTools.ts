@@ -34,7 +34,7 @@ function mcpSession({ context, items }: SetUp): string {
 }
 
 async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
-	const delivery = deliveryOf(ready, { tool, arguments: args });
+	const delivery = deliveryOf(ready, { tool, arguments: args }, ready.id);
 	const caller = { ...delivery.caller, session: delivery.caller.session || mcpSession(ready) };
 	// MCP Server Trigger answers a call before its execution has an ID.
 	const guard = { ...ready.guard, executionId: ready.guard.executionId || `mcp-${randomUUID()}` };

@@ -2,11 +2,17 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import type { Answer, Call } from '../../core/call/types';
 import { claimCalls } from '../../core/gates/claimCalls';
 import type { Guard } from '../../core/guard';
+import { arrivals, type Arrival } from '../shared/admitInput';
 import { lookupReader } from '../shared/fields/facts';
-import { factsFromBeforeWait } from './factsFromBeforeWait';
+import { factsFromBeforeWait, pausedSinceChecked } from './factsFromBeforeWait';
 
 export const DEFAULT_WAIT_SECONDS = 5;
 export const MAX_WAIT_SECONDS = 60;
+
+export function arrivalsToRun(context: IExecuteFunctions): Arrival[] {
+	const lookedUp = lookupReader(context);
+	return arrivals(context, (index) => lookedUp(index).facts);
+}
 
 /** Claims admitted calls with the facts and options of this node. */
 export function claimer(
@@ -19,9 +25,10 @@ export function claimer(
 	return async (admitted) => {
 		const inputs = admitted.map(({ call, index }) => {
 			const { facts, grants } = lookedUp(index);
-			const stale = call.waited ? factsFromBeforeWait(context, index) : [];
+			const waited = call.waited || pausedSinceChecked(context, index);
+			const stale = waited ? factsFromBeforeWait(context, index) : [];
 			const fresh = Object.entries(facts).filter(([name]) => !stale.includes(name));
-			return { call, facts: Object.fromEntries(fresh), grants };
+			return { call: { ...call, waited }, facts: Object.fromEntries(fresh), grants };
 		});
 		return await claimCalls(guard, inputs, Math.min(seconds, MAX_WAIT_SECONDS) * 1000, services);
 	};

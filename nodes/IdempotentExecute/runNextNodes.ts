@@ -1,16 +1,16 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import type { Answer } from '../../core/call/types';
 import { ConfigurationError } from '../../core/errors';
-import { onAdmitted } from '../../core/gates/admit';
+import { hidesFailures } from '../../core/result/responder';
 import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
 import { serviceOf } from '../../core/wiring/serviceOf';
-import { admitInput } from '../shared/admitInput';
+import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
-import { itemByItem, routeAnswers } from '../shared/routeAnswers';
+import { routeAnswers } from '../shared/routeAnswers';
 import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
-import { claimer } from './claimInput';
+import { arrivalsToRun, claimer } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
 
@@ -23,6 +23,13 @@ function checkWiring(context: IExecuteFunctions): void {
 		throw new ConfigurationError(
 			`"${retrying.name}" has Retry On Fail turned on, so it could repeat the effect`,
 			"Turn it off in that node's Settings, and send its errors to Verify Result. A call that certainly failed can then be sent again.",
+		);
+	}
+	const hiding = afterRun(graph, name).find((node) => mayHaveEffect(node) && hidesFailures(node));
+	if (hiding) {
+		throw new ConfigurationError(
+			`"${hiding.name}" has Never Error turned on, so a failure would look like a success`,
+			"Under that node's Options > Response, turn on Include Response Headers and Status.",
 		);
 	}
 	const [dropping] = context.getInputData().length > 1 ? firstItemOnly(graph, name) : [];
@@ -38,11 +45,11 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 	checkWiring(context);
 	const guard = await openGuard(context);
 	const effects = afterRun(workflowGraph(context), context.getNode().name).filter(mayHaveEffect);
-	const answers = await onAdmitted(
-		await admitInput(context, guard, 'execute'),
-		claimer(context, guard, effects.map(serviceOf)),
+	const claim = claimer(context, guard, effects.map(serviceOf));
+	const routed = await throughGate(guard, 'execute', arrivalsToRun(context), claim);
+	hintAtKeys(
+		context,
+		routed.map(({ answer }) => answer),
 	);
-	hintAtKeys(context, answers);
-	const routed = itemByItem(context.getInputData(), answers);
 	return routeAnswers(context, guard, routed, { count: 3, of: ({ status }) => OUTPUTS[status] });
 }

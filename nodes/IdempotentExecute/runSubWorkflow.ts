@@ -2,16 +2,17 @@ import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-
 import { visibleCall } from '../../core/call/itemFields';
 import type { Answer, Call } from '../../core/call/types';
 import { ConfigurationError } from '../../core/errors';
-import { onAdmitted } from '../../core/gates/admit';
 import { verifyResults, type Ran } from '../../core/gates/verifyResults';
 import type { Guard } from '../../core/guard';
 import type { JsonObject } from '../../core/json';
-import { classifyItems } from '../../core/result/classify';
-import { admitInput } from '../shared/admitInput';
+import { AnswerReader } from '../../core/result/classify';
+import type { Exchange } from '../../core/result/types';
+import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
+import { watchRequests } from '../shared/internals/httpExchanges';
 import { openGuard } from '../shared/openGuard';
-import { itemByItem, otherFields, routeAnswers } from '../shared/routeAnswers';
+import { otherFields, routeAnswers } from '../shared/routeAnswers';
 import {
 	outputOf,
 	requiredWorkflow,
@@ -21,12 +22,16 @@ import {
 } from '../shared/runWorkflow';
 import { ownFields } from '../VerifyResult/ownFields';
 import { attempt, type Attempt } from './attempt';
-import { claimer } from './claimInput';
+import { arrivalsToRun, claimer } from './claimInput';
 
-function classifier(tried: Attempt, given: INodeExecutionData): Ran['classify'] {
+function classifier(
+	tried: Attempt,
+	given: INodeExecutionData,
+	exchanges: Exchange[],
+): Ran['classify'] {
 	if (tried.ended === 'finished') {
 		const results = tried.items.map((item) => ownFields(item, given.json));
-		return (statuses) => classifyItems(results, statuses);
+		return (expected) => new AnswerReader(expected, { exchanges }).items(results);
 	}
 	// The node that failed need not be the first that had an effect, whatever its error says.
 	const kind = tried.ended === 'failed' ? 'ambiguous' : 'transient';
@@ -57,9 +62,12 @@ async function runAndVerify(
 		json: { ...otherFields(json), toolCall: structuredClone(visibleCall(call)) },
 		binary,
 	});
-	const tried = await attempt(context, workflow, item());
+	const watch = { exchanges: [], keepsBodies: false };
+	const tried = await watchRequests(watch, () => attempt(context, workflow, item()));
 	const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
-	const ran = { call, classify: classifier(tried, item()), after };
+	const hasFile =
+		tried.ended === 'finished' && Object.keys(tried.items[0]?.binary ?? {}).length > 0;
+	const ran = { call, classify: classifier(tried, item(), watch.exchanges), after, hasFile };
 	const [answer] = await verifyResults(guard, [ran], rollBackWith(context));
 	if (tried.ended === 'finished') {
 		return answer.status === 'finished' ? { answer, binary: tried.items[0]?.binary } : { answer };
@@ -84,26 +92,26 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 	const guard = await openGuard(context);
 	const claim = claimer(context, guard, [`workflow ${workflow}`]);
 	const items = [...context.getInputData()];
-	const answers = await onAdmitted(
-		await admitInput(context, guard, 'execute'),
-		async (admitted) => {
-			const finished: Answer[] = [];
-			// Each is claimed just before it runs, so that no lease runs out in the queue.
-			for (const entry of admitted) {
-				const [answer] = await claim([entry]);
-				if (answer.status !== 'passed') {
-					finished.push(answer);
-					continue;
-				}
-				const item = items[entry.index];
-				const done = await runAndVerify(context, guard, workflow, answer.call, item);
-				if (done.binary)
-					items[entry.index] = { ...item, binary: { ...item.binary, ...done.binary } };
-				finished.push(done.answer);
+	const routed = await throughGate(guard, 'execute', arrivalsToRun(context), async (admitted) => {
+		const finished: Answer[] = [];
+		// Each is claimed just before it runs, so that no lease runs out in the queue.
+		for (const entry of admitted) {
+			const [answer] = await claim([entry]);
+			if (answer.status !== 'passed') {
+				finished.push(answer);
+				continue;
 			}
-			return finished;
-		},
+			const item = items[entry.index];
+			const done = await runAndVerify(context, guard, workflow, answer.call, item);
+			if (done.binary) items[entry.index] = { ...item, binary: { ...item.binary, ...done.binary } };
+			finished.push(done.answer);
+		}
+		return finished;
+	});
+	hintAtKeys(
+		context,
+		routed.map(({ answer }) => answer),
 	);
-	hintAtKeys(context, answers);
-	return routeAnswers(context, guard, itemByItem(items, answers), { count: 3, of: outputFor });
+	const withFiles = routed.map((one) => ({ ...one, item: items[one.from[0]] ?? one.item }));
+	return routeAnswers(context, guard, withFiles, { count: 3, of: outputFor });
 }

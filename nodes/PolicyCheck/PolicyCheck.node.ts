@@ -6,14 +6,13 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import type { Answer } from '../../core/call/types';
-import { onAdmitted } from '../../core/gates/admit';
 import { checkCalls } from '../../core/gates/checkCalls';
-import { admitInput } from '../shared/admitInput';
+import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
 import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { openGuard } from '../shared/openGuard';
-import { itemByItem, routeAnswers } from '../shared/routeAnswers';
+import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { entryParametersField, getToolNames } from './toolNames';
@@ -65,14 +64,15 @@ export class PolicyCheck implements INodeType {
 			const guard = await openGuard(this);
 			const additions = readPolicyForm(this);
 			const lookedUp = lookupReader(this);
-			const answers = await onAdmitted(await admitInput(this, guard, 'policy'), (admitted) =>
+			const arrived = arrivals(this, (index) => lookedUp(index).facts);
+			const routed = await throughGate(guard, 'policy', arrived, (admitted) =>
 				checkCalls(
 					guard,
 					admitted.map(({ call, index }) => ({ call, ...lookedUp(index) })),
 					additions,
 				),
 			);
-			return routeAnswers(this, guard, itemByItem(this.getInputData(), answers), {
+			return routeAnswers(this, guard, routed, {
 				count: 3,
 				of: outputOf,
 			});

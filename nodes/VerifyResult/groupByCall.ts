@@ -2,8 +2,13 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../core/errors';
 import { didYouMean } from '../../core/nearest';
 import type { Run, Step } from '../../core/result/classifyRun';
+import { untilVerified } from '../../core/wiring/afterRun';
+import { kindOf } from '../../core/wiring/nodeKind';
+import type { Ancestor } from '../shared/internals/runData';
+import { workflowGraph } from '../shared/internals/workflowGraph';
+import type { Routed } from '../shared/routeAnswers';
 import { mayHaveEffect } from './mayHaveEffect';
-import { NodeRuns, type NodeRun, type RunItem } from './NodeRuns';
+import { NodeRuns, type NodeRun, type RunItem } from '../shared/NodeRuns';
 import { ownFields } from './ownFields';
 
 /** All that the nodes after Run did with one call. */
@@ -12,9 +17,12 @@ export interface Group {
 	call?: RunItem;
 	/** The input items that belong to it. None, if the side effect gave no item for it. */
 	from: number[];
+	leftBy?: Routed['leftBy'];
 	/** Nearest first. */
 	effects: Set<NodeRun>;
 	results: Set<NodeRun>;
+	/** A node gave nothing for it, so a later one that may act never got it. */
+	cutShort?: boolean;
 }
 
 export function resultNodeOf(context: IExecuteFunctions): string {
@@ -28,37 +36,50 @@ export function resultNodeOf(context: IExecuteFunctions): string {
 }
 
 export function groupByCall(context: IExecuteFunctions, resultNode: string): Group[] {
-	const nodeRuns = new NodeRuns(context);
+	const nodeRuns = new NodeRuns(context, ['idempotentExecute']);
 	const groups = new Map<INodeExecutionData, Group>();
 	const groupOf = (key: INodeExecutionData, call?: RunItem): Group => {
-		const group = groups.get(key) ?? { call, from: [], effects: new Set(), results: new Set() };
+		const group = groups.get(key) ?? {
+			call,
+			from: [],
+			leftBy: nodeRuns.leftBy.get(key),
+			effects: new Set(),
+			results: new Set(),
+		};
 		groups.set(key, group);
 		return group;
 	};
 
-	for (const [index, item] of context.getInputData().entries()) {
+	/** `runs` are those on the way back from the call's last item, the nearest first. */
+	const addWay = (call: RunItem, runs: NodeRun[]): Group => {
+		const group = groupOf(call, call);
+		// An error may come straight from another node than the one that is named.
+		const named = runs.filter(({ node }) => node.name === resultNode);
+		for (const run of named.length > 0 ? named : runs.slice(0, 1)) {
+			if (run.items.has(call)) group.results.add(run);
+		}
+		for (const run of runs)
+			if (mayHaveEffect(run.node) && run.items.has(call)) group.effects.add(run);
+		return group;
+	};
+	const runsOn = (path: Ancestor[]): NodeRun[] => path.map((at) => nodeRuns.of(at));
+
+	const emptied = nodeRuns.emptied();
+	const seen = new Set(emptied ? [emptied] : []);
+	for (const [index, item] of emptied ? [] : context.getInputData().entries()) {
 		const { calls, path } = nodeRuns.trace(index);
 		if (calls.length === 0) groupOf(item).from.push(index);
-		// An error may come straight from another node than the one that is named.
-		const named = path.filter(({ node }) => node === resultNode);
-		const results = (named.length > 0 ? named : path.slice(0, 1)).map((at) => nodeRuns.of(at));
-		const effects = path
-			.filter(({ node }) => mayHaveEffect(nodeRuns.nodes.get(node)!))
-			.map((at) => nodeRuns.of(at));
-		for (const call of calls) {
-			const group = groupOf(call, call);
-			group.from.push(index);
-			for (const run of results) if (run.items.has(call)) group.results.add(run);
-			for (const run of effects) if (run.items.has(call)) group.effects.add(run);
-		}
+		const runs = runsOn(path);
+		for (const call of calls) addWay(call, runs).from.push(index);
+		for (const run of runs) if (kindOf(run.node) !== 'flow') seen.add(run);
 	}
 
-	const seen = new Set(
-		[...groups.values()].flatMap(({ effects, results }) => [...effects, ...results]),
-	);
+	const graph = workflowGraph(context);
 	for (const run of seen) {
-		for (const [call, items] of run.items) {
-			if (items.length === 0 && !groups.has(call)) groupOf(call, call).results.add(run);
+		const later = run.dropped.size > 0 ? untilVerified(graph, run.node.name, 0) : [];
+		for (const [call, path] of run.dropped) {
+			if (groups.has(call)) continue;
+			addWay(call, [run, ...runsOn(path)]).cutShort = later.some(mayHaveEffect);
 		}
 	}
 	return [...groups.values()];
@@ -68,10 +89,10 @@ export function resultItems({ call, results }: Group): INodeExecutionData[] {
 	return [...results].flatMap(({ items }) => items.get(call!) ?? []);
 }
 
-function effectStep({ node, items, skipped }: NodeRun, call: RunItem): Step {
+function effectStep({ node, items, skipped, exchanges }: NodeRun, call: RunItem): Step {
 	const given = items.get(call)!.map((item) => ownFields(item, call.json));
 	// A node that ran and handed the call on, as a Code node may, has not failed.
-	return { node: node.name, items: given.map((json) => (json.toolCall && !skipped ? {} : json)) };
+	return { node, exchanges, items: given.map((json) => (json.toolCall && !skipped ? {} : json)) };
 }
 
 export function runOf(group: Group): Run {
@@ -82,7 +103,8 @@ export function runOf(group: Group): Run {
 	const [first] = results;
 	return {
 		result: {
-			node: first?.node.name ?? '',
+			node: first?.node,
+			exchanges: first?.exchanges,
 			items: items.map((item) => ownFields(item, call.json)),
 		},
 		effects: [...effects]
@@ -90,6 +112,7 @@ export function runOf(group: Group): Run {
 			.map((run) => effectStep(run, call))
 			.reverse(),
 		resultMayHaveEffect: [...results].some((run) => effects.has(run)),
+		cutShort: group.cutShort,
 		shared: [...results].some(({ shared }) => shared.has(call)),
 	};
 }

@@ -1,10 +1,11 @@
 import type { GraphNode } from '../../core/wiring/graph';
 import { isBaseNode, kindOf } from '../../core/wiring/nodeKind';
 
-/** Wider than the linter's guess, as a key is released on it: code and agents can do anything. */
+/** Wider than the linter's guess, as a key is released on it: code, queries and agents can do anything. */
 export function mayHaveEffect(node: GraphNode): boolean {
 	const method = String(node.parameters?.method ?? 'GET');
 	if (isBaseNode(node, 'httpRequest')) return !['GET', 'HEAD'].includes(method);
+	if (node.parameters?.operation === 'executeQuery') return true;
 	const kind = kindOf({ ...node, disabled: false });
 	return (
 		['write', 'message', 'model'].includes(kind) ||

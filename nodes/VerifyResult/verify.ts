@@ -32,7 +32,8 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 	const answers = await onAdmitted(entries, (admitted) => {
 		const runs = admitted.map(({ call, index }): Ran => ({
 			call,
-			classify: (statuses) => classifyRun(runOf(groups[index]), statuses),
+			classify: (expected) => classifyRun(runOf(groups[index]), expected),
+			hasFile: resultItems(groups[index]).some(({ binary = {} }) => Object.keys(binary).length > 0),
 			after: stateAfter(groups[index].from[0]),
 		}));
 		return verifyResults(guard, runs, rollBackWith(context));
@@ -41,10 +42,10 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 
 	// The fields that go on are those from before the call. A result that failed goes no further.
 	const routed = groups.map((group, i) => {
-		const { call, from } = group;
+		const { call, from, leftBy } = group;
 		const given = answers[i].status === 'finished' ? resultItems(group)[0]?.binary : undefined;
 		const binary = given ? { ...call?.binary, ...given } : call?.binary;
-		return { answer: answers[i], item: { json: call?.json ?? {}, binary }, from };
+		return { answer: answers[i], item: { json: call?.json ?? {}, binary }, from, leftBy };
 	});
 	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

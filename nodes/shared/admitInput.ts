@@ -1,8 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { Call, Refused } from '../../core/call/types';
-import { admit, type Gate } from '../../core/gates/admit';
+import type { Answer, Call, Refused } from '../../core/call/types';
+import { admit, ambiguousLookup, droppedBy, onAdmitted, type Gate } from '../../core/gates/admit';
 import type { Guard } from '../../core/guard';
+import { isObject } from '../../core/json';
+import type { Denial } from '../../core/refusal';
+import { GATES } from '../../core/wiring/graph';
+import { kindOf } from '../../core/wiring/nodeKind';
 import { linkedAncestors } from './internals/runData';
+import { NodeRuns } from './NodeRuns';
+import type { Routed } from './routeAnswers';
+
+/** One call at a gate, however many items the nodes before it made of it. */
+export interface Arrival extends Omit<Routed, 'answer'> {
+	toolCall: unknown;
+	mishap?: Denial;
+}
 
 /** A lookup replaces the item, so its call is on the nearest item before it that has one. */
 function toolCallOf(context: IExecuteFunctions, itemIndex: number): unknown {
@@ -10,16 +23,87 @@ function toolCallOf(context: IExecuteFunctions, itemIndex: number): unknown {
 	return found.length === 1 ? found[0].item.json.toolCall : undefined;
 }
 
-/** The call of each input item, or the refusal of one that may not enter this gate. */
-export async function admitInput(
+const sealOf = (toolCall: unknown): unknown => (isObject(toolCall) ? toolCall.seal : undefined);
+
+/** The calls for which a lookup gave no item. Each is reported by the first gate that sees it. */
+function droppedCalls(
 	context: IExecuteFunctions,
+	nodeRuns: NodeRuns,
+	indexes: number[],
+): Arrival[] {
+	const emptied = nodeRuns.emptied();
+	const ways = indexes.flatMap((index) => nodeRuns.trace(index).path);
+	const runs = new Set([...(emptied ? [emptied] : []), ...ways.map((at) => nodeRuns.of(at))]);
+	return [...runs].flatMap(({ id, node, dropped }) => {
+		if (dropped.size === 0 || kindOf(node) === 'flow') return [];
+		const reported: Record<string, boolean> = (context.getContext('flow').toolGuardDropped ??= {});
+		if (reported[id]) return [];
+		reported[id] = true;
+		const mishap = droppedBy(node.name);
+		const calls = [...dropped.keys()].filter(({ json }) => sealOf(json.toolCall));
+		return calls.map((item) => ({
+			toolCall: item.json.toolCall,
+			item,
+			from: [],
+			leftBy: nodeRuns.leftBy.get(item),
+			mishap,
+		}));
+	});
+}
+
+/**
+ * The calls on these input items. Several items of one call are ambiguous, unless they are equal or
+ * `factsOf` reads the same from each, as when a fact is mapped to all the rows.
+ */
+export function arrivals(
+	context: IExecuteFunctions,
+	factsOf?: (index: number) => object,
+	indexes: number[] = [...context.getInputData().keys()],
+): Arrival[] {
+	const items = context.getInputData();
+	const nodeRuns = new NodeRuns(context, GATES);
+	const present = nodeRuns.emptied() ? [] : indexes;
+	const bySeal = new Map<unknown, Arrival>();
+	for (const index of present) {
+		const item = items[index];
+		const toolCall = item.json.toolCall ?? toolCallOf(context, index);
+		const first = bySeal.get(sealOf(toolCall));
+		if (!first) {
+			bySeal.set(sealOf(toolCall) ?? item, { toolCall, item, from: [index] });
+			continue;
+		}
+		const facts = factsOf?.(index) ?? {};
+		const same =
+			Object.keys(facts).length > 0
+				? isDeepStrictEqual(facts, factsOf!(first.from[0]))
+				: isDeepStrictEqual(item.json, first.item.json);
+		first.from.push(index);
+		if (!same) first.mishap = ambiguousLookup(context.getInputSourceData().previousNode);
+	}
+	const dropped = droppedCalls(context, nodeRuns, present);
+	return [...bySeal.values(), ...dropped.filter(({ toolCall }) => !bySeal.has(sealOf(toolCall)))];
+}
+
+/** The call of each arrival, or the refusal of one that may not enter this gate. */
+export async function admitArrivals(
 	guard: Guard,
 	gate: Gate,
-	indexes: number[] = [...context.getInputData().keys()],
+	arrived: Arrival[],
 ): Promise<Array<Call | Refused>> {
-	const items = context.getInputData();
-	const toolCalls = indexes.map(
-		(index) => items[index].json.toolCall ?? toolCallOf(context, index),
+	const toolCalls = arrived.map(({ toolCall }) => toolCall);
+	const mishaps = arrived.map(({ mishap }) => mishap);
+	return await admit(guard, gate, toolCalls, mishaps);
+}
+
+/** Has `decide` answer the calls that may enter, each with its input item's index. */
+export async function throughGate(
+	guard: Guard,
+	gate: Gate,
+	arrived: Arrival[],
+	decide: (admitted: Array<{ call: Call; index: number }>) => Promise<Answer[]>,
+): Promise<Routed[]> {
+	const answers = await onAdmitted(await admitArrivals(guard, gate, arrived), (admitted) =>
+		decide(admitted.map(({ call, index }) => ({ call, index: arrived[index].from[0] }))),
 	);
-	return await admit(guard, gate, toolCalls);
+	return arrived.map((arrival, i) => ({ ...arrival, answer: answers[i] }));
 }

@@ -1,8 +1,10 @@
-import type { IDataObject, INodeExecutionData } from 'n8n-workflow';
+import type { IDataObject, IExecuteFunctions, INodeExecutionData, ISourceData } from 'n8n-workflow';
 import { GUARD_FIELDS, itemFields } from '../../core/call/itemFields';
 import type { Answer } from '../../core/call/types';
 import type { Guard } from '../../core/guard';
+import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
+import { withoutLookups } from './withoutLookups';
 
 export interface Routed {
 	answer: Answer;
@@ -10,6 +12,8 @@ export interface Routed {
 	item: INodeExecutionData;
 	/** The input items that it came from. */
 	from: number[];
+	/** Where it left the gate before, if that is known. */
+	leftBy?: [index: number, output: ISourceData];
 }
 
 // n8n takes an item with a top-level `error` for a failure, and may run the node again for it.
@@ -36,13 +40,16 @@ export function labelExecution(context: NodeContext, answers: Answer[]): void {
 
 /** Each call leaves by one output. The first is always the one on which nothing may be done. */
 export function routeAnswers(
-	context: NodeContext,
+	context: IExecuteFunctions,
 	guard: Guard,
 	routed: Routed[],
 	outputs: { count: number; of(answer: Answer): number },
 ): INodeExecutionData[][] {
 	const items = Array.from({ length: outputs.count }, (): INodeExecutionData[] => []);
-	for (const { answer, item, from } of routed) {
+	const itemOf = withoutLookups(context);
+	for (const one of routed) {
+		const { answer, from } = one;
+		const item = itemOf(one);
 		const json = Object.assign(otherFields(item.json), itemFields(guard, answer));
 		const pairedItem =
 			from.length === 1 ? { item: from[0] } : from.map((index) => ({ item: index }));
@@ -50,16 +57,15 @@ export function routeAnswers(
 			item.binary ? { json, binary: item.binary, pairedItem } : { json, pairedItem },
 		);
 	}
+	const passing = routed.flatMap(({ answer }) =>
+		answer.status === 'passed' ? outputs.of(answer) : [],
+	);
+	wakeGateOnEmpty(context, [...new Set(passing)]);
 	labelExecution(
 		context,
 		routed.map(({ answer }) => answer),
 	);
 	return items;
-}
-
-/** For a gate that gives one answer for each input item. */
-export function itemByItem(items: INodeExecutionData[], answers: Answer[]): Routed[] {
-	return answers.map((answer, index) => ({ answer, item: items[index], from: [index] }));
 }
 
 export const REFUSED_OR_NOT = {

@@ -7,6 +7,7 @@ import { loadRefundFlow } from '../../demo/refundFlow';
 import { decide, linkIn } from '../../demo/reviewForm';
 import { goodRefund } from './badRefunds';
 import { execute, gate, lookUp, mailApprover, pay, policy, refundCall, validate } from './gates';
+import { TEMPLATE_CLAIMS } from '../../demo/standIns/jwt';
 import {
 	connect,
 	insertBefore,
@@ -39,7 +40,10 @@ async function through(amount: number, change: (flow: WorkflowJson) => unknown, 
 	const refund = stage.refund(flow as SavedWorkflow, amount);
 	const { claims, key } = refund.request;
 	const execution = await runPinned(flow, {
-		'Refund Request': { jwtPayload: claims, headers: { 'idempotency-key': key } },
+		'Refund Request': {
+			jwtPayload: { ...TEMPLATE_CLAIMS, ...claims },
+			headers: { 'idempotency-key': key },
+		},
 		'Propose Refund': { tool: 'issue_refund', arguments: goodRefund(refund.order.id, amount) },
 	});
 	return { ...refund, execution };
@@ -292,10 +296,9 @@ test.concurrent('a rollback or State After workflow that waits holds up nothing'
 		(flow) => {
 			nodeOf(flow, EXECUTE).parameters.options = { stateWorkflow: child.selected };
 			const { parameters } = nodeOf(flow, 'Validate Tool Call');
-			parameters.registry = String(parameters.registry).replace(
-				'amount: { type: number }\n',
-				`amount: { type: number, maximum: 1 }\n    result: { onFailure: { rollback: "${child.selected.value}" } }\n`,
-			);
+			parameters.registry = String(parameters.registry)
+				.replace('amount: { type: number }\n', 'amount: { type: number, maximum: 1 }\n')
+				.replace('result: { ', `result: { onFailure: { rollback: "${child.selected.value}" }, `);
 		},
 		'subWorkflow',
 	);

@@ -12,7 +12,10 @@ afterAll(() => stage.stop());
 
 function wiring(callerDetails = {}) {
 	const caller = { callerSource: 'fields', user: randomUUID(), tenant: 'acme', callerDetails };
-	return { guard: { ...caller, runOnceTools: 'issue_refund' }, tools: [refundTool(stage)] };
+	return {
+		guard: { ...caller, runOnceTools: 'issue_refund', options: { policyName: randomUUID() } },
+		tools: [refundTool(stage)],
+	};
 }
 
 test.concurrent(

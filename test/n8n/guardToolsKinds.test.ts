@@ -167,7 +167,7 @@ describe.each<Entry>(['Agent 3', 'Agent 2', 'MCP'])('own schemas under %s', (ent
 		];
 		const answers = await send([calls, [...failing, ...calls, call('Report', { size: 25_000 })]]);
 		expect(codes(answers)).toEqual([
-			...['ran', 'ran', 'tool_unavailable', 'outcome_unknown', 'outcome_unknown'],
+			...['ran', 'ran', 'tool_refused', 'outcome_unknown', 'outcome_unknown'],
 			...['duplicate', 'ran', 'ran'],
 		]);
 		expect([once.refunded, twice.refunded]).toEqual([5, 10]);

@@ -49,7 +49,8 @@ function gatesTo(last: INode) {
 		options: { includeBinary: true },
 	});
 	const checks = [
-		[validate({ registry }), 1],
+		// Each test run saves the workflow anew, and must still be the same policy.
+		[validate({ registry: `${registry}\nname: ${randomUUID()}` }), 1],
 		[policy({ facts: {} }), 1],
 	] as Array<[INode, number]>;
 	return workflow('Execute').chain(webhook({ options: { rawBody: true } }), split, ...checks, last);
@@ -264,7 +265,7 @@ test.concurrent('fields that a sub-workflow only passes on are not its result', 
 });
 
 test.concurrent.each(MODES)(
-	"%s: a test run spends none of production's keys or limits, and repeats no effect",
+	'%s: a test run sees production, spends none of its limits, and repeats no effect',
 	async (mode) => {
 		const production = published[mode];
 		const { entries, paid } = entriesFor(1, 2, 3, 4);
@@ -276,10 +277,10 @@ test.concurrent.each(MODES)(
 			expect.objectContaining({ message: expect.stringContaining('This is a test run') }),
 		);
 		await testRun(production, entries);
-		expect(paid()).toEqual([1, 2, 3, 4]);
+		expect(paid()).toEqual([1, 2, 3, 0]);
 
-		// The tests used up a limit of three. Production has two calls left, and its own keys.
+		// The tests filled a limit of three. Production has spent one, and pays nothing twice.
 		await send(production, entries);
-		expect(paid()).toEqual([1, 4, 6, 4]);
+		expect(paid()).toEqual([1, 2, 3, 4]);
 	},
 );

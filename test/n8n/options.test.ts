@@ -61,7 +61,7 @@ test.concurrent.each([
 
 test.concurrent("a test run that counts as production spends production's key", async () => {
 	const { order, body } = newRefund();
-	const flow = refundFlow({ validate: { testRuns: 'live' } });
+	const flow = refundFlow({ validate: { testRuns: 'live', policyName: order.id } });
 	await runPinned(flow, { Webhook: { body } });
 	const published = await n8n.publish(flow);
 	await n8n.call(published, body);

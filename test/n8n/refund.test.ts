@@ -52,7 +52,10 @@ test.concurrent.each(MODES)('%s: 500 is paid once, and a repeat gets the result'
 	expect(effect.idempotencyKey).toMatch(/^\w{32,}$/);
 	expect(await refund.send()).toMatchObject({ status: 200, decision: 'duplicate', result });
 
-	const reworded = { ...stage.propose(goodRefund(refund.order.id, 5)), key: refund.request.key };
+	const reworded = {
+		...stage.propose(goodRefund(refund.order.id, 5), refund.request.claims),
+		key: refund.request.key,
+	};
 	expect(await deliver(stage, flows[mode], reworded)).toMatchObject({
 		status: 409,
 		decision: 'key_conflict',

@@ -204,7 +204,7 @@ describe('what the first delivery is told, and whether a second one runs', () =>
 		['continue', 'a 502', [failing(502)], 'outcome_unknown'],
 		['always', 'a 422', [failing(422)], 'tool_refused'],
 		['always', 'a 500', [failing(500)], 'outcome_unknown'],
-		['always', 'no item', [[200, []]], 'outcome_unknown'],
+		['always', 'no item', [[200, []]], 'confirmed', []],
 		['reshaped', 'a body', [OK], 'confirmed', { done: true }],
 		['reshaped', 'a 422', [failing(422)], 'tool_refused'],
 		['reshaped', 'a 500', [failing(500)], 'outcome_unknown'],
@@ -242,10 +242,10 @@ describe('what the first delivery is told, and whether a second one runs', () =>
 	});
 });
 
-test.concurrent('a call that gives no item is never confirmed or repeated', async () => {
+test.concurrent('a call that gives no item is recorded, and not repeated', async () => {
 	const { send, sent } = call('body', [[200, []]]);
-	expect((await send()).said).toEqual([]);
-	expect((await send()).said).toEqual(['in_progress']);
+	expect((await send()).said).toEqual(['confirmed']);
+	expect((await send()).said).toEqual(['duplicate']);
 	expect(sent()).toBe(1);
 });
 
@@ -266,7 +266,7 @@ test.concurrent('each call of a batch leaves once, with its own outcome', async 
 	expect(await batch('body', replies)).toEqual([
 		['c0', [{ id: 1 }, { id: 2 }]],
 		['c1', 'tool_refused'],
-		['c2', 'outcome_unknown'],
+		['c2', []],
 		['c3', 'outcome_unknown'],
 		['c4', { id: 1 }],
 	]);

@@ -11,6 +11,8 @@ export interface Reads {
 	named: Path[];
 	/** The paths whose presence is tested, with `has` or `.?`. */
 	tested: Path[];
+	/** The paths that are counted or looped over. */
+	lists: Path[];
 	/** The literal arguments of `session.called` and `session.read`. */
 	session: { called: string[]; read: string[] };
 }
@@ -19,7 +21,13 @@ type Locals = ReadonlyMap<string, Path | undefined>;
 
 /** Works out what an expression can read, without running it. `root` must have compiled. */
 export function findReads(root: ASTNode): Reads {
-	const reads: Reads = { values: [], named: [], tested: [], session: { called: [], read: [] } };
+	const reads: Reads = {
+		values: [],
+		named: [],
+		tested: [],
+		lists: [],
+		session: { called: [], read: [] },
+	};
 
 	function use(node: ASTNode, locals: Locals): undefined {
 		const path = trace(node, locals);
@@ -40,9 +48,13 @@ export function findReads(root: ASTNode): Reads {
 			within(locals, variableOf(second, name), trace(rest[0], locals), [rest[1]]);
 		} else if (LOOPS.includes(name)) {
 			const list = trace(first, locals);
+			if (list) reads.lists.push(list);
 			within(locals, variableOf(second, name), list && [...list, '*'], rest);
 			// What is left after a filter are items of the same list, at other positions.
 			if (name === 'filter' && list) return filtered(list);
+		} else if (name === 'size') {
+			const path = trace(first, locals);
+			if (path) for (const list of [reads.values, reads.lists]) list.push(path);
 		} else if (name === 'has') {
 			const path = trace(first, locals);
 			if (path) for (const list of [reads.values, reads.tested]) list.push(path);

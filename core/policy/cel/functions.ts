@@ -5,7 +5,7 @@ import { addresses } from './addresses';
 import { inRange, order } from './operators';
 import { COSTLY_STEPS, type Run } from './run';
 import { dialect, onlyReads } from './sql/onlyReads';
-import { domain, findAll, host, mentionsMoney, pattern, quotes } from './text';
+import { domain, findAll, host, lettersAndDigits, mentionsMoney, pattern, quotes } from './text';
 import { duration, timestamp, wallClock, zoneFormat } from './time';
 import {
 	asKind,
@@ -158,6 +158,7 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		domain: plain(1, domain),
 		host: plain(1, host),
 		onlyReads: { arity: [2, 2], call: onlyReads, literals: { 1: dialect } },
+		lettersAndDigits: plain(1, lettersAndDigits),
 		mentionsMoney: plain(1, mentionsMoney),
 		quotes: plain(2, quotes),
 

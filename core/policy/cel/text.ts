@@ -105,3 +105,8 @@ export function findAll(text: Value, source: Value): string[] {
 	while (matcher.find()) found.push(matcher.group(group) ?? '');
 	return found;
 }
+
+/** "INV 001" and "inv-001" are one invoice. */
+export function lettersAndDigits(text: Value): string {
+	return wording(text).replace(/[^\p{L}\p{M}\p{N}]+/gu, '');
+}

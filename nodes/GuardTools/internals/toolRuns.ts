@@ -31,3 +31,9 @@ export async function inTurn<Result>(
 	line.set(name, done);
 	return await done;
 }
+
+/** Changes whenever a model of this execution has answered. Without n8n's log it never does. */
+export function modelAnswers(context: NodeContext): number {
+	const runs = Object.values(runData(context)?.resultData.runData ?? {}).flat();
+	return runs.filter(({ data }) => data?.ai_languageModel).length;
+}

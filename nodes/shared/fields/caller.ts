@@ -1,7 +1,7 @@
 import type { IDisplayOptions, INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readCaller, type CallerFields } from '../../../core/call/readCaller';
 import { senderFields, typedMessage, type Triggered } from '../../../core/call/triggerSender';
-import type { Caller } from '../../../core/caller';
+import { DEFAULT_TENANT, type Caller } from '../../../core/caller';
 import type { Json } from '../../../core/json';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
@@ -127,7 +127,7 @@ export function callerReader(context: NodeContext): CallerReader {
 	const names = ['user', 'tenant', 'callerDetails', ...claimsFields.map(({ name }) => name)];
 	const mappedAt = perItem(context, names, (itemIndex) => {
 		const read = (name: string): unknown => context.getNodeParameter(name, itemIndex, '');
-		let base: CallerFields = { tenant: 'default' };
+		let base: CallerFields = { tenant: DEFAULT_TENANT };
 		if (source === 'jwt') base = readClaims(context, itemIndex);
 		else if (source === 'fields') base = { user: read('user'), tenant: read('tenant') };
 		const details = (read('callerDetails') || {}) as CallerFields & { userMessage?: Json };

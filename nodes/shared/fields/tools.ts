@@ -1,4 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { answerFields } from './answers';
 
 const titledByName = {
 	multipleValues: true,
@@ -141,9 +142,23 @@ const toolFields: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. orderId, caller.request',
 		description:
-			'The arguments that make a second delivery the same call. Name them wherever money moves. If empty, all of them must match.',
+			'The arguments, or facts such as facts.vendor.id, that make a second delivery the same call. Name them wherever money moves. If empty, all of them must match.',
 		displayOptions: { show: { class: [4, 5] } },
 	},
+	{
+		displayName: 'Remember a Call For',
+		name: 'keep',
+		type: 'options',
+		noDataExpression: true,
+		default: '30d',
+		options: [
+			{ name: '30 Days', value: '30d' },
+			{ name: 'A Year', value: '366d' },
+			{ name: 'Ever', value: 'forever' },
+		],
+		displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } },
+	},
+	...answerFields.map((field) => ({ ...field, displayOptions: { show: { class: [4, 5] } } })),
 	{
 		displayName: 'Define Arguments With',
 		name: 'argumentsSource',

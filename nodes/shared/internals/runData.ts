@@ -13,8 +13,9 @@ export function runData(context: object): IRunExecutionData | undefined {
 export interface Ancestor {
 	node: string;
 	item: INodeExecutionData;
-	/** The output that it left by. */
+	/** The output that it left by, and its place there. */
 	source: ISourceData;
+	index: number;
 }
 
 /**
@@ -39,7 +40,7 @@ export function linkedAncestors(
 		const item = run?.data?.main?.[source.previousNodeOutput ?? 0]?.[index];
 		if (!run || !item || seen.has(item)) continue;
 		seen.add(item);
-		const ancestor = { node: source.previousNode, item, source };
+		const ancestor = { node: source.previousNode, item, source, index };
 		if (matches(ancestor)) {
 			found.push(ancestor);
 			continue;

@@ -1,4 +1,6 @@
+import { factsWanted } from '../../../core/agent/factNames';
 import { lookUp } from '../../../core/agent/lookUp';
+import { toolWith } from '../policy/situations';
 
 const response = (statusCode: number) => ({
 	returned: JSON.stringify([{ statusCode, statusMessage: '', headers: {}, body: { id: 1 } }]),
@@ -18,10 +20,28 @@ test.each([
 	['500', response(500), failed],
 	['a lookup that could not be called', { misfit: 'id: Required' }, failed],
 ])('%s', async (_, reply, expected) => {
-	expect(await lookUp(['block'], async () => reply, [])).toEqual(expected);
+	expect(await lookUp(new Map([['block', 'record']]), async () => reply)).toEqual(expected);
 });
 
 test('state with no item is an empty list, so that a created record shows as a change', async () => {
-	const looked = await lookUp(['tickets'], async () => ({ returned: '[]' }), ['tickets']);
+	const looked = await lookUp(new Map([['tickets', 'state']]), async () => ({ returned: '[]' }));
 	expect(looked).toEqual({ facts: { tickets: [] } });
+});
+
+test('the facts that a tool reads, and their shapes, come from its expressions', () => {
+	const tool = toolWith({
+		rules: [
+			{ require: 'facts.order.total > 0 && size(facts.open) < 2 && "facts.none" != ""' },
+			{ require: 'facts.notes.all(n, n.ok) && has(facts.block)' },
+		],
+		effect: { changes: { 'stock.count': 'before["shelf"].count' } },
+	});
+	expect(Object.fromEntries(factsWanted(tool, []))).toEqual({
+		order: 'record',
+		open: 'list',
+		notes: 'list',
+		block: 'any',
+		stock: 'state',
+		shelf: 'state',
+	});
 });

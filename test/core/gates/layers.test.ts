@@ -227,7 +227,7 @@ describe('a call that waited', () => {
 		const { rig, waiting } = await approved();
 		expect(refusalOf(await waiting.resume({}))).toMatchObject({
 			code: 'stale_facts',
-			message: expect.stringMatching(/"order".*between Approval Gate and Idempotent Execute/),
+			message: expect.stringMatching(/"order".*between the wait and Idempotent Execute/),
 		});
 		expect(rig.effects).toEqual([]);
 		expect(said(await waiting.resume({ facts: order() }))).toBe('ran');

@@ -1,5 +1,5 @@
 import { NodeApiError, NodeOperationError } from 'n8n-workflow';
-import { classifyError, classifyItems } from '../../../core/result/classify';
+import { AnswerReader } from '../../../core/result/classify';
 
 const node = {
 	id: '1',
@@ -9,6 +9,23 @@ const node = {
 	position: [0, 0],
 	parameters: {},
 };
+
+/** HTTP Request as the templates set it, so that its answer is all that happened. */
+const http = {
+	name: 'Pay',
+	type: 'n8n-nodes-base.httpRequest',
+	onError: 'continueErrorOutput',
+	parameters: {
+		options: {
+			redirect: { redirect: { followRedirects: false } },
+			response: { response: { fullResponse: true } },
+		},
+	},
+};
+const reader = (noEffectStatuses: number[], responder: object = { node: http }, more = {}) =>
+	new AnswerReader({ role: 'write', noEffectStatuses, ...more }, responder);
+const classifyItems = (items, statuses: number[]) => reader(statuses).items(items);
+const classifyError = (error, statuses: number[]) => reader(statuses).error(error);
 
 const response = (statusCode: number, body: unknown = {}, headers = {}) => ({
 	body,
@@ -41,7 +58,7 @@ describe('classification', () => {
 	it.each([
 		[[{ id: 1, error: null }], { id: 1, error: null }],
 		[[{ success: true }], { success: true }],
-		[[{ id: 1, status: 'failed' }], { id: 1, status: 'failed' }],
+		[[{ id: 1, status: 'cancelled', errors: [] }], { id: 1, status: 'cancelled', errors: [] }],
 		[[response(201, { id: 1 })], { id: 1 }],
 		[[{ statusCode: 204, headers: {} }], {}],
 		[[{ statusCode: 200, headers: {}, data: 'done' }], 'done'],
@@ -87,6 +104,8 @@ describe('classification', () => {
 	it.each([
 		[[]],
 		[[{ ok: false }]],
+		[[{ id: 1, status: 'failed' }]],
+		[[{ errcode: 40001 }]],
 		[[response(200, { success: false })]],
 		[[response(200, { error: serialized(httpError(400)) })]],
 		[[response(207)]],
@@ -124,15 +143,51 @@ describe('classification', () => {
 		).toEqual({
 			kind: 'ambiguous',
 			detail: 'out of stock',
+			correctable: true,
 		});
 	});
 
 	it('passes on Retry-After, and nothing of the request', () => {
-		expect(classifyError(httpError(400), [])).toEqual({ kind: 'refused', detail: '400 - "no"' });
+		expect(classifyError(httpError(400), [])).toEqual({
+			kind: 'refused',
+			detail: '400 - "no"',
+			status: 400,
+		});
 		expect(classifyError(httpError(429), [])).toEqual({
 			kind: 'transient',
 			detail: '429 Too many requests',
+			status: 429,
 			retryAfterSeconds: 7,
 		});
 	});
+});
+
+describe('a 400', () => {
+	const app = { name: 'App', type: 'n8n-nodes-base.jira' };
+	const plain = { ...http, parameters: {} };
+	const sent = (...steps: string[]) =>
+		steps.map((step) => {
+			const [method, status, path = '/'] = step.split(' ');
+			return { method, host: 'shop', path, status: Number(status) || undefined };
+		});
+
+	// prettier-ignore
+	it.each([
+		['from HTTP Request, with no request seen', { node: plain }, [], 'ambiguous'],
+		['from HTTP Request, seen', { node: plain, exchanges: sent('POST 400') }, [], 'refused'],
+		['after a 307', { node: plain, exchanges: sent('POST 307', 'POST 400') }, [], 'refused'],
+		['after a 302, even if declared', { node: plain, exchanges: sent('POST 302', 'GET 400') }, [400], 'ambiguous'],
+		['from an app node whose requests are not all known', { node: app, exchanges: sent('PUT 400') }, [], 'ambiguous'],
+		['from the same, declared', { node: app }, [400], 'refused'],
+		['after a read and a new token', { node: app, complete: true, exchanges: sent('GET 200', 'POST 200 /oauth/token', 'PUT 400') }, [], 'refused'],
+		['after a write with no answer', { node: app, complete: true, exchanges: sent('POST -', 'PUT 400') }, [], 'ambiguous'],
+		['from a workflow', { complete: true, exchanges: sent('POST 400') }, [], 'ambiguous'],
+	])('%s', (_, responder, declared, kind) => {
+		expect(reader(declared, responder).error(httpError(400)).kind).toBe(kind);
+	});
+});
+
+it('takes a word that only repeats an argument for no failure', () => {
+	const marked = reader([], { node: http }, { arguments: { newState: 'failed' } });
+	expect(marked.items([{ id: 1, status: 'failed' }]).kind).toBe('success');
 });

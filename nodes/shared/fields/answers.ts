@@ -1,0 +1,56 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+export const answerFields: INodeProperties[] = [
+	{
+		displayName: 'Worked If',
+		name: 'workedIf',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. status = paid, sent',
+		description:
+			'A field of the answer and the values that mean success, or just a field that must be there. If empty, any answer counts that reports no failure.',
+	},
+	{
+		displayName: 'Nothing Happened If',
+		name: 'nothingHappenedIf',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. 400, 503',
+		description:
+			'HTTP statuses after which the service has certainly done nothing, or a field and its values, as in "code = declined". The call may then be sent again.',
+	},
+];
+
+/** For tools that no registry describes. */
+export const answersField: INodeProperties = {
+	displayName: 'What Answers Mean',
+	name: 'answers',
+	type: 'fixedCollection',
+	typeOptions: {
+		multipleValues: true,
+		fixedCollection: { itemTitle: '={{ $collection.item.value.tool }}' },
+	},
+	placeholder: 'Add Tool',
+	default: {},
+	displayOptions: { show: { '/registrySource': ['attached'] } },
+	options: [
+		{
+			displayName: 'Tool',
+			name: 'tool',
+			values: [
+				{
+					displayName: 'Tool',
+					name: 'tool',
+					type: 'string',
+					noDataExpression: true,
+					default: '',
+					placeholder: 'e.g. Issue Refund',
+					description: 'The name of an attached node',
+				},
+				...answerFields,
+			],
+		},
+	],
+};
