@@ -10,7 +10,8 @@ export interface Comparison {
 	notes: string[];
 }
 
-const FAILURE = /^(HTTP \d+ )?(There was an error|\w*Error\b)|^$/;
+const FAILURE =
+	/^(HTTP \d+ )?(There was an error|Input provided by model is not valid|\w*Error\b)|^$/;
 
 function parsed(value: Json): Json {
 	try {
