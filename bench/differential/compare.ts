@@ -84,6 +84,11 @@ function without(list: string[], others: string[]): string[] {
 	return list.filter((one) => !left.includes(one) || !left.splice(left.indexOf(one), 1));
 }
 
+export function failedCalls({ hosts }: Observed): number {
+	return hosts.flatMap(({ calls }) => calls).filter(({ result = '' }) => failed(content(result)))
+		.length;
+}
+
 export function failureOf({ error, hosts }: Observed): string | undefined {
 	return error ?? hosts.find((host) => host.error)?.error;
 }

@@ -1,6 +1,6 @@
 import { insertGuardTools } from '../../core/protect/insertGuardTools';
 import type { WorkflowJson } from '../../demo/n8n/workflow';
-import { compare, failureOf, type Comparison } from './compare';
+import { compare, failedCalls, failureOf, type Comparison } from './compare';
 import { isolate } from './isolate';
 import { observe, toolNamed } from './observe';
 import type { Rig } from './rig';
@@ -15,6 +15,8 @@ export interface Outcome extends Omit<Comparison, 'verdict'> {
 	dropped: string[];
 	/** How many requests reached the services in the unguarded run. */
 	requests: number;
+	/** How many calls ended in an error there. */
+	failedCalls: number;
 	remarks: string[];
 }
 
@@ -44,6 +46,7 @@ export async function differential(
 		listed: tools.filter(({ reach }) => reach === 'listed').map(({ type }) => type),
 		dropped,
 		requests: 0,
+		failedCalls: 0,
 		remarks,
 	};
 	if (tools.length === 0) return outcome;
@@ -58,5 +61,6 @@ export async function differential(
 			calls.map(({ name }) => toolNamed(hosts[i], name)!.type),
 		),
 		requests: plain.requests.length,
+		failedCalls: failedCalls(plain),
 	};
 }

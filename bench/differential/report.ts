@@ -36,6 +36,7 @@ export function report(outcomes: Outcome[]): string[] {
 			outcomes.flatMap(({ dropped }) => dropped),
 		),
 		`Workflows with a call: ${compared.filter(({ called }) => called.length > 0).length}`,
+		`Calls that fail unguarded: ${compared.reduce((sum, { failedCalls }) => sum + failedCalls, 0)}`,
 		`Requests at the services: ${compared.reduce((sum, { requests }) => sum + requests, 0)}`,
 	];
 }

@@ -372,3 +372,23 @@ test("a tool that sends the agent's whole item sends nothing of the guard's", as
 	const sent = Object.keys(stage.shop.ledger.at(-1)!.request);
 	expect([sent.includes('body'), sent.includes('toolCall')]).toEqual([true, false]);
 });
+
+test.each<Entry>(['Agent 3', 'Agent 2'])(
+	'under %s, a write with the same arguments for each of several items is sent for each',
+	async (entry) => {
+		const body = "{ orderId: $json.order, amount: $fromAI('amount', '', 'number') }";
+		const tool = shopTool(stage, 'issue_refund', '/refunds', body, { retryOnFail: true });
+		tool.parameters.sendHeaders = false;
+		const split = node('Split', 'splitOut', 1, { fieldToSplitOut: 'body.items' });
+		const flow = await n8n.publish(guardedFlow(stage, entry, { tools: [tool], before: [split] }));
+		const orders = [stage.shop.addOrder(), stage.shop.addOrder()];
+		const items = orders.map(({ id }) => {
+			const { prompt } = script(stage, entry, [[call('issue_refund', { amount: 5 })]]);
+			return { order: id, body: { prompt } };
+		});
+		await n8n.call(flow, { items });
+		expect((await n8n.awaitExecutions(flow))[0].error).toBeUndefined();
+		// Guarded or not, AI Agent 2 gives its tools the first item.
+		expect(orders.map(({ refunded }) => refunded)).toEqual(entry === 'Agent 3' ? [5, 5] : [10, 0]);
+	},
+);
