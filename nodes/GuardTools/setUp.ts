@@ -56,22 +56,23 @@ function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks)
 	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2]);
 }
 
-/** Whether every call has the same caller, whoever it is for. */
-function hasOneCaller(context: NodeContext, items: INodeExecutionData[]): boolean {
+/** What tells one call from another, besides its arguments. */
+type ToldApartBy = 'mapping' | 'sender' | 'nothing';
+
+function toldApartBy(context: NodeContext, items: INodeExecutionData[]): ToldApartBy {
 	const raw = (name: string): string =>
 		String(context.getNodeParameter(name, 0, '', { rawExpressions: true }));
 	const varies = (field: string): boolean => raw(`callerDetails.${field}`).startsWith('=');
 	if (raw('callerSource') !== 'workflow' || ['user', 'tenant', 'request'].some(varies))
-		return false;
-	if (raw('callerDetails.user')) return true;
+		return 'mapping';
 	const { user } = callerReader(context)(0, items).caller;
-	return user === withoutSender(user);
+	return user === withoutSender(user) ? 'nothing' : 'sender';
 }
 
 function offeredTools(
 	tools: Attached[],
 	settings: ValidateSettings,
-	oneCaller: boolean,
+	toldApart: ToldApartBy,
 ): SetUp['offered'] {
 	const { registry, environment } = settings;
 	const offered: SetUp['offered'] = new Map();
@@ -79,7 +80,7 @@ function offeredTools(
 		const tool = findTool(registry, attached.name, environment);
 		if ('refusal' in tool) continue;
 		checkAttachedTool(tool, attached);
-		if (oneCaller) checkToldApart(tool, attached.node);
+		if (toldApart !== 'mapping') checkToldApart(tool, attached.node, toldApart === 'sender');
 		offered.set(tool.name, { tool, attached });
 	}
 	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
@@ -129,7 +130,7 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 		? { registry: attachedRegistry(context, tools, withoutAbsent(marks, absent)) }
 		: await readRegistry(context, guard);
 	const settings = { ...source, ...entrySettings(context, guard) };
-	const offered = offeredTools(tools, settings, hasOneCaller(context, items));
+	const offered = offeredTools(tools, settings, toldApartBy(context, items));
 	for (const { name } of heldBack) offered.delete(name);
 	return { id: randomUUID(), context, guard, items, attachments, settings, offered, heldBack };
 }
