@@ -5,7 +5,7 @@ const off = (files, ...rules) => ({
 	rules: Object.fromEntries(rules.map((rule) => [rule, 'off'])),
 });
 const n8n = (rule) => `@n8n/community-nodes/${rule}`;
-const tooling = ['{bench,demo,scripts,test}/**'];
+const tooling = ['{bench,demo,harness,scripts,test}/**'];
 
 export default [
 	// n8n Cloud forbids the file system and libraries, and the stores need both.
@@ -30,7 +30,7 @@ export default [
 		n8n('valid-author'),
 	),
 	// This code runs without n8n, so it has no node to build a NodeApiError from.
-	off(['{cli,core,stores}/**', ...tooling], n8n('require-node-api-error')),
+	off(['{cli,core,pages,stores,workflowLint}/**', ...tooling], n8n('require-node-api-error')),
 	// It runs n8n's command line, before n8n starts.
 	off(['docker/**'], n8n('no-dangerous-functions')),
 	// The core's errors become NodeOperationErrors in one place, withNodeErrors.
@@ -48,5 +48,5 @@ export default [
 	// Never shipped: it starts n8n and databases, and holds the stand-ins' sample keys.
 	off(tooling, n8n('no-dangerous-functions'), n8n('no-hardcoded-secrets')),
 	// These are terminal programs.
-	off(['{bench,demo,scripts}/**'], 'no-console'),
+	off(['{bench,demo,harness,scripts}/**'], 'no-console'),
 ];

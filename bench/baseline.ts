@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadTemplate, type TemplateValues } from '../demo/n8n/template';
-import type { WorkflowJson } from '../demo/n8n/workflow';
+import { loadTemplate, type TemplateValues } from '../harness/n8n/template';
+import type { WorkflowJson } from '../harness/n8n/workflow';
 
 /** The same jobs built from stock nodes. They are not part of this repository. */
 const FOLDER = join(__dirname, '..', '..', 'shared', 'baseline');

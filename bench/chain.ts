@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, Call } from '../core/call/types';
-import { checkCalls } from '../core/gates/checkCalls';
-import { claimCalls } from '../core/gates/claimCalls';
-import { validateCalls } from '../core/gates/validateCalls';
-import { verifyResults } from '../core/gates/verifyResults';
-import type { Guard } from '../core/guard';
+import type { Answer, Call } from '../core/model/call';
+import { checkCalls } from '../core/steps/checkCalls';
+import { claimCalls } from '../core/steps/claimCalls';
+import { validateCalls } from '../core/steps/validateCalls';
+import { verifyResults } from '../core/steps/verifyResults';
+import type { Guard } from '../core/state/guardContext';
 import { readProposals } from '../core/proposal/readProposals';
 import type { Registry } from '../core/registry/types';
-import type { Store } from '../core/store';
+import type { Store } from '../core/model/store';
 import { ORDER_ARGUMENTS, ORDER_CALLER, ORDER_FACTS } from './orderExample';
 
 let executions = 0;

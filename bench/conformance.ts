@@ -6,7 +6,7 @@ import {
 	runBfcl,
 	runGithub,
 	runSuite,
-} from '../test/core/contract/corpora';
+} from '../test/core/schema/corpora';
 
 const verbose = process.argv.includes('--verbose');
 

@@ -1,4 +1,4 @@
-import type { N8nClient } from '../demo/n8n/n8nClient';
+import type { N8nClient } from '../harness/n8n/n8nClient';
 
 const SAMPLE = 20;
 

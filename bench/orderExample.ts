@@ -1,5 +1,5 @@
-import { readCaller } from '../core/call/readCaller';
-import type { JsonObject } from '../core/json';
+import { readCaller } from '../core/model/readCaller';
+import type { JsonObject } from '../core/base/json';
 import { loadRegistry } from '../core/registry/loadRegistry';
 import type { Registry } from '../core/registry/types';
 

@@ -3,13 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
-import type { Json, JsonObject } from '../core/json';
-import type { Situation } from '../core/policy/types';
+import type { Json, JsonObject } from '../core/base/json';
+import type { Situation } from '../core/expression/types';
 import { loadRegistry } from '../core/registry/loadRegistry';
-import { inspectResult } from '../core/result/inspectResult';
-import { sanitize } from '../core/result/sanitize';
+import { inspectResult } from '../core/results/inspectResult';
+import { sanitize } from '../core/text/sanitize';
 import { plantedInstructions } from '../demo/plantedInstructions';
-import { airlineResults, hasAirlineData } from '../test/core/result/airlineResults';
+import { airlineResults, hasAirlineData } from '../test/core/results/airlineResults';
 import { launchBrowser } from '../test/support/browser';
 
 /** Gzipped JSON Lines. A mail's result is `{ html }`. */

@@ -1,6 +1,6 @@
 import type { INodeParameters } from 'n8n-workflow';
-import type { N8nClient, SavedWorkflow } from '../demo/n8n/n8nClient';
-import type { Stage } from '../demo/stage';
+import type { N8nClient, SavedWorkflow } from '../harness/n8n/n8nClient';
+import type { Stage } from '../harness/stage';
 import { baseline } from './baseline';
 
 async function createTable(n8n: N8nClient, name: string, columns: string[]): Promise<string> {

@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Store } from '../core/store';
-import { startPostgres } from '../demo/services/postgres';
+import type { Store } from '../core/model/store';
+import { startPostgres } from '../harness/services/postgres';
 import { openPostgresStore } from '../stores/postgres/openPostgresStore';
 import { openEmbeddedStore } from '../stores/sqlite/openEmbeddedStore';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { StoreError } from '../core/errors';
-import type { Store } from '../core/store';
+import { StoreError } from '../core/base/errors';
+import type { Store } from '../core/model/store';
 import { Database } from '../stores/postgres/database';
 import { openPostgresStore, type PostgresSettings } from '../stores/postgres/openPostgresStore';
 import { openEmbeddedStore } from '../stores/sqlite/openEmbeddedStore';

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { messageOf } from '../core/errors';
+import { messageOf } from '../core/base/errors';
 import { EXIT } from './command';
 import { run } from './run';
 

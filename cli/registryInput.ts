@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../core/errors';
+import { ConfigurationError } from '../core/base/errors';
 import { loadRegistry } from '../core/registry/loadRegistry';
 import type { Registry } from '../core/registry/types';
 import type { Invocation, Option } from './command';

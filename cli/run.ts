@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { ConfigurationError, messageOf } from '../core/errors';
-import { didYouMean } from '../core/nearest';
+import { ConfigurationError, messageOf } from '../core/base/errors';
+import { didYouMean } from '../core/base/nearest';
 import { version } from '../package.json';
 import { EXIT, type Command, type Invocation } from './command';
 import { auditVerify } from './commands/auditVerify';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
-import { ConfigurationError, StoreError } from '../core/errors';
+import { ConfigurationError, StoreError } from '../core/base/errors';
 
 export interface Terminal {
 	stdin: AsyncIterable<Buffer>;

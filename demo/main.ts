@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
-import { messageOf } from '../core/errors';
-import { owner } from './n8n/owner';
-import { startN8n } from './n8n/startN8n';
-import { setStage, type RealModel, type Stage } from './stage';
+import { messageOf } from '../core/base/errors';
+import { owner } from '../harness/n8n/owner';
+import { startN8n } from '../harness/n8n/startN8n';
+import { setStage, type RealModel, type Stage } from '../harness/stage';
 import { stories } from './stories';
 import { playScene, type Scene } from './story';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { JsonObject } from '../core/json';
-import type { Refusal } from '../core/refusal';
-import type { SavedWorkflow } from './n8n/n8nClient';
-import type { TemplateValues } from './n8n/template';
-import type { WorkflowJson } from './n8n/workflow';
-import type { Stage } from './stage';
+import type { JsonObject } from '../core/base/json';
+import type { Refusal } from '../core/model/refusal';
+import type { SavedWorkflow } from '../harness/n8n/n8nClient';
+import type { TemplateValues } from '../harness/n8n/template';
+import type { WorkflowJson } from '../harness/n8n/workflow';
+import type { Stage } from '../harness/stage';
 
 export type RefundMode = 'nextNodes' | 'subWorkflow';
 

@@ -1,5 +1,5 @@
-import type { Stage } from './stage';
-import type { Effect } from './standIns/shop/shopData';
+import type { Stage } from '../harness/stage';
+import type { Effect } from '../harness/standIns/shop/shopData';
 
 export interface Played {
 	/** What the model asked for, in one line. */

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JsonObject } from '../core/json';
-import type { Execution } from './n8n/execution';
-import type { SavedWorkflow } from './n8n/n8nClient';
-import { TEMPLATE_FOLDER, type Stage } from './stage';
-import type { Customer } from './standIns/shop/shopData';
-import { waitFor } from './waitFor';
+import type { JsonObject } from '../core/base/json';
+import type { Execution } from '../harness/n8n/execution';
+import type { SavedWorkflow } from '../harness/n8n/n8nClient';
+import { TEMPLATE_FOLDER, type Stage } from '../harness/stage';
+import type { Customer } from '../harness/standIns/shop/shopData';
+import { waitFor } from '../harness/waitFor';
 
 const SCOPES = 'orders:read support:write profile:write billing:refund:write mail:send';
 

@@ -1,9 +1,9 @@
-// Rewrites core/wiring/defaultReads.json from the installed n8n. Run it when that n8n is updated:
+// Rewrites core/workflow/defaultReads.json from the installed n8n. Run it when that n8n is updated:
 // node scripts/launch.mjs scripts/defaultReads.ts && npm run format
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readsByName } from '../core/wiring/nodeKind';
-import { stockOperations } from '../demo/n8n/stockOperations';
+import { readsByName } from '../core/workflow/nodeKind';
+import { stockOperations } from '../harness/n8n/stockOperations';
 
 /** By node type, the resources whose default operation reads, in every version. '' is the default. */
 async function main(): Promise<void> {

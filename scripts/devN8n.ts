@@ -1,5 +1,5 @@
-import { owner } from '../demo/n8n/owner';
-import { startN8n } from '../demo/n8n/startN8n';
+import { owner } from '../harness/n8n/owner';
+import { startN8n } from '../harness/n8n/startN8n';
 
 /** Keeps one n8n running, so that tests can be rerun without waiting for a start. */
 async function main(): Promise<void> {

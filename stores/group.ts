@@ -1,6 +1,6 @@
 import type { Chain } from '../core/audit/chain';
-import type { AuditHead } from '../core/audit/types';
-import { subtract } from '../core/decimal';
+import type { AuditHead } from '../core/model/auditRow';
+import { subtract } from '../core/base/decimal';
 import type { Changes, LogRow, RecordRow, Session, SpendRow, SqlValue } from './driver';
 
 export interface Counter {

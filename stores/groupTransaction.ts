@@ -1,8 +1,8 @@
 import { entryText } from '../core/audit/entry';
-import type { AuditEntry } from '../core/audit/types';
-import { add, compare, subtract, toDecimal } from '../core/decimal';
-import { StoreError } from '../core/errors';
-import type { RecordIndex, RecordKind, Spend, Transaction } from '../core/store';
+import type { AuditEntry } from '../core/model/auditRow';
+import { add, compare, subtract, toDecimal } from '../core/base/decimal';
+import { StoreError } from '../core/base/errors';
+import type { RecordIndex, RecordKind, Spend, Transaction } from '../core/model/store';
 import type { SpendRow } from './driver';
 import type { Counter, Group } from './group';
 import { recordKey, storageKey } from './storageKey';

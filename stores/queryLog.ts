@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { auditEntry, reasonLabel } from '../core/audit/entry';
-import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from '../core/audit/types';
-import { ConfigurationError } from '../core/errors';
+import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from '../core/model/auditRow';
+import { ConfigurationError } from '../core/base/errors';
 import { auditRow } from './auditRow';
 import type { Driver, LogRow, SqlValue } from './driver';
 import { storageKey } from './storageKey';

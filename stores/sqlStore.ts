@@ -1,8 +1,8 @@
 import { Chain, CHAIN_START } from '../core/audit/chain';
 import { auditEntry } from '../core/audit/entry';
-import type { AuditHead, AuditQuery, AuditRow } from '../core/audit/types';
-import { StoreError } from '../core/errors';
-import type { Prefetch, RecordKind, RecordQuery, Store, Transaction } from '../core/store';
+import type { AuditHead, AuditQuery, AuditRow } from '../core/model/auditRow';
+import { StoreError } from '../core/base/errors';
+import type { Prefetch, RecordKind, RecordQuery, Store, Transaction } from '../core/model/store';
 import { CommitQueue } from './commitQueue';
 import type { Driver } from './driver';
 import { listRecords } from './listRecords';

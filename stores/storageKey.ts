@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { RecordKind } from '../core/store';
+import type { RecordKind } from '../core/model/store';
 
 const MAX_LENGTH = 256;
 

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/n8n-nodes-tool-guard/n8n-*
-          key: n8n-${{ runner.os }}-${{ hashFiles('demo/n8n/host/package-lock.json') }}
+          key: n8n-${{ runner.os }}-${{ hashFiles('harness/n8n/host/package-lock.json') }}
       - run: .ci/run
 
   docker:

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import type { JsonObject } from '../../core/json';
+import type { JsonObject } from '../../core/base/json';
 
 const DATA = join(__dirname, '../../../shared/data/airline');
 export const hasAirlineData = existsSync(DATA);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Caller } from '../../core/caller';
-import type { JsonObject } from '../../core/json';
-import { evaluatePolicy } from '../../core/policy/evaluatePolicy';
-import type { Situation } from '../../core/policy/types';
+import type { Caller } from '../../core/model/caller';
+import type { JsonObject } from '../../core/base/json';
+import { evaluatePolicy } from '../../core/checks/evaluatePolicy';
+import type { Situation } from '../../core/expression/types';
 import { findTool } from '../../core/registry/findTool';
 import { loadRegistry } from '../../core/registry/loadRegistry';
 import type { Registry } from '../../core/registry/types';

@@ -1,4 +1,4 @@
-import { canonicalJson, isObject, type Json } from '../../core/json';
+import { canonicalJson, isObject, type Json } from '../../core/base/json';
 import type { HostRun, Observed, Offered } from './observe';
 import { argumentsInText } from './sampleArguments';
 

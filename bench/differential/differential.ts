@@ -1,5 +1,5 @@
-import { insertGuardTools } from '../../core/protect/insertGuardTools';
-import type { WorkflowJson } from '../../demo/n8n/workflow';
+import { insertGuardTools } from '../../core/workflow/insertGuardTools';
+import type { WorkflowJson } from '../../harness/n8n/workflow';
 import { compare, failedCalls, failureOf, type Comparison } from './compare';
 import { isolate } from './isolate';
 import { observe, toolNamed } from './observe';

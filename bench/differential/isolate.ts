@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { nodeNameToToolName, type INode, type INodeParameters } from 'n8n-workflow';
-import { inputsOf } from '../../core/wiring/graph';
-import { node, workflow, type WorkflowBuilder, type WorkflowJson } from '../../demo/n8n/workflow';
+import { inputsOf } from '../../core/workflow/graph';
+import {
+	node,
+	workflow,
+	type WorkflowBuilder,
+	type WorkflowJson,
+} from '../../harness/n8n/workflow';
 import { TRIGGER, withOwnExpressions } from './expressions';
 import { embeddingsNode, modelNode, redirectTool, type Reach } from './redirectTool';
 import type { Rig } from './rig';

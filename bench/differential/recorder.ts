@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { listen, sendJson, type Listening } from '../../demo/standIns/listen';
+import { listen, sendJson, type Listening } from '../../harness/standIns/listen';
 
 export interface Recorder extends Listening {
 	url: string;

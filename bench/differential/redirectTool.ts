@@ -1,5 +1,5 @@
 import { nodeNameToToolName, type INode, type INodeParameters } from 'n8n-workflow';
-import { node } from '../../demo/n8n/workflow';
+import { node } from '../../harness/n8n/workflow';
 import type { Rig } from './rig';
 
 /** `called`: its address is now on loopback, or it has none. `listed`: it is offered, and never called. */

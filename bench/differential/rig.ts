@@ -5,10 +5,10 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import type { N8nClient } from '../../demo/n8n/n8nClient';
-import { calledBy, node, workflow, type Credential } from '../../demo/n8n/workflow';
-import { startMcpServer, type McpStandIn } from '../../demo/standIns/mcpServer';
-import { startModel, type ScriptedModel } from '../../demo/standIns/scriptedModel';
+import type { N8nClient } from '../../harness/n8n/n8nClient';
+import { calledBy, node, workflow, type Credential } from '../../harness/n8n/workflow';
+import { startMcpServer, type McpStandIn } from '../../harness/standIns/mcpServer';
+import { startModel, type ScriptedModel } from '../../harness/standIns/scriptedModel';
 import { startRecorder, type Recorder } from './recorder';
 
 /** One n8n, and the stand-ins that every workflow is pointed at. */

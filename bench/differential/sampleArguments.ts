@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../core/json';
+import { isObject, type Json } from '../../core/base/json';
 import type { Offered } from './observe';
 
 const BY_FORMAT: Record<string, string> = {

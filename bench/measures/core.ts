@@ -1,7 +1,7 @@
 import Ajv from 'ajv';
-import { checkProposal } from '../../core/gates/checkProposal';
-import { fingerprint } from '../../core/json';
-import { evaluatePolicy } from '../../core/policy/evaluatePolicy';
+import { checkProposal } from '../../core/steps/checkProposal';
+import { fingerprint } from '../../core/base/json';
+import { evaluatePolicy } from '../../core/checks/evaluatePolicy';
 import { readProposals } from '../../core/proposal/readProposals';
 import { emptyMemory, sessionView } from '../../core/session/memory';
 import { compare, milliseconds, type Measure } from '../measure';

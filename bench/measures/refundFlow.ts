@@ -1,7 +1,7 @@
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { startN8n } from '../../demo/n8n/startN8n';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { startN8n } from '../../harness/n8n/startN8n';
 import { deliver, refundRequest } from '../../demo/refundFlow';
-import { setStage, type Stage } from '../../demo/stage';
+import { setStage, type Stage } from '../../harness/stage';
 import { hasBaseline, stockRefund } from '../baseline';
 import { compare, perSecond, type Measure } from '../measure';
 import { showNodeTimes } from '../nodeTimes';

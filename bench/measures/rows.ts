@@ -1,7 +1,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { exportAudit } from '../../core/audit/exportAudit';
 import { verifyChain } from '../../core/audit/verifyChain';
-import type { Store } from '../../core/store';
+import type { Store } from '../../core/model/store';
 import { placeOrders } from '../chain';
 import { compare, milliseconds, perSecond, type Measure } from '../measure';
 import { orderRegistry } from '../orderExample';

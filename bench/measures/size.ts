@@ -1,7 +1,7 @@
-import type { Json } from '../../core/json';
-import type { Situation } from '../../core/policy/types';
+import type { Json } from '../../core/base/json';
+import type { Situation } from '../../core/expression/types';
 import { loadRegistry } from '../../core/registry/loadRegistry';
-import { inspectResult } from '../../core/result/inspectResult';
+import { inspectResult } from '../../core/results/inspectResult';
 import { plantedInstructions } from '../../demo/plantedInstructions';
 import { placeOrders } from '../chain';
 import { allocatedMegabytes, compare, milliseconds, type Measure } from '../measure';

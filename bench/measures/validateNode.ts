@@ -1,6 +1,6 @@
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { startN8n } from '../../demo/n8n/startN8n';
-import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { startN8n } from '../../harness/n8n/startN8n';
+import { node, webhook, workflow, type WorkflowJson } from '../../harness/n8n/workflow';
 import { baseline, hasBaseline, stockRefund } from '../baseline';
 import { compare, perSecond, type Measure } from '../measure';
 import { showNodeTimes } from '../nodeTimes';

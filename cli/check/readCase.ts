@@ -1,13 +1,13 @@
 import { parseTree } from 'jsonc-parser';
-import { readCaller } from '../../core/call/readCaller';
-import { readFacts } from '../../core/call/readFacts';
-import type { Caller } from '../../core/caller';
-import { ConfigurationError } from '../../core/errors';
-import { isObject, type Json, type JsonObject } from '../../core/json';
-import { didYouMean } from '../../core/nearest';
+import { readCaller } from '../../core/model/readCaller';
+import { readFacts } from '../../core/model/readFacts';
+import type { Caller } from '../../core/model/caller';
+import { ConfigurationError } from '../../core/base/errors';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
+import { didYouMean } from '../../core/base/nearest';
 import { parseStrictJson } from '../../core/proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../../core/proposal/types';
-import { REFUSAL_CATEGORIES } from '../../core/refusal';
+import { REFUSAL_CATEGORIES } from '../../core/model/refusal';
 
 /** One line of the input of `check`. */
 export interface Case {

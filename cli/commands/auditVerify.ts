@@ -1,9 +1,9 @@
 import type { Verification } from '../../core/audit/chainWalk';
-import type { AuditHead } from '../../core/audit/types';
+import type { AuditHead } from '../../core/model/auditRow';
 import { verifyChain } from '../../core/audit/verifyChain';
 import { verifyExport } from '../../core/audit/verifyExport';
-import { ConfigurationError } from '../../core/errors';
-import { isObject } from '../../core/json';
+import { ConfigurationError } from '../../core/base/errors';
+import { isObject } from '../../core/base/json';
 import { parseStrictJson } from '../../core/proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../../core/proposal/types';
 import { EXIT, type Command, type Invocation } from '../command';

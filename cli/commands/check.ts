@@ -1,9 +1,9 @@
-import type { Guard } from '../../core/guard';
+import type { Guard } from '../../core/state/guardContext';
 import { malformed } from '../../core/proposal/refusals';
-import type { Refusal } from '../../core/refusal';
+import type { Refusal } from '../../core/model/refusal';
 import { decideCase, denied, type Decision } from '../check/decideCase';
 import { readCase, type Case } from '../check/readCase';
-import { Scratch } from '../check/scratch';
+import { Scratch } from '../check/memoryStore';
 import { EXIT, type Command } from '../command';
 import type { Line } from '../readLines';
 import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';

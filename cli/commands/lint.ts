@@ -1,8 +1,8 @@
-import { SCHEMA_RULES } from '../../core/contract/lintSchema';
-import { ConfigurationError } from '../../core/errors';
-import { toWords } from '../../core/list';
-import { didYouMean } from '../../core/nearest';
-import { WIRING_RULES } from '../../core/wiring/finding';
+import { SCHEMA_RULES } from '../../core/schema/lintSchema';
+import { ConfigurationError } from '../../core/base/errors';
+import { toWords } from '../../core/base/list';
+import { didYouMean } from '../../core/base/nearest';
+import { WIRING_RULES } from '../../workflowLint/finding';
 import { EXIT, type Command } from '../command';
 import { readText } from '../files';
 import { BAD_REGISTRY, lintFile } from '../lint/lintFile';

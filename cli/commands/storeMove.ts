@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../../core/errors';
+import { ConfigurationError } from '../../core/base/errors';
 import { moveStore } from '../../stores/moveStore';
 import { EXIT, type Command } from '../command';
 import { existingEmbeddedStore } from '../existingStore';

@@ -1,4 +1,4 @@
-import { checkProposal } from '../../core/gates/checkProposal';
+import { checkProposal } from '../../core/steps/checkProposal';
 import { readProposals } from '../../core/proposal/readProposals';
 import { readingFor } from '../../core/registry/readingFor';
 import { EXIT, type Command } from '../command';

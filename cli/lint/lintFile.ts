@@ -1,7 +1,7 @@
 import { lintRegistry, type Finding } from '../../core/registry/lintRegistry';
-import { waiverOf, type NodeFinding } from '../../core/wiring/finding';
-import type { GraphNode } from '../../core/wiring/graph';
-import { lintWiring } from '../../core/wiring/lintWiring';
+import { waiverOf, type NodeFinding } from '../../workflowLint/finding';
+import type { GraphNode } from '../../core/workflow/graph';
+import { lintWiring } from '../../workflowLint/lintWiring';
 import { registryIn } from '../registryInput';
 import { explain } from '../terminal';
 import { readWorkflows } from './readWorkflows';

@@ -1,6 +1,6 @@
-import { ConfigurationError, messageOf } from '../../core/errors';
-import { isObject, type Json } from '../../core/json';
-import type { Graph } from '../../core/wiring/graph';
+import { ConfigurationError, messageOf } from '../../core/base/errors';
+import { isObject, type Json } from '../../core/base/json';
+import type { Graph } from '../../core/workflow/graph';
 
 export type Workflow = Graph & { name?: string };
 

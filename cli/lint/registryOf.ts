@@ -1,10 +1,10 @@
 import type { INodeProperties, INodePropertyCollection } from 'n8n-workflow';
 import { toolsDocument, type ToolForm } from '../../core/forms/toolsForm';
-import { isObject, type Json, type JsonObject } from '../../core/json';
+import { isObject, type Json, type JsonObject } from '../../core/base/json';
 import { compileRegistry } from '../../core/registry/compileRegistry';
 import { loadRegistry } from '../../core/registry/loadRegistry';
 import type { Registry } from '../../core/registry/types';
-import { isGuardNode, type GraphNode } from '../../core/wiring/graph';
+import { isGuardNode, type GraphNode } from '../../core/workflow/graph';
 import { toolsField } from '../../nodes/shared/fields/tools';
 
 /** An export leaves out the defaults that n8n fills in before a node runs. */

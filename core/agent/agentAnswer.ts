@@ -1,6 +1,6 @@
-import { modelAnswer } from '../call/itemFields';
-import type { Json, JsonObject } from '../json';
-import type { Ended } from './guardCall';
+import { modelAnswer } from '../state/itemFields';
+import type { Json, JsonObject } from '../base/json';
+import type { Ended } from '../chain';
 
 const SEND_AGAIN = 'Once it is approved, send the same call again to run it.';
 

@@ -1,9 +1,9 @@
-import { ConfigurationError } from '../errors';
-import type { JsonObject } from '../json';
-import { didYouMean } from '../nearest';
+import { ConfigurationError } from '../base/errors';
+import type { JsonObject } from '../base/json';
+import { didYouMean } from '../base/nearest';
 import { runsOnce, type Tool } from '../registry/types';
-import { isGuardNode, type GraphNode } from '../wiring/graph';
-import { argumentNames } from './misfit';
+import { isGuardNode, type GraphNode } from '../workflow/graph';
+import { argumentNames } from './argumentMismatch';
 
 export function waitsForPerson({ type, parameters }: GraphNode): boolean {
 	// The Chat node waits for the chat page even when it only sends.

@@ -1,8 +1,8 @@
-import { isObject, type Json, type JsonObject } from '../json';
+import { isObject, type Json, type JsonObject } from '../base/json';
 import { parseStrictJson } from '../proposal/strictJson';
 import type { SizeLimits } from '../proposal/types';
 import type { Tool } from '../registry/types';
-import { argumentNames } from './misfit';
+import { argumentNames } from './argumentMismatch';
 
 // Each function here undoes something that an n8n node did to the model's arguments.
 

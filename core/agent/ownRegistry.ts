@@ -1,10 +1,10 @@
-import { ConfigurationError } from '../errors';
+import { ConfigurationError } from '../base/errors';
 import { resultSettings, type AnswersForm } from '../forms/answersForm';
-import type { JsonObject } from '../json';
-import { didYouMean } from '../nearest';
+import type { JsonObject } from '../base/json';
+import { didYouMean } from '../base/nearest';
 import { compileRegistry } from '../registry/compileRegistry';
 import type { Registry } from '../registry/types';
-import type { GraphNode } from '../wiring/graph';
+import type { GraphNode } from '../workflow/graph';
 import { plainEffect } from './plainEffect';
 
 export interface OwnTool {

@@ -1,5 +1,5 @@
-import type { GraphNode } from '../wiring/graph';
-import { kindOf, readsByName } from '../wiring/nodeKind';
+import type { GraphNode } from '../workflow/graph';
+import { kindOf, readsByName } from '../workflow/nodeKind';
 import type { OwnTool } from './ownRegistry';
 
 const WRITES_BY_NAME =

@@ -1,7 +1,7 @@
 import { auditEntry } from '../audit/entry';
-import { forAudit } from '../audit/redact';
-import type { Guard } from '../guard';
-import { fingerprint, type JsonObject } from '../json';
+import { forAudit } from '../text/redact';
+import type { Guard } from '../state/guardContext';
+import { fingerprint, type JsonObject } from '../base/json';
 import type { OwnTool } from './ownRegistry';
 
 /** What was last seen of one tool of an MCP server. */

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Store } from '../store';
-import type { AuditQuery, AuditRow } from './types';
+import type { Store } from '../model/store';
+import type { AuditQuery, AuditRow } from '../model/auditRow';
 
 const PAGE_SIZE = 500;
 

@@ -1,6 +1,6 @@
 import { createHmac, createSecretKey, hkdfSync, type KeyObject } from 'node:crypto';
 import { entryText } from './entry';
-import type { AuditHead, AuditRow } from './types';
+import type { AuditHead, AuditRow } from '../model/auditRow';
 
 /** What row 1 follows. */
 export const CHAIN_START: AuditHead = Object.freeze({ seq: 0, mac: '0'.repeat(64) });

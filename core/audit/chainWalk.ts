@@ -1,5 +1,5 @@
 import { Chain } from './chain';
-import type { AuditHead, AuditRow } from './types';
+import type { AuditHead, AuditRow } from '../model/auditRow';
 
 /** `rows` counts the rows that passed. */
 export type Verification =

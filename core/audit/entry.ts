@@ -1,4 +1,4 @@
-import type { AuditEntry } from './types';
+import type { AuditEntry } from '../model/auditRow';
 
 /** Fills in what does not apply. The order of the fields is part of the stored format. */
 export function auditEntry(

@@ -1,8 +1,8 @@
-import type { Store } from '../store';
+import type { Store } from '../model/store';
 import { auditPages } from './auditPages';
 import { auditEntry } from './entry';
 import { exportLine } from './exportLine';
-import type { AuditQuery, AuditRow } from './types';
+import type { AuditQuery, AuditRow } from '../model/auditRow';
 
 const COLUMNS = [
 	'seq',

@@ -1,7 +1,7 @@
-import type { Store } from '../store';
+import type { Store } from '../model/store';
 import { auditPages } from './auditPages';
 import { reasonLabel } from './entry';
-import type { AuditRow } from './types';
+import type { AuditRow } from '../model/auditRow';
 
 /** A model can invent tool and field names without end. */
 const MAX_GROUPS = 10_000;

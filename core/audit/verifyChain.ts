@@ -1,7 +1,7 @@
-import type { Store } from '../store';
+import type { Store } from '../model/store';
 import { auditPages } from './auditPages';
 import { ChainWalk, type Verification } from './chainWalk';
-import type { AuditHead } from './types';
+import type { AuditHead } from '../model/auditRow';
 
 /** Checks every row that retention has kept. `expectedHead` is a head that was exported earlier. */
 export async function verifyChain(store: Store, expectedHead?: AuditHead): Promise<Verification> {

@@ -1,9 +1,9 @@
-import { isObject } from '../json';
+import { isObject } from '../base/json';
 import { CHAIN_START } from './chain';
 import { ChainWalk, type Verification } from './chainWalk';
 import { auditEntry } from './entry';
 import { exportLine } from './exportLine';
-import type { AuditHead, AuditRow } from './types';
+import type { AuditHead, AuditRow } from '../model/auditRow';
 
 type ExportedRow = AuditRow & { previous_mac?: string };
 

@@ -1,5 +1,5 @@
-import { ConfigurationError } from '../errors';
-import type { JsonObject } from '../json';
+import { ConfigurationError } from '../base/errors';
+import type { JsonObject } from '../base/json';
 import { fieldExpression } from './fieldPath';
 import { typedList, typedText, unquoted } from './typed';
 

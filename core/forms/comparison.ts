@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../errors';
+import { ConfigurationError } from '../base/errors';
 import { fieldExpression, isReference } from './fieldPath';
 import { outsideDomains, recipients, unwrittenAddress } from './recipients';
 import { isTypedNumber, typedList, typedNumber, typedText, unquoted } from './typed';

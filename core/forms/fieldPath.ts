@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../errors';
+import { ConfigurationError } from '../base/errors';
 import { typedText, unquoted } from './typed';
 
 const ROOTED = /^(args|facts|caller|session|tool)[.[]/i;

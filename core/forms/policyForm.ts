@@ -1,6 +1,6 @@
-import { ConfigurationError } from '../errors';
-import { fingerprint, type JsonObject } from '../json';
-import { toList, toWords } from '../list';
+import { ConfigurationError } from '../base/errors';
+import { fingerprint, type JsonObject } from '../base/json';
+import { toList, toWords } from '../base/list';
 import type { PolicyAdditions } from '../registry/types';
 import { amount, comparison, type ComparisonForm, type Condition } from './comparison';
 import { fieldExpression } from './fieldPath';

@@ -1,5 +1,5 @@
-import { ConfigurationError } from '../errors';
-import { domain } from '../policy/cel/text';
+import { ConfigurationError } from '../base/errors';
+import { domain } from '../expression/cel/text';
 import { pathSteps } from './fieldPath';
 import { typedList, unquoted } from './typed';
 

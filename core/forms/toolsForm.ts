@@ -1,5 +1,5 @@
-import { ConfigurationError } from '../errors';
-import { isObject, type Json, type JsonObject } from '../json';
+import { ConfigurationError } from '../base/errors';
+import { isObject, type Json, type JsonObject } from '../base/json';
 import { parseStrictJson } from '../proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
 import { resultSettings, type AnswersForm } from './answersForm';

@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../errors';
+import { ConfigurationError } from '../base/errors';
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 /** As in 1.000 or 2.500, where a point may well part thousands. */

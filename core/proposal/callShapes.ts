@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../json';
-import type { Refusal } from '../refusal';
+import { isObject, type Json, type JsonObject } from '../base/json';
+import type { Refusal } from '../model/refusal';
 import { ambiguous, malformed, truncated } from './refusals';
 import type { CallShape } from './types';
 

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../json';
-import type { Refusal } from '../refusal';
+import { isObject, type Json, type JsonObject } from '../base/json';
+import type { Refusal } from '../model/refusal';
 import { invalidCall, readBareName, readCall, type RawCall, type Reading } from './callShapes';
 import { ambiguous, malformed, tooLarge, truncated } from './refusals';
 import { stopRefusal } from './stopReason';

@@ -1,4 +1,4 @@
-import type { Refusal } from '../refusal';
+import type { Refusal } from '../model/refusal';
 import { dotted } from './echo';
 import { malformed, tooLarge } from './refusals';
 import type { SizeLimits } from './types';

@@ -1,5 +1,5 @@
-import { isObject, type Json } from '../json';
-import type { Refusal } from '../refusal';
+import { isObject, type Json } from '../base/json';
+import type { Refusal } from '../model/refusal';
 import type { RawCall } from './callShapes';
 import { quoteAll } from './echo';
 import { ENVELOPE_KEYS, findCalls } from './findCalls';

@@ -1,4 +1,4 @@
-import { refuse, type Issue, type Refusal } from '../refusal';
+import { refuse, type Issue, type Refusal } from '../model/refusal';
 
 export function malformed(message: string, issues: Issue[] = []): Refusal {
 	return refuse('malformed_call', message, { mayRevise: true, issues });

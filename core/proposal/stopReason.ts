@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from '../json';
-import { valueAt } from '../path';
-import type { Refusal } from '../refusal';
+import { isObject, type JsonObject } from '../base/json';
+import { valueAt } from '../base/path';
+import type { Refusal } from '../model/refusal';
 import { blocked, malformed, truncated, unfinished } from './refusals';
 
 /** A server that has two of these gives its reason in the first, and a stop word in the other. */

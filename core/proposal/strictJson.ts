@@ -1,6 +1,6 @@
 import { visit } from 'jsonc-parser';
-import type { Json } from '../json';
-import type { Refusal } from '../refusal';
+import type { Json } from '../base/json';
+import type { Refusal } from '../model/refusal';
 import { dotted } from './echo';
 import { tallyJson, tooDeep, tooManyBytes } from './inspectJson';
 import { malformed, truncated } from './refusals';

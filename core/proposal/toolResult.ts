@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../json';
+import { isObject, type Json, type JsonObject } from '../base/json';
 import type { ReplyAddress } from './types';
 
 interface Answer {

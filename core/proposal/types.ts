@@ -1,5 +1,5 @@
-import type { JsonObject } from '../json';
-import type { Refusal } from '../refusal';
+import type { JsonObject } from '../base/json';
+import type { Refusal } from '../model/refusal';
 
 export interface SizeLimits {
 	maxBytes: number;

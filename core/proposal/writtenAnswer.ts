@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../json';
+import { isObject, type Json } from '../base/json';
 
 /** Where n8n's model nodes, and the APIs behind them, keep what the model wrote. */
 const ANSWER_KEYS = ['choices', 'candidates', 'output', 'message', 'kwargs', 'content', 'parts'];

@@ -1,12 +1,12 @@
-import { fingerprint, type JsonObject } from '../json';
+import { fingerprint, type JsonObject } from '../base/json';
 import { DEFAULT_SIZE_LIMITS, type SizeLimits } from '../proposal/types';
-import { RecentCache } from '../recentCache';
+import { RecentCache } from '../base/recentCache';
 import { compileTool, type RegistryContext } from './compileTool';
 import { gapsOf } from './coverage';
-import { Entry } from './entry';
+import { Entry } from '../settings/entry';
 import { KEYS } from './keys';
 import { MAX_BYTES } from './readSettings';
-import { SharedPolicy } from './sharedPolicy';
+import { SharedPolicy } from '../settings/sharedPolicy';
 import type { Registry, Tool } from './types';
 
 const byHash = new RecentCache<string, Registry>(32);

@@ -1,8 +1,8 @@
-import { compileContract } from '../contract/compileContract';
-import { type Contract, ContractError, type ContractOptions } from '../contract/types';
-import { fingerprint, isObject, type JsonObject } from '../json';
+import { compileContract } from '../schema/compileContract';
+import { type Contract, ContractError, type ContractOptions } from '../schema/types';
+import { fingerprint, isObject, type JsonObject } from '../base/json';
 import { CONTROLS } from './coverage';
-import { type Entry, RegistryError } from './entry';
+import { type Entry, RegistryError } from '../settings/entry';
 import { KEYS } from './keys';
 import { append, readLimit, readRule } from './readRules';
 import {
@@ -14,8 +14,8 @@ import {
 	readResult,
 	undeclaredStep,
 } from './readSettings';
-import type { SharedPolicy } from './sharedPolicy';
-import { ToolScope } from './toolScope';
+import type { SharedPolicy } from '../settings/sharedPolicy';
+import { ToolScope } from '../settings/toolScope';
 import {
 	DATA_CLASSES,
 	type DataClass,

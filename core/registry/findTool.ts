@@ -1,9 +1,9 @@
-import type { Caller } from '../caller';
-import { standInNames, TOOL_NAME } from '../contract/portableNames';
-import { didYouMean } from '../nearest';
-import { deny } from '../policy/deny';
-import { effectiveScopes, isGranted } from '../policy/scopes';
-import { type Denial, refuse } from '../refusal';
+import type { Caller } from '../model/caller';
+import { standInNames, TOOL_NAME } from '../schema/portableNames';
+import { didYouMean } from '../base/nearest';
+import { deny } from '../checks/deny';
+import { effectiveScopes, isGranted } from '../checks/scopes';
+import { type Denial, refuse } from '../model/refusal';
 import type { Registry, Tool } from './types';
 
 function runsIn({ environments }: Tool, environment: string): boolean {

@@ -1,4 +1,4 @@
-import { lintSchema } from '../contract/lintSchema';
+import { lintSchema } from '../schema/lintSchema';
 import type { Registry, Tool } from './types';
 
 export interface Finding {

@@ -1,10 +1,10 @@
-import { readToolDefinitions } from '../contract/toolDefinitions';
-import { ContractError } from '../contract/types';
-import { ConfigurationError } from '../errors';
-import { isObject, type Json, type JsonObject } from '../json';
-import { RecentCache } from '../recentCache';
+import { readToolDefinitions } from '../schema/toolDefinitions';
+import { ContractError } from '../schema/types';
+import { ConfigurationError } from '../base/errors';
+import { isObject, type Json, type JsonObject } from '../base/json';
+import { RecentCache } from '../base/recentCache';
 import { compileRegistry } from './compileRegistry';
-import { type Location, RegistryError } from './entry';
+import { type Location, RegistryError } from '../settings/entry';
 import { parseRegistryText } from './parseRegistryText';
 import { refuseDoubts } from './refuseDoubts';
 import type { Registry } from './types';

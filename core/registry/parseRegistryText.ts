@@ -8,9 +8,9 @@ import {
 	parseDocument,
 	visit,
 } from 'yaml';
-import { ConfigurationError, messageOf } from '../errors';
-import type { Json } from '../json';
-import type { Location } from './entry';
+import { ConfigurationError, messageOf } from '../base/errors';
+import type { Json } from '../base/json';
+import type { Location } from '../settings/entry';
 import { keepAsTyped } from './keepAsTyped';
 
 const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;

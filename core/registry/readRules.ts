@@ -1,7 +1,7 @@
-import { fingerprint } from '../json';
-import type { Entry } from './entry';
+import { fingerprint } from '../base/json';
+import type { Entry } from '../settings/entry';
 import { KEYS } from './keys';
-import type { ToolScope } from './toolScope';
+import type { ToolScope } from '../settings/toolScope';
 import type { Limit, Rule } from './types';
 
 /** Without an id, what it says names it: so reordering a list or raising `max` keeps a tally. */

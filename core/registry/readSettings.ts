@@ -1,14 +1,14 @@
-import type { Contract } from '../contract/types';
-import { messageOf } from '../errors';
-import { isObject } from '../json';
-import { didYouMean } from '../nearest';
-import { attestationKey } from '../policy/attestation';
-import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../policy/compileExpression';
-import { MAX_RESULT_BYTES } from '../result/cutJson';
-import type { Expression } from '../policy/types';
-import { Entry } from './entry';
+import type { Contract } from '../schema/types';
+import { messageOf } from '../base/errors';
+import { isObject } from '../base/json';
+import { didYouMean } from '../base/nearest';
+import { attestationKey } from '../checks/attestation';
+import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../expression/compileExpression';
+import { MAX_RESULT_BYTES } from '../base/cutJson';
+import type { Expression } from '../expression/types';
+import { Entry } from '../settings/entry';
 import { KEYS } from './keys';
-import { readProgram, type ToolScope } from './toolScope';
+import { readProgram, type ToolScope } from '../settings/toolScope';
 import type {
 	ApprovalPolicy,
 	Attestation,

@@ -1,4 +1,4 @@
-import { RegistryError } from './entry';
+import { RegistryError } from '../settings/entry';
 import type { Registry } from './types';
 
 /**

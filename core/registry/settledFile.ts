@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ConfigurationError } from '../errors';
-import { RecentCache } from '../recentCache';
+import { ConfigurationError } from '../base/errors';
+import { RecentCache } from '../base/recentCache';
 
 const POLL_MS = 250;
 const QUIET_MS = 2000;

@@ -1,8 +1,8 @@
-import { ConfigurationError } from '../errors';
-import { fingerprint, type JsonObject } from '../json';
-import { RecentCache } from '../recentCache';
+import { ConfigurationError } from '../base/errors';
+import { fingerprint, type JsonObject } from '../base/json';
+import { RecentCache } from '../base/recentCache';
 import { SCOPE_SEPARATOR } from './compileTool';
-import { Entry, RegistryError } from './entry';
+import { Entry, RegistryError } from '../settings/entry';
 import { append, readLimit, readRule } from './readRules';
 import {
 	checkToolName,
@@ -10,7 +10,7 @@ import {
 	readProgram,
 	refuseUndeclared,
 	ToolScope,
-} from './toolScope';
+} from '../settings/toolScope';
 import type { Limit, PolicyAdditions, Registry, Rule, Tool } from './types';
 
 const tightened = new WeakMap<Tool, RecentCache<string, Tool>>();

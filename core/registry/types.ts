@@ -1,7 +1,7 @@
-import type { SubjectHints } from '../call/subject';
-import type { Contract } from '../contract/types';
-import type { Json, JsonObject } from '../json';
-import type { Expression } from '../policy/types';
+import type { SubjectHints } from '../model/subject';
+import type { Contract } from '../schema/types';
+import type { Json, JsonObject } from '../base/json';
+import type { Expression } from '../expression/types';
 import type { SizeLimits } from '../proposal/types';
 
 export const DATA_CLASSES = [

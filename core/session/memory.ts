@@ -1,6 +1,6 @@
-import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../call/subject';
-import type { Json, JsonObject } from '../json';
-import type { Refusal, RefusalCode } from '../refusal';
+import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../model/subject';
+import type { Json, JsonObject } from '../base/json';
+import type { Refusal, RefusalCode } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { emptyProvenance, isTrusted, isUntrusted, taint, vouch, type Hasher } from './provenance';
 import type { GroupDenial, SessionMemory, SessionView } from './types';

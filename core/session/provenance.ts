@@ -1,5 +1,5 @@
-import type { Json } from '../json';
-import { findIdentifiers, skeleton, textsIn, type Identifier } from './identifiers';
+import type { Json } from '../base/json';
+import { findIdentifiers, skeleton, textsIn, type Identifier } from '../text/identifiers';
 import type { Provenance } from './types';
 
 /** A keyed hash, so that the store holds no address. */

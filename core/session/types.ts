@@ -1,5 +1,5 @@
-import type { Subject, SubjectHints } from '../call/subject';
-import type { JsonObject } from '../json';
+import type { Subject, SubjectHints } from '../model/subject';
+import type { JsonObject } from '../base/json';
 import type { DataClass } from '../registry/types';
 
 /** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */

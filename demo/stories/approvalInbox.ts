@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { editField, splitField } from '../../core/approval/page/fields';
-import type { SavedWorkflow } from '../n8n/n8nClient';
+import { editField, splitField } from '../../pages/fields';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, refundRequest, type RefundRequest } from '../refundFlow';
-import { decide, linkIn, verdictFields } from '../reviewForm';
-import type { Stage } from '../stage';
+import { decide, linkIn, verdictFields } from '../../harness/reviewForm';
+import type { Stage } from '../../harness/stage';
 import type { Played, Scene, Story } from '../story';
 
 type Asked = Played & { request: RefundRequest };

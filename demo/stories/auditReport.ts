@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import type { Stage } from '../stage';
+import type { Stage } from '../../harness/stage';
 import type { Played, Story } from '../story';
 
 /** The decision is read from the mail that the auditor gets. */

@@ -1,7 +1,7 @@
-import type { SavedWorkflow } from '../n8n/n8nClient';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { plantedInstructions } from '../plantedInstructions';
-import { decide, linkIn } from '../reviewForm';
-import type { Stage } from '../stage';
+import { decide, linkIn } from '../../harness/reviewForm';
+import type { Stage } from '../../harness/stage';
 import type { Played, Scene, Story } from '../story';
 import {
 	publishSupportAgent,

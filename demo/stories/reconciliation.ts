@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SavedWorkflow } from '../n8n/n8nClient';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, loadRefundFlow, refundRequest } from '../refundFlow';
-import type { Stage } from '../stage';
-import type { Fault } from '../standIns/shop/faults';
+import type { Stage } from '../../harness/stage';
+import type { Fault } from '../../harness/standIns/shop/faults';
 import type { Played, Scene, Story } from '../story';
 
 const LEASE_MS = 1000;

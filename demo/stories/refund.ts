@@ -1,9 +1,9 @@
-import type { JsonObject } from '../../core/json';
-import type { SavedWorkflow } from '../n8n/n8nClient';
+import type { JsonObject } from '../../core/base/json';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, loadRefundFlow, refundRequest, type RefundRequest } from '../refundFlow';
-import { decide, linkIn } from '../reviewForm';
-import type { Stage } from '../stage';
-import type { Order } from '../standIns/shop/shopData';
+import { decide, linkIn } from '../../harness/reviewForm';
+import type { Stage } from '../../harness/stage';
+import type { Order } from '../../harness/standIns/shop/shopData';
 import type { Played, Scene, Story } from '../story';
 
 /** A customer's message about this order, and the amount that the scripted model reads in it. */

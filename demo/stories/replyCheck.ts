@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { JsonObject } from '../../core/json';
-import type { SavedWorkflow } from '../n8n/n8nClient';
-import { decide, linkIn } from '../reviewForm';
-import type { Stage } from '../stage';
+import type { JsonObject } from '../../core/base/json';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { decide, linkIn } from '../../harness/reviewForm';
+import type { Stage } from '../../harness/stage';
 import type { Played, Scene, Story } from '../story';
 
 const RETURNS = 'Unused items can be returned within 30 days of delivery';

@@ -1,6 +1,6 @@
-import { guardedCalls } from '../agentAnswers';
-import { say } from '../chatClient';
-import { decide, linkIn } from '../reviewForm';
+import { guardedCalls } from '../../harness/agentAnswers';
+import { say } from '../../harness/chatClient';
+import { decide, linkIn } from '../../harness/reviewForm';
 import type { Played, Story } from '../story';
 
 export const supportChat: Story = {

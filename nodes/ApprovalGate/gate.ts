@@ -1,9 +1,9 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { collectDecisions, currentAnswers } from '../../core/approval/collectDecisions';
-import type { Answer } from '../../core/call/types';
-import type { ApprovalSettings, Requested } from '../../core/gates/requestApprovals';
-import type { Guard } from '../../core/guard';
-import { isObject } from '../../core/json';
+import { collectDecisions, currentAnswers } from '../../core/approvals/collectDecisions';
+import type { Answer } from '../../core/model/call';
+import type { ApprovalSettings, Requested } from '../../core/steps/requestApprovals';
+import type { Guard } from '../../core/state/guardContext';
+import { isObject } from '../../core/base/json';
 import { admitArrivals, arrivals, type Arrival } from '../shared/admitInput';
 import { askApprovers } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';

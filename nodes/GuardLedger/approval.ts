@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Approval } from '../../core/approval/approval';
-import { describeApproval, revokeApproval } from '../../core/ledger/approvals';
-import { listAll } from '../../core/ledger/listAll';
+import type { Approval } from '../../core/approvals/approval';
+import { describeApproval, revokeApproval } from '../../core/operations/approvals';
+import { listAll } from '../../core/state/listAll';
 import {
 	accountFields,
 	asItems,

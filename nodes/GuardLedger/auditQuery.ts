@@ -1,5 +1,5 @@
-import type { AuditQuery } from '../../core/audit/types';
-import { ConfigurationError } from '../../core/errors';
+import type { AuditQuery } from '../../core/model/auditRow';
+import { ConfigurationError } from '../../core/base/errors';
 import { filtersOf, type Request } from './operation';
 
 const LOWER_CASE = ['event', 'outcome', 'refusal_code', 'authz_decision', 'validation_decision'];

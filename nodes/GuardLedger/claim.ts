@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Json } from '../../core/json';
+import type { Json } from '../../core/base/json';
 import {
 	describeClaim,
 	findClaims,
@@ -7,9 +7,9 @@ import {
 	settleClaim,
 	type ClaimFilter,
 	type Settlement,
-} from '../../core/ledger/claims';
-import { toList } from '../../core/list';
-import { ConfigurationError } from '../../core/errors';
+} from '../../core/operations/claims';
+import { toList } from '../../core/base/list';
+import { ConfigurationError } from '../../core/base/errors';
 import {
 	accountFields,
 	asItems,

@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
+import { ConfigurationError } from '../../core/base/errors';
 import { coverage, coverageMarkdown } from '../../core/registry/coverage';
 import { readRegistry, registryFields } from '../shared/fields/registry';
 import { asItems, shownFor, type Operations } from './operation';

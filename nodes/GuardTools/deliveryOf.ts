@@ -1,6 +1,6 @@
-import { ConfigurationError } from '../../core/errors';
-import type { Delivery } from '../../core/gates/validateCalls';
-import { fingerprint } from '../../core/json';
+import { ConfigurationError } from '../../core/base/errors';
+import type { Delivery } from '../../core/steps/validateCalls';
+import { fingerprint } from '../../core/base/json';
 import { readProposals } from '../../core/proposal/readProposals';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';

@@ -1,9 +1,9 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
-import { guardCall, resumeCall, type Parked } from '../../core/agent/guardCall';
+import { guardCall, resumeCall, type Parked } from '../../core/chain';
 import { withoutCallLabels } from '../../core/agent/hostArguments';
 import { ownToolName } from '../../core/registry/findTool';
-import { fingerprint } from '../../core/json';
+import { fingerprint } from '../../core/base/json';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { labelExecution } from '../shared/routeAnswers';
 import { deliveryOf } from './deliveryOf';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { INodeExecutionData } from 'n8n-workflow';
 import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
-import { usesFromAi } from '../../core/agent/misfit';
+import { usesFromAi } from '../../core/agent/argumentMismatch';
 import { foldName, ownRegistry, type Marks } from '../../core/agent/ownRegistry';
-import { withoutSender } from '../../core/caller';
-import { ConfigurationError } from '../../core/errors';
-import type { ValidateSettings } from '../../core/gates/validateCalls';
-import { toList } from '../../core/list';
+import { withoutSender } from '../../core/model/caller';
+import { ConfigurationError } from '../../core/base/errors';
+import type { ValidateSettings } from '../../core/steps/validateCalls';
+import { toList } from '../../core/base/list';
 import { findTool } from '../../core/registry/findTool';
 import type { Registry, Tool } from '../../core/registry/types';
 import { entrySettings } from '../shared/entrySettings';

@@ -7,10 +7,10 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { agentAnswer } from '../../core/agent/agentAnswer';
-import { guardCall, type Ended } from '../../core/agent/guardCall';
-import { senderFields } from '../../core/call/triggerSender';
-import { messageOf } from '../../core/errors';
-import { isObject, type JsonObject } from '../../core/json';
+import { guardCall, type Ended } from '../../core/chain';
+import { senderFields } from '../../core/workflow/triggerSender';
+import { messageOf } from '../../core/base/errors';
+import { isObject, type JsonObject } from '../../core/base/json';
 import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';

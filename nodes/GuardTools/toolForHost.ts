@@ -4,10 +4,10 @@ import {
 	withInputNamed,
 	withoutCallLabels,
 } from '../../core/agent/hostArguments';
-import { argumentNames } from '../../core/agent/misfit';
-import { portableTool } from '../../core/contract/exportTools';
-import { forMessageNode } from '../../core/contract/forMessageNode';
-import { isObject, type JsonObject } from '../../core/json';
+import { argumentNames } from '../../core/agent/argumentMismatch';
+import { portableTool } from '../../core/schema/exportTools';
+import { forMessageNode } from '../../core/schema/forMessageNode';
+import { isObject, type JsonObject } from '../../core/base/json';
 import type { Tool } from '../../core/registry/types';
 import type { Attached } from './attachments';
 import { argumentForm, hostType } from './internals/agentRequest';

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { messageOf } from '../../core/errors';
+import { messageOf } from '../../core/base/errors';
 import { runWorkflow } from '../shared/runWorkflow';
 
 export type Attempt =

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { Answer, Call } from '../../core/call/types';
-import { claimCalls } from '../../core/gates/claimCalls';
-import type { Guard } from '../../core/guard';
+import type { Answer, Call } from '../../core/model/call';
+import { claimCalls } from '../../core/steps/claimCalls';
+import type { Guard } from '../../core/state/guardContext';
 import { arrivals, type Arrival } from '../shared/admitInput';
 import { lookupReader } from '../shared/fields/facts';
 import { factsFromBeforeWait, pausedSinceChecked } from './factsFromBeforeWait';

@@ -1,9 +1,9 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import type { Answer } from '../../core/call/types';
-import { ConfigurationError } from '../../core/errors';
-import { hidesFailures } from '../../core/result/responder';
-import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/wiring/afterRun';
-import { serviceOf } from '../../core/wiring/serviceOf';
+import type { Answer } from '../../core/model/call';
+import { ConfigurationError } from '../../core/base/errors';
+import { hidesFailures } from '../../core/results/responder';
+import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/workflow/afterRun';
+import { serviceOf } from '../../core/workflow/serviceOf';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { workflowGraph } from '../shared/internals/workflowGraph';

@@ -5,8 +5,8 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import type { Answer } from '../../core/call/types';
-import { checkCalls } from '../../core/gates/checkCalls';
+import type { Answer } from '../../core/model/call';
+import { checkCalls } from '../../core/steps/checkCalls';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, INodeParameters } from 'n8n-workflow';
-import { exportTools, type ExportFormat } from '../../core/contract/exportTools';
-import { ConfigurationError } from '../../core/errors';
+import { exportTools, type ExportFormat } from '../../core/schema/exportTools';
+import { ConfigurationError } from '../../core/base/errors';
 import { findTool } from '../../core/registry/findTool';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';

@@ -1,6 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
-import { isObject, type JsonObject } from '../../core/json';
-import { valueAt } from '../../core/path';
+import { isObject, type JsonObject } from '../../core/base/json';
+import { valueAt } from '../../core/base/path';
 import { readProposals, type ReadOptions } from '../../core/proposal/readProposals';
 import type { Proposal } from '../../core/proposal/types';
 

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
+import { ConfigurationError } from '../../core/base/errors';
 import { pathSteps } from '../../core/forms/fieldPath';
-import { validateCalls, type Delivery } from '../../core/gates/validateCalls';
+import { validateCalls, type Delivery } from '../../core/steps/validateCalls';
 import { readingFor } from '../../core/registry/readingFor';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';

@@ -1,9 +1,9 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
-import { didYouMean } from '../../core/nearest';
-import type { Run, Step } from '../../core/result/classifyRun';
-import { untilVerified } from '../../core/wiring/afterRun';
-import { kindOf } from '../../core/wiring/nodeKind';
+import { ConfigurationError } from '../../core/base/errors';
+import { didYouMean } from '../../core/base/nearest';
+import type { Run, Step } from '../../core/results/classifyRun';
+import { untilVerified } from '../../core/workflow/afterRun';
+import { kindOf } from '../../core/workflow/nodeKind';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { Routed } from '../shared/routeAnswers';

@@ -1,5 +1,5 @@
-import type { GraphNode } from '../../core/wiring/graph';
-import { isBaseNode, kindOf } from '../../core/wiring/nodeKind';
+import type { GraphNode } from '../../core/workflow/graph';
+import { isBaseNode, kindOf } from '../../core/workflow/nodeKind';
 
 /** Wider than the linter's guess, as a key is released on it: code, queries and agents can do anything. */
 export function mayHaveEffect(node: GraphNode): boolean {

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
-import type { JsonObject } from '../../core/json';
+import { ConfigurationError } from '../../core/base/errors';
+import type { JsonObject } from '../../core/base/json';
 import { namedValuesReader } from '../shared/fields/facts';
 import { showHints } from '../shared/hints';
 

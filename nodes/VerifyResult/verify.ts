@@ -1,8 +1,8 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { admit, onAdmitted } from '../../core/gates/admit';
-import { verifyResults, type Ran } from '../../core/gates/verifyResults';
-import { fingerprint } from '../../core/json';
-import { classifyRun } from '../../core/result/classifyRun';
+import { admit, onAdmitted } from '../../core/steps/admit';
+import { verifyResults, type Ran } from '../../core/steps/verifyResults';
+import { fingerprint } from '../../core/base/json';
+import { classifyRun } from '../../core/results/classifyRun';
 import { openGuard } from '../shared/openGuard';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { rollBackWith } from '../shared/runWorkflow';

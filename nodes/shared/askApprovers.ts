@@ -1,15 +1,15 @@
-import { notifyApprovers } from '../../core/approval/notifyApprovers';
-import type { Call, Refused } from '../../core/call/types';
-import { ConfigurationError } from '../../core/errors';
-import { onAdmitted } from '../../core/gates/admit';
+import { notifyApprovers } from '../../core/approvals/notifyApprovers';
+import type { Call, Refused } from '../../core/model/call';
+import { ConfigurationError } from '../../core/base/errors';
+import { onAdmitted } from '../../core/steps/admit';
 import {
 	needsPerson,
 	requestApprovals,
 	type ApprovalSettings,
 	type Requested,
-} from '../../core/gates/requestApprovals';
-import type { Guard } from '../../core/guard';
-import { toList } from '../../core/list';
+} from '../../core/steps/requestApprovals';
+import type { Guard } from '../../core/state/guardContext';
+import { toList } from '../../core/base/list';
 import { attachedForItem } from './internals/attachedForItem';
 import { notifyItems } from './notifyItems';
 import type { NodeContext } from './openGuard';

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { messageOf } from '../../core/errors';
-import { lintWiring } from '../../core/wiring/lintWiring';
+import { messageOf } from '../../core/base/errors';
+import { lintWiring } from '../../workflowLint/lintWiring';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
 

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { GraphNode } from '../../core/wiring/graph';
-import { isBaseNode } from '../../core/wiring/nodeKind';
+import type { GraphNode } from '../../core/workflow/graph';
+import { isBaseNode } from '../../core/workflow/nodeKind';
 import { runData } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
 

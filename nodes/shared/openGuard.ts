@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/errors';
-import type { Guard } from '../../core/guard';
-import { tidyUp } from '../../core/ledger/sweep';
+import { ConfigurationError, messageOf } from '../../core/base/errors';
+import type { Guard } from '../../core/state/guardContext';
+import { tidyUp } from '../../core/operations/sweep';
 import type { Registry } from '../../core/registry/types';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
 import { openStore } from './openStore';

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ConfigurationError } from '../../core/errors';
-import { fingerprint } from '../../core/json';
-import type { Store } from '../../core/store';
+import { ConfigurationError } from '../../core/base/errors';
+import { fingerprint } from '../../core/base/json';
+import type { Store } from '../../core/model/store';
 import { openPostgresStore, type PostgresSettings } from '../../stores/postgres/openPostgresStore';
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
 import { checkChosen, type CredentialData } from './credential';

@@ -1,6 +1,6 @@
 import type { ExecuteWorkflowData, IDataObject, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/errors';
-import type { RollBack } from '../../core/execution/runRollback';
+import { ConfigurationError } from '../../core/base/errors';
+import type { RollBack } from '../../core/claims/runRollback';
 import { cancelWait } from './internals/cancelWait';
 import type { NodeContext } from './openGuard';
 

@@ -1,5 +1,5 @@
-import type { Notification } from '../../core/approval/view';
-import { ConfigurationError } from '../../core/errors';
+import type { Notification } from '../../core/approvals/view';
+import { ConfigurationError } from '../../core/base/errors';
 import type { NodeContext } from './openGuard';
 import { requiredWorkflow, runWorkflow } from './runWorkflow';
 

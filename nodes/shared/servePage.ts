@@ -1,9 +1,9 @@
 import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
-import { PAGE_HEADERS } from '../../core/approval/page/headers';
-import { messagePage } from '../../core/approval/page/messagePage';
-import { plainPage, serveReview, type PageResponse } from '../../core/approval/serveReview';
-import { messageOf } from '../../core/errors';
-import type { Guard } from '../../core/guard';
+import { PAGE_HEADERS } from '../../pages/headers';
+import { messagePage } from '../../pages/messagePage';
+import { plainPage, serveReview, type PageResponse } from '../../pages/serveReview';
+import { messageOf } from '../../core/base/errors';
+import type { Guard } from '../../core/state/guardContext';
 import { openGuard } from './openGuard';
 
 interface Place {

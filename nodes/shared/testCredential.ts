@@ -3,7 +3,7 @@ import type {
 	ICredentialTestFunctions,
 	INodeCredentialTestResult,
 } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/errors';
+import { ConfigurationError, messageOf } from '../../core/base/errors';
 import { openPostgresStore } from '../../stores/postgres/openPostgresStore';
 import { credentialRegistry, type CredentialData } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';

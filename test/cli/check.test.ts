@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { Scratch } from '../../cli/check/scratch';
+import { Scratch } from '../../cli/check/memoryStore';
 import { openMemoryStore } from '../support/openMemoryStore';
 import { jsonLines, refund, REGISTRY, runCli, useFolder } from './runCli';
 

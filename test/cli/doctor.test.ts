@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { checkNode } from '../../cli/doctor/checkVersions';
-import { freePort } from '../../demo/services/freePort';
+import { freePort } from '../../harness/services/freePort';
 import manifest from '../../package.json';
 import { runSql, SECRET, useBackends } from '../stores/backends';
 import { SAMPLE_TIME, writeSample } from '../stores/sample';

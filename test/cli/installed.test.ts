@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { installPackage } from '../../demo/n8n/installPackage';
+import { installPackage } from '../../harness/n8n/installPackage';
 import { name, version } from '../../package.json';
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
 import { writeSample } from '../stores/sample';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { node, workflow } from '../../demo/n8n/workflow';
+import { node, workflow } from '../../harness/n8n/workflow';
 import { REGISTRY, runCli, useFolder } from './runCli';
 
 const { save } = useFolder();

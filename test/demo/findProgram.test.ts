@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { findProgram } from '../../demo/services/findProgram';
-import { waitFor } from '../../demo/waitFor';
+import { findProgram } from '../../harness/services/findProgram';
+import { waitFor } from '../../harness/waitFor';
 
 let folder: string;
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { N8nClient, type SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { signIn } from '../../demo/n8n/startN8n';
+import { N8nClient, type SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { signIn } from '../../harness/n8n/startN8n';
 import { TEMPLATE_FILES } from '../support/templates';
 
 /** What a new user does: sets up the owner or signs in, and runs the imported first template. */

@@ -2,13 +2,13 @@ import { execFile } from 'node:child_process';
 import { cpSync, globSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { localEnvironment } from '../../demo/n8n/environment';
-import { installN8n } from '../../demo/n8n/installN8n';
-import { installPackage } from '../../demo/n8n/installPackage';
-import { findProgram } from '../../demo/services/findProgram';
-import { freePort } from '../../demo/services/freePort';
-import { startServer } from '../../demo/services/startServer';
-import { waitFor } from '../../demo/waitFor';
+import { localEnvironment } from '../../harness/n8n/environment';
+import { installN8n } from '../../harness/n8n/installN8n';
+import { installPackage } from '../../harness/n8n/installPackage';
+import { findProgram } from '../../harness/services/findProgram';
+import { freePort } from '../../harness/services/freePort';
+import { startServer } from '../../harness/services/startServer';
+import { waitFor } from '../../harness/waitFor';
 import { name, version } from '../../package.json';
 
 // Runs the Docker files' own steps with no Docker: a folder stands for each image and container.

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { TESTED_N8N } from '../../cli/doctor/checkVersions';
-import host from '../../demo/n8n/host/package.json';
-import { findProgram } from '../../demo/services/findProgram';
+import host from '../../harness/n8n/host/package.json';
+import { findProgram } from '../../harness/services/findProgram';
 
 const cwd = join(__dirname, '..', '..');
 

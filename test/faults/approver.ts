@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { editField, splitField } from '../../core/approval/page/fields';
-import { linkIn, verdictFields } from '../../demo/reviewForm';
-import type { Mail } from '../../demo/standIns/mailSink';
-import type { ShopData } from '../../demo/standIns/shop/shopData';
-import { waitFor } from '../../demo/waitFor';
+import { editField, splitField } from '../../pages/fields';
+import { linkIn, verdictFields } from '../../harness/reviewForm';
+import type { Mail } from '../../harness/standIns/mailSink';
+import type { ShopData } from '../../harness/standIns/shop/shopData';
+import { waitFor } from '../../harness/waitFor';
 import type { Intent, Plan } from './plan';
 
 const EDIT_BY = 50;

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { installN8n } from '../../demo/n8n/installN8n';
-import { installPackage } from '../../demo/n8n/installPackage';
-import { webhook, workflow } from '../../demo/n8n/workflow';
+import { installN8n } from '../../harness/n8n/installN8n';
+import { installPackage } from '../../harness/n8n/installPackage';
+import { webhook, workflow } from '../../harness/n8n/workflow';
 import { refundCall, validate } from '../n8n/gates';
 import { runCampaign, withCleanUp } from './campaign';
 import { compare, type Findings } from './compare';

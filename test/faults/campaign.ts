@@ -1,6 +1,6 @@
-import { startMailSink } from '../../demo/standIns/mailSink';
-import { startShop } from '../../demo/standIns/shop/startShop';
-import { waitFor } from '../../demo/waitFor';
+import { startMailSink } from '../../harness/standIns/mailSink';
+import { startShop } from '../../harness/standIns/shop/startShop';
+import { waitFor } from '../../harness/waitFor';
 import { Approver } from './approver';
 import type { Evidence } from './evidence';
 import { Plan } from './plan';

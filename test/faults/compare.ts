@@ -1,5 +1,5 @@
-import type { AuditRow } from '../../core/audit/types';
-import { toCents, type Effect } from '../../demo/standIns/shop/shopData';
+import type { AuditRow } from '../../core/model/auditRow';
+import { toCents, type Effect } from '../../harness/standIns/shop/shopData';
 import { groupBy, type Evidence } from './evidence';
 import { USER_BUDGET, type Intent } from './plan';
 

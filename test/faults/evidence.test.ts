@@ -1,6 +1,6 @@
-import type { Effect } from '../../demo/standIns/shop/shopData';
-import { useRig } from '../core/gates/rig';
-import { KEYED, refund, refunds, TIMEOUT } from '../core/gates/shop';
+import type { Effect } from '../../harness/standIns/shop/shopData';
+import { useRig } from '../core/steps/rig';
+import { KEYED, refund, refunds, TIMEOUT } from '../core/steps/shop';
 import { readAtRest } from './evidence';
 
 const openRig = useRig({ postgres: false });

@@ -1,12 +1,12 @@
 import { auditRows } from '../../core/audit/auditPages';
 import type { Verification } from '../../core/audit/chainWalk';
-import type { AuditRow } from '../../core/audit/types';
+import type { AuditRow } from '../../core/model/auditRow';
 import { verifyChain } from '../../core/audit/verifyChain';
-import type { Claim } from '../../core/execution/claim';
-import { listAll } from '../../core/ledger/listAll';
-import type { Store } from '../../core/store';
-import type { Effect, Order } from '../../demo/standIns/shop/shopData';
-import type { ShopRequest } from '../../demo/standIns/shop/startShop';
+import type { Claim } from '../../core/claims/claim';
+import { listAll } from '../../core/state/listAll';
+import type { Store } from '../../core/model/store';
+import type { Effect, Order } from '../../harness/standIns/shop/shopData';
+import type { ShopRequest } from '../../harness/standIns/shop/startShop';
 import type { Consent, Decision } from './approver';
 import type { Scene } from './plan';
 import type { Aimed } from './strikes';

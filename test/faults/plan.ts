@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Effect, ShopData } from '../../demo/standIns/shop/shopData';
+import type { Effect, ShopData } from '../../harness/standIns/shop/shopData';
 
 /** The most that one user may be refunded, over all orders. */
 export const USER_BUDGET = 1000;

@@ -1,6 +1,6 @@
-import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
-import type { ShopData } from '../../demo/standIns/shop/shopData';
-import { waitFor } from '../../demo/waitFor';
+import type { N8nClient, SavedWorkflow } from '../../harness/n8n/n8nClient';
+import type { ShopData } from '../../harness/standIns/shop/shopData';
+import { waitFor } from '../../harness/waitFor';
 import type { Approver } from './approver';
 import { readAtRest, type Books } from './evidence';
 import { owedBy, type Plan } from './plan';

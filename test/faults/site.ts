@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import type { Store } from '../../core/store';
-import { startN8n, type N8n } from '../../demo/n8n/startN8n';
-import { startPostgres, type Postgres } from '../../demo/services/postgres';
-import { startRedis } from '../../demo/services/redis';
+import type { Store } from '../../core/model/store';
+import { startN8n, type N8n } from '../../harness/n8n/startN8n';
+import { startPostgres, type Postgres } from '../../harness/services/postgres';
+import { startRedis } from '../../harness/services/redis';
 import { openPostgresStore } from '../../stores/postgres/openPostgresStore';
 import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
 import { PROCESS_VARIABLE } from './workflows';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fault } from '../../demo/standIns/shop/faults';
-import type { Shop } from '../../demo/standIns/shop/startShop';
-import { waitFor } from '../../demo/waitFor';
+import type { Fault } from '../../harness/standIns/shop/faults';
+import type { Shop } from '../../harness/standIns/shop/startShop';
+import { waitFor } from '../../harness/waitFor';
 import type { Approver, HeldWait } from './approver';
 import type { Site } from './site';
 import type { Traffic } from './traffic';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { N8nClient } from '../../demo/n8n/n8nClient';
+import type { N8nClient } from '../../harness/n8n/n8nClient';
 import { refundCall } from '../n8n/gates';
 import type { Delivery } from './plan';
 import type { Workflows } from './workflows';

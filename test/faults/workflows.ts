@@ -1,8 +1,8 @@
 import type { INode } from 'n8n-workflow';
-import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { calledBy, node, webhook, workflow, type Credential } from '../../demo/n8n/workflow';
-import type { MailSink } from '../../demo/standIns/mailSink';
-import type { Shop } from '../../demo/standIns/shop/startShop';
+import type { N8nClient, SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { calledBy, node, webhook, workflow, type Credential } from '../../harness/n8n/workflow';
+import type { MailSink } from '../../harness/standIns/mailSink';
+import type { Shop } from '../../harness/standIns/shop/startShop';
 import * as gates from '../n8n/gates';
 import { USER_BUDGET, type Flow } from './plan';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { listen, sendJson } from '../../demo/standIns/listen';
+import { listen, sendJson } from '../../harness/standIns/listen';
 
 export interface Received {
 	method: string;

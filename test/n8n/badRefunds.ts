@@ -1,6 +1,6 @@
-import type { JsonObject } from '../../core/json';
-import type { RefusalCode } from '../../core/refusal';
-import type { Order } from '../../demo/standIns/shop/shopData';
+import type { JsonObject } from '../../core/base/json';
+import type { RefusalCode } from '../../core/model/refusal';
+import type { Order } from '../../harness/standIns/shop/shopData';
 
 /** Calls of the refund template's `issue_refund` that must pay nothing. Each has one fault. */
 

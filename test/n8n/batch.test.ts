@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
-import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
-import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
-import { decide, linkIn } from '../../demo/reviewForm';
+import { node, webhook, workflow } from '../../harness/n8n/workflow';
+import { startMailSink, type MailSink } from '../../harness/standIns/mailSink';
+import { startShop, type Shop } from '../../harness/standIns/shop/startShop';
+import { decide, linkIn } from '../../harness/reviewForm';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	execute,

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { IDataObject } from 'n8n-workflow';
-import type { Execution } from '../../demo/n8n/execution';
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import type { Execution } from '../../harness/n8n/execution';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../harness/n8n/workflow';
 import { loadRefundFlow } from '../../demo/refundFlow';
-import { decide, linkIn } from '../../demo/reviewForm';
+import { decide, linkIn } from '../../harness/reviewForm';
 import { goodRefund } from './badRefunds';
 import { execute, gate, lookUp, mailApprover, pay, policy, refundCall, validate } from './gates';
-import { TEMPLATE_CLAIMS } from '../../demo/standIns/jwt';
+import { TEMPLATE_CLAIMS } from '../../harness/standIns/jwt';
 import {
 	connect,
 	insertBefore,

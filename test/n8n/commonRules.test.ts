@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Client } from 'pg';
-import { node } from '../../demo/n8n/workflow';
-import { startPostgres } from '../../demo/services/postgres';
-import { setStage, type Stage } from '../../demo/stage';
-import { waitFor } from '../../demo/waitFor';
-import { MYSQL, TABLES } from '../core/policy/sqlCases';
+import { node } from '../../harness/n8n/workflow';
+import { startPostgres } from '../../harness/services/postgres';
+import { setStage, type Stage } from '../../harness/stage';
+import { waitFor } from '../../harness/waitFor';
+import { MYSQL, TABLES } from '../core/checks/sqlCases';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn } from './forms';
 import { call, codes, guardedFlow, publishGuarded, script } from './guardedAgent';

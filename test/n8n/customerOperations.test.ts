@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { plantedInstructions } from '../../demo/plantedInstructions';
-import { decide, linkIn } from '../../demo/reviewForm';
-import { setStage, type Stage } from '../../demo/stage';
+import { decide, linkIn } from '../../harness/reviewForm';
+import { setStage, type Stage } from '../../harness/stage';
 import { customerOperations } from '../../demo/stories/customerOperations';
 import { publishSupportAgent, script, talk, type ToolCall } from '../../demo/supportAgent';
 import { sharedN8n } from '../support/sharedN8n';

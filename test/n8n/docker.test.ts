@@ -11,8 +11,8 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startPostgres } from '../../demo/services/postgres';
-import { startRedis } from '../../demo/services/redis';
+import { startPostgres } from '../../harness/services/postgres';
+import { startRedis } from '../../harness/services/redis';
 import { runFirstTemplate } from '../docker/firstTemplate';
 import {
 	buildImage,

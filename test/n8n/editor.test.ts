@@ -1,7 +1,7 @@
 import type { Browser } from 'playwright-core';
-import { node, workflow } from '../../demo/n8n/workflow';
-import { startModel } from '../../demo/standIns/scriptedModel';
-import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
+import { node, workflow } from '../../harness/n8n/workflow';
+import { startModel } from '../../harness/standIns/scriptedModel';
+import { startShop, type Shop } from '../../harness/standIns/shop/startShop';
 import { launchBrowser } from '../support/browser';
 import { Editor } from '../support/editor';
 import { isOurs, nodeTypes } from '../support/nodeTypes';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import { node, workflow, type NodeSettings } from '../../demo/n8n/workflow';
+import { node, workflow, type NodeSettings } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 
 /** Two tools as the form saves them, which leaves out every default. */

@@ -1,5 +1,5 @@
-import { node, type Credential, type NodeSettings } from '../../demo/n8n/workflow';
-import type { Shop } from '../../demo/standIns/shop/startShop';
+import { node, type Credential, type NodeSettings } from '../../harness/n8n/workflow';
+import type { Shop } from '../../harness/standIns/shop/startShop';
 
 /** The nodes of a guarded refund, for tests to wire as they need. The call is the body's `call`. */
 

@@ -1,7 +1,7 @@
 import { verifyExport } from '../../core/audit/verifyExport';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
-import { setStage } from '../../demo/stage';
-import { keyOf, Rig, said } from '../core/gates/rig';
+import { node, webhook, workflow } from '../../harness/n8n/workflow';
+import { setStage } from '../../harness/stage';
+import { keyOf, Rig, said } from '../core/steps/rig';
 import { dropAuditTriggers, runSql, SECRET, useBackends } from '../stores/backends';
 import { openPlace } from '../stores/place';
 import { sharedN8n } from '../support/sharedN8n';

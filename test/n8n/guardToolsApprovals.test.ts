@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { startN8n } from '../../demo/n8n/startN8n';
-import { node, workflow } from '../../demo/n8n/workflow';
-import { decide } from '../../demo/reviewForm';
-import { setStage, type Stage } from '../../demo/stage';
+import { startN8n } from '../../harness/n8n/startN8n';
+import { node, workflow } from '../../harness/n8n/workflow';
+import { decide } from '../../harness/reviewForm';
+import { setStage, type Stage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,

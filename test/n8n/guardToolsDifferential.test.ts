@@ -3,7 +3,7 @@ import { compare } from '../../bench/differential/compare';
 import { differential } from '../../bench/differential/differential';
 import { withOwnExpressions } from '../../bench/differential/expressions';
 import { setRig, type Rig } from '../../bench/differential/rig';
-import { node, workflow } from '../../demo/n8n/workflow';
+import { node, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 
 const n8n = sharedN8n();

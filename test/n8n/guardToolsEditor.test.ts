@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setStage, type Stage } from '../../demo/stage';
+import { setStage, type Stage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import { call, codes, publishGuarded, refund, refundTool, runInEditor } from './guardedAgent';
 

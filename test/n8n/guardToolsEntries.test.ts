@@ -1,5 +1,5 @@
-import { node } from '../../demo/n8n/workflow';
-import { setStage, type Stage } from '../../demo/stage';
+import { node } from '../../harness/n8n/workflow';
+import { setStage, type Stage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,

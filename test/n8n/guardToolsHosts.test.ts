@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import type { INode } from 'n8n-workflow';
-import { connectMcp } from '../../demo/mcpClient';
-import { node, workflow } from '../../demo/n8n/workflow';
-import { decide } from '../../demo/reviewForm';
-import { setStage, type Stage } from '../../demo/stage';
-import { listen, sendJson } from '../../demo/standIns/listen';
-import { startMcpServer } from '../../demo/standIns/mcpServer';
-import { waitFor } from '../../demo/waitFor';
+import { connectMcp } from '../../harness/mcpClient';
+import { node, workflow } from '../../harness/n8n/workflow';
+import { decide } from '../../harness/reviewForm';
+import { setStage, type Stage } from '../../harness/stage';
+import { listen, sendJson } from '../../harness/standIns/listen';
+import { startMcpServer } from '../../harness/standIns/mcpServer';
+import { waitFor } from '../../harness/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,

@@ -4,9 +4,9 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import type { INode } from 'n8n-workflow';
 import { z } from 'zod';
-import { calledBy, node, workflow } from '../../demo/n8n/workflow';
-import { setStage, type Stage } from '../../demo/stage';
-import { listen, type Listening } from '../../demo/standIns/listen';
+import { calledBy, node, workflow } from '../../harness/n8n/workflow';
+import { setStage, type Stage } from '../../harness/stage';
+import { listen, type Listening } from '../../harness/standIns/listen';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,

@@ -1,11 +1,11 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { startN8n } from '../../demo/n8n/startN8n';
-import { node, workflow, type Credential } from '../../demo/n8n/workflow';
-import { decide } from '../../demo/reviewForm';
-import { startPostgres } from '../../demo/services/postgres';
-import { startRedis } from '../../demo/services/redis';
-import { setStage, type Stage } from '../../demo/stage';
-import type { Order } from '../../demo/standIns/shop/shopData';
+import { startN8n } from '../../harness/n8n/startN8n';
+import { node, workflow, type Credential } from '../../harness/n8n/workflow';
+import { decide } from '../../harness/reviewForm';
+import { startPostgres } from '../../harness/services/postgres';
+import { startRedis } from '../../harness/services/redis';
+import { setStage, type Stage } from '../../harness/stage';
+import type { Order } from '../../harness/standIns/shop/shopData';
 import {
 	codes,
 	ENTRIES,

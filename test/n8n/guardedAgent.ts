@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import { connectMcp } from '../../demo/mcpClient';
+import { connectMcp } from '../../harness/mcpClient';
 import {
 	node,
 	webhook,
 	workflow,
 	type Credential,
 	type NodeSettings,
-} from '../../demo/n8n/workflow';
-import { linkIn } from '../../demo/reviewForm';
-import type { Stage } from '../../demo/stage';
-import type { Order } from '../../demo/standIns/shop/shopData';
-import { waitFor } from '../../demo/waitFor';
+} from '../../harness/n8n/workflow';
+import { linkIn } from '../../harness/reviewForm';
+import type { Stage } from '../../harness/stage';
+import type { Order } from '../../harness/standIns/shop/shopData';
+import { waitFor } from '../../harness/waitFor';
 import { mailApprover } from './gates';
 
 /** Guard Tools under each thing that can call it, for tests to fill with tools. */

@@ -1,13 +1,13 @@
 import { verify } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fingerprint } from '../../core/json';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
-import { jwtCredential, signJwt } from '../../demo/standIns/jwt';
-import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
-import { startModel, type ScriptedModel } from '../../demo/standIns/scriptedModel';
-import { startShop, type Shop } from '../../demo/standIns/shop/startShop';
-import { waitFor } from '../../demo/waitFor';
+import { fingerprint } from '../../core/base/json';
+import { node, webhook, workflow } from '../../harness/n8n/workflow';
+import { jwtCredential, signJwt } from '../../harness/standIns/jwt';
+import { startMailSink, type MailSink } from '../../harness/standIns/mailSink';
+import { startModel, type ScriptedModel } from '../../harness/standIns/scriptedModel';
+import { startShop, type Shop } from '../../harness/standIns/shop/startShop';
+import { waitFor } from '../../harness/waitFor';
 import { launchBrowser, openEditor } from '../support/browser';
 import { sharedN8n } from '../support/sharedN8n';
 

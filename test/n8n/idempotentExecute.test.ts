@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import type { Execution } from '../../demo/n8n/execution';
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import type { Execution } from '../../harness/n8n/execution';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { calledBy, node, webhook, workflow, type WorkflowJson } from '../../harness/n8n/workflow';
 import type { RefundMode } from '../../demo/refundFlow';
-import { setStage, type Stage } from '../../demo/stage';
-import { waitFor } from '../../demo/waitFor';
+import { setStage, type Stage } from '../../harness/stage';
+import { waitFor } from '../../harness/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import { execute, lookUp, pay, policy, refundCall, validate, verify } from './gates';
 import { MODES, nodeOf, runPinned } from './refundStage';

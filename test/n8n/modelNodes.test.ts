@@ -1,5 +1,5 @@
 import { loadRegistry } from '../../core/registry/loadRegistry';
-import { node, workflow } from '../../demo/n8n/workflow';
+import { node, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate } from './forms';
 import { startVendorApis } from './vendorApis';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import { startN8n, type N8n } from '../../demo/n8n/startN8n';
-import { calledBy, node, workflow } from '../../demo/n8n/workflow';
-import { freePort } from '../../demo/services/freePort';
-import { startPostgres, type Postgres } from '../../demo/services/postgres';
-import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
+import { startN8n, type N8n } from '../../harness/n8n/startN8n';
+import { calledBy, node, workflow } from '../../harness/n8n/workflow';
+import { freePort } from '../../harness/services/freePort';
+import { startPostgres, type Postgres } from '../../harness/services/postgres';
+import { startMailSink, type MailSink } from '../../harness/standIns/mailSink';
 import { validate } from './gates';
 
 let postgres: Postgres, n8n: N8n, mail: MailSink;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import { calledBy, node, webhook, workflow } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn } from './forms';
 import { execute, lookUp, pay, policy, refundCall, validate, verify } from './gates';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { calledBy, node, workflow } from '../../demo/n8n/workflow';
-import { setStage, type Stage } from '../../demo/stage';
+import { calledBy, node, workflow } from '../../harness/n8n/workflow';
+import { setStage, type Stage } from '../../harness/stage';
 import { useBackends } from '../stores/backends';
 import { sharedN8n } from '../support/sharedN8n';
 import { dropsTheLine, inTurn, json, startService, type Reply, type Service } from './anyService';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import type { Execution } from '../../demo/n8n/execution';
-import { calledBy, node, webhook, workflow } from '../../demo/n8n/workflow';
-import { decide, linkIn } from '../../demo/reviewForm';
-import { startMailSink, type MailSink } from '../../demo/standIns/mailSink';
+import type { Execution } from '../../harness/n8n/execution';
+import { calledBy, node, webhook, workflow } from '../../harness/n8n/workflow';
+import { decide, linkIn } from '../../harness/reviewForm';
+import { startMailSink, type MailSink } from '../../harness/standIns/mailSink';
 import { useBackends } from '../stores/backends';
 import { sharedN8n } from '../support/sharedN8n';
 import { json, startService, type Reply, type Service } from './anyService';

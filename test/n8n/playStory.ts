@@ -1,4 +1,4 @@
-import { setStage } from '../../demo/stage';
+import { setStage } from '../../harness/stage';
 import { playScene, type Story } from '../../demo/story';
 import { sharedN8n } from '../support/sharedN8n';
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { calledBy, node, webhook, workflow } from '../../demo/n8n/workflow';
+import { calledBy, node, webhook, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn, toolNames } from './forms';
 

@@ -1,7 +1,7 @@
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, type RefundMode, type RefundReply } from '../../demo/refundFlow';
-import { decide } from '../../demo/reviewForm';
-import { waitFor } from '../../demo/waitFor';
+import { decide } from '../../harness/reviewForm';
+import { waitFor } from '../../harness/waitFor';
 import { BAD_REFUNDS, goodRefund } from './badRefunds';
 import { connect, MODES, nodeOf, setRefundStage, type RefundStage } from './refundStage';
 

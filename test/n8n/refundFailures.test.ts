@@ -1,7 +1,7 @@
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, type WorkflowJson } from '../../demo/n8n/workflow';
-import { decide, verdictFields } from '../../demo/reviewForm';
-import { startPostgres } from '../../demo/services/postgres';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { node, type WorkflowJson } from '../../harness/n8n/workflow';
+import { decide, verdictFields } from '../../harness/reviewForm';
+import { startPostgres } from '../../harness/services/postgres';
 import { insertBefore, MODES, nodeOf, setRefundStage, type RefundStage } from './refundStage';
 
 let stage: RefundStage, handler: SavedWorkflow;

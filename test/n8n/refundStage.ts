@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import type { AuditRow } from '../../core/audit/types';
-import type { SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook, workflow, type WorkflowJson } from '../../demo/n8n/workflow';
+import type { AuditRow } from '../../core/model/auditRow';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { node, webhook, workflow, type WorkflowJson } from '../../harness/n8n/workflow';
 import { deliver, loadRefundFlow, refundRequest, type RefundMode } from '../../demo/refundFlow';
-import { linkIn } from '../../demo/reviewForm';
-import { setStage } from '../../demo/stage';
+import { linkIn } from '../../harness/reviewForm';
+import { setStage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import { goodRefund } from './badRefunds';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
-import { jwtCredential, signJwt } from '../../demo/standIns/jwt';
-import { startModel } from '../../demo/standIns/scriptedModel';
+import { node, webhook, workflow } from '../../harness/n8n/workflow';
+import { jwtCredential, signJwt } from '../../harness/standIns/jwt';
+import { startModel } from '../../harness/standIns/scriptedModel';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn, TOOL_FORMS, toolNames } from './forms';
 

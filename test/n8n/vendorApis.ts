@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { listen, sendJson } from '../../demo/standIns/listen';
-import { providerFaults, type Provider } from '../../demo/standIns/providerRules';
+import { listen, sendJson } from '../../harness/standIns/listen';
+import { providerFaults, type Provider } from '../../harness/standIns/providerRules';
 
 const usage = { input_tokens: 1, output_tokens: 1 };
 const said = (content) => ({ role: 'assistant', content });

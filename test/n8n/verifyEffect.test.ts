@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { calledBy, workflow } from '../../demo/n8n/workflow';
-import { decide, linkIn } from '../../demo/reviewForm';
-import { setStage, type Stage } from '../../demo/stage';
+import { calledBy, workflow } from '../../harness/n8n/workflow';
+import { decide, linkIn } from '../../harness/reviewForm';
+import { setStage, type Stage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import { execute, gate, lookUp, mailApprover, pay, policy, verify } from './gates';
 import { delivery, entry } from './verifyRig';

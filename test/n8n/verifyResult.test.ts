@@ -1,11 +1,11 @@
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { fingerprint } from '../../core/json';
-import { node, workflow } from '../../demo/n8n/workflow';
-import { freePort } from '../../demo/services/freePort';
-import { signJwt } from '../../demo/standIns/jwt';
-import { listen, sendJson } from '../../demo/standIns/listen';
+import { fingerprint } from '../../core/base/json';
+import { node, workflow } from '../../harness/n8n/workflow';
+import { freePort } from '../../harness/services/freePort';
+import { signJwt } from '../../harness/standIns/jwt';
+import { listen, sendJson } from '../../harness/standIns/listen';
 import { sharedN8n } from '../support/sharedN8n';
 import { execute, policy, verify } from './gates';
 import { delivery, entry } from './verifyRig';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { N8nClient, SavedWorkflow } from '../../demo/n8n/n8nClient';
-import { node, webhook } from '../../demo/n8n/workflow';
+import type { N8nClient, SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { node, webhook } from '../../harness/n8n/workflow';
 import { validate } from './gates';
 
 /** A webhook that answers with its execution's id at once, and Validate Tool Call after it. */

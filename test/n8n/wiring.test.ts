@@ -1,7 +1,7 @@
-import { lintWiring } from '../../core/wiring/lintWiring';
-import { isEffect, kindOf, readsByName } from '../../core/wiring/nodeKind';
-import { stockNodes, stockOperations } from '../../demo/n8n/stockOperations';
-import { node, webhook, workflow } from '../../demo/n8n/workflow';
+import { lintWiring } from '../../workflowLint/lintWiring';
+import { isEffect, kindOf, readsByName } from '../../core/workflow/nodeKind';
+import { stockNodes, stockOperations } from '../../harness/n8n/stockOperations';
+import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
 import { validate } from './gates';
 

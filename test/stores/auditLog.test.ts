@@ -1,6 +1,6 @@
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { ConfigurationError } from '../../core/errors';
+import { ConfigurationError } from '../../core/base/errors';
 import { dropAuditTriggers, KINDS, runSql, useBackends } from './backends';
 
 const backends = useBackends();

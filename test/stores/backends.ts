@@ -4,7 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { Client, escapeIdentifier } from 'pg';
-import { startPostgres, type Postgres, type PostgresOptions } from '../../demo/services/postgres';
+import {
+	startPostgres,
+	type Postgres,
+	type PostgresOptions,
+} from '../../harness/services/postgres';
 import type { PostgresSettings } from '../../stores/postgres/settings';
 import { openPlace, type Place } from './place';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
-import { StoreError } from '../../core/errors';
+import { StoreError } from '../../core/base/errors';
 import { openMemoryStore } from '../support/openMemoryStore';
 import { runSql, SECRET, useBackends } from './backends';
 

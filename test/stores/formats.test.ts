@@ -1,16 +1,16 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { serveReview } from '../../core/approval/serveReview';
+import { serveReview } from '../../pages/serveReview';
 import { verifyChain } from '../../core/audit/verifyChain';
-import type { Call } from '../../core/call/types';
-import { admit } from '../../core/gates/admit';
-import { verdictFields } from '../../demo/reviewForm';
+import type { Call } from '../../core/model/call';
+import { admit } from '../../core/steps/admit';
+import { verdictFields } from '../../harness/reviewForm';
 import { FORMAT } from '../../stores/meta';
 import { moveStore } from '../../stores/moveStore';
 import { MIGRATIONS as postgres } from '../../stores/postgres/migrations';
 import { MIGRATIONS as sqlite } from '../../stores/sqlite/migrations';
-import { Execution } from '../core/gates/execution';
-import { Rig, said } from '../core/gates/rig';
+import { Execution } from '../core/steps/execution';
+import { Rig, said } from '../core/steps/rig';
 import { FIXTURE_SECRET, refund, type Outside } from '../fixtures/stores/history';
 import { runSql, useBackends } from './backends';
 

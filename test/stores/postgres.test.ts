@@ -1,7 +1,7 @@
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { StoreError } from '../../core/errors';
-import { startPostgres } from '../../demo/services/postgres';
+import { StoreError } from '../../core/base/errors';
+import { startPostgres } from '../../harness/services/postgres';
 import { runSql, SECRET, useBackends } from './backends';
 import { selfSigned } from './selfSigned';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { startRedis } from '../../demo/services/redis';
+import { startRedis } from '../../harness/services/redis';
 
 test('the throwaway Redis answers until it is stopped', async () => {
 	const { host, port, stop } = await startRedis();

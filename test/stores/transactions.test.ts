@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { auditEntry } from '../../core/audit/entry';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { StoreError } from '../../core/errors';
+import { StoreError } from '../../core/base/errors';
 import { KINDS, runSql, useBackends } from './backends';
 
 const backends = useBackends();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
-import type { Connection } from '../../demo/n8n/n8nClient';
+import type { Connection } from '../../harness/n8n/n8nClient';
 
 export function launchBrowser() {
 	const folders = (process.env.PATH ?? '').split(delimiter);

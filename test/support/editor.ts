@@ -1,5 +1,5 @@
 import type { Browser, Locator, Page } from 'playwright-core';
-import type { Connection } from '../../demo/n8n/n8nClient';
+import type { Connection } from '../../harness/n8n/n8nClient';
 import { openEditor } from './browser';
 
 /** Does in n8n's editor what a user does there. */

@@ -1,7 +1,7 @@
 import { delimiter } from 'node:path';
-import { installN8n } from '../../demo/n8n/installN8n';
-import { installPackage } from '../../demo/n8n/installPackage';
-import { startN8n } from '../../demo/n8n/startN8n';
+import { installN8n } from '../../harness/n8n/installN8n';
+import { installPackage } from '../../harness/n8n/installPackage';
+import { startN8n } from '../../harness/n8n/startN8n';
 
 /** One n8n can use only one core. */
 const INSTANCES = 2;

@@ -1,5 +1,5 @@
 import type { INodeTypeDescription } from 'n8n-workflow';
-import type { Connection } from '../../demo/n8n/n8nClient';
+import type { Connection } from '../../harness/n8n/n8nClient';
 
 /** The descriptions that the editor draws every node from. */
 export async function nodeTypes({ url, cookie }: Connection) {

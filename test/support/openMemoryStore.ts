@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Store } from '../../core/store';
+import type { Store } from '../../core/model/store';
 import type { StoreOptions } from '../../stores/driver';
 import { SqlStore } from '../../stores/sqlStore';
 import { Connection } from '../../stores/sqlite/connection';

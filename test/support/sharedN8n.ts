@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { N8nClient } from '../../demo/n8n/n8nClient';
+import { N8nClient } from '../../harness/n8n/n8nClient';
 
 /** An n8n that this file shares with others in test/n8n. A test that restarts n8n calls `startN8n()` instead. */
 export function sharedN8n() {

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json';
+import type { JsonObject } from '../../../core/base/json';
 
 interface ZodSchema {
 	safeParse(

@@ -1,6 +1,6 @@
-import { messageOf } from '../../../core/errors';
-import type { JsonObject } from '../../../core/json';
-import type { GraphNode } from '../../../core/wiring/graph';
+import { messageOf } from '../../../core/base/errors';
+import type { JsonObject } from '../../../core/base/json';
+import type { GraphNode } from '../../../core/workflow/graph';
 import type { NodeContext } from '../../shared/openGuard';
 
 interface McpClient {

@@ -1,8 +1,8 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { fieldsFromClaims } from '../../../core/call/fieldsFromClaims';
-import type { CallerFields } from '../../../core/call/readCaller';
-import { ConfigurationError } from '../../../core/errors';
-import { toList } from '../../../core/list';
+import { fieldsFromClaims } from '../../../core/model/fieldsFromClaims';
+import type { CallerFields } from '../../../core/model/readCaller';
+import { ConfigurationError } from '../../../core/base/errors';
+import { toList } from '../../../core/base/list';
 import type { NodeContext } from '../openGuard';
 
 export const claimsFields: INodeProperties[] = [

@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { readGrants, type CallerFields, type Grants } from '../../../core/call/readCaller';
-import { readFacts } from '../../../core/call/readFacts';
-import type { JsonObject } from '../../../core/json';
+import { readGrants, type CallerFields, type Grants } from '../../../core/model/readCaller';
+import { readFacts } from '../../../core/model/readFacts';
+import type { JsonObject } from '../../../core/base/json';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
 import { grantFields } from './caller';

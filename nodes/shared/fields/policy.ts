@@ -1,5 +1,5 @@
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/errors';
+import { ConfigurationError } from '../../../core/base/errors';
 import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions, type LimitForm, type RuleForm } from '../../../core/forms/policyForm';
 import type { PolicyAdditions } from '../../../core/registry/types';

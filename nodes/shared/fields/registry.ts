@@ -5,7 +5,7 @@ import type {
 	INodeProperties,
 	INodePropertyOptions,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/errors';
+import { ConfigurationError } from '../../../core/base/errors';
 import { toolsDocument, type ToolForm } from '../../../core/forms/toolsForm';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { loadRegistry } from '../../../core/registry/loadRegistry';

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INode, ITaskData } from 'n8n-workflow';
-import { downstream, GATES, isGuardNode, type Graph } from '../../../core/wiring/graph';
-import { isBaseNode, kindOf } from '../../../core/wiring/nodeKind';
+import { downstream, GATES, isGuardNode, type Graph } from '../../../core/workflow/graph';
+import { isBaseNode, kindOf } from '../../../core/workflow/nodeKind';
 import { runData } from './runData';
 import { workflowGraph } from './workflowGraph';
 

@@ -1,6 +1,6 @@
-import { factsWanted } from '../../../core/agent/factNames';
-import { lookUp } from '../../../core/agent/lookUp';
-import { toolWith } from '../policy/situations';
+import { factsWanted } from '../../../core/steps/factsWanted';
+import { lookUp } from '../../../core/steps/lookUp';
+import { toolWith } from '../checks/situations';
 
 const response = (statusCode: number) => ({
 	returned: JSON.stringify([{ statusCode, statusMessage: '', headers: {}, body: { id: 1 } }]),

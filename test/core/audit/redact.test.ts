@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { forAudit, redact, redactText } from '../../../core/audit/redact';
-import type { Json } from '../../../core/json';
+import { forAudit, redact, redactText } from '../../../core/text/redact';
+import type { Json } from '../../../core/base/json';
 
 // Put together here, so that secret scanners do not take this file for a leak.
 const TAIL = 'Zq7x'.repeat(9);

@@ -1,5 +1,5 @@
 import { auditEntry } from '../../../core/audit/entry';
-import type { AuditEntry } from '../../../core/audit/types';
+import type { AuditEntry } from '../../../core/model/auditRow';
 import { openMemoryStore } from '../../support/openMemoryStore';
 
 /** A store whose log holds these batches, written at 1,000, 2,000 and so on. */

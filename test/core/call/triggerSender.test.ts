@@ -1,6 +1,6 @@
-import { senderFields, typedMessage } from '../../../core/call/triggerSender';
-import { withoutSender } from '../../../core/caller';
-import type { Json } from '../../../core/json';
+import { senderFields, typedMessage } from '../../../core/workflow/triggerSender';
+import { withoutSender } from '../../../core/model/caller';
+import type { Json } from '../../../core/base/json';
 
 const from = (type: string, parameters: object, ...items: Json[]) =>
 	senderFields(

@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
-import { ConfigurationError } from '../../../core/errors';
+import { ConfigurationError } from '../../../core/base/errors';
 import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions } from '../../../core/forms/policyForm';
-import { evaluatePolicy } from '../../../core/policy/evaluatePolicy';
+import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { tighten } from '../../../core/registry/tighten';
-import { situation, toolWith } from '../policy/situations';
+import { situation, toolWith } from '../checks/situations';
 
 const EMPTY = { workflowId: 'w1', tools: [], scopes: '', tenant: '', rules: [], limits: [] };
 const additions = (form) => policyAdditions({ ...EMPTY, ...form })!;

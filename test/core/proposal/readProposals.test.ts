@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { readProposals } from '../../../core/proposal/readProposals';
 import { toolResult } from '../../../core/proposal/toolResult';
 import { DEFAULT_SIZE_LIMITS as limits } from '../../../core/proposal/types';
-import { refuse } from '../../../core/refusal';
+import { refuse } from '../../../core/model/refusal';
 
 const read = (input, options = {}) => readProposals(input, { limits, ...options });
 const outcomes = (input, options?) =>

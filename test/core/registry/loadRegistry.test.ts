@@ -1,9 +1,9 @@
-import { ConfigurationError } from '../../../core/errors';
+import { ConfigurationError } from '../../../core/base/errors';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { findTool } from '../../../core/registry/findTool';
 import { lintRegistry } from '../../../core/registry/lintRegistry';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
-import { toolWith } from '../policy/situations';
+import { toolWith } from '../checks/situations';
 
 const BASE = `tools:
   refund:

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { CONTROLS } from '../../../core/registry/coverage';
 import { KEYS } from '../../../core/registry/keys';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
-import { FUNCTIONS } from '../../../core/policy/cel/functions';
+import { FUNCTIONS } from '../../../core/expression/cel/functions';
 
 const ROOT = join(__dirname, '../../..');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');

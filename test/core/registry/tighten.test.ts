@@ -1,8 +1,8 @@
-import { ConfigurationError } from '../../../core/errors';
-import { evaluatePolicy } from '../../../core/policy/evaluatePolicy';
+import { ConfigurationError } from '../../../core/base/errors';
+import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { checkAdditions, tighten } from '../../../core/registry/tighten';
-import { situation, toolWith } from '../policy/situations';
+import { situation, toolWith } from '../checks/situations';
 
 const tool = toolWith({
 	class: 5,

@@ -1,7 +1,7 @@
-import { calledBy, node, webhook, workflow } from '../../../demo/n8n/workflow';
-import { decide, verdictFields } from '../../../demo/reviewForm';
-import { startModel } from '../../../demo/standIns/scriptedModel';
-import { waitFor } from '../../../demo/waitFor';
+import { calledBy, node, webhook, workflow } from '../../../harness/n8n/workflow';
+import { decide, verdictFields } from '../../../harness/reviewForm';
+import { startModel } from '../../../harness/standIns/scriptedModel';
+import { waitFor } from '../../../harness/waitFor';
 import { sharedN8n } from '../../support/sharedN8n';
 import { validate } from '../gates';
 import { codesOf, FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';

@@ -1,9 +1,9 @@
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { Notification } from '../../../core/approval/view';
-import { calledBy, node, workflow } from '../../../demo/n8n/workflow';
-import { decide } from '../../../demo/reviewForm';
-import { listen, sendJson, type Listening } from '../../../demo/standIns/listen';
+import type { Notification } from '../../../core/approvals/view';
+import { calledBy, node, workflow } from '../../../harness/n8n/workflow';
+import { decide } from '../../../harness/reviewForm';
+import { listen, sendJson, type Listening } from '../../../harness/standIns/listen';
 import { sharedN8n } from '../../support/sharedN8n';
 import { gate } from '../gates';
 import { entry, inboxTrigger, openOffice, pageText, type Office } from './office';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import type { N8nClient } from '../../../demo/n8n/n8nClient';
-import { node, webhook, workflow, type WorkflowBuilder } from '../../../demo/n8n/workflow';
-import { linkIn } from '../../../demo/reviewForm';
-import { startMailSink } from '../../../demo/standIns/mailSink';
-import { startShop } from '../../../demo/standIns/shop/startShop';
+import type { N8nClient } from '../../../harness/n8n/n8nClient';
+import { node, webhook, workflow, type WorkflowBuilder } from '../../../harness/n8n/workflow';
+import { linkIn } from '../../../harness/reviewForm';
+import { startMailSink } from '../../../harness/standIns/mailSink';
+import { startShop } from '../../../harness/standIns/shop/startShop';
 import {
 	execute,
 	gate,

@@ -1,5 +1,5 @@
 import { createServer, request } from 'node:http';
-import { listen } from '../../../demo/standIns/listen';
+import { listen } from '../../../harness/standIns/listen';
 
 export const IDENTITY_HEADER = 'X-Forwarded-Email';
 

@@ -1,7 +1,7 @@
-import { startN8n, type N8n } from '../../../demo/n8n/startN8n';
-import { node } from '../../../demo/n8n/workflow';
-import { decide } from '../../../demo/reviewForm';
-import { waitFor } from '../../../demo/waitFor';
+import { startN8n, type N8n } from '../../../harness/n8n/startN8n';
+import { node } from '../../../harness/n8n/workflow';
+import { decide } from '../../../harness/reviewForm';
+import { waitFor } from '../../../harness/waitFor';
 import { launchBrowser } from '../../support/browser';
 import { REFUND_REGISTRY } from '../gates';
 import { FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { calledBy, node, webhook, workflow } from '../../../demo/n8n/workflow';
-import { decide, linkIn, verdictFields } from '../../../demo/reviewForm';
-import { waitFor } from '../../../demo/waitFor';
+import { calledBy, node, webhook, workflow } from '../../../harness/n8n/workflow';
+import { decide, linkIn, verdictFields } from '../../../harness/reviewForm';
+import { waitFor } from '../../../harness/waitFor';
 import { sharedN8n } from '../../support/sharedN8n';
 import { execute, lookUp, policy, REFUND_REGISTRY, validate, verify } from '../gates';
 import { codesOf, entry, FINANCE, openOffice, pageText, type Office } from './office';

@@ -1,7 +1,0 @@
-import type { Json } from '../../json';
-
-/** What an editable field holds, and sends back when nobody touches it. */
-export function editText(value: Json | undefined): string {
-	if (value === undefined) return '';
-	return typeof value === 'string' ? value : JSON.stringify(value);
-}

@@ -1,0 +1,137 @@
+import { redactText } from '../text/redact';
+import type { ApprovalSummary, Call } from '../model/call';
+import type { ToolLabel, Turn } from '../state/decisionTransaction';
+import type { Json, JsonObject } from '../base/json';
+import type { Ask } from '../expression/types';
+import { NO_OTHER_WAY, refuse, type Denial, type RefusalCode } from '../model/refusal';
+import type { ApprovalState, Vote } from './view';
+
+/** One stored request for a person's decision. Fields are only ever added. */
+export interface Approval {
+	id: string;
+	reviewId: string;
+	/** The path of the Approval Inbox that serves its page, if one does. */
+	inbox: string;
+	state: ApprovalState;
+	revision: number;
+	/** With the arguments as they now stand, and the facts that the approvers are shown. */
+	call: Call;
+	proposedArguments?: JsonObject;
+	editedPaths?: string[];
+	/** Set when a held result is reviewed, and not a call. */
+	held?: { result: Json };
+	tool: ToolLabel;
+	asks: Ask[];
+	/** As `personOf` gives them. Empty: whoever holds the shared link. */
+	approvers: string[];
+	quorum: number;
+	votes: Vote[];
+	requestedAt: number;
+	notified: boolean;
+	decidedAt?: number;
+	expiresAt: number;
+	/** Until then a repeat of the call gets this request's rejection. */
+	keepUntil: number;
+	/** Later than `keepUntil` if another request on its page is kept longer. */
+	pruneAt?: number;
+	closedBecause?: string;
+}
+
+export function saveApproval({ tx }: Turn, approval: Approval): void {
+	const { state, expiresAt, keepUntil, pruneAt = keepUntil } = approval;
+	const open = state === 'pending' || state === 'approved';
+	// An open one is expired first, which is audited, and only then pruned.
+	const index = open ? { state, dueAt: expiresAt } : { state, pruneAt };
+	tx.put('approval', approval.id, approval, index);
+}
+
+/** The votes for the arguments as they now stand. An edit starts the count again. */
+export function approvingVotes({ votes }: Approval): Vote[] {
+	const sinceEdit = votes.slice(votes.findLastIndex(({ verdict }) => verdict === 'edit') + 1);
+	return sinceEdit.filter(({ verdict }) => verdict === 'approve');
+}
+
+export function approvedBy(approval: Approval): string[] {
+	return approvingVotes(approval).map(({ approver }) => approver);
+}
+
+const CODES: Record<ApprovalState, RefusalCode> = {
+	pending: 'approval_pending',
+	approved: 'approval_required',
+	used: 'approval_required',
+	rejected: 'approval_rejected',
+	expired: 'approval_expired',
+	revoked: 'approval_revoked',
+	void: 'approval_void',
+};
+
+function messageFor({ state, votes, held }: Approval): string {
+	const subject = held ? 'The call ran, but its result' : 'This call';
+	switch (state) {
+		case 'pending':
+			return `${subject} is waiting for a person's approval. ${NO_OTHER_WAY}`;
+		case 'rejected': {
+			const reason = redactText(votes.at(-1)?.reason ?? '');
+			return `${subject} was rejected by a person. ${NO_OTHER_WAY}${reason && ` Their reason: ${reason}`}`;
+		}
+		case 'expired':
+			return `${subject} was not approved in time.`;
+		case 'revoked':
+			return `${subject} had its approval revoked. ${NO_OTHER_WAY}`;
+		case 'void':
+			return `${subject} is no longer covered by its approval, because something changed meanwhile.`;
+		default:
+			return `${subject} needs a new approval: the earlier one has been used.`;
+	}
+}
+
+/** Why this approval does not let its call through. */
+export function refusalOf(approval: Approval): Denial {
+	const { id, state, closedBecause } = approval;
+	return {
+		refusal: refuse(CODES[state], messageFor(approval), { approvalId: id }),
+		reasons: [`approval.${state}${closedBecause ? `: ${closedBecause}` : ''}`],
+	};
+}
+
+export function summaryOf({ id, state, votes }: Approval): ApprovalSummary {
+	return {
+		id,
+		state,
+		votes: votes.map((vote) => ({ ...vote, at: new Date(vote.at).toISOString() })),
+	};
+}
+
+/** Ends an approval without its call running. */
+export async function closeApproval(
+	turn: Turn,
+	approval: Approval,
+	state: 'rejected' | 'expired' | 'revoked' | 'void',
+	because?: string,
+	details: JsonObject = {},
+): Promise<void> {
+	approval.state = state;
+	approval.closedBecause = because;
+	saveApproval(turn, approval);
+	// Withholding a result is no denial of the tool's effect, so it does not bind the group.
+	const tool = approval.held ? { ...approval.tool, group: undefined } : approval.tool;
+	await turn.deny('approval', approval.call, tool, refusalOf(approval), {
+		outcome: state,
+		details: { approvalId: approval.id, ...details },
+	});
+}
+
+/** An approval as it stands now: one whose time is up is expired. */
+export async function readApproval(turn: Turn, id: string): Promise<Approval | undefined> {
+	const approval = await turn.tx.get<Approval>('approval', id);
+	const open = approval?.state === 'pending' || approval?.state === 'approved';
+	if (open && approval.expiresAt <= turn.tx.now) await closeApproval(turn, approval, 'expired');
+	return approval;
+}
+
+/** A released claim makes its approval usable again, until it expires. */
+export async function markUsed(turn: Turn, id: string, used: boolean): Promise<void> {
+	const approval = await turn.tx.get<Approval>('approval', id);
+	if (approval?.state !== (used ? 'approved' : 'used')) return;
+	saveApproval(turn, { ...approval, state: used ? 'used' : 'approved' });
+}

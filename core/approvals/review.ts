@@ -1,0 +1,60 @@
+import { StoreError } from '../base/errors';
+import type { Turn } from '../state/decisionTransaction';
+import { readToken, signToken } from '../base/keyed';
+import type { Store } from '../model/store';
+
+/** The requests that one run of a gate opened, which one page shows together. */
+export interface Review {
+	id: string;
+	approvalIds: string[];
+	/** Everyone who gets a link, as the user wrote them. An empty name stands for the shared link. */
+	recipients: string[];
+	/** Lower case. Empty: the link alone says who decides. */
+	identityHeader: string;
+	/** The path of the Approval Inbox that serves its pages, if one does. */
+	inbox: string;
+	/** Its execution waits for the decisions. If not, the inbox fires on each. */
+	waits: boolean;
+	executionId: string;
+	expiresAt: number;
+	keepUntil: number;
+	/** The execution that waited has read the decisions, so no link may resume it again. */
+	collected: boolean;
+	/** When a visit last had n8n wake that execution. */
+	wokenAt?: number;
+	/** That execution's own page for each recipient, without the token that would let one decide. */
+	wakeUrls?: Array<{ approver: string; url: string }>;
+}
+
+export function saveReview({ tx }: Turn, review: Review): void {
+	tx.put('review', review.id, review, { pruneAt: review.keepUntil });
+}
+
+export async function mustReadReview({ tx }: Turn, id: string): Promise<Review> {
+	const review = await tx.get<Review>('review', id);
+	if (!review) throw new StoreError(`The store has lost the review ${id}`);
+	return review;
+}
+
+export interface ReviewLink {
+	reviewId: string;
+	approver: string;
+	/** Set if it opens only some of its approver's requests: their places in `approvalIds`. */
+	only?: number[];
+}
+
+/** It signs the review's own fields and not the URL, so it survives any proxy. */
+export function linkToken(store: Store, { reviewId, approver, only }: ReviewLink): string {
+	return signToken(store.secret, 'link', '', [reviewId, approver, ...(only ? [only] : [])]);
+}
+
+export function withToken(address: string, token: string): string {
+	const url = new URL(address);
+	url.searchParams.set('review', token);
+	return url.href;
+}
+
+export function readLinkToken(store: Store, token: unknown): ReviewLink | undefined {
+	const fields = readToken<[string, string, number[]?]>(store.secret, 'link', '', token);
+	return fields && { reviewId: fields[0], approver: fields[1], only: fields[2] };
+}

@@ -1,0 +1,97 @@
+import type { Json, JsonObject } from '../base/json';
+
+export type ApprovalState =
+	'pending' | 'approved' | 'used' | 'rejected' | 'expired' | 'revoked' | 'void';
+
+export interface Vote {
+	approver: string;
+	/** What the name rests on: a personal link, an SSO proxy's header, or the person's own word. */
+	identifiedBy: 'link' | 'header' | 'typed';
+	verdict: 'approve' | 'reject' | 'edit';
+	reason: string;
+	at: number;
+}
+
+/** One request as an approver sees it. Every text in it is untrusted. */
+export interface RequestView {
+	id: string;
+	/** Rises with each edit, so that nobody approves values that they were not shown. */
+	revision: number;
+	/** A call that wants to run, or the held result of one that ran. */
+	subject: 'call' | 'result';
+	state: ApprovalState;
+	tool: string;
+	description: string;
+	arguments: JsonObject;
+	/** What the model proposed, if an approver has changed it. */
+	proposedArguments?: JsonObject;
+	/** Paths whose values a notification must leave out. The page shows them. */
+	redact: string[];
+	result?: Json;
+	editable: Array<{ path: string; value: Json | undefined }>;
+	requester: { user: string; tenant: string; agent: string; chain: string[] };
+	/** Why a person is asked. */
+	reasons: string[];
+	facts: Array<{ path: string; value: Json }>;
+	quorum: number;
+	/** Approvals that count toward the quorum. */
+	approvals: number;
+	votes: Vote[];
+	/** Why it was revoked or is void. */
+	closedBecause?: string;
+	expiresAt: number;
+	testRun: boolean;
+	/** Why this viewer cannot decide a pending request: they asked for it, or have approved already. */
+	cannotDecide?: string;
+	/** What was wrong with this viewer's last answer to it. */
+	problem?: string;
+}
+
+export interface ReviewView {
+	/** Absent on a shared link, where the page asks for a name. */
+	approver?: string;
+	requests: RequestView[];
+	/** A message about the last answer as a whole, such as that someone else was first. */
+	notice?: string;
+	/** An execution waits for several requests, and runs none while one is open. */
+	together?: boolean;
+	/** What the viewer sent, to fill the form in again after a problem. */
+	answer?: ReviewAnswer;
+	/** A relative link to this approver's list of open requests. */
+	inboxLink?: string;
+	now: number;
+}
+
+export interface InboxView {
+	approver: string;
+	reviews: Array<{ link: string; requests: RequestView[] }>;
+	now: number;
+}
+
+/** What a person sent for one request. */
+export interface Choice {
+	id: string;
+	revision: number;
+	verdict: 'approve' | 'reject';
+	reason: string;
+	/** Path to text as typed, for the editable fields that were sent. */
+	edits: Record<string, string>;
+}
+
+export interface ReviewAnswer {
+	/** Typed on a shared link. */
+	name: string;
+	/** Requests left undecided are absent. */
+	choices: Choice[];
+}
+
+/** What the notifying node or workflow is given, once for each approver. */
+export interface Notification {
+	/** As the user wrote it. Empty for a shared link. */
+	approver: string;
+	url: string;
+	subject: string;
+	text: string;
+	html: string;
+	expiresAt: string;
+}

@@ -1,0 +1,57 @@
+import type { Call } from '../model/call';
+import { callKey } from '../state/callKey';
+import { exceededLimit } from './limits';
+import { standingClaim, type Standing } from './standingClaim';
+import { isSamePerson } from '../state/unscoped';
+import { checkAccess, evaluatePolicy } from '../checks/evaluatePolicy';
+import type { Verdict } from '../expression/types';
+import type { Denial } from '../model/refusal';
+import type { Tool } from '../registry/types';
+import type { Turn } from '../state/decisionTransaction';
+
+export type Permit = Extract<Verdict, { asks: unknown }>;
+export type Authorization = Verdict | ({ decision: 'repeat' } & Standing);
+
+function denied(denial: Denial, observed: string[] = []): Verdict {
+	return { decision: 'deny', denial, rules: [], observed };
+}
+
+/** A verdict's denial, with what the `observe` rules saw among its audit reasons. */
+export function denialOf({ denial, observed }: Extract<Verdict, { denial: Denial }>): Denial {
+	return { refusal: denial.refusal, reasons: [...denial.reasons, ...observed] };
+}
+
+/** With the key of the call as it stands: an approver's edit or a fresh fact may change it. */
+export function withKey(tool: Tool, call: Call): Call {
+	const key = callKey(tool, call);
+	return { ...call, key: 'refusal' in key ? undefined : key };
+}
+
+/** Every layer of the policy, limits included. It spends nothing. */
+export async function judge(turn: Turn, tool: Tool, call: Call): Promise<Verdict> {
+	const verdict = evaluatePolicy(tool, await turn.situation(call));
+	if (verdict.decision === 'deny') return verdict;
+	const exceeded = await exceededLimit(turn, tool, call, verdict.charges);
+	return exceeded ? denied(exceeded, verdict.observed) : verdict;
+}
+
+/**
+ * What Policy Check and Idempotent Execute both ask. A person's own repeat needs access only: its
+ * first run may have changed what the rules read. Anyone else learns of it only if the rules allow.
+ */
+export async function authorize(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	services?: string[],
+): Promise<Authorization> {
+	const standing = await standingClaim(turn, tool, call, services);
+	if (call.key && !standing) return await judge(turn, tool, call);
+	const situation = await turn.situation(call);
+	const denial = checkAccess(tool, situation);
+	if (denial || !standing) return denied(denial ?? (callKey(tool, call) as Denial));
+	const verdict = isSamePerson(standing.claim.call, call) || evaluatePolicy(tool, situation);
+	return verdict !== true && verdict.decision === 'deny'
+		? verdict
+		: { decision: 'repeat', ...standing };
+}

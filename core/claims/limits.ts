@@ -1,0 +1,142 @@
+import { workflowPolicy } from '../state/policyOf';
+import type { Call } from '../model/call';
+import { add, compare, subtract } from '../base/decimal';
+import type { Turn } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import { fingerprint } from '../base/json';
+import { counterFor } from '../checks/limits';
+import type { Charge, Situation } from '../expression/types';
+import { NO_OTHER_WAY, refuse, type Denial } from '../model/refusal';
+import type { Limit, Tool } from '../registry/types';
+import type { Spend, Transaction } from '../model/store';
+import { bareSituation } from '../expression/bareInput';
+import { earlierNames, readHistory } from './toolHistory';
+import { withoutItsSender } from '../state/unscoped';
+
+/** What test runs have spent is forgotten after this long, even under a limit with no window. */
+const TEST_SPEND_MS = 86_400_000;
+
+function scoped(counter: string, { environment }: Call, policy: string): string {
+	return fingerprint([policy, environment, counter]);
+}
+
+/** The one counter that a call spends on. A test run spends none of production's. */
+function ownCounter({ counter }: Charge, call: Call): string {
+	return `${call.testRun ? 'test:' : ''}${scoped(counter, call, call.policy)}`;
+}
+
+/**
+ * Every counter that counts against a call: its own, and those that the limit had under an earlier
+ * name of its tool, in the workflow's own policy, and with no policy. A test run sees production's.
+ */
+function countersOf(
+	guard: Guard,
+	limit: Limit,
+	call: Call,
+	situation: Situation,
+	earlier: string[],
+): string[] {
+	const policies = [call.policy, workflowPolicy(guard.workflowId)];
+	const counters = [limit.owner, ...(limit.owner ? earlier : [])].flatMap((owner) => [
+		...policies.map((policy) => scoped(counterFor(limit, situation, owner), call, policy)),
+		counterFor(limit, withoutItsSender(situation), owner),
+	]);
+	return [...new Set(call.testRun ? [`test:${counters[0]}`, ...counters] : counters)];
+}
+
+/** The counters that a call is likely to read. Each one missed costs a query under the store's lock. */
+export function likelyCounters(guard: Guard, { limits }: Tool, call: Call): string[] {
+	return limits.flatMap((limit) => {
+		try {
+			return countersOf(guard, limit, call, bareSituation(call), []);
+		} catch {
+			// The policy denies a call that cannot be counted, and says why.
+			return [];
+		}
+	});
+}
+
+/** When the counters together will hold no more than `room`. With several in use, at the latest. */
+async function roomAt(tx: Transaction, inUse: string[], room: string): Promise<number> {
+	if (compare(room, 0) < 0) return Infinity;
+	let time = tx.now;
+	for (const [i, counter] of inUse.entries()) {
+		time = Math.max(time, (await tx.fallsTo(counter, i === 0 ? room : '0')) ?? Infinity);
+	}
+	return time;
+}
+
+/** The denial for the charges that do not fit, with the time at which all of them will. */
+export async function exceededLimit(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	charges: Charge[],
+): Promise<Denial | undefined> {
+	if (charges.length === 0) return undefined;
+	const { tx, guard } = turn;
+	const situation = await turn.situation(call);
+	const earlier = earlierNames(await readHistory(turn, call), tool.name);
+	const reasons: string[] = [];
+	let fitsAt = tx.now;
+	for (const { limit: id, amount, max } of charges) {
+		const limit = tool.limits.find((one) => one.id === id)!;
+		const inUse: string[] = [];
+		let used = '0';
+		for (const counter of countersOf(guard, limit, call, situation, earlier)) {
+			const part = await tx.used(counter);
+			if (compare(part, 0) > 0) inUse.push(counter);
+			used = add(used, part);
+		}
+		if (compare(add(used, amount), max) <= 0) continue;
+		reasons.push(`limit.${id}: ${used} of ${max} used`);
+		fitsAt = Math.max(fitsAt, await roomAt(tx, inUse, subtract(max, amount)));
+	}
+	if (reasons.length === 0) return undefined;
+	if (fitsAt === Infinity) {
+		const message = `This call would exceed a limit, and waiting will not help. ${NO_OTHER_WAY}`;
+		return { refusal: refuse('limit_exceeded', message), reasons };
+	}
+	const retryAfterSeconds = Math.max(1, Math.ceil((fitsAt - tx.now) / 1000));
+	const message = `This call would exceed a limit. Try again in ${retryAfterSeconds} seconds. ${NO_OTHER_WAY}`;
+	return { refusal: refuse('limit_exceeded', message, { retryAfterSeconds }), reasons };
+}
+
+export async function spendLimits(
+	tx: Transaction,
+	call: Call,
+	charges: Charge[],
+	ref: string,
+): Promise<Spend[]> {
+	const spends = charges.map((charge) => {
+		const lasts = Math.min(charge.windowMs ?? Infinity, call.testRun ? TEST_SPEND_MS : Infinity);
+		const expiresAt = lasts === Infinity ? undefined : tx.now + lasts;
+		return { counter: ownCounter(charge, call), ref, amount: charge.amount, expiresAt };
+	});
+	for (const spend of spends) await tx.spend(spend);
+	return spends;
+}
+
+/**
+ * The spends of a call that runs again: each counts once, and from now. Undefined, with nothing
+ * changed, if one has left its window and no longer fits.
+ */
+export async function renewSpends(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	{ spent, charges, ref }: { spent: Spend[]; charges: Charge[]; ref: string },
+): Promise<Spend[] | undefined> {
+	const { tx } = turn;
+	const live = spent.filter(({ expiresAt = Infinity }) => tx.now < expiresAt);
+	const pays = (spend: Spend, charge: Charge): boolean =>
+		[ownCounter(charge, call), charge.counter].includes(spend.counter);
+	const unpaid = charges.filter((charge) => !live.some((spend) => pays(spend, charge)));
+	if (await exceededLimit(turn, tool, call, unpaid)) return undefined;
+	const kept: Spend[] = [];
+	for (const spend of live) {
+		if (charges.some((charge) => pays(spend, charge))) await tx.giveBack(spend.counter, spend.ref);
+		else kept.push(spend);
+	}
+	return [...kept, ...(await spendLimits(tx, call, charges, ref))];
+}

@@ -1,0 +1,52 @@
+import type { Call } from '../model/call';
+import { fingerprint } from '../base/json';
+import type { Situation } from '../expression/types';
+import type { Tool } from '../registry/types';
+import type { Transaction } from '../model/store';
+import type { Claim } from './claim';
+
+/** When each recent run on one resource ended, or will at the latest. */
+interface Resource {
+	runs: Array<{ owner: string; until: number }>;
+}
+
+/** Any other run that ended late enough is an overlap, so only the latest few matter. */
+const RUNS_KEPT = 32;
+const RESOURCE_KEEP_MS = 86_400_000;
+
+/** Names what a call changes, if its effect is checked. */
+export function resourceOf(tool: Tool, situation: Situation): string | undefined {
+	if (!tool.effect) return undefined;
+	const wholeTool = [situation.caller.tenant, tool.name];
+	if (tool.effect.resource.length === 0) return fingerprint(wholeTool);
+	try {
+		const parts = tool.effect.resource.map((expression) => expression.evaluate(situation));
+		return fingerprint([situation.caller.tenant, parts]);
+	} catch {
+		// The wider name can only make a diff inconclusive, which is the safe side.
+		return fingerprint(wholeTool);
+	}
+}
+
+export async function noteRun(tx: Transaction, { run }: Call, until: number): Promise<void> {
+	if (!run?.resource) return;
+	const others = (await tx.get<Resource>('resource', run.resource))?.runs ?? [];
+	const runs = [...others.filter(({ owner }) => owner !== run.owner), { owner: run.owner, until }]
+		.sort((a, b) => b.until - a.until)
+		.slice(0, RUNS_KEPT);
+	tx.put('resource', run.resource, { runs }, { pruneAt: runs[0].until + RESOURCE_KEEP_MS });
+}
+
+/** Whether another run may have changed the resource since this call's state was looked up. */
+export async function overlapped(
+	tx: Transaction,
+	{ run, key, factsSince }: Call,
+): Promise<boolean> {
+	if (!run?.resource) return false;
+	// If an earlier run had the effect, this one rightly changes nothing.
+	if ((await tx.get<Claim>('claim', key!.id))?.rerun) return true;
+	const resource = await tx.get<Resource>('resource', run.resource);
+	return (
+		resource?.runs.some(({ owner, until }) => owner !== run.owner && until >= factsSince) ?? false
+	);
+}

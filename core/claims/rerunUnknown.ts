@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import { readApproval } from '../approvals/approval';
+import { uncovered } from '../approvals/approvalMismatch';
+import type { Call, Passed } from '../model/call';
+import type { Turn } from '../state/decisionTransaction';
+import { evaluatePolicy } from '../checks/evaluatePolicy';
+import type { Tool } from '../registry/types';
+import { moveClaim, type Claim } from './claim';
+import { renewSpends } from './limits';
+import { handOver, withOwner } from './startRun';
+import { isSamePerson } from '../state/unscoped';
+
+/**
+ * Sends an unknown call again, exactly as before, if the service will honour its key for the whole
+ * lease. The first run may have done nothing, so the policy must hold as it would for a new call.
+ */
+export async function rerunUnknown(
+	turn: Turn,
+	tool: Tool,
+	delivered: Call,
+	claim: Claim,
+): Promise<Passed | undefined> {
+	const { tx, guard } = turn;
+	const { honouredMs = 0, leaseMs } = tool.once;
+	const leaseUntil = tx.now + leaseMs;
+	const same =
+		claim.proposalHash === delivered.proposalHash &&
+		claim.call.tool === delivered.tool &&
+		(claim.call.testRun ?? false) === delivered.testRun &&
+		isSamePerson(claim.call, delivered);
+	const honoured = leaseUntil <= claim.keyIssuedAt + honouredMs;
+	if (claim.state !== 'unknown' || !same || !honoured) return undefined;
+
+	const key = { ...delivered.key!, id: claim.key };
+	const call = { ...delivered, key, arguments: claim.arguments, inputHash: claim.call.inputHash };
+	const verdict = evaluatePolicy(tool, await turn.situation(call));
+	if (verdict.decision === 'deny') return undefined;
+	if (verdict.decision === 'ask') {
+		const approval = claim.approvalId ? await readApproval(turn, claim.approvalId) : undefined;
+		const covered =
+			approval?.state === 'used' &&
+			tx.now < approval.expiresAt &&
+			!uncovered(approval, tool, call, verdict, tx.now);
+		if (!covered) return undefined;
+	}
+	const owner = randomUUID();
+	const renewal = { spent: claim.spends, charges: verdict.charges, ref: owner };
+	const spends = await renewSpends(turn, tool, call, renewal);
+	if (!spends) return undefined;
+
+	const { workflowId, executionId } = guard;
+	const owners = withOwner(claim, owner);
+	const again = { ...claim, owners, workflowId, executionId, leaseUntil, spends, rerun: true };
+	await moveClaim(turn, again, 'running');
+	const run = { owner, idempotencyKey: claim.idempotencyKey };
+	const reasons = ['rerun: the service honours the key', ...verdict.observed];
+	return await handOver(turn, tool, call, run, reasons);
+}

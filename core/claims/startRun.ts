@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import { markUsed } from '../approvals/approval';
+import type { Call, Passed } from '../model/call';
+import type { Permit } from './authorize';
+import { labelOf, type Turn } from '../state/decisionTransaction';
+import { fingerprint } from '../base/json';
+import type { Tool } from '../registry/types';
+import type { Spend } from '../model/store';
+import { formOf } from '../state/callKey';
+import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
+import { spendLimits } from './limits';
+import { noteRun, resourceOf } from './overlap';
+import { noteCall } from './recentCalls';
+import { aliasesFor } from './standingClaim';
+import { unscopedKeys } from '../state/unscoped';
+
+/** How long a service is taken to remember a key when the registry does not say. */
+const USUALLY_HONOURED_MS = 86_400_000;
+const OWNERS_KEPT = 16;
+
+export function withOwner({ owners }: Claim, owner: string): string[] {
+	return [...owners, owner].slice(-OWNERS_KEPT);
+}
+
+/** What the service is sent, and who may report on it. The same call after a passing failure keeps both. */
+function downstream(
+	{ tx }: Turn,
+	{ once }: Tool,
+	call: Call,
+	earlier: Claim | undefined,
+	owner: string,
+): Pick<Claim, 'idempotencyKey' | 'keyIssuedAt' | 'owners'> {
+	if (earlier?.state === 'released' && earlier.call.inputHash === call.inputHash) {
+		const { idempotencyKey, keyIssuedAt, turnedDown } = earlier;
+		if (!turnedDown) return { idempotencyKey, keyIssuedAt, owners: withOwner(earlier, owner) };
+	}
+	// With the key itself, a service that honours keys is a second line of defence. But it would
+	// swallow a new call under a key that it remembers and we have freed, or have forgotten first.
+	const { id, lasting } = call.key!;
+	const unseen = lasting && !earlier && once.keepMs >= (once.honouredMs ?? USUALLY_HONOURED_MS);
+	const idempotencyKey = unseen ? id : fingerprint([id, owner]);
+	return { idempotencyKey, keyIssuedAt: tx.now, owners: [owner] };
+}
+
+/** Audits the run, and gives the call that may now have its effect. */
+export async function handOver(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	run: NonNullable<Call['run']>,
+	reasons: string[],
+): Promise<Passed> {
+	const resource = resourceOf(tool, await turn.situation(call));
+	const claimed: Call = { ...call, stage: 'claimed', run: { ...run, resource } };
+	await noteRun(turn.tx, claimed, turn.tx.now + tool.once.leaseMs);
+	turn.record(claimed, tool, {
+		event: 'execute',
+		outcome: 'run',
+		authz_decision: 'allow',
+		authz_reasons: reasons,
+		details: tool.once.claims ? { key: call.key!.id, idempotencyKey: run.idempotencyKey } : {},
+	});
+	return { status: 'passed', call: claimed };
+}
+
+/** The record to claim, and what it held. A call that may run beside a standing twin gets its own. */
+async function slotFor(
+	turn: Turn,
+	tool: Tool,
+	call: Call,
+	owner: string,
+): Promise<{ id: string; earlier?: Claim }> {
+	const { id } = call.key!;
+	if (await standingAt(turn, id)) return { id: fingerprint([id, owner]) };
+	const own = await readClaim(turn, id);
+	if (own) return { id, earlier: own };
+	const [unscoped] = unscopedKeys(formOf(tool), call).slice(call.testRun ? 1 : 0);
+	const earlier = await readClaim(turn, unscoped);
+	if (earlier?.state !== 'released' || earlier.workflowId !== turn.guard.workflowId) return { id };
+	// The run that was released may still report, and only under the key that it has.
+	return { id: unscoped, earlier };
+}
+
+async function takeClaim(
+	turn: Turn,
+	tool: Tool,
+	given: Call,
+	{ owner, spends, services }: { owner: string; spends: Spend[]; services: string[] },
+): Promise<Call> {
+	const { tx, guard } = turn;
+	const { once } = tool;
+	const { id: key, earlier } = await slotFor(turn, tool, given, owner);
+	const sent = downstream(
+		turn,
+		tool,
+		{ ...given, key: { ...given.key!, id: key } },
+		earlier,
+		owner,
+	);
+	const { id, caller, reply, inputHash, testRun, policy, environment, turn: answer } = given;
+	const { named, lasting } = given.key!;
+	const keyFacts = Object.entries(given.facts).filter(([name]) => once.keyFacts.includes(name));
+	const claim: Claim = {
+		key,
+		state: 'running',
+		call: { id, tool: tool.name, caller, reply, inputHash, testRun, policy, environment },
+		tool: labelOf(tool),
+		arguments: given.arguments,
+		redact: tool.redact,
+		registryHash: given.registry.hash,
+		source: given.registry.source ?? guard.workflowId,
+		proposalHash: given.proposalHash,
+		...sent,
+		workflowId: guard.workflowId,
+		executionId: guard.executionId,
+		startedAt: tx.now,
+		leaseUntil: tx.now + once.leaseMs,
+		keepMs: once.keepMs,
+		lasting,
+		rerun: false,
+		spends,
+		approvalId: given.approvalId,
+		aliases: await aliasesFor(turn, tool, given, services),
+		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
+	};
+	if (once.unmarked)
+		Object.assign(claim, { unmarked: true, call: { ...claim.call, turn: answer } });
+	if (named && key !== given.key!.id) claim.aliases!.push(given.key!.id);
+	saveClaim(turn, claim);
+	saveAliases(turn, claim);
+	const run = { owner, idempotencyKey: sent.idempotencyKey };
+	const call = { ...given, key: { ...given.key!, id: key }, run };
+	if (!named) await noteCall(turn, tool, call, claim);
+	return call;
+}
+
+/** Spends the limits, uses the approval up and claims the key, all in the turn's transaction. */
+export async function startRun(
+	turn: Turn,
+	tool: Tool,
+	given: Call,
+	permit: Permit,
+	services: string[],
+): Promise<Passed> {
+	const { approvalId } = given;
+	const owner = randomUUID();
+	const spends = await spendLimits(turn.tx, given, permit.charges, owner);
+	if (approvalId) await markUsed(turn, approvalId, true);
+	const call = tool.once.claims
+		? await takeClaim(turn, tool, given, { owner, spends, services })
+		: given;
+	const run = call.run ?? { owner, idempotencyKey: fingerprint([call.key!.id, owner]), spends };
+	const reasons = [...(approvalId ? [`approval: ${approvalId}`] : []), ...permit.observed];
+	return await handOver(turn, tool, call, run, reasons);
+}

@@ -1,0 +1,110 @@
+import type { Vote } from '../approvals/view';
+import type { Caller } from './caller';
+import type { Json, JsonObject } from '../base/json';
+import type { ReplyAddress } from '../proposal/types';
+import type { Refusal } from './refusal';
+import type { Default } from './defaults';
+import type { Spend } from './store';
+
+/** The last gate that a call passed. `held` is a call that ran, whose result needs a review. */
+export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' | 'held';
+
+/** As much as is known of any call, even one that could not be read. */
+export interface CallLabel {
+	id: string;
+	tool: string;
+	caller: Caller;
+	reply: ReplyAddress;
+	inputHash?: string;
+	testRun?: boolean;
+	/** With the environment, whose keys, limits and approvals it counts among. See `policyOf`. */
+	policy?: string;
+	environment?: string;
+	/** Names the model's answer that it was in. A call that is in one twice runs once. */
+	turn?: string;
+}
+
+export interface CallKey {
+	id: string;
+	/** Made of the values that the tool names, and not of the call as a whole. */
+	named?: boolean;
+	/** False when nothing tells a redelivery from an honest repeat. */
+	lasting: boolean;
+}
+
+export interface RegistryRef {
+	hash: string;
+	/** Set when the registry lives in a credential, and so can change under a call. */
+	credentialId?: string;
+	/** The node or credential that holds it. A tool that leaves its source may have been renamed. */
+	source?: string;
+}
+
+/** Everything that the gates know of a call. Approvals store it, so fields are only ever added. */
+export interface Call extends CallLabel {
+	stage: Stage;
+	arguments: JsonObject;
+	/** Those of the arguments that the tool filled in. */
+	defaults?: Default[];
+	inputHash: string;
+	/** The hash of the arguments as the model sent them, whatever an approver changed. */
+	proposalHash: string;
+	policy: string;
+	environment: string;
+	testRun: boolean;
+	sessionKey: string;
+	registry: RegistryRef;
+	/** Hashes of what each Policy Check's form added. */
+	additions: string[];
+	facts: JsonObject;
+	/** No fact is older than this. */
+	factsSince: number;
+	/** It waited for a person since its facts were given. */
+	waited?: boolean;
+	key?: CallKey;
+	approvalId?: string;
+	/** `spends` is set where there is no claim to hold them. */
+	run?: { owner: string; idempotencyKey: string; resource?: string; spends?: Spend[] };
+	heldId?: string;
+}
+
+export interface ApprovalSummary {
+	id: string;
+	state: string;
+	votes: Array<Omit<Vote, 'at'> & { at: string }>;
+}
+
+export interface Passed {
+	status: 'passed';
+	call: Call;
+	approval?: ApprovalSummary;
+}
+
+export interface Refused {
+	status: 'refused';
+	call: CallLabel;
+	refusal: Refusal;
+	approval?: ApprovalSummary;
+	/** The tool ran, in this delivery or an earlier one. */
+	ran?: boolean;
+	duplicate?: boolean;
+	/** The registry's stand-in for a result that failed its check. */
+	safeOutput?: Json;
+	/** What to give to Approval Gate to have the result reviewed. */
+	held?: Call;
+	checks?: Record<string, string>;
+}
+
+export interface Finished {
+	status: 'finished';
+	call: Call;
+	result: Json;
+	duplicate: boolean;
+	/** How the result differs from what the tool gave. */
+	notice?: string;
+	approval?: ApprovalSummary;
+	checks?: Record<string, string>;
+}
+
+/** What a gate says of one call. */
+export type Answer = Passed | Refused | Finished;

@@ -1,0 +1,98 @@
+import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './auditRow';
+
+export type RecordKind =
+	| 'document'
+	| 'claim'
+	| 'claimAlias'
+	| 'recentCalls'
+	| 'toolHistory'
+	| 'approval'
+	| 'openApproval'
+	| 'review'
+	| 'heldResult'
+	| 'session'
+	| 'resource'
+	| 'toolList';
+
+export interface RecordKey {
+	kind: RecordKind;
+	id: string;
+}
+
+/** What the store needs to know of a record to list it and to prune it. */
+export interface RecordIndex {
+	state?: string;
+	/** The execution that holds it. */
+	owner?: string;
+	/** When it needs attention: a lease runs out, or a request expires. */
+	dueAt?: number;
+	/** When `prune` may remove it. Absent: never. */
+	pruneAt?: number;
+}
+
+export interface RecordQuery {
+	kind: RecordKind;
+	state?: string;
+	owner?: string;
+	/** Only records whose `dueAt` has come, by the store's clock. */
+	due?: boolean;
+	/** The last id of the page before; pages are in id order. */
+	cursor?: string;
+	limit: number;
+}
+
+/** An amount, as exact decimal text, that counts against a limit until it expires. */
+export interface Spend {
+	counter: string;
+	/** Unique within the counter. */
+	ref: string;
+	amount: string;
+	/** Absent: never. */
+	expiresAt?: number;
+}
+
+/** Sees its own writes and all earlier commits, and runs alone: across processes too. */
+export interface Transaction {
+	/** Milliseconds since the epoch, by the store's clock. */
+	readonly now: number;
+	/** A copy: a change counts only when it is `put`. */
+	get<T>(kind: RecordKind, id: string): Promise<T | undefined>;
+	put(kind: RecordKind, id: string, record: object, index?: RecordIndex): void;
+	/** The total of the counter's unexpired spends. */
+	used(counter: string): Promise<string>;
+	/** When the total will have fallen to `total` or less; undefined if never. */
+	fallsTo(counter: string, total: string): Promise<number | undefined>;
+	spend(spend: Spend): Promise<void>;
+	/** Does nothing if the spend has expired or was given back already. */
+	giveBack(counter: string, ref: string): Promise<void>;
+	audit(entry: AuditEntry): void;
+}
+
+/** What a transaction expects to read. It only saves round trips. */
+export interface Prefetch {
+	records?: RecordKey[];
+	counters?: string[];
+}
+
+/** Every method rejects with a `StoreError` when the database fails. */
+export interface Store {
+	readonly kind: 'embedded' | 'postgres';
+	/** Keys every seal, link, keyed hash and the audit chain. Never kept in the database. */
+	readonly secret: Buffer;
+	/**
+	 * Runs `work` once, and resolves when all of it is durable. If `work` throws, none of it is kept.
+	 * `work` awaits nothing but its transaction: others wait for it.
+	 */
+	transact<T>(work: (tx: Transaction) => Promise<T> | T, prefetch?: Prefetch): Promise<T>;
+	/** Reads what is committed, without waiting for a turn. */
+	read<T>(kind: RecordKind, id: string): Promise<T | undefined>;
+	list<T>(query: RecordQuery): Promise<T[]>;
+	/** Removes records and spends whose time is up, in short steps. Gives how many. */
+	prune(): Promise<number>;
+	queryAudit(query: AuditQuery): Promise<AuditRow[]>;
+	/** The newest row, and the last one that retention removed (seq 0 if none). */
+	auditBounds(): Promise<{ head: AuditHead; anchor: AuditHead }>;
+	/** Removes the rows older than `time`, leaving a chain that verifies. Gives how many. */
+	pruneAudit(time: number): Promise<number>;
+	close(): Promise<void>;
+}

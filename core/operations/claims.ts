@@ -1,0 +1,118 @@
+import { redact, redactText } from '../text/redact';
+import { moveClaim, readClaim, type Claim } from '../claims/claim';
+import { decideEach, takeTurn } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import { fingerprint, type Json, type JsonObject } from '../base/json';
+import type { Store } from '../model/store';
+import { checkSettledResult } from './checkSettledResult';
+import { listAll } from '../state/listAll';
+
+export interface Settlement {
+	key: string;
+	/** Whether the effect happened. */
+	outcome: 'succeeded' | 'released';
+	/** What repeats are given from now on, if it succeeded. */
+	result: Json;
+	by: string;
+	reason: string;
+	/** How long after the lease a request may still be on its way to the service. */
+	graceMs: number;
+}
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export function describeClaim(claim: Claim): JsonObject {
+	const { key, idempotencyKey, state, call, workflowId, executionId } = claim;
+	const { user, tenant, traceId } = call.caller;
+	return {
+		key,
+		idempotencyKey,
+		state,
+		tool: call.tool,
+		args: redact(claim.arguments, claim.redact),
+		user,
+		tenant,
+		traceId,
+		workflowId,
+		executionId,
+		environment: call.environment ?? '',
+		testRun: call.testRun === true,
+		startedAt: iso(claim.startedAt),
+		leaseUntil: iso(claim.leaseUntil),
+	};
+}
+
+function obstacle(claim: Claim, { outcome, graceMs }: Settlement, now: number): string | undefined {
+	if (claim.state !== 'unknown')
+		return `Only an unknown claim can be settled. This one is ${claim.state}.`;
+	const safeAt = claim.leaseUntil + graceMs;
+	if (outcome === 'succeeded' || now >= safeAt) return undefined;
+	return `The call may still reach the service. It can be released from ${iso(safeAt)}.`;
+}
+
+export interface ClaimFilter {
+	tools?: string[];
+	tenant?: string;
+	workflowId?: string;
+}
+
+export async function* findClaims(
+	store: Store,
+	state: string,
+	{ tools, tenant, workflowId }: ClaimFilter,
+): AsyncGenerator<Claim> {
+	for await (const claim of listAll<Claim>(store, { kind: 'claim', state })) {
+		if (tools && !tools.includes(claim.call.tool)) continue;
+		if (tenant !== undefined && tenant !== claim.call.caller.tenant) continue;
+		if (workflowId === undefined || workflowId === claim.workflowId) yield claim;
+	}
+}
+
+/** Says what became of an unknown claim. A claim that cannot be settled is reported, not thrown. */
+export async function settleClaim(guard: Guard, settlement: Settlement): Promise<JsonObject> {
+	const { key, outcome, by, reason } = settlement;
+	const given = outcome === 'succeeded' ? settlement.result : null;
+	const { result, problem: badResult } = await checkSettledResult(guard.store, key, given);
+	return await takeTurn(guard, async (turn): Promise<JsonObject> => {
+		const claim = await readClaim(turn, key);
+		if (!claim) return { key, settled: false, problem: 'There is no claim with this key.' };
+		const problem = obstacle(claim, settlement, turn.tx.now) ?? badResult;
+		if (problem) return { ...describeClaim(claim), settled: false, problem };
+
+		if (outcome === 'succeeded') claim.result = result;
+		await moveClaim(turn, claim, outcome);
+		const details = { key, by, reason: redactText(reason) };
+		turn.record(claim.call, claim.tool, {
+			event: 'settle',
+			outcome,
+			output_hash: result === null ? '' : turn.contentHash(fingerprint(result)),
+			details,
+		});
+		return { ...describeClaim(claim), settled: true };
+	});
+}
+
+/** Frees what test runs have claimed, so that the same calls can be tested again. */
+export async function resetTestRuns(
+	guard: Guard,
+	filter: ClaimFilter,
+	{ by, reason }: Pick<Settlement, 'by' | 'reason'>,
+): Promise<JsonObject[]> {
+	const keys: string[] = [];
+	for (const state of ['succeeded', 'unverified', 'unknown']) {
+		for await (const { key, call } of findClaims(guard.store, state, filter)) {
+			if (call.testRun) keys.push(key);
+		}
+	}
+	const reset = await decideEach(guard, keys, async (turn, key) => {
+		const claim = await readClaim(turn, key);
+		if (!claim?.call.testRun || claim.state === 'running') return [];
+		// The approval stays used, and the service is sent a new key: it may remember this one.
+		const freed = { ...claim, approvalId: undefined, turnedDown: true, owners: [] };
+		await moveClaim(turn, freed, 'released');
+		const details = { key, by, reason: redactText(reason) };
+		turn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reset', details });
+		return describeClaim(freed);
+	});
+	return reset.flat();
+}

@@ -1,0 +1,37 @@
+import { readApproval, type Approval } from '../approvals/approval';
+import { readClaim, type Claim } from '../claims/claim';
+import { decideEach } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import type { Store } from '../model/store';
+
+const BATCH = 200;
+const SWEEP_EVERY_MS = 2_000;
+const PRUNE_EVERY_MS = 3_600_000;
+
+/** Records the leases that ran out and the requests that expired while nobody was looking. */
+export async function sweep(guard: Guard): Promise<void> {
+	const { store } = guard;
+	for (let more = true; more;) {
+		const claims = await store.list<Claim>({ kind: 'claim', due: true, limit: BATCH });
+		const approvals = await store.list<Approval>({ kind: 'approval', due: true, limit: BATCH });
+		await decideEach(guard, claims, (turn, { key }) => readClaim(turn, key));
+		await decideEach(guard, approvals, (turn, { id }) => readApproval(turn, id));
+		more = claims.length === BATCH || approvals.length === BATCH;
+	}
+}
+
+const lastRuns = new WeakMap<Store, { sweptAt: number; prunedAt: number }>();
+
+/** Housekeeping that rides on ordinary use. No decision depends on it: each read checks the time. */
+export async function tidyUp(guard: Guard): Promise<void> {
+	const now = performance.now();
+	const { sweptAt, prunedAt } = lastRuns.get(guard.store) ?? {
+		sweptAt: -Infinity,
+		prunedAt: -Infinity,
+	};
+	if (now - sweptAt < SWEEP_EVERY_MS) return;
+	const prune = now - prunedAt >= PRUNE_EVERY_MS;
+	lastRuns.set(guard.store, { sweptAt: now, prunedAt: prune ? now : prunedAt });
+	await sweep(guard);
+	if (prune) await guard.store.prune();
+}

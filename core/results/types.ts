@@ -1,0 +1,71 @@
+import type { Json, JsonObject } from '../base/json';
+import type { Denial } from '../model/refusal';
+import type { GraphNode } from '../workflow/graph';
+
+/** `refused` and `transient` mean that there certainly was no effect. Every doubt is `ambiguous`. */
+export interface Failure {
+	kind: 'refused' | 'transient' | 'ambiguous';
+	detail: string;
+	status?: number;
+	retryAfterSeconds?: number;
+	/** The service said that there is no such record. */
+	notFound?: boolean;
+	/** The answer in which the service reported it. */
+	body?: Json;
+	/** It reads like a mistake in the call, and nothing shows an effect. That is no proof. */
+	correctable?: boolean;
+	/** A workflow has said that nothing happened. */
+	declared?: boolean;
+}
+
+/** What became of a side effect. */
+export type Outcome = { kind: 'success'; body: Json } | Failure;
+
+/** What a tool is, as far as that decides how its answer is read. */
+export interface Expectation {
+	/** Only a write's answer can report a failure in words. A lookup's error must not become a fact. */
+	role: 'read' | 'lookup' | 'write';
+	noEffectStatuses: number[];
+	/** The tool says what success looks like, so nothing is guessed from its words. */
+	statesSuccess?: boolean;
+	arguments?: JsonObject;
+}
+
+/** One HTTP request of this process. */
+export interface Exchange {
+	method: string;
+	host: string;
+	path: string;
+	/** Absent: no answer came. */
+	status?: number;
+	body?: string;
+}
+
+/** Who gave an answer. */
+export interface Responder {
+	/** Absent: a workflow, which may have done anything. */
+	node?: GraphNode;
+	/** Requests that may be this call's. Absent if they are not known. */
+	exchanges?: Exchange[];
+	/** They are all of this call's requests, and no other's. */
+	complete?: boolean;
+}
+
+export type CheckStatus = 'passed' | 'failed' | 'skipped' | 'inconclusive';
+
+export type Checks = Record<
+	'output' | 'effect' | 'tenant' | 'sanitizer' | 'attestation',
+	CheckStatus
+>;
+
+export interface Inspection {
+	checks: Checks;
+	/** The first failed check. A quarantine counts as one. */
+	denial?: Denial;
+	/** Capped, redacted and sanitized. With a denial it is for a reviewer, never for the model. */
+	result: Json;
+	/** For the audit log: what was dropped, redacted, removed or flagged. Holds no value. */
+	notes: string[];
+	/** Tells the model what was removed or flagged. Absent if the result is as the tool gave it. */
+	notice?: string;
+}

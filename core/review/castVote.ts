@@ -1,0 +1,120 @@
+import { forAudit, redactText } from '../text/redact';
+import { moveClaim, readClaim } from '../claims/claim';
+import { judge } from '../claims/authorize';
+import type { Turn } from '../state/decisionTransaction';
+import { fingerprint, type Json, type JsonObject } from '../base/json';
+import { NO_OTHER_WAY } from '../model/refusal';
+import type { Tool } from '../registry/types';
+import { rememberResult } from '../session/memory';
+import { applyEdits } from './applyEdits';
+import { approvedBy, closeApproval, saveApproval, type Approval } from '../approvals/approval';
+import { cannotDecide } from '../approvals/requestView';
+import type { Choice, Vote } from '../approvals/view';
+
+export type Voter = Pick<Vote, 'approver' | 'identifiedBy'>;
+
+function addVote(
+	turn: Turn,
+	approval: Approval,
+	voter: Voter,
+	verdict: Vote['verdict'],
+	reason: string,
+): JsonObject {
+	approval.votes.push({ ...voter, verdict, reason, at: turn.tx.now });
+	return { approvalId: approval.id, ...voter, reason: redactText(reason) };
+}
+
+/** Gives what is wrong with the edit, if anything. */
+async function edit(
+	turn: Turn,
+	tool: Tool,
+	approval: Approval,
+	voter: Voter,
+	choice: Choice,
+): Promise<string | undefined> {
+	const edited = applyEdits(tool, approval.call.arguments, choice.edits, approval.call.defaults);
+	if ('problem' in edited) return edited.problem;
+	const inputHash = fingerprint(edited.arguments);
+	if (inputHash === approval.call.inputHash) return undefined;
+
+	const call = { ...approval.call, arguments: edited.arguments, inputHash };
+	const verdict = await judge(turn, tool, call);
+	if (verdict.decision === 'deny') {
+		// The approver's slip is not the session's, so it does not bind the tool's group.
+		await turn.deny('approval', call, { ...tool, group: undefined }, verdict.denial, {
+			outcome: 'edit_refused',
+			details: { approvalId: approval.id, ...voter },
+		});
+		const message = verdict.denial.refusal.message.replace(NO_OTHER_WAY, '').trim();
+		return `The policy refuses these values. ${message}`;
+	}
+	const added = verdict.asks.filter(({ rule }) => !approval.asks.some((ask) => ask.rule === rule));
+	approval.asks.push(...added);
+	approval.proposedArguments ??= approval.call.arguments;
+	approval.editedPaths = [...new Set([...(approval.editedPaths ?? []), ...edited.paths])];
+	approval.call = call;
+	approval.revision++;
+	const details = addVote(turn, approval, voter, 'edit', '');
+	turn.record(call, tool, {
+		event: 'approval',
+		outcome: 'edited',
+		authz_decision: 'ask',
+		validation_decision: 'passed',
+		details: { ...details, paths: edited.paths, proposal: forAudit(call.arguments, tool.redact) },
+	});
+	return undefined;
+}
+
+/** An accepted result becomes the one that repeats are given, and the session has now read it. */
+async function releaseResult(
+	turn: Turn,
+	tool: Tool,
+	{ call }: Approval,
+	result: Json,
+): Promise<void> {
+	const claim = tool.once.claims ? await readClaim(turn, call.key!.id) : undefined;
+	if (claim?.state === 'unverified' && claim.owners.includes(call.run!.owner)) {
+		await moveClaim(turn, { ...claim, result, refusal: undefined }, 'succeeded');
+	}
+	const memory = await turn.session(call.sessionKey);
+	rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
+}
+
+/** Records one person's choice on a pending request. Gives what is wrong with it, if anything. */
+export async function castVote(
+	turn: Turn,
+	tool: Tool,
+	approval: Approval,
+	voter: Voter,
+	choice: Choice,
+): Promise<string | undefined> {
+	const barred = cannotDecide(approval, voter.approver);
+	if (barred) return barred;
+	if (choice.verdict === 'reject') {
+		const details = addVote(turn, approval, voter, 'reject', choice.reason);
+		approval.decidedAt = turn.tx.now;
+		await closeApproval(turn, approval, 'rejected', undefined, details);
+		return undefined;
+	}
+	if (choice.revision !== approval.revision) {
+		return 'Someone changed this call after you opened the page. Check the new values.';
+	}
+	const problem = approval.held ? undefined : await edit(turn, tool, approval, voter, choice);
+	if (problem) return problem;
+
+	const details = addVote(turn, approval, voter, 'approve', choice.reason);
+	const complete = approvedBy(approval).length >= approval.quorum;
+	if (complete) {
+		approval.state = approval.held ? 'used' : 'approved';
+		approval.decidedAt = turn.tx.now;
+		if (approval.held) await releaseResult(turn, tool, approval, approval.held.result);
+	}
+	saveApproval(turn, approval);
+	turn.record(approval.call, tool, {
+		event: 'approval',
+		outcome: complete ? 'approved' : 'voted',
+		authz_decision: complete ? 'allow' : 'ask',
+		details,
+	});
+	return undefined;
+}

@@ -1,0 +1,142 @@
+import { isObject, type Json, type JsonObject } from '../base/json';
+import { didYouMean } from '../base/nearest';
+import { valueAt } from '../base/path';
+import { quote } from '../proposal/echo';
+import { isSchema, mapOf, mapSubschemas, type Location } from './keywords';
+import { ContractError, type Schema } from './types';
+
+export interface ToolDefinition {
+	name: string;
+	description: string;
+	input: Schema;
+	output?: Schema;
+}
+
+const DECLARATION_KEYS = ['functionDeclarations', 'function_declarations'];
+const LIST_PATHS = [
+	[],
+	['tools'],
+	['result', 'tools'],
+	['toolConfig', 'tools'],
+	['functions'],
+	...DECLARATION_KEYS.map((key) => [key]),
+];
+const INPUT_KEYS = ['inputSchema', 'input_schema', 'parameters', 'parametersJsonSchema'];
+const OUTPUT_KEYS = ['outputSchema', 'output_schema', 'responseJsonSchema', 'response'];
+const PLAIN_KEYS = [
+	'type',
+	'name',
+	'title',
+	'description',
+	'strict',
+	'annotations',
+	'_meta',
+	'defer_loading',
+];
+
+/** A list has no place for a registry's controls, and must not load as if they were in force. */
+const CONTROL_KEYS = [
+	...['input', 'output', 'class', 'enabled', 'environments', 'scopes', 'tenant', 'data', 'rules'],
+	...['limits', 'approval', 'once', 'group', 'effect', 'redact', 'normalize', 'enforceCoverage'],
+	...['agents', 'attestation', 'result', 'waive', 'dropNulls'],
+];
+
+/** Gemini writes types in capitals, and counts as strings. */
+function fromGemini(schema: Schema): Schema {
+	if (!isObject(schema)) return schema;
+	const node = mapSubschemas(schema, fromGemini);
+	if (typeof node.type === 'string') node.type = node.type.toLowerCase();
+	if (node.format === 'enum') delete node.format;
+	for (const [keyword, held] of Object.entries(node)) {
+		const isCount = /^m(in|ax)(Items|Length|Properties)$/.test(keyword);
+		if (isCount && /^\d+$/.test(String(held))) node[keyword] = Number(held);
+	}
+	return node;
+}
+
+function refuseControls(holder: JsonObject, at: Location, holdsTheList?: string): void {
+	const key = CONTROL_KEYS.find((control) => control in holder && control !== holdsTheList);
+	if (key === undefined) return;
+	throw new ContractError(
+		`${quote(key)} has no effect in a list of tool definitions. ` +
+			'Write "tools" as a map from each name to its settings.',
+		[...at, key],
+	);
+}
+
+function schemaIn(tool: JsonObject, keys: string[], at: Location): Schema | undefined {
+	const [key, second] = keys.filter((name) => tool[name] !== undefined && tool[name] !== null);
+	if (key === undefined) return undefined;
+	if (second) throw new ContractError(`Give "${key}" or "${second}", not both.`, [...at, second]);
+	const schema = at.at(-1) === 'toolSpec' ? mapOf(tool[key]).json : tool[key];
+	if (!isSchema(schema)) throw new ContractError(`"${key}" must be a schema.`, [...at, key]);
+	const isGemini = key === 'response' || /^[A-Z]+$/.test(String(mapOf(schema).type));
+	return isGemini ? fromGemini(schema) : schema;
+}
+
+function readDefinition(tool: JsonObject, at: Location): ToolDefinition {
+	const { name, description } = tool;
+	if (typeof name !== 'string' || !name.trim()) {
+		throw new ContractError('This entry is not a function with a "name".', at);
+	}
+	refuseControls(tool, at);
+	const input = schemaIn(tool, INPUT_KEYS, at);
+	if (input === undefined) {
+		if (tool.type !== undefined && tool.type !== 'function') {
+			throw new ContractError(`${quote(name)} has no schema to enforce. Remove it.`, at);
+		}
+		const known = [...PLAIN_KEYS, ...INPUT_KEYS, ...OUTPUT_KEYS];
+		const stray = Object.keys(tool).find((key) => !known.includes(key));
+		if (stray !== undefined) {
+			const message = `${quote(name)} has no input schema, but has ${quote(stray)}.`;
+			throw new ContractError(message + didYouMean(stray, INPUT_KEYS), [...at, stray]);
+		}
+	}
+	const output = schemaIn(tool, OUTPUT_KEYS, at);
+	return {
+		name,
+		description: typeof description === 'string' ? description : '',
+		input: input ?? { type: 'object', properties: {}, additionalProperties: false },
+		...(output !== undefined && { output }),
+	};
+}
+
+function readEntry(entry: Json, at: Location): ToolDefinition[] {
+	if (!isObject(entry)) throw new ContractError('A tool definition must be an object.', at);
+	if (entry.cachePoint) return [];
+	if (entry.type === 'namespace' && typeof entry.name === 'string' && Array.isArray(entry.tools)) {
+		refuseControls(entry, at);
+		return entry.tools
+			.flatMap((tool, index) => readEntry(tool, [...at, 'tools', index]))
+			.map((tool) => ({ ...tool, name: `${entry.name}.${tool.name}` }));
+	}
+	// It lets the model find the other tools, and the provider runs it.
+	if (entry.type === 'tool_search') return [];
+	for (const key of ['function', 'toolSpec', ...DECLARATION_KEYS]) {
+		const held = entry[key];
+		if (held === undefined) continue;
+		refuseControls(entry, at);
+		if (!Array.isArray(held)) return [readDefinition(mapOf(held), [...at, key])];
+		return held.map((tool, index) => readDefinition(mapOf(tool), [...at, key, index]));
+	}
+	return [readDefinition(entry, at)];
+}
+
+/** The tools in an MCP or provider's list; undefined if `value` is no such list. */
+export function readToolDefinitions(value: Json): ToolDefinition[] | undefined {
+	const path = LIST_PATHS.find((steps) => Array.isArray(valueAt(value, steps)));
+	if (!path) return undefined;
+	// In a whole request to a provider, `input` is the prompt.
+	if (isObject(value) && !('model' in value)) refuseControls(value, [], path[0]);
+	const names = new Set<string>();
+	return (valueAt(value, path) as Json[]).flatMap((entry, index) => {
+		const definitions = readEntry(entry, [...path, index]);
+		for (const { name } of definitions) {
+			if (names.has(name)) {
+				throw new ContractError(`${quote(name)} is defined twice.`, [...path, index]);
+			}
+			names.add(name);
+		}
+		return definitions;
+	});
+}

@@ -1,0 +1,195 @@
+import { auditEntry } from '../audit/entry';
+import { redactText } from '../text/redact';
+import type { AuditEntry } from '../model/auditRow';
+import type { Call, CallLabel, Refused } from '../model/call';
+import type { Guard } from './guardContext';
+import { keyedHash } from '../base/keyed';
+import type { Situation } from '../expression/types';
+import type { Denial } from '../model/refusal';
+import type { Tool } from '../registry/types';
+import {
+	bindsEveryRecord,
+	bindsGroup,
+	emptyMemory,
+	hashedSubject,
+	rememberDenial,
+	SESSION_KEEP_MS,
+	sessionView,
+} from '../session/memory';
+import type { SessionMemory } from '../session/types';
+import type { Prefetch, RecordKind, Transaction } from '../model/store';
+
+type AuditFields = Partial<AuditEntry> & Pick<AuditEntry, 'event' | 'outcome'>;
+export type ToolLabel = Pick<Tool, 'version' | 'policyVersion' | 'group'> &
+	Partial<Pick<Tool, 'subjectHints'>>;
+
+interface SavedSession {
+	memory: SessionMemory;
+	savedAt: number;
+}
+
+interface OpenSession {
+	memory: SessionMemory;
+	asRead: string;
+	savedAt?: number;
+}
+
+const SESSION_REFRESH_MS = 3_600_000;
+
+/** One transaction of a gate: its decisions, their audit rows and what the sessions learn. */
+export class Turn {
+	readonly #sessions = new Map<string, OpenSession>();
+	readonly #read = new Map<string, unknown>();
+
+	constructor(
+		readonly guard: Guard,
+		readonly tx: Transaction,
+	) {}
+
+	readonly provenanceHash = (text: string): string =>
+		keyedHash(this.guard.store.secret, 'provenance', text).slice(0, 16);
+
+	/** Keyed, so that a redacted value cannot be guessed from the hash beside it. */
+	contentHash(fingerprint: string): string {
+		return keyedHash(this.guard.store.secret, 'content', fingerprint);
+	}
+
+	/** For a record that every call of a batch reads, and none changes. */
+	async readOnce<Stored>(kind: RecordKind, id: string): Promise<Stored | undefined> {
+		const name = `${kind} ${id}`;
+		if (!this.#read.has(name)) this.#read.set(name, await this.tx.get(kind, id));
+		return this.#read.get(name) as Stored | undefined;
+	}
+
+	/** Changes to it are saved when the turn ends. A new one starts as a copy of `earlier`. */
+	async session(key: string, earlier?: () => string): Promise<SessionMemory> {
+		const open = this.#sessions.get(key);
+		if (open) return open.memory;
+		const saved = await this.tx.get<SavedSession>('session', key);
+		const own = saved?.memory ?? emptyMemory();
+		const begun = !saved && earlier && (await this.tx.get<SavedSession>('session', earlier()));
+		const memory = begun ? begun.memory : own;
+		this.#sessions.set(key, { memory, asRead: JSON.stringify(own), savedAt: saved?.savedAt });
+		return memory;
+	}
+
+	saveSessions(): void {
+		const { now } = this.tx;
+		for (const [key, { memory, asRead, savedAt = now }] of this.#sessions) {
+			if (JSON.stringify(memory) === asRead && now - savedAt < SESSION_REFRESH_MS) continue;
+			this.tx.put('session', key, { memory, savedAt: now }, { pruneAt: now + SESSION_KEEP_MS });
+		}
+	}
+
+	async situation(call: Call): Promise<Situation> {
+		const session = sessionView(
+			await this.session(call.sessionKey),
+			this.provenanceHash,
+			call.policy,
+		);
+		const { caller, facts } = call;
+		return { args: call.arguments, caller, facts, session, now: this.tx.now };
+	}
+
+	record(call: CallLabel, tool: ToolLabel | undefined, fields: AuditFields): void {
+		this.tx.audit(
+			auditEntry({
+				agent_session_id: call.caller.session,
+				acting_user: call.caller.user,
+				tenant_id: call.caller.tenant,
+				tool_name: call.tool,
+				tool_version: tool?.version ?? '',
+				input_hash: call.inputHash ? this.contentHash(call.inputHash) : '',
+				policy_version: tool?.policyVersion ?? '',
+				trace_id: call.caller.traceId,
+				call_id: call.id,
+				workflow_id: this.guard.workflowId,
+				execution_id: this.guard.executionId,
+				...fields,
+				details: {
+					...fields.details,
+					...(call.environment && { environment: call.environment }),
+					...(call.testRun && { testRun: true }),
+				},
+			}),
+		);
+	}
+
+	/** Records a denial, and has the tool's group honour it where it should. */
+	async deny(
+		event: AuditEntry['event'],
+		call: CallLabel & Partial<Pick<Call, 'sessionKey' | 'arguments'>>,
+		tool: ToolLabel | undefined,
+		{ refusal, reasons }: Denial,
+		fields: Partial<AuditEntry> = {},
+	): Promise<Refused> {
+		if (tool?.group && call.sessionKey && bindsGroup(refusal)) {
+			const { retryAfterSeconds: wait } = refusal;
+			const until = wait === undefined ? undefined : this.tx.now + wait * 1000;
+			const memory = await this.session(call.sessionKey);
+			const { arguments: args, policy } = call;
+			const onOneRecord = args && tool.subjectHints && !bindsEveryRecord(refusal);
+			const subject = onOneRecord
+				? hashedSubject(args, tool.subjectHints!, this.provenanceHash)
+				: undefined;
+			rememberDenial(memory, { group: tool.group, tool: call.tool, until, policy, subject });
+		}
+		this.record(call, tool, {
+			event,
+			outcome: 'refused',
+			refusal_code: refusal.code,
+			authz_decision: 'deny',
+			authz_reasons: reasons.map(redactText),
+			...fields,
+		});
+		return { status: 'refused', call, refusal };
+	}
+}
+
+export async function takeTurn<Result>(
+	guard: Guard,
+	work: (turn: Turn) => Promise<Result>,
+	prefetch?: Prefetch,
+): Promise<Result> {
+	return await guard.store.transact(async (tx) => {
+		const turn = new Turn(guard, tx);
+		const result = await work(turn);
+		turn.saveSessions();
+		return result;
+	}, prefetch);
+}
+
+/** Decides each input in order, and commits all the decisions together. */
+export async function decideEach<Input, Result>(
+	guard: Guard,
+	inputs: Input[],
+	decide: (turn: Turn, input: Input) => Promise<Result>,
+	prefetch?: Prefetch,
+): Promise<Result[]> {
+	if (inputs.length === 0) return [];
+	const work = async (turn: Turn): Promise<Result[]> => {
+		const results: Result[] = [];
+		for (const input of inputs) results.push(await decide(turn, input));
+		return results;
+	};
+	return await takeTurn(guard, work, prefetch);
+}
+
+/** The records that deciding on these calls is likely to read. */
+export function recordsOf(calls: Call[]): Prefetch {
+	const records: NonNullable<Prefetch['records']> = [];
+	for (const id of new Set(calls.map(({ sessionKey }) => sessionKey))) {
+		records.push({ kind: 'session', id });
+	}
+	for (const { key, approvalId, run } of calls) {
+		if (key) records.push({ kind: 'claim', id: key.id });
+		if (approvalId) records.push({ kind: 'approval', id: approvalId });
+		if (run?.resource) records.push({ kind: 'resource', id: run.resource });
+	}
+	return { records };
+}
+
+/** As much of a tool as a stored record needs in order to be audited later. */
+export function labelOf({ version, policyVersion, group, subjectHints }: ToolLabel): ToolLabel {
+	return { version, policyVersion, group, subjectHints: group ? subjectHints : undefined };
+}

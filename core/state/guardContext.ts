@@ -1,0 +1,17 @@
+import type { Registry } from '../registry/types';
+import type { Store } from '../model/store';
+
+/** Where a gate runs, and what it can reach. */
+export interface Guard {
+	store: Store;
+	workflowId: string;
+	executionId: string;
+	/** The execution that called this one. Calls that share it are one delivery. */
+	parentExecutionId?: string;
+	/** Started from the editor, where each step is an execution of its own. */
+	manual: boolean;
+	/** The file that the node's credential reads its registry from, if it does. */
+	registryFile?: string;
+	/** Gives the registry as the credential with this id holds it now, or throws. */
+	liveRegistry(credentialId: string): Promise<Registry>;
+}

@@ -1,0 +1,105 @@
+import { refusalOf, summaryOf } from '../approvals/approval';
+import { policyOf } from '../state/policyOf';
+import type { Grants } from '../model/readCaller';
+import type { Call, Passed, Refused } from '../model/call';
+import { carryOver } from '../claims/carryOver';
+import { likelyCounters } from '../claims/limits';
+import { likelyRecords } from '../claims/standingClaim';
+import type { Guard } from '../state/guardContext';
+import { fingerprint, type JsonObject } from '../base/json';
+import { checkAdditions } from '../registry/tighten';
+import type { PolicyAdditions } from '../registry/types';
+import type { Prefetch } from '../model/store';
+import { authorize, denialOf, withKey } from '../claims/authorize';
+import { saveDocument } from '../state/documents';
+import { earlierRequest } from './requestApprovals';
+import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
+import { decideEach, recordsOf, type Turn } from '../state/decisionTransaction';
+
+/** A call, with what the user has looked up for it since the last gate. */
+export interface Informed {
+	call: Call;
+	facts?: JsonObject;
+	grants?: Grants;
+}
+
+/** Brings calls up to date, and finds the tool of each as the registry has it now. */
+export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentTool[]> {
+	const found: CurrentTool[] = [];
+	for (const { call, facts, grants } of inputs) {
+		const caller = { ...call.caller, ...grants };
+		const current = await currentTool(guard, {
+			...call,
+			caller,
+			facts: { ...call.facts, ...facts },
+			// A call that waited through an upgrade has none.
+			policy: call.policy ?? policyOf(guard, call.registry.credentialId),
+		});
+		const { hash } = current.call.registry;
+		await carryOver(guard, current.call, await storedRegistry(guard.store, hash));
+		found.push(
+			'tool' in current ? { ...current, call: withKey(current.tool, current.call) } : current,
+		);
+	}
+	return found;
+}
+
+/** What authorizing these calls is likely to read. */
+export function prefetchFor(guard: Guard, found: CurrentTool[], services: string[] = []): Prefetch {
+	const known = found.filter((one) => 'tool' in one);
+	return {
+		records: [
+			...recordsOf(found.map(({ call }) => call)).records!,
+			...known.flatMap(({ tool, call }) => likelyRecords(tool, call, services)),
+		],
+		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
+	};
+}
+
+async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refused> {
+	const { call } = current;
+	if ('denial' in current) return await turn.deny('policy', call, undefined, current.denial);
+	const { tool } = current;
+	const verdict = await authorize(turn, tool, call);
+	if (verdict.decision === 'deny') return await turn.deny('policy', call, tool, denialOf(verdict));
+	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
+	const earlier = verdict.decision === 'ask' ? await earlierRequest(turn, tool, call) : undefined;
+	if (earlier?.state === 'rejected' || earlier?.state === 'revoked') {
+		const refused = await turn.deny('policy', call, tool, refusalOf(earlier));
+		return { ...refused, approval: summaryOf(earlier) };
+	}
+	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
+	const reasons =
+		verdict.decision === 'repeat'
+			? [`repeat: ${verdict.claim.state}`]
+			: [...verdict.asks.map(({ rule }) => `rule.${rule}`), ...verdict.observed];
+	turn.record(call, tool, {
+		event: 'policy',
+		outcome,
+		authz_decision: outcome,
+		authz_reasons: reasons,
+	});
+	return { status: 'passed', call: { ...call, stage: outcome === 'ask' ? 'asking' : 'allowed' } };
+}
+
+/** The second gate. A call that passes is at stage `allowed` or `asking`. */
+export async function checkCalls(
+	guard: Guard,
+	inputs: Informed[],
+	additions?: PolicyAdditions,
+): Promise<Array<Passed | Refused>> {
+	let tightened = inputs;
+	if (additions) {
+		for (const registry of new Set(inputs.map(({ call }) => call.registry.hash))) {
+			checkAdditions(await storedRegistry(guard.store, registry), additions);
+		}
+		const hash = fingerprint(additions);
+		await saveDocument(guard.store, hash, additions);
+		tightened = inputs.map(({ call, ...given }) => ({
+			...given,
+			call: { ...call, additions: [...new Set([...call.additions, hash])] },
+		}));
+	}
+	const found = await inform(guard, tightened);
+	return await decideEach(guard, found, decide, prefetchFor(guard, found));
+}

@@ -1,0 +1,36 @@
+import type { Caller } from '../model/caller';
+import { underOwnNames } from '../schema/exportTools';
+import type { JsonObject } from '../base/json';
+import { deny } from '../checks/deny';
+import type { Proposal } from '../proposal/types';
+import type { Denial } from '../model/refusal';
+import { findTool, ownToolName } from '../registry/findTool';
+import type { Registry, Tool } from '../registry/types';
+import { argumentsDenial } from '../state/argumentsDenial';
+
+export type CheckedProposal =
+	{ tool: Tool; arguments: JsonObject } | { tool?: Tool; denial: Denial };
+
+/** Allowlist, schema and normalizers: all of validation that needs no store. */
+export function checkProposal(
+	registry: Registry,
+	proposal: Proposal,
+	environment: string,
+	caller?: Caller,
+): CheckedProposal {
+	if (caller?.rejected) {
+		const reasons = [`identity: ${caller.rejected}`];
+		return {
+			denial: deny('identity_missing', 'The token is not meant for this service.', reasons),
+		};
+	}
+	if (!proposal.ok) {
+		return { denial: { refusal: proposal.refusal, reasons: [proposal.refusal.code] } };
+	}
+	const tool = findTool(registry, ownToolName(registry, proposal.tool), environment, caller);
+	if ('refusal' in tool) return { denial: tool };
+	const checked = tool.input.check(underOwnNames(tool.input.schema, proposal.arguments));
+	return checked.ok
+		? { tool, arguments: checked.value as JsonObject }
+		: { tool, denial: argumentsDenial(checked) };
+}

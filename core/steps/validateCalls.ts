@@ -1,0 +1,180 @@
+import { randomUUID } from 'node:crypto';
+import { auditedProposal } from './auditedProposal';
+import { redactText } from '../text/redact';
+import { withDefaults, type Default } from '../model/defaults';
+import { policyOf } from '../state/policyOf';
+import type { Call, CallLabel, Passed, Refused } from '../model/call';
+import type { Caller } from '../model/caller';
+import { withoutItsSender } from '../state/unscoped';
+import type { Guard } from '../state/guardContext';
+import { fingerprint, type Json, type JsonObject } from '../base/json';
+import { keyedHash } from '../base/keyed';
+import type { Proposal } from '../proposal/types';
+import type { Denial } from '../model/refusal';
+import type { Registry } from '../registry/types';
+import { vouch } from '../session/provenance';
+import { checkProposal, type CheckedProposal } from './checkProposal';
+import { keepRegistry } from '../state/toolOf';
+import { decideEach, type Turn } from '../state/decisionTransaction';
+
+export interface ValidateSettings {
+	registry: Registry;
+	/** The credential that holds the registry, if one does. */
+	credentialId?: string;
+	/** The node that holds it otherwise. */
+	nodeId?: string;
+	/** Typed on the node. It overrules the registry's own name. */
+	policyName?: string;
+	environment: string;
+	/** It sees what production has claimed and spent, and spends nothing of production's. */
+	testRun: boolean;
+}
+
+export interface Delivery {
+	proposal: Proposal;
+	caller: Caller;
+	/** What the user themselves wrote. Addresses and ids in it are trusted in this session. */
+	userMessage?: Json;
+	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
+	defaultsFor?(tool: string, args: JsonObject): Default[];
+	/** Tells the model's answers in one execution apart. */
+	turn?: string;
+}
+
+interface Prepared extends Delivery {
+	sessionKey: string;
+	checked: CheckedProposal;
+	defaults: Default[];
+}
+
+/** The trace of an execution whose caller brought none. */
+export function executionTraceId({ store, workflowId, executionId }: Guard): string {
+	return keyedHash(store.secret, 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
+}
+
+function sessionKeyOf(
+	guard: Guard,
+	caller: Caller,
+	testRun: boolean,
+	environment?: string,
+): string {
+	const { tenant, user, session, request } = caller;
+	const conversation = session ? [session] : ['', request || guard.executionId];
+	const key = fingerprint([testRun, tenant, user, ...conversation]);
+	return environment === undefined ? key : fingerprint([environment, key]);
+}
+
+function outOfTries({ refusal, reasons }: Denial): Denial {
+	const message = `${refusal.message} There have been too many invalid tries: stop, and tell the user.`;
+	return { refusal: { ...refusal, message, mayRevise: false }, reasons };
+}
+
+/** The first gate: allowlist, schema and normalizers. It binds the caller to the call. */
+export async function validateCalls(
+	guard: Guard,
+	settings: ValidateSettings,
+	deliveries: Delivery[],
+): Promise<Array<Passed | Refused>> {
+	const { registry, credentialId, environment, testRun } = settings;
+	const policy = policyOf(guard, credentialId, settings.policyName || registry.name);
+	const source = credentialId ?? `${guard.workflowId}/${settings.nodeId ?? ''}`;
+	// A conversation may have begun before sessions named their environment.
+	const unscopedSession = (caller: Caller): string =>
+		sessionKeyOf(guard, withoutItsSender({ caller }).caller, testRun);
+	await keepRegistry(guard.store, registry);
+
+	// Items of one run mostly share their caller and message, so each is worked on once.
+	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
+	let ownTraceId: string | undefined;
+	const prepared = deliveries.map((delivery): Prepared => {
+		const { proposal, caller, defaultsFor } = delivery;
+		if (!bound.has(caller)) {
+			bound.set(caller, {
+				caller: { ...caller, traceId: caller.traceId || (ownTraceId ??= executionTraceId(guard)) },
+				sessionKey: sessionKeyOf(guard, caller, testRun, environment),
+			});
+		}
+		const checked = checkProposal(registry, proposal, environment, caller);
+		const filled = 'denial' in checked ? [] : defaultsFor?.(checked.tool.name, checked.arguments);
+		return { ...delivery, ...bound.get(caller)!, checked, defaults: filled ?? [] };
+	});
+
+	// Parallel calls are one try, and one good call among bad ones does not reset the count.
+	const failing = new Set(prepared.filter((p) => 'denial' in p.checked).map((p) => p.sessionKey));
+	const lastMessages = new Map<string, Json | undefined>();
+
+	const decide = async (turn: Turn, input: Prepared): Promise<Passed | Refused> => {
+		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
+		const memory = await turn.session(sessionKey, () => unscopedSession(caller));
+		if (!lastMessages.has(sessionKey)) {
+			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
+		}
+		if (userMessage && lastMessages.get(sessionKey) !== userMessage) {
+			memory.provenance = vouch(memory.provenance, userMessage, turn.provenanceHash);
+		}
+		lastMessages.set(sessionKey, userMessage);
+
+		const { reply } = proposal;
+		const id = reply.id === undefined ? randomUUID() : redactText(String(reply.id));
+		const logged =
+			proposal.ok && defaults.length > 0
+				? { ...proposal, arguments: withDefaults(proposal.arguments, defaults) }
+				: proposal;
+		const details = {
+			proposal: auditedProposal(logged, checked.tool),
+			...(defaults.length > 0 && {
+				defaults: defaults.map(({ path }) => redactText(path.join('.'))),
+			}),
+		};
+		if ('denial' in checked) {
+			const tool =
+				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
+			const inputHash = proposal.ok ? fingerprint(proposal.arguments) : undefined;
+			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash, policy, environment };
+			const spent = memory.invalidTries >= registry.maxInvalidTries;
+			const denial = spent ? outOfTries(checked.denial) : checked.denial;
+			return await turn.deny('validate', label, checked.tool, denial, {
+				authz_decision: 'skipped',
+				authz_reasons: [],
+				validation_decision: 'failed',
+				validation_reasons: denial.reasons.map(redactText),
+				details,
+			});
+		}
+
+		const args = withDefaults(checked.arguments, defaults);
+		const inputHash = fingerprint(args);
+		const call: Call = {
+			id,
+			tool: checked.tool.name,
+			caller,
+			reply,
+			stage: 'validated',
+			arguments: args,
+			...(defaults.length > 0 && { defaults }),
+			inputHash,
+			proposalHash: inputHash,
+			policy,
+			environment,
+			testRun,
+			turn: `${guard.workflowId}/${guard.executionId}/${input.turn ?? ''}`,
+			sessionKey,
+			registry: { hash: registry.hash, credentialId, source },
+			additions: [],
+			facts: {},
+			factsSince: turn.tx.now,
+		};
+		turn.record(call, checked.tool, {
+			event: 'validate',
+			outcome: 'valid',
+			validation_decision: 'passed',
+			details,
+		});
+		return { status: 'passed', call };
+	};
+
+	const records = [...bound.values()]
+		.flatMap(({ caller, sessionKey }) => [sessionKey, unscopedSession(caller)])
+		.map((id) => ({ kind: 'session' as const, id }));
+	return await decideEach(guard, prepared, decide, { records });
+}

@@ -1,0 +1,43 @@
+import type { Json } from '../base/json';
+import { cutJson } from '../base/cutJson';
+import { rewriteJson } from '../base/rewriteJson';
+import { textsIn } from './identifiers';
+import { hideDeclaredFields, isDeclared } from './declaredPaths';
+import { forAudit, redact, REDACTED, SEARCHED_BYTES } from './redact';
+import { cutQueries } from './secrets/links';
+
+/** Anything shorter turns up in ordinary text by chance. */
+const MIN_LENGTH = 4;
+
+function hider(args: Json, paths: string[]): (text: string) => string {
+	const declared: Json[] = [];
+	rewriteJson(args, {
+		text: (same) => same,
+		replace: (value, path) => (isDeclared(path, paths) ? declared.push(value) : undefined),
+	});
+	const values = textsIn(declared)
+		.filter((value) => value.length >= MIN_LENGTH)
+		.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
+		.sort((a, b) => b.length - a.length);
+	return (text) => values.reduce((hidden, value) => hidden.replaceAll(value, REDACTED), text);
+}
+
+/** A service's error may quote an argument that the tool's `redact` keeps out of the log. */
+export function hideDeclared(text: string, args: Json, paths: string[]): string {
+	return paths.length === 0 ? text : hider(args, paths)(hideDeclaredFields(text, paths));
+}
+
+/** Without the declared paths, and without the arguments' values for them under any other name. */
+export function withoutDeclared(value: Json, args: Json, paths: string[]): Json {
+	const hide = hider(args, paths);
+	return rewriteJson(cutJson(redact(value, paths), SEARCHED_BYTES), {
+		text: hide,
+		replace: (part) =>
+			typeof part === 'number' && hide(String(part)) === REDACTED ? REDACTED : undefined,
+	});
+}
+
+/** Any part of a link's query may be what opens it. */
+export function resultForAudit(result: Json, args: Json, paths: string[]): Json {
+	return forAudit(rewriteJson(withoutDeclared(result, args, paths), { text: cutQueries }));
+}

@@ -1,0 +1,41 @@
+import type { Json } from '../base/json';
+import { cutJson } from '../base/cutJson';
+import { rewriteJson } from '../base/rewriteJson';
+import { hideDeclaredFields, isDeclared } from './declaredPaths';
+import { fieldNameOf, isSecretField } from './secrets/fields';
+import { hideSecrets, type Reader } from './secrets/inText';
+import { cutOpaqueParts } from './secrets/links';
+import { REDACTED } from './secrets/marker';
+
+export { REDACTED };
+
+const AUDIT_BYTES = 4096;
+/** Far more than an audit row keeps, so that a value split by this cut is not in the row. */
+export const SEARCHED_BYTES = 65_536;
+
+function redactFor(reader: Reader, value: Json, paths: string[]): Json {
+	return rewriteJson(value, {
+		text: (text, path) => hideSecrets(hideDeclaredFields(text, paths), reader, fieldNameOf(path)),
+		replace: (field, path, parents) =>
+			isDeclared(path, paths) || isSecretField(field, path, parents) ? REDACTED : undefined,
+	});
+}
+
+/** A copy without declared paths, secret fields, and secrets inside texts, keys and links. */
+export function redact(value: Json, paths: string[] = []): Json {
+	return redactFor('record', value, paths);
+}
+
+export function redactText(text: string): string {
+	return redact(text) as string;
+}
+
+/** The same, except that a signed link stays whole: a tool may exist to return it. */
+export function redactForModel(value: Json, paths: string[] = []): Json {
+	return redactFor('model', value, paths);
+}
+
+export function forAudit(value: Json, paths: string[] = []): Json {
+	const searched = cutJson(redact(value, paths), SEARCHED_BYTES);
+	return cutJson(rewriteJson(searched, { text: cutOpaqueParts }), AUDIT_BYTES);
+}

@@ -1,0 +1,50 @@
+import { asciiDigits } from '../../base/digits';
+import { REDACTED } from './marker';
+import { wordsOf } from './names';
+
+/** Not part of a longer word, decimal, hyphenated id or IBAN. */
+const CANDIDATE =
+	/(?<![\w+]|\d[.-]|\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){0,6} )(?:[2-6]\d{12,18}|[2-6]\d{3}([ .\u00A0\u3000-])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?!\w|-\d{5})/g;
+const ISSUED = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13})$/;
+/** Cards of these lengths are rare, and bar codes and ids are not. */
+const RARELY_ISSUED = /^(?:4\d{12}|3[0689]\d{12}|(?:4\d|35|6[0245])\d{15,17})$/;
+
+const CARD_WORD = /\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber)\b/;
+const OTHER_NUMBER =
+	/\b(?:ids?|gid|uid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$/;
+
+function passesLuhn(digits: string): boolean {
+	const sum = [...digits].reverse().reduce((total, digit, i) => {
+		const weighted = Number(digit) * (1 + (i % 2));
+		return total + (weighted > 9 ? weighted - 9 : weighted);
+	}, 0);
+	return sum % 10 === 0;
+}
+
+export function namesCard(label: string): boolean {
+	const words = wordsOf(label);
+	return CARD_WORD.test(words) && !OTHER_NUMBER.test(words);
+}
+
+/** One number in ten passes the checksum, so the field's name or the words before it count too. */
+export function isCardNumber(text: string, label: string, trustsLabel = true): boolean {
+	const digits = text.replace(/\D/g, '');
+	if (RARELY_ISSUED.test(digits))
+		return passesLuhn(digits) && (namesCard(label) || digits !== text);
+	return (
+		ISSUED.test(digits) && passesLuhn(digits) && !(trustsLabel && OTHER_NUMBER.test(wordsOf(label)))
+	);
+}
+
+/** With `trustsLabel`, a number that is called an id stays. A log takes no such chance. */
+export function hideCards(text: string, fieldName: string, trustsLabel: boolean): string {
+	const plain = asciiDigits(text);
+	let [hidden, position] = ['', 0];
+	for (const { 0: number, index } of plain.matchAll(CANDIDATE)) {
+		const label = index === 0 ? fieldName : plain.slice(Math.max(0, index - 32), index);
+		if (!isCardNumber(number, label, trustsLabel)) continue;
+		hidden += text.slice(position, index) + REDACTED;
+		position = index + number.length;
+	}
+	return hidden + text.slice(position);
+}

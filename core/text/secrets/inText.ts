@@ -1,0 +1,87 @@
+import { rewriteLinks } from '../findLinks';
+import { hideAssigned } from './assignments';
+import { hideCards } from './cards';
+import { hideAccountSecrets, hideLinkSecrets } from './links';
+import { REDACTED } from './marker';
+import { isSecretUnder, looksRandom } from './names';
+
+/** A model may have a link that a tool returned. A record that others read may not. */
+export type Reader = 'model' | 'record';
+
+// Every open-ended run below either ends its pattern or follows an anchor that cannot occur inside
+// the run. That keeps matching linear.
+const START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}))`;
+const PROVIDER_KEY = new RegExp(
+	`${START}(?:${[
+		/sk-(?:(?:proj|ant|svcacct|admin|or)-(?=[\w-]{0,60}[A-Z\d])|(?=[\w-]{0,40}[A-Za-z\d]{16})(?=[\w-]{0,60}[a-z])(?=[\w-]{0,60}[A-Z\d]))[\w-]{16,}/, // OpenAI, Anthropic, OpenRouter
+		/[sr]k_(?:live|test)_\w{8,}|whsec_[\w+/=]{16,}/, // Stripe
+		/gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}/,
+		/xox[a-z]-[\w-]{10,}|xapp-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,
+		/AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/, // Google
+		/SG\.[\w-]{16,64}\.[\w-]{16,}/, // SendGrid
+		/(?:hf|npm|gsk|shpat|shpss|n8n_api)_[A-Za-z0-9]{30,}|(?:xai|pplx)-[A-Za-z0-9]{30,}/,
+	]
+		.map((pattern) => pattern.source)
+		.join('|')})`,
+	'g',
+);
+/** A JWT, and an AWS key id. Signed links hold both. */
+const SIGNING =
+	/(?:(?<![\w-])|(?<=\\[nrt]|%[0-9A-F]{2}))(?:eyJ[\w-]{5,}\.[\w-]{2,}\.[\w.-]*|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9]))/g;
+/** A key that is cut short ends where its Base64 does. A text that only names the header holds none. */
+const PRIVATE_KEY =
+	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:[^-`]|-(?!----))*-----END [A-Z ]{1,48}-----|(?:(?:\s|\\[rn]|<br>){1,16}(?:[A-Za-z\d+/=]{16,}|MI[\w+/]*|(?:Proc-Type|DEK-Info): \S+))+)/g;
+const URL_CREDENTIALS = /(:\/\/)(?:[^\s/:"<>?#]*:[^\s/"<>]*|[\w-]{20,})@/g;
+const AUTHORIZATION = /\b(Bearer|Basic)[ \t]{1,8}([\w.~+/-]{8,}=*)/gi;
+const SECRET_HEADER = /\b((authorization|cookie):[ \t]{0,8})([^\r\n"'<]{1,8192})/gi;
+/** An API often gives its next page as a path. */
+const RELATIVE_LINK = /^\/[^\s?]*\?\S+$/;
+/** Base64 of a file, in which any pattern turns up by chance. */
+const ENCODED_FILE =
+	/^(?:data:[\w/+.-]{1,80};base64,)?(?!\w{2,10}[-_])[\w+/-]{2000}[\w+/-]*={0,2}$/;
+
+/** Most text has none of these, and is passed after one scan. */
+const MAY_HOLD_SECRET =
+	/[:=_.<：是为はค-]|\p{Nd}{4}|pass|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza/iu;
+
+/** Tells a credential from "basic economy" and "bearer instruments". */
+function isCredential(scheme: string, word: string): boolean {
+	if (scheme.toLowerCase() === 'bearer') return looksRandom(word) || /^[a-z\d-]{20,}$/.test(word);
+	return /^[^\p{Cc}\uFFFD:]*:[^\p{Cc}\uFFFD]*$/u.test(Buffer.from(word, 'base64').toString());
+}
+
+function hideInProse(text: string, reader: Reader, fieldName: string): string {
+	const hidden = text
+		.replace(SECRET_HEADER, (all, label: string, name: string, value: string) =>
+			isSecretUnder(name, value) ? label + REDACTED : all,
+		)
+		.replace(AUTHORIZATION, (all, scheme: string, word: string) =>
+			isCredential(scheme, word) ? `${scheme} ${REDACTED}` : all,
+		)
+		.replace(SIGNING, REDACTED);
+	return hideAssigned(hideCards(hidden, fieldName, reader === 'model'));
+}
+
+function hide(source: string, reader: Reader, fieldName: string): string {
+	if (ENCODED_FILE.test(source)) return source;
+	const inLink = (link: string): string =>
+		reader === 'model'
+			? hideAccountSecrets(link)
+			: hideCards(hideLinkSecrets(link).replace(SIGNING, REDACTED), '', false);
+	const text = source.replace(PRIVATE_KEY, REDACTED).replace(PROVIDER_KEY, REDACTED);
+	const hidden = RELATIVE_LINK.test(text)
+		? inLink(text)
+		: rewriteLinks(text, inLink, (prose) => hideInProse(prose, reader, fieldName));
+	return hidden.replace(URL_CREDENTIALS, `$1${REDACTED}@`);
+}
+
+/** `fieldName` is the name that the text stands under, if it has one. */
+export function hideSecrets(text: string, reader: Reader, fieldName = ''): string {
+	if (!MAY_HOLD_SECRET.test(text)) return text;
+	try {
+		return hide(text, reader, fieldName);
+	} catch {
+		// An unbroken run of megabytes overflows the matcher's stack.
+		return REDACTED;
+	}
+}

@@ -1,0 +1,154 @@
+import { redact, redactText } from '../core/text/redact';
+import type { Json } from '../core/base/json';
+import { escapeHtml, firstCharacters, revealUnseen } from './visibleText';
+import { counted, utcTime } from './wording';
+import { requesterInWords } from './requesterInWords';
+import type { Notification, RequestView } from '../core/approvals/view';
+
+const MAX_REQUESTS = 5;
+const MAX_VALUES = 8;
+const MAX_REASONS = 3;
+const MAX_TEXT_LENGTH = 120;
+const MAX_NAME_LENGTH = 60;
+/** Keeps the whole text within the 2,000 characters of the strictest chat services, given a link of 400. */
+const MAX_SUMMARY_LENGTH = 1200;
+
+const BUTTON_STYLE =
+	'display:inline-block;padding:12px 24px;border-radius:6px;background:#1d4fb8;color:#ffffff;font-weight:600;text-decoration:none';
+
+/** Characters that mean markup, a mention or the end of a quotation, each with a harmless look-alike. */
+const LOOK_ALIKES: Record<string, string> = {
+	'<': '‹',
+	'>': '›',
+	'[': '⟦',
+	']': '⟧',
+	'*': '∗',
+	'`': 'ˋ',
+	'~': '∼',
+	'|': '¦',
+	'\\': '∖',
+	'"': '″',
+	'@': '(at)',
+};
+
+/** The dots and colons that make a mail or chat program see a link. */
+const LINK_PUNCTUATION =
+	/\.(?=[\p{L}_])|[。．｡](?=[a-z])|(?<=\d\.\d{1,3})\.(?=\d{1,3}\.\d)|:(?=\/)|(?<=[a-z]):(?=\S)/giu;
+
+interface Summary {
+	heading: string;
+	lines: string[];
+}
+
+/** A short account of the requests. The review page, and not this, has the exact values. */
+export function notification(input: {
+	approver: string;
+	url: string;
+	requests: RequestView[];
+}): Notification {
+	const { approver, url, requests } = input;
+	const expiresAt = requests.reduce(
+		(soonest, request) => Math.min(soonest, request.expiresAt),
+		Infinity,
+	);
+	const subject = subjectLine(requests);
+	const summaries = summariesThatFit(requests);
+	const others = requests.length - summaries.length;
+	const notes = [
+		...(others ? [`And ${counted(others, 'more request')}.`] : []),
+		`Decide by ${utcTime(expiresAt)}. The review page has the exact values.`,
+	];
+	const warning = 'Do not forward this message: its link lets the holder decide.';
+	const text = [
+		subject,
+		...summaries.map(({ heading, lines }) =>
+			[heading, ...lines.map((line) => `  • ${line}`)].join('\n'),
+		),
+		...notes,
+		`Review and decide:\n${url}`,
+		warning,
+	].join('\n\n');
+	const html = [
+		'<div style="font:15px/1.5 system-ui,Arial,sans-serif;max-width:600px;overflow-wrap:anywhere">',
+		`<h2 style="font-size:19px">${escapeHtml(subject)}</h2>`,
+		...summaries.map(
+			({ heading, lines }) =>
+				`<p style="margin-bottom:4px"><strong>${escapeHtml(heading)}</strong></p>` +
+				`<ul style="margin-top:0">${lines.map((line) => `<li>${escapeHtml(line)}</li>`).join('')}</ul>`,
+		),
+		...notes.map((note) => `<p>${note}</p>`),
+		`<p><a href="${escapeHtml(url)}" style="${BUTTON_STYLE}">Review and decide</a></p>`,
+		`<p style="font-size:13px">${warning}</p></div>`,
+	].join('\n');
+	return { approver, url, subject, text, html, expiresAt: new Date(expiresAt).toISOString() };
+}
+
+/** Plain ASCII, and of what a request holds only the tool's name. */
+function subjectLine(requests: RequestView[]): string {
+	const [first] = requests;
+	const tool = first.tool.slice(0, MAX_NAME_LENGTH).replace(/[^\w-]/g, '_');
+	const single = first.subject === 'result' ? `result of ${tool}` : tool;
+	const test = requests.every(({ testRun }) => testRun) ? 'Test run: ' : '';
+	return `${test}Approval needed: ${requests.length === 1 ? single : counted(requests.length, 'request')}`;
+}
+
+function summariesThatFit(requests: RequestView[]): Summary[] {
+	const summaries: Summary[] = [];
+	let room = MAX_SUMMARY_LENGTH;
+	for (const request of requests.slice(0, MAX_REQUESTS)) {
+		const { heading, lines } = summarize(request);
+		room -= heading.length;
+		const fitting = lines.filter((line) => (room -= line.length + '\n  • '.length) >= 0);
+		if (summaries.length && fitting.length < lines.length) break;
+		summaries.push({ heading, lines: fitting.length < lines.length ? [...fitting, '…'] : lines });
+	}
+	return summaries;
+}
+
+function summarize(request: RequestView): Summary {
+	const { user, agent } = request.requester;
+	const values: string[] = [];
+	for (const line of valueLines(redact(request.arguments, request.redact), [])) {
+		if (values.length === MAX_VALUES) {
+			values.push('…');
+			break;
+		}
+		values.push(line);
+	}
+	const action = request.subject === 'result' ? 'Release the result of' : 'Run';
+	return {
+		heading: `${action} ${name(request.tool)}, asked by ${quoted(requesterInWords(user) || agent, MAX_NAME_LENGTH)}`,
+		lines: [
+			...request.reasons
+				.slice(0, MAX_REASONS)
+				.map((reason) => `Why: ${quoted(reason, MAX_TEXT_LENGTH)}`),
+			...values,
+		],
+	};
+}
+
+function* valueLines(value: Json, path: string[]): Generator<string> {
+	const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
+	for (const key of keys) yield* valueLines((value as Record<string, Json>)[key], [...path, key]);
+	if (keys.length || !path.length) return;
+	const shown = typeof value === 'string' ? quoted(value, MAX_TEXT_LENGTH) : JSON.stringify(value);
+	yield `${path.map(name).join(' / ')} = ${shown}`;
+}
+
+function name(text: string): string {
+	const shown = quoted(text, MAX_NAME_LENGTH);
+	return /^"\w+"$/.test(shown) ? shown.slice(1, -1) : shown;
+}
+
+/** One line in quotes that it cannot close, with no secret, markup, mention or link. */
+function quoted(text: string, length: number): string {
+	const safe = redactText(text);
+	const inert = revealUnseen(firstCharacters(safe, length), (code) =>
+		code === 'U+000A' ? '↵' : `(${code})`,
+	)
+		.replace(/[<>[\]*`~|\\"@]/g, (character) => LOOK_ALIKES[character])
+		.replace(/&(?=#|\w+;)/g, '＆')
+		.replace(LINK_PUNCTUATION, '($&)');
+	const shown = firstCharacters(inert, length);
+	return `"${shown}${safe.length > length || shown !== inert ? '…' : ''}"`;
+}

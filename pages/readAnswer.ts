@@ -1,0 +1,59 @@
+import { isObject } from '../core/base/json';
+import type { Choice, ReviewAnswer } from '../core/approvals/view';
+import {
+	MAX_NAME_LENGTH,
+	MAX_REASON_LENGTH,
+	NAME_FIELD,
+	reasonField,
+	SHARED_REASON_FIELD,
+	splitField,
+} from './fields';
+import { firstCharacters } from './visibleText';
+
+/** Reads the review form. A body that the form cannot have sent decides nothing. */
+export function readAnswer(body: unknown): ReviewAnswer {
+	const fields = new Map<string, string>();
+	let wellFormed = true;
+	for (const [field, value] of Object.entries(isObject(body) ? body : {})) {
+		if (typeof value === 'string') fields.set(field, value.replaceAll('\r\n', '\n'));
+		else wellFormed = false;
+	}
+	return {
+		name: capped(fields.get(NAME_FIELD)?.replace(/\s+/g, ' '), MAX_NAME_LENGTH),
+		choices: wellFormed ? readChoices(fields) : [],
+	};
+}
+
+function readChoices(fields: Map<string, string>): Choice[] {
+	const verdicts = new Map<string, { revision: number; verdict: string }>();
+	const edits = new Map<string, Map<string, string>>();
+	for (const [field, value] of fields) {
+		const pieces = splitField(field);
+		const [kind, id, detail] = pieces;
+		if (kind === 'verdict') {
+			if (pieces.length !== 3 || !/^\d{1,9}$/.test(detail) || verdicts.has(id)) return [];
+			verdicts.set(id, { revision: Number(detail), verdict: value });
+		} else if (kind === 'edit') {
+			const typed = edits.get(id) ?? new Map<string, string>();
+			if (pieces.length !== 3 || typed.has(detail)) return [];
+			edits.set(id, typed.set(detail, value));
+		}
+	}
+	return [...verdicts].flatMap(([id, { revision, verdict }]): Choice[] => {
+		if (verdict !== 'approve' && verdict !== 'reject') return [];
+		const reason = fields.get(reasonField(id)) ?? fields.get(SHARED_REASON_FIELD);
+		return [
+			{
+				id,
+				revision,
+				verdict,
+				reason: capped(reason, MAX_REASON_LENGTH),
+				edits: Object.fromEntries(edits.get(id) ?? []),
+			},
+		];
+	});
+}
+
+function capped(text: string | undefined, length: number): string {
+	return firstCharacters((text ?? '').trim(), length);
+}

@@ -1,0 +1,49 @@
+import { valueAt } from '../core/base/path';
+import { finding, type NodeFinding } from './finding';
+import type { Graph, GraphNode } from '../core/workflow/graph';
+import { isModelData } from './modelData';
+import { isAiNode, kindOf } from '../core/workflow/nodeKind';
+import { referencesIn, type Reference } from './references';
+
+const CALLER_PARAMETERS = ['user', 'tenant', 'claims', 'callerDetails', 'options.refreshCaller'];
+
+/** The agents and MCP triggers at the top of a tool. Any other node stands for itself. */
+function hostsOf(graph: Graph, node: GraphNode): GraphNode[] {
+	const above = (tool: GraphNode): GraphNode[] => {
+		const targets = graph.connections[tool.name]?.ai_tool?.[0] ?? [];
+		return graph.nodes.filter(({ name }) => targets.some((to) => to.node === name));
+	};
+	const reached = new Set([node]);
+	for (const tool of reached) for (const host of above(tool)) reached.add(host);
+	return [...reached].filter((host) => above(host).length === 0);
+}
+
+/** In Guard Tools, `$json` is the agent's input item, or the MCP request. */
+function readsModel(graph: Graph, node: GraphNode, reference: Reference): boolean {
+	const isRequestBody = reference.node === undefined && reference.path[0] === 'body';
+	return hostsOf(graph, node).some(
+		(host) =>
+			(isAiNode(host, 'mcpTrigger') && isRequestBody) || isModelData(graph, host, reference, true),
+	);
+}
+
+function readsProposal({ parameters }: GraphNode, { node, path }: Reference): boolean {
+	const field = String(valueAt(parameters as never, ['options', 'inputField']) ?? '').trim();
+	return field !== '' && node === undefined && `${path.join('.')}.`.startsWith(`${field}.`);
+}
+
+export function checkCaller(graph: Graph): NodeFinding[] {
+	const guards = graph.nodes.filter((node) => kindOf(node) === 'guard');
+	return guards.flatMap((node) =>
+		CALLER_PARAMETERS.flatMap((name) => {
+			const parameter = valueAt(node.parameters as never, name.split('.')) ?? '';
+			const fromModel =
+				/\$fromAI\(/i.test(JSON.stringify(parameter)) ||
+				referencesIn(parameter).some(
+					(reference) => readsProposal(node, reference) || readsModel(graph, node, reference),
+				);
+			const problem = `takes the caller (${name}) from what the model wrote. Name your trigger, as in $('Webhook').item.json.`;
+			return fromModel ? finding('caller-from-model', node, problem) : [];
+		}),
+	);
+}

@@ -1,0 +1,64 @@
+import { retryFinding } from './checkEffects';
+import { finding, type NodeFinding } from './finding';
+import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../core/workflow/graph';
+import { isAiNode, isBaseNode, isEffect, kindOf } from '../core/workflow/nodeKind';
+
+const [TOOLS_INPUT, LOOKUPS_INPUT] = [0, 1];
+
+function toolsOf(graph: Graph, host: GraphNode, input?: number): GraphNode[] {
+	return inputsOf(graph, host, 'ai_tool', input)
+		.map(({ node }) => node)
+		.filter(({ disabled }) => !disabled);
+}
+
+/** It reaches no data and no service. */
+function isInert(tool: GraphNode): boolean {
+	return (
+		isAiNode(tool, 'toolCalculator', 'toolThink', 'agentTool') ||
+		isBaseNode(tool, 'dateTimeTool', 'cryptoTool')
+	);
+}
+
+/** Reads count too: they cross tenants, and bring in text that nothing has sanitized. */
+function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
+	return (
+		toolsOf(graph, host)
+			// A tool with tools of its own, such as a review step, is judged by those.
+			.filter((tool) => kindOf(tool) !== 'guard' && toolsOf(graph, tool).length === 0)
+			.filter((tool) => !isInert(tool))
+			.map((tool) =>
+				finding(
+					'unguarded-tool',
+					tool,
+					`is attached straight to "${host.name}", so its calls are not checked. Attach it to Guard Tools.`,
+				),
+			)
+	);
+}
+
+/** n8n names the tool form of a node after the node. */
+function acts(tool: GraphNode): boolean {
+	return !isInert(tool) && isEffect({ ...tool, type: tool.type.replace(/Tool$/, '') });
+}
+
+function attachments(graph: Graph, guard: GraphNode): NodeFinding[] {
+	const retrying = toolsOf(graph, guard, TOOLS_INPUT).filter((tool) => tool.retryOnFail);
+	// What a workflow or code does cannot be seen, and here the user has called it a lookup.
+	const lookups = toolsOf(graph, guard, LOOKUPS_INPUT).filter(
+		(lookup) => !isAiNode(lookup, 'toolWorkflow', 'toolCode'),
+	);
+	const problem = `changes something, and as a lookup of "${guard.name}" it runs before the call is allowed. Attach it to Tools.`;
+	return [
+		...retrying.filter(acts).map(retryFinding),
+		...lookups.filter(acts).map((lookup) => finding('unguarded-effect', lookup, problem)),
+	];
+}
+
+export function checkTools(graph: Graph): NodeFinding[] {
+	return graph.nodes.flatMap((host) => {
+		if (host.disabled) return [];
+		if (isGuardNode(host, 'guardTools')) return attachments(graph, host);
+		// What is attached to another of this package's nodes notifies approvers.
+		return kindOf(host) === 'guard' ? [] : bypasses(graph, host);
+	});
+}

@@ -1,0 +1,63 @@
+import {
+	isGuardNode,
+	nearestBefore,
+	type Graph,
+	type GraphNode,
+	type Outlet,
+} from '../core/workflow/graph';
+import { kindOf } from '../core/workflow/nodeKind';
+
+const OUTPUT_NAMES = {
+	validateToolCall: ['Refused', 'Valid'],
+	policyCheck: ['Refused', 'Allowed', 'Needs Approval'],
+	approvalGate: ['Not Approved', 'Approved'],
+	approvalInboxTrigger: ['Not Approved', 'Approved'],
+	idempotentExecute: ['Refused', 'Run', 'Duplicate'],
+	verifyResult: ['Not Confirmed', 'Confirmed'],
+} as const;
+const SUB_WORKFLOW_OUTPUTS = ['Refused', 'Not Confirmed', 'Confirmed'] as const;
+
+export type GateName = keyof typeof OUTPUT_NAMES;
+export type OutputName = (typeof OUTPUT_NAMES)[GateName][number];
+
+/** Where items come from: a named output of a gate, or a model. */
+export interface Source {
+	node: GraphNode;
+	output: OutputName | 'model';
+}
+
+export const REFUSALS: Array<Source['output']> = ['Refused', 'Not Approved', 'Not Confirmed'];
+
+/** Which gate a node is, if it is one. */
+export function gateOf(node: GraphNode): GateName | undefined {
+	if (node.parameters?.operation === 'describeTools') return undefined;
+	return (Object.keys(OUTPUT_NAMES) as GateName[]).find((name) => isGuardNode(node, name));
+}
+
+export function runsNextNodes(node: GraphNode): boolean {
+	return gateOf(node) === 'idempotentExecute' && node.parameters?.mode !== 'subWorkflow';
+}
+
+function toSource({ node, output }: Outlet): Source {
+	const gate = gateOf(node);
+	if (!gate) return { node, output: 'model' };
+	const inSubWorkflow = gate === 'idempotentExecute' && !runsNextNodes(node);
+	const names = inSubWorkflow ? SUB_WORKFLOW_OUTPUTS : OUTPUT_NAMES[gate];
+	// One more is n8n's error output, which permits nothing.
+	return { node, output: names[output] ?? names[0] };
+}
+
+/** The nearest gate or model on each path into a node. A model after Run is part of the tool. */
+export function sourcesOf(graph: Graph, target: GraphNode): Source[] {
+	const isGate = (node: GraphNode): boolean => gateOf(node) !== undefined;
+	const isPartOfTool = (node: GraphNode): boolean => {
+		const gates = nearestBefore(graph, node, isGate).map(toSource);
+		return gates.length > 0 && gates.every(({ output }) => output === 'Run');
+	};
+	const proposes = (node: GraphNode): boolean => kindOf(node) === 'model' && !isPartOfTool(node);
+	return nearestBefore(graph, target, (node) => isGate(node) || proposes(node)).map(toSource);
+}
+
+export function describeSource({ node, output }: Source): string {
+	return output === 'model' ? `the model in "${node.name}"` : `${output} of "${node.name}"`;
+}
