@@ -7,6 +7,23 @@ const off = (files, ...rules) => ({
 const n8n = (rule) => `@n8n/community-nodes/${rule}`;
 const tooling = ['{bench,demo,harness,scripts,test}/**'];
 
+/** Each imports only those before it. */
+const layers = `base text model workflow proposal schema session expression audit settings checks
+	registry forms results state approvals claims steps chain.ts agent review operations`
+	.split(/\s+/)
+	.map((name) => `core/${name}`);
+/** The same holds beside core/. */
+const outside = ['stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
+const entries = ['', 'registry/', 'workflow/', 'agent/', 'review/', 'operations/'].map((folder) => `./${folder}index.ts`);
+const order = [...layers, ...outside];
+const zones = [
+	...order.slice(0, -1).map((target, i) => ({ target, from: order.slice(i + 1) })),
+	{ target: layers, from: entries.map((entry) => `core/${entry}`), message: 'Import the file itself.' },
+	{ target: outside, from: 'core', except: entries, message: 'Enter core/ by an index.ts.' },
+	{ target: order, from: ['bench', 'demo', 'harness', 'scripts', 'test'] },
+	{ target: 'harness', from: ['bench', 'demo', 'test'] },
+];
+
 export default [
 	// n8n Cloud forbids the file system and libraries, and the stores need both.
 	...configWithoutCloudSupport,
@@ -15,6 +32,11 @@ export default [
 		.filter((config) => config.files?.includes('**/*.ts'))
 		.map((config) => ({ ...config, files: ['**/*.mjs'] })),
 	{ files: ['**/*.mjs'], languageOptions: { ecmaVersion: 'latest' } },
+	{
+		files: ['**/*.ts'],
+		rules: { 'import-x/no-restricted-paths': ['error', { zones }] },
+	},
+	{ files: ['core/**'], rules: { 'no-restricted-imports': ['error', { patterns: ['n8n-*', '@n8n/*'] }] } },
 
 	// The validator, the rule engine and the PostgreSQL client are libraries.
 	off(['package.json'], n8n('no-runtime-dependencies')),

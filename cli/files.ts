@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { ConfigurationError, messageOf } from '../core/base/errors';
+import { ConfigurationError, messageOf } from '../core';
 import type { Terminal } from './terminal';
 
 const REASONS: Partial<Record<string, string>> = {

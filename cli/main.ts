@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { messageOf } from '../core/base/errors';
+import { messageOf } from '../core';
 import { EXIT } from './command';
 import { run } from './run';
 

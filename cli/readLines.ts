@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { malformed, tooLarge } from '../core/proposal/refusals';
-import type { Refusal } from '../core/model/refusal';
+import type { Refusal } from '../core';
+import { malformed, tooLarge } from '../core/registry';
 
 export type Line = { number: number } & ({ text: string } | { refusal: Refusal });
 

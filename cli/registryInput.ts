@@ -1,6 +1,5 @@
-import { ConfigurationError } from '../core/base/errors';
-import { loadRegistry } from '../core/registry/loadRegistry';
-import type { Registry } from '../core/registry/types';
+import { ConfigurationError } from '../core';
+import { loadRegistry, type Registry } from '../core/registry';
 import type { Invocation, Option } from './command';
 import { readBytes, readText } from './files';
 import { readLines, type Line } from './readLines';

@@ -1,6 +1,5 @@
 import { parseArgs } from 'node:util';
-import { ConfigurationError, messageOf } from '../core/base/errors';
-import { didYouMean } from '../core/base/nearest';
+import { ConfigurationError, didYouMean, messageOf } from '../core';
 import { version } from '../package.json';
 import { EXIT, type Command, type Invocation } from './command';
 import { auditVerify } from './commands/auditVerify';

@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../core/base/errors';
+import { ConfigurationError } from '../core';
 import type { PostgresSettings } from '../stores/postgres/settings';
 import type { Invocation, Option } from './command';
 import { readText } from './files';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
-import { ConfigurationError, StoreError } from '../core/base/errors';
+import { ConfigurationError, StoreError } from '../core';
 
 export interface Terminal {
 	stdin: AsyncIterable<Buffer>;

@@ -1,154 +1,175 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
-import type { Answer, Call, Finished, Refused } from './model/call';
 import type { RollBack } from './claims/runRollback';
-import { ambiguousLookup } from './steps/admit';
-import { checkCalls } from './steps/checkCalls';
-import { claimCalls } from './steps/claimCalls';
-import type { Requested } from './steps/requestApprovals';
-import { currentTool, sealedTool } from './state/toolOf';
-import { takeTurn } from './state/decisionTransaction';
-import { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
-import { verifyResults } from './steps/verifyResults';
-import type { Guard } from './state/guardContext';
-import type { JsonObject } from './base/json';
-import { refuse } from './model/refusal';
-import { tighten } from './registry/tighten';
+import type { Answer, Call, Refused, Waiting } from './model/call';
 import type { PolicyAdditions } from './registry/types';
-import { factsWanted, stateNames } from './steps/factsWanted';
-import { lookUp } from './steps/lookUp';
-import { classifyReply, type ToolReply } from './results/toolReply';
+import type { Guard } from './state/guardContext';
+import { checkCalls, type Informed } from './steps/checkCalls';
+import { claimCalls } from './steps/claimCalls';
+import { needsPerson, type Requested } from './steps/requestApprovals';
+import { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
+import { verifyResults, type Ran } from './steps/verifyResults';
 
-/** What the chain needs from the node that it runs in. */
-export interface Host {
-	guard: Guard;
-	additions?: PolicyAdditions;
-	lookups: string[];
-	lookUp(name: string, call: Call): Promise<ToolReply>;
-	run(call: Call): Promise<ToolReply>;
-	/** Where a call of this tool is sent. */
-	servicesOf(tool: string): string[];
-	rollBack: RollBack;
-	/** Opens a request and tells its approvers. If its review waits, the call is parked. */
-	ask(call: Call): Promise<Requested>;
-	waitingUrl(token: string): string;
-	/** Whether anyone can be told of a result that needs a review. */
-	canNotify: boolean;
-	waitMs: number;
+/** The steps after validation, in their order. `verify` begins with the effect. */
+const STEPS = ['policy', 'approval', 'execute', 'verify'] as const;
+export type Step = (typeof STEPS)[number];
+
+/** A call, and its place among those that were given to `advance`. */
+export interface Placed {
+	call: Call;
+	index: number;
 }
 
-/** A call that waits for a person. It holds ids only: the call and the decision are in the store. */
-export interface Parked {
-	status: 'parked';
+/** What only an entry knows. It needs the parts for the steps that it takes. */
+export interface Host {
+	/** What Policy Check's form adds. */
+	additions?: PolicyAdditions;
+	/** The call with its facts of this moment, or its refusal if they cannot be had. */
+	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<Informed | Refused> | Informed;
+	/** Opens requests and tells their approvers. Without it, a call that asks goes no further. */
+	ask?(calls: Placed[]): Promise<Requested>;
+	waitingUrl?(token: string): string;
+	/** Where a call is sent, by which a copy of the workflow is known. */
+	services?(call: Call): string[];
+	/** How long a call waits for the result of its twin in another execution. */
+	twinWaitMs?: number;
+	run?(placed: Placed): Promise<Omit<Ran, 'call'>> | Omit<Ran, 'call'>;
+	/** Told once the outcome of a call that it ran is recorded. */
+	recorded?(answer: Answer, index: number): void;
+	rollBack?: RollBack;
+	/** Whether a result that is held goes to `ask`. */
+	reviewsResults?: boolean;
+}
+
+/** Calls of which some wait for a person. It holds ids only: the decisions are in the store. */
+export interface Paused {
 	reviewId: string;
-	answers: Requested['answers'];
+	answers: Array<Answer | Waiting>;
 	until: string;
 }
 
-export type Ended = Finished | Refused;
-type Step = Answer | Parked;
+/** One batch on its way through the steps. */
+class Batch {
+	/** The review that some of its calls wait for. */
+	reviewId?: string;
 
-const LOOKUP_FAILED = refuse(
-	'tool_unavailable',
-	'A record that this call depends on could not be looked up, so it was not run. It may be sent again.',
-);
+	constructor(
+		readonly guard: Guard,
+		readonly host: Host,
+		readonly answers: Paused['answers'],
+	) {}
 
-/** Runs a gate on facts of this moment, and on no older ones. */
-async function withFacts(
-	host: Host,
-	event: 'policy' | 'execute',
-	call: Call,
-	gate: (informed: { call: Call; facts: JsonObject }) => Promise<Answer[]>,
-): Promise<Answer> {
-	const { guard, additions } = host;
-	const current = await currentTool(guard, call);
-	const known = 'tool' in current ? current.tool : undefined;
-	const tool = known && additions && event === 'policy' ? tighten(known, additions) : known;
-	const wanted = tool ? factsWanted(tool, host.lookups) : new Map();
-	const looked = await lookUp(wanted, (name) => host.lookUp(name, call));
-	if (!('facts' in looked)) {
-		const denial =
-			'failed' in looked
-				? { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] }
-				: ambiguousLookup(looked.ambiguous);
-		return await takeTurn(guard, (turn) => turn.deny(event, call, tool, denial));
+	passed(): Placed[] {
+		return this.answers.flatMap((answer, index) =>
+			answer.status === 'passed' ? [{ call: answer.call, index }] : [],
+		);
 	}
-	const [answer] = await gate({ call: { ...call, facts: {}, waited: false }, ...looked });
-	return answer;
-}
 
-async function collect(host: Host, parked: Omit<Parked, 'until'>): Promise<Step> {
-	const decided = await collectDecisions(
-		host.guard,
-		parked.reviewId,
-		parked.answers,
-		host.waitingUrl,
-	);
-	return Array.isArray(decided) ? decided[0] : { ...parked, until: decided.toISOString() };
-}
+	#note(calls: Array<{ index: number }>, answers: Paused['answers']): void {
+		for (const [i, { index }] of calls.entries()) this.answers[index] = answers[i];
+	}
 
-async function ask(host: Host, call: Call): Promise<Step> {
-	const { guard } = host;
-	const { answers, review } = await host.ask(call);
-	return review?.waits
-		? await collect(host, { status: 'parked', reviewId: review.id, answers })
-		: (await currentAnswers(guard, answers))[0];
-}
+	async #informed(calls: Placed[], step: 'policy' | 'execute'): Promise<Array<Informed & Placed>> {
+		const informed: Array<Informed & Placed> = [];
+		for (const placed of calls) {
+			const given = (await this.host.facts?.(placed, step)) ?? placed;
+			if ('status' in given) this.answers[placed.index] = given;
+			else informed.push({ ...placed, ...given });
+		}
+		return informed;
+	}
 
-async function run(host: Host, call: Call): Promise<Step> {
-	const { guard } = host;
-	const tool = await sealedTool(guard.store, call);
-	const names = stateNames(tool, host.lookups);
-	const state = new Map(
-		[...factsWanted(tool, host.lookups)].filter(([name]) => names.includes(name)),
-	);
-	const reply = await host.run(call);
-	// The claim must close whatever the lookup does. With no state, the effect is inconclusive.
-	const looked = await lookUp(state, (name) => host.lookUp(name, call)).catch(() => undefined);
-	const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
-	const [answer] = await verifyResults(
-		guard,
-		[{ call, after, classify: (expected) => classifyReply(reply, expected) }],
-		host.rollBack,
-	);
-	const held = answer.status === 'refused' && host.canNotify && answer.held;
-	return held ? await ask(host, held) : answer;
-}
+	async policy(calls: Placed[]): Promise<void> {
+		const informed = await this.#informed(calls, 'policy');
+		this.#note(informed, await checkCalls(this.guard, informed, this.host.additions));
+	}
 
-async function nextGate(host: Host, call: Call): Promise<Step> {
-	const { guard, additions, waitMs } = host;
-	switch (call.stage) {
-		case 'validated':
-			return await withFacts(host, 'policy', call, (one) => checkCalls(guard, [one], additions));
-		case 'asking':
-		case 'held':
-			return await ask(host, call);
-		case 'allowed':
-		case 'approved':
-			return await withFacts(host, 'execute', call, (one) =>
-				claimCalls(guard, [one], waitMs, host.servicesOf(call.tool)),
-			);
-		case 'claimed':
-			return await run(host, call);
+	async approval(calls: Placed[]): Promise<void> {
+		const asking = calls.filter(({ call }) => needsPerson(call));
+		if (asking.length === 0 || !this.host.ask) return;
+		const { answers, review } = await this.host.ask(asking);
+		if (review?.waits) this.reviewId = review.id;
+		this.#note(asking, review?.waits ? answers : await currentAnswers(this.guard, answers));
+	}
+
+	async execute(calls: Placed[]): Promise<void> {
+		const { twinWaitMs = 0, services } = this.host;
+		const informed = await this.#informed(
+			calls.filter(({ call }) => !needsPerson(call)),
+			'execute',
+		);
+		if (informed.length === 0) return;
+		this.#note(
+			informed,
+			await claimCalls(this.guard, informed, twinWaitMs, services?.(informed[0].call)),
+		);
+	}
+
+	async verify(calls: Placed[]): Promise<void> {
+		const claimed = calls.filter(({ call }) => call.stage === 'claimed');
+		const runs: Ran[] = [];
+		for (const placed of claimed)
+			runs.push({ ...(await this.host.run!(placed)), call: placed.call });
+		const answers = await verifyResults(this.guard, runs, this.host.rollBack!);
+		this.#note(claimed, answers);
+		for (const [i, { index }] of claimed.entries()) this.host.recorded?.(answers[i], index);
+	}
+
+	/** Each is claimed just before it runs, so that no lease runs out in the queue. */
+	async runEach(): Promise<void> {
+		for (const { call, index } of this.passed()) {
+			await this.execute([{ call, index }]);
+			const answer = this.answers[index];
+			if (answer.status === 'passed') await this.verify([{ call: answer.call, index }]);
+		}
+	}
+
+	held(): Placed[] {
+		return this.answers.flatMap((answer, index) =>
+			answer.status === 'refused' && answer.held ? [{ call: answer.held, index }] : [],
+		);
 	}
 }
 
-async function advance(host: Host, from: Step): Promise<Ended | Parked> {
-	let step = from;
-	while (step.status === 'passed') step = await nextGate(host, step.call);
-	return step;
-}
-
-/** Takes one call through every gate, in the order of the separate nodes. */
-export async function guardCall(
+/**
+ * Takes the calls that have passed so far through the steps from `from` to `until`, and leaves the
+ * other answers as they are. Calls that need nobody go on while others wait.
+ */
+export async function advance(
+	guard: Guard,
 	host: Host,
-	settings: ValidateSettings,
-	delivery: Delivery,
-): Promise<Ended | Parked> {
-	const [validated] = await validateCalls(host.guard, settings, [delivery]);
-	return await advance(host, validated);
+	answers: Answer[],
+	{ from = 'policy', until = 'verify' }: { from?: Step; until?: Step } = {},
+): Promise<Answer[] | Paused> {
+	const batch = new Batch(guard, host, [...answers]);
+	const steps = STEPS.slice(STEPS.indexOf(from), STEPS.indexOf(until) + 1);
+	const runsItself = steps.includes('execute') && steps.includes('verify');
+	for (const step of runsItself ? steps.slice(0, -2) : steps) await batch[step](batch.passed());
+	if (runsItself) await batch.runEach();
+	if (host.reviewsResults && !batch.reviewId) await batch.approval(batch.held());
+	const { reviewId } = batch;
+	return reviewId
+		? await resume(guard, host, { reviewId, answers: batch.answers }, until)
+		: (batch.answers as Answer[]);
 }
 
 /** Goes on after a pause, however it ended. */
-export async function resumeCall(host: Host, parked: Parked): Promise<Ended | Parked> {
-	return await advance(host, await collect(host, parked));
+export async function resume(
+	guard: Guard,
+	host: Host,
+	{ reviewId, answers }: Omit<Paused, 'until'>,
+	until: Step = 'verify',
+): Promise<Answer[] | Paused> {
+	const decided = await collectDecisions(guard, reviewId, answers, host.waitingUrl);
+	if (decided instanceof Date) return { reviewId, answers, until: decided.toISOString() };
+	return await advance(guard, host, decided, { from: 'execute', until });
+}
+
+/** Takes what a model proposed through every step. */
+export async function submit(
+	guard: Guard,
+	host: Host,
+	settings: ValidateSettings,
+	deliveries: Delivery[],
+): Promise<Answer[] | Paused> {
+	return await advance(guard, host, await validateCalls(guard, settings, deliveries));
 }

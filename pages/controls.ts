@@ -1,5 +1,4 @@
-import type { Choice, RequestView } from '../core/approvals/view';
-import { editText } from '../core/review/editText';
+import { editText, type Choice, type RequestView } from '../core/review';
 import { editField, MAX_NAME_LENGTH, MAX_REASON_LENGTH, NAME_FIELD, verdictField } from './fields';
 import { escapeHtml, revealUnseen, visibleText } from './visibleText';
 

@@ -1,6 +1,6 @@
-import { requesterInWords } from './requesterInWords';
-import type { InboxView, RequestView } from '../core/approvals/view';
+import type { InboxView, RequestView } from '../core/review';
 import { layout, link } from './layout';
+import { requesterInWords } from './requesterInWords';
 import { badges, deadline, progress, signature, stateAt } from './requestParts';
 import { visibleText } from './visibleText';
 import { counted } from './wording';

@@ -1,9 +1,8 @@
-import { redact, redactText } from '../core/text/redact';
-import type { Json } from '../core/base/json';
+import { redact, redactText, type Json } from '../core';
+import type { Notification, RequestView } from '../core/review';
+import { requesterInWords } from './requesterInWords';
 import { escapeHtml, firstCharacters, revealUnseen } from './visibleText';
 import { counted, utcTime } from './wording';
-import { requesterInWords } from './requesterInWords';
-import type { Notification, RequestView } from '../core/approvals/view';
 
 const MAX_REQUESTS = 5;
 const MAX_VALUES = 8;

@@ -1,5 +1,5 @@
-import { isObject } from '../core/base/json';
-import type { Choice, ReviewAnswer } from '../core/approvals/view';
+import { isObject } from '../core';
+import type { Choice, ReviewAnswer } from '../core/review';
 import {
 	MAX_NAME_LENGTH,
 	MAX_REASON_LENGTH,

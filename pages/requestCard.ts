@@ -1,8 +1,7 @@
-import { isObject, type Json } from '../core/base/json';
-import { valueAt } from '../core/base/path';
-import { requesterInWords } from './requesterInWords';
-import type { ApprovalState, RequestView, Vote } from '../core/approvals/view';
+import { isObject, valueAt, type Json, type Vote } from '../core';
+import type { ApprovalState, RequestView } from '../core/review';
 import { callout } from './layout';
+import { requesterInWords } from './requesterInWords';
 import { badges, deadline, progress, stateAt } from './requestParts';
 import { row, valueHtml, valueRows } from './valueHtml';
 import { visibleText } from './visibleText';

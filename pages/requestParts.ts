@@ -1,4 +1,4 @@
-import type { ApprovalState, RequestView } from '../core/approvals/view';
+import type { ApprovalState, RequestView } from '../core/review';
 import { visibleText } from './visibleText';
 import { counted, timeLeft, utcTime } from './wording';
 

@@ -1,4 +1,4 @@
-import type { Choice, RequestView, ReviewView } from '../core/approvals/view';
+import type { Choice, RequestView, ReviewView } from '../core/review';
 import {
 	editInputs,
 	ENTER_GUARD,

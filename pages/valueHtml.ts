@@ -1,4 +1,4 @@
-import type { Json } from '../core/base/json';
+import type { Json } from '../core';
 import { firstCharacters, visibleText } from './visibleText';
 import { counted } from './wording';
 

@@ -1,5 +1,5 @@
-import { auditEntry, entryText } from '../core/audit/entry';
-import type { AuditEntry, AuditRow } from '../core/model/auditRow';
+import type { AuditEntry, AuditRow } from '../core';
+import { auditEntry, entryText } from '../core/operations';
 import type { LogRow } from './driver';
 import { storageKey } from './storageKey';
 

@@ -1,8 +1,7 @@
 import { clearTimeout, setTimeout } from 'node:timers';
 import { setImmediate } from 'node:timers/promises';
-import type { Chain } from '../core/audit/chain';
-import { StoreError } from '../core/base/errors';
-import type { Prefetch } from '../core/model/store';
+import { StoreError, type Prefetch } from '../core';
+import type { Chain } from '../core/operations';
 import type { Driver, Session } from './driver';
 import { Group } from './group';
 import { GroupTransaction } from './groupTransaction';

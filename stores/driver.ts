@@ -1,4 +1,4 @@
-import type { AuditHead } from '../core/model/auditRow';
+import type { AuditHead } from '../core';
 import type { Meta } from './meta';
 
 export type SqlValue = string | number | null;

@@ -1,6 +1,5 @@
-import type { Chain } from '../core/audit/chain';
-import type { AuditHead } from '../core/model/auditRow';
-import { subtract } from '../core/base/decimal';
+import { subtract, type AuditHead } from '../core';
+import type { Chain } from '../core/operations';
 import type { Changes, LogRow, RecordRow, Session, SpendRow, SqlValue } from './driver';
 
 export interface Counter {

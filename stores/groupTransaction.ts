@@ -1,8 +1,16 @@
-import { entryText } from '../core/audit/entry';
-import type { AuditEntry } from '../core/model/auditRow';
-import { add, compare, subtract, toDecimal } from '../core/base/decimal';
-import { StoreError } from '../core/base/errors';
-import type { RecordIndex, RecordKind, Spend, Transaction } from '../core/model/store';
+import {
+	add,
+	compare,
+	StoreError,
+	subtract,
+	toDecimal,
+	type AuditEntry,
+	type RecordIndex,
+	type RecordKind,
+	type Spend,
+	type Transaction,
+} from '../core';
+import { entryText } from '../core/operations';
 import type { SpendRow } from './driver';
 import type { Counter, Group } from './group';
 import { recordKey, storageKey } from './storageKey';

@@ -1,4 +1,4 @@
-import type { RecordQuery } from '../core/model/store';
+import type { RecordQuery } from '../core';
 import type { Driver, SqlValue } from './driver';
 import { recordKey, storageKey } from './storageKey';
 

@@ -1,5 +1,5 @@
-import { Chain } from '../core/audit/chain';
-import { StoreError } from '../core/base/errors';
+import { StoreError } from '../core';
+import { Chain } from '../core/operations';
 
 /** The number of migrations that each database has. */
 export const FORMAT = 1;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { StoreError } from '../core/base/errors';
+import { StoreError } from '../core';
 import type { Meta } from './meta';
 import { Database, type DatabaseTransaction } from './postgres/database';
 import { migrate } from './postgres/migrate';

@@ -1,7 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
-import { auditEntry, reasonLabel } from '../core/audit/entry';
-import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from '../core/model/auditRow';
-import { ConfigurationError } from '../core/base/errors';
+import {
+	ConfigurationError,
+	type AuditEntry,
+	type AuditHead,
+	type AuditQuery,
+	type AuditRow,
+} from '../core';
+import { auditEntry, reasonLabel } from '../core/operations';
 import { auditRow } from './auditRow';
 import type { Driver, LogRow, SqlValue } from './driver';
 import { storageKey } from './storageKey';

@@ -1,8 +1,15 @@
-import { Chain, CHAIN_START } from '../core/audit/chain';
-import { auditEntry } from '../core/audit/entry';
-import type { AuditHead, AuditQuery, AuditRow } from '../core/model/auditRow';
-import { StoreError } from '../core/base/errors';
-import type { Prefetch, RecordKind, RecordQuery, Store, Transaction } from '../core/model/store';
+import {
+	StoreError,
+	type AuditHead,
+	type AuditQuery,
+	type AuditRow,
+	type Prefetch,
+	type RecordKind,
+	type RecordQuery,
+	type Store,
+	type Transaction,
+} from '../core';
+import { auditEntry, Chain, CHAIN_START } from '../core/operations';
 import { CommitQueue } from './commitQueue';
 import type { Driver } from './driver';
 import { listRecords } from './listRecords';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { RecordKind } from '../core/model/store';
+import type { RecordKind } from '../core';
 
 const MAX_LENGTH = 256;
 

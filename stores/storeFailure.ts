@@ -1,4 +1,4 @@
-import { messageOf, StoreError } from '../core/base/errors';
+import { messageOf, StoreError } from '../core';
 
 export function storeFailure(error: unknown, store = 'The store'): StoreError {
 	if (error instanceof StoreError) return error;

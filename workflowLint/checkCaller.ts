@@ -1,8 +1,7 @@
-import { valueAt } from '../core/base/path';
+import { valueAt } from '../core';
+import { isAiNode, kindOf, type Graph, type GraphNode } from '../core/workflow';
 import { finding, type NodeFinding } from './finding';
-import type { Graph, GraphNode } from '../core/workflow/graph';
 import { isModelData } from './modelData';
-import { isAiNode, kindOf } from '../core/workflow/nodeKind';
 import { referencesIn, type Reference } from './references';
 
 const CALLER_PARAMETERS = ['user', 'tenant', 'claims', 'callerDetails', 'options.refreshCaller'];

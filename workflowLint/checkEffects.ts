@@ -1,8 +1,15 @@
-import { retryingEffects } from '../core/workflow/afterRun';
+import {
+	inputsOf,
+	isBaseNode,
+	isEffect,
+	kindOf,
+	nearestBefore,
+	retryingEffects,
+	type Graph,
+	type GraphNode,
+} from '../core/workflow';
 import { finding, type NodeFinding } from './finding';
-import { inputsOf, nearestBefore, type Graph, type GraphNode } from '../core/workflow/graph';
 import { isModelData } from './modelData';
-import { isBaseNode, isEffect, kindOf } from '../core/workflow/nodeKind';
 import { describeSource, gateOf, REFUSALS, runsNextNodes, sourcesOf, type Source } from './outputs';
 import { referencesIn } from './references';
 

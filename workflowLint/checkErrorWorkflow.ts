@@ -1,6 +1,5 @@
+import { isBaseNode, isGuardNode, isTrigger, type Graph } from '../core/workflow';
 import { finding, type NodeFinding } from './finding';
-import { isGuardNode, type Graph } from '../core/workflow/graph';
-import { isBaseNode, isTrigger } from '../core/workflow/nodeKind';
 import { gateOf } from './outputs';
 
 export function checkErrorWorkflow({ nodes: all, settings }: Graph): NodeFinding[] {

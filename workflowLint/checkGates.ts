@@ -1,7 +1,5 @@
-import { RUN_OUTPUT } from '../core/workflow/afterRun';
+import { downstream, isEffect, RUN_OUTPUT, type Graph, type GraphNode } from '../core/workflow';
 import { finding, type NodeFinding } from './finding';
-import { downstream, type Graph, type GraphNode } from '../core/workflow/graph';
-import { isEffect } from '../core/workflow/nodeKind';
 import {
 	describeSource,
 	gateOf,

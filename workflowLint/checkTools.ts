@@ -1,7 +1,15 @@
+import {
+	inputsOf,
+	isAiNode,
+	isBaseNode,
+	isEffect,
+	isGuardNode,
+	kindOf,
+	type Graph,
+	type GraphNode,
+} from '../core/workflow';
 import { retryFinding } from './checkEffects';
 import { finding, type NodeFinding } from './finding';
-import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../core/workflow/graph';
-import { isAiNode, isBaseNode, isEffect, kindOf } from '../core/workflow/nodeKind';
 
 const [TOOLS_INPUT, LOOKUPS_INPUT] = [0, 1];
 

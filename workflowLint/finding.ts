@@ -1,4 +1,4 @@
-import type { GraphNode } from '../core/workflow/graph';
+import type { GraphNode } from '../core/workflow';
 
 /** Rule names are public: add to them, never rename one. */
 export const WIRING_RULES = [

@@ -1,10 +1,10 @@
+import type { Graph } from '../core/workflow';
 import { checkCaller } from './checkCaller';
 import { checkEffects } from './checkEffects';
 import { checkErrorWorkflow } from './checkErrorWorkflow';
 import { checkGates } from './checkGates';
 import { checkTools } from './checkTools';
 import type { NodeFinding } from './finding';
-import type { Graph } from '../core/workflow/graph';
 
 /** The gravest come first, as the editor shows only a few. */
 const CHECKS = [checkEffects, checkTools, checkCaller, checkGates, checkErrorWorkflow];

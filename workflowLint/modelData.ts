@@ -1,8 +1,12 @@
-import { GUARD_FIELDS } from '../core/state/itemFields';
-import { isObject } from '../core/base/json';
-import { valueAt } from '../core/base/path';
-import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../core/workflow/graph';
-import { isBaseNode, kindOf } from '../core/workflow/nodeKind';
+import { GUARD_FIELDS, isObject, valueAt } from '../core';
+import {
+	inputsOf,
+	isBaseNode,
+	isGuardNode,
+	kindOf,
+	type Graph,
+	type GraphNode,
+} from '../core/workflow';
 import { referencesIn, type Reference } from './references';
 
 /** Where model nodes and providers put an answer. They tell it from the rest of a merged item. */

@@ -1,11 +1,11 @@
 import {
 	isGuardNode,
+	kindOf,
 	nearestBefore,
 	type Graph,
 	type GraphNode,
 	type Outlet,
-} from '../core/workflow/graph';
-import { kindOf } from '../core/workflow/nodeKind';
+} from '../core/workflow';
 
 const OUTPUT_NAMES = {
 	validateToolCall: ['Refused', 'Valid'],

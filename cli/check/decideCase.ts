@@ -1,65 +1,96 @@
-import { randomUUID } from 'node:crypto';
-import type { Call } from '../../core/model/call';
-import { spendLimits } from '../../core/claims/limits';
-import { authorize, withKey } from '../../core/claims/authorize';
-import { takeTurn, type Turn } from '../../core/state/decisionTransaction';
-import { validateCalls, type ValidateSettings } from '../../core/steps/validateCalls';
-import type { Guard } from '../../core/state/guardContext';
-import type { Json } from '../../core/base/json';
-import type { Verdict } from '../../core/expression/types';
-import { readProposals } from '../../core/proposal/readProposals';
-import { readingFor } from '../../core/registry/readingFor';
-import type { Refusal } from '../../core/model/refusal';
-import type { Tool } from '../../core/registry/types';
-import { rememberResult } from '../../core/session/memory';
+import {
+	classifyReply,
+	modelAnswer,
+	submit,
+	type Answer,
+	type AuditEntry,
+	type Guard,
+	type Host,
+	type Json,
+	type JsonObject,
+	type Refusal,
+	type ValidateSettings,
+} from '../../core';
+import { reasonLabel } from '../../core/operations';
+import { compileRegistry, readingFor, readProposals, type Registry } from '../../core/registry';
+import type { GraphNode } from '../../core/workflow';
+import { MemoryStore } from './memoryStore';
 import type { Case } from './readCase';
 
 export interface Decision {
-	decision: Verdict['decision'];
+	decision: 'allow' | 'deny' | 'ask';
 	rules: string[];
+	/** Of an allowed call, what the model would get in place of its result. */
 	refusal?: Refusal;
+	result?: Json;
+	notice?: string;
+	duplicate?: boolean;
 	/** What the audit log would say. */
 	reasons?: string[];
 }
+
+/** A case's result is read as HTTP Request's own, with nothing before it that could have acted. */
+const TOOL_NODE: GraphNode = {
+	name: 'Tool',
+	type: 'n8n-nodes-base.httpRequest',
+	onError: 'continueRegularOutput',
+	parameters: {
+		method: 'POST',
+		options: {
+			redirect: { redirect: { followRedirects: false } },
+			response: { response: { fullResponse: true } },
+		},
+	},
+};
 
 export function denied(refusal: Refusal): Decision {
 	return { decision: 'deny', rules: [], refusal };
 }
 
-/** An allowed call counts as having run. No key is claimed, so no call is a duplicate. */
-async function decide(turn: Turn, tool: Tool, call: Call, result: Json): Promise<Decision> {
-	const verdict = (await authorize(turn, tool, call)) as Verdict;
-	const { decision, rules, observed } = verdict;
-	if (verdict.decision === 'deny') {
-		const { refusal } = await turn.deny('policy', call, tool, verdict.denial);
-		return { decision, rules, refusal, reasons: [...verdict.denial.reasons, ...observed] };
-	}
-	if (decision === 'allow') {
-		await spendLimits(turn.tx, call, verdict.charges, randomUUID());
-		const memory = await turn.session(call.sessionKey);
-		rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
-	}
-	return { decision, rules, reasons: observed };
+/** Nothing changes in a dry run, so there is no effect to compare. */
+export function withoutEffects({ document }: Registry): Registry {
+	const copy = structuredClone(document);
+	for (const tool of Object.values(copy.tools as Record<string, JsonObject>)) delete tool.effect;
+	return compileRegistry({ ...copy, enforceCoverage: false });
 }
 
-/** What Validate Tool Call and then Policy Check say of each call in a case. */
+function decisionOf(answer: Answer, rows: AuditEntry[], hasResult: boolean): Decision {
+	const own = rows.filter(({ call_id: id }) => id === answer.call.id);
+	const decided = own.findLast(({ outcome }) => ['refused', 'ask', 'allow'].includes(outcome));
+	const reasons = decided?.authz_reasons ?? [];
+	const uncounted = decided?.refusal_code === 'rule_error';
+	const rules = reasons.map(reasonLabel).flatMap((label) => {
+		const [, kind, id] = /^(rule|limit)\.(.*)/s.exec(label) ?? [];
+		return kind === 'rule' || (kind && uncounted) ? id : [];
+	});
+	if (answer.status === 'passed') return { decision: 'ask', rules, reasons };
+	if (answer.status === 'refused' && !answer.ran)
+		return { ...denied(answer.refusal), rules, reasons };
+	const { isError, content } = modelAnswer(answer);
+	const notice = answer.status === 'finished' ? answer.notice : undefined;
+	const shown = isError
+		? { refusal: content as unknown as Refusal }
+		: hasResult && { result: content, notice };
+	return { decision: 'allow', rules, ...shown, duplicate: answer.duplicate || undefined, reasons };
+}
+
+/** Takes each call of a case through the chain, in memory and with no effect. */
 export async function decideCase(
-	guard: Guard,
+	guard: Guard & { store: MemoryStore },
 	settings: ValidateSettings & { tool?: string },
 	{ call: proposed, caller, userMessage, facts, result }: Case,
 ): Promise<Decision[]> {
-	const { registry, tool: bareTool } = settings;
-	const { proposals } = readProposals(proposed, readingFor(registry, bareTool));
+	const { proposals } = readProposals(proposed, readingFor(settings.registry, settings.tool));
 	const deliveries = proposals.map((proposal) => ({ proposal, caller, userMessage }));
-	const decisions: Decision[] = [];
-	for (const answer of await validateCalls(guard, settings, deliveries)) {
-		if (answer.status === 'refused') {
-			decisions.push(denied(answer.refusal));
-			continue;
-		}
-		const tool = registry.tools.get(answer.call.tool)!;
-		const call = withKey(tool, { ...answer.call, facts });
-		decisions.push(await takeTurn(guard, (turn) => decide(turn, tool, call, result)));
-	}
-	return decisions;
+	const host: Host = {
+		facts: ({ call }) => ({ call, facts }),
+		run: () => ({
+			unseen: result === null,
+			classify: (expected) => classifyReply({ returned: result, node: TOOL_NODE }, expected),
+		}),
+		rollBack: async () => {},
+	};
+	const answers = (await submit(guard, host, settings, deliveries)) as Answer[];
+	const rows = guard.store.rows.splice(0);
+	return answers.map((answer) => decisionOf(answer, rows, result !== null));
 }

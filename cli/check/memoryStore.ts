@@ -1,6 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { add, compare, subtract } from '../../core/base/decimal';
-import type { RecordKind, Spend, Store, Transaction } from '../../core/model/store';
+import {
+	add,
+	compare,
+	subtract,
+	type AuditEntry,
+	type RecordKind,
+	type Spend,
+	type Transaction,
+} from '../../core';
 
 interface Tally {
 	total: string;
@@ -8,17 +15,23 @@ interface Tally {
 	spends: Spend[];
 }
 
-/** Sessions and limits for one dry run. Unlike a real store it keeps no log and needs no SQLite. */
-export class Scratch implements Transaction {
+/** As much of a store as the chain uses, for one dry run. It needs no SQLite. */
+export class MemoryStore implements Transaction {
 	now = Date.now();
+	readonly secret = randomBytes(32);
+	/** What would have been logged. */
+	readonly rows: AuditEntry[] = [];
 	readonly #records = new Map<string, object>();
 	readonly #tallies = new Map<string, Tally>();
 
-	/** As much of a store as the gates before a claim use. */
-	readonly store = {
-		secret: randomBytes(32) as Buffer,
-		transact: async (work) => await work(this),
-	} as Store;
+	async transact<T>(work: (tx: Transaction) => Promise<T> | T): Promise<T> {
+		return await work(this);
+	}
+
+	/** Only claims of an earlier registry are ever listed, and a dry run has one registry. */
+	async list(): Promise<never[]> {
+		return [];
+	}
 
 	async get<T>(kind: RecordKind, id: string): Promise<T | undefined> {
 		return structuredClone(this.#records.get(`${kind} ${id}`)) as T | undefined;
@@ -45,15 +58,19 @@ export class Scratch implements Transaction {
 	async spend(spend: Spend): Promise<void> {
 		const tally = this.#tally(spend.counter);
 		tally.total = add(tally.total, spend.amount);
-		if (spend.expiresAt !== undefined) tally.spends.push(spend);
+		tally.spends.push(spend);
 		this.#tallies.set(spend.counter, tally);
 	}
 
-	async giveBack(): Promise<void> {
-		throw new Error('Nothing runs in a dry run, so nothing is given back.');
+	async giveBack(counter: string, ref: string): Promise<void> {
+		const tally = this.#tally(counter);
+		const at = tally.spends.findLastIndex((spend) => spend.ref === ref);
+		if (at >= 0) tally.total = subtract(tally.total, tally.spends.splice(at, 1)[0].amount);
 	}
 
-	audit(): void {}
+	audit(entry: AuditEntry): void {
+		this.rows.push(entry);
+	}
 
 	#tally(counter: string): Tally {
 		const tally = this.#tallies.get(counter) ?? { total: '0', spends: [] };

@@ -1,13 +1,15 @@
 import { parseTree } from 'jsonc-parser';
-import { readCaller } from '../../core/model/readCaller';
-import { readFacts } from '../../core/model/readFacts';
-import type { Caller } from '../../core/model/caller';
-import { ConfigurationError } from '../../core/base/errors';
-import { isObject, type Json, type JsonObject } from '../../core/base/json';
-import { didYouMean } from '../../core/base/nearest';
-import { parseStrictJson } from '../../core/proposal/strictJson';
-import { DEFAULT_SIZE_LIMITS } from '../../core/proposal/types';
-import { REFUSAL_CATEGORIES } from '../../core/model/refusal';
+import {
+	ConfigurationError,
+	didYouMean,
+	isObject,
+	readCaller,
+	readFacts,
+	type Caller,
+	type Json,
+	type JsonObject,
+} from '../../core';
+import { DEFAULT_SIZE_LIMITS, parseStrictJson, REFUSAL_CATEGORIES } from '../../core/registry';
 
 /** One line of the input of `check`. */
 export interface Case {

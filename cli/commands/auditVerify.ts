@@ -1,13 +1,8 @@
-import type { Verification } from '../../core/audit/chainWalk';
-import type { AuditHead } from '../../core/model/auditRow';
-import { verifyChain } from '../../core/audit/verifyChain';
-import { verifyExport } from '../../core/audit/verifyExport';
-import { ConfigurationError } from '../../core/base/errors';
-import { isObject } from '../../core/base/json';
-import { parseStrictJson } from '../../core/proposal/strictJson';
-import { DEFAULT_SIZE_LIMITS } from '../../core/proposal/types';
+import { ConfigurationError, isObject, type AuditHead } from '../../core';
+import { verifyChain, verifyExport, type Verification } from '../../core/operations';
+import { DEFAULT_SIZE_LIMITS, parseStrictJson } from '../../core/registry';
+import { openExistingStore } from '../../stores/openStore';
 import { EXIT, type Command, type Invocation } from '../command';
-import { existingEmbeddedStore, existingPostgresStore } from '../existingStore';
 import { readBytes, readText } from '../files';
 import { readLines } from '../readLines';
 import { postgresSettings, STORE_OPTIONS } from '../storeOptions';
@@ -50,9 +45,9 @@ async function verify(invocation: Invocation, head?: AuditHead): Promise<Verific
 		const secret = await readSecret(invocation);
 		return await verifyExport(exportedLines(files[0] ?? '-', terminal), secret, head);
 	}
-	const store = embedded
-		? await existingEmbeddedStore(embedded)
-		: await existingPostgresStore(await postgresSettings(invocation, await readSecret(invocation)));
+	const store = await openExistingStore(
+		embedded || (await postgresSettings(invocation, await readSecret(invocation))),
+	);
 	return await verifyChain(store, head).finally(() => store.close());
 }
 

@@ -1,9 +1,8 @@
-import type { Guard } from '../../core/state/guardContext';
-import { malformed } from '../../core/proposal/refusals';
-import type { Refusal } from '../../core/model/refusal';
-import { decideCase, denied, type Decision } from '../check/decideCase';
+import type { Refusal, Store } from '../../core';
+import { malformed, type Registry } from '../../core/registry';
+import { decideCase, denied, withoutEffects, type Decision } from '../check/decideCase';
+import { MemoryStore } from '../check/memoryStore';
 import { readCase, type Case } from '../check/readCase';
-import { Scratch } from '../check/memoryStore';
 import { EXIT, type Command } from '../command';
 import type { Line } from '../readLines';
 import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';
@@ -30,7 +29,8 @@ export const check: Command = {
 	summary: 'Decide tool calls by the policy: allow, deny or ask',
 	details: `Reads JSON Lines from CASES or standard input: {"call":…,"caller":…,"facts":…} on each.
 Prints one line for each call: {"decision":"allow"|"deny"|"ask","rules":[…],"refusal":…}.
-An allowed call spends its limits, in memory. A line with "expect" fails only on a mismatch.`,
+An allowed call takes its key and spends its limits, in memory. Given its "result", the line shows
+that as the model would get it. A line with "expect" fails only on a mismatch.`,
 	options: {
 		...CALL_OPTIONS,
 		explain: { help: 'Add "reasons" to each line, as the audit log would give them' },
@@ -39,10 +39,10 @@ An allowed call spends its limits, in memory. A line with "expect" fails only on
 
 	async run(invocation) {
 		const { options, terminal } = invocation;
-		const registry = await givenRegistry(invocation);
+		const registry = withoutEffects(await givenRegistry(invocation));
 		const environment = environmentOf(invocation);
 		const settings = { registry, environment, testRun: false, tool: options.tool };
-		const scratch = new Scratch();
+		const store = new MemoryStore() as MemoryStore & Store;
 		let code: number = EXIT.passed;
 
 		for await (const line of givenLines(invocation, registry)) {
@@ -53,13 +53,15 @@ An allowed call spends its limits, in memory. A line with "expect" fails only on
 				await printJson(terminal, denied(given.refusal));
 				continue;
 			}
-			scratch.now = given.now ?? scratch.now;
-			const guard: Guard = {
-				store: scratch.store,
+			store.now = given.now ?? store.now;
+			const guard = {
+				store,
 				workflowId: 'check',
 				executionId: String(line.number),
+				// Lines with one request are its calls, and no redeliveries of one another.
+				parentExecutionId: 'cases',
 				manual: false,
-				liveRegistry: async () => registry,
+				liveRegistry: async (): Promise<Registry> => registry,
 			};
 			for (const decided of await decideCase(guard, settings, given)) {
 				const problem = given.expect && mismatch(given.expect, decided);

@@ -1,4 +1,4 @@
-import { coverage as rowsOf, coverageMarkdown, gapsOf } from '../../core/registry/coverage';
+import { coverage as rowsOf, coverageMarkdown, gapsOf } from '../../core/registry';
 import { EXIT, type Command } from '../command';
 import { givenRegistry, REGISTRY_OPTION } from '../registryInput';
 import { print, printJson } from '../terminal';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
 import { EXIT, type Command, type Invocation } from '../command';
 import { checkAddress } from '../doctor/checkAddress';
 import { checkEmbedded } from '../doctor/checkEmbedded';

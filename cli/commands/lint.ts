@@ -1,7 +1,5 @@
-import { SCHEMA_RULES } from '../../core/schema/lintSchema';
-import { ConfigurationError } from '../../core/base/errors';
-import { toWords } from '../../core/base/list';
-import { didYouMean } from '../../core/base/nearest';
+import { ConfigurationError, didYouMean, toWords } from '../../core';
+import { SCHEMA_RULES } from '../../core/registry';
 import { WIRING_RULES } from '../../workflowLint/finding';
 import { EXIT, type Command } from '../command';
 import { readText } from '../files';

@@ -1,7 +1,7 @@
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
 import { moveStore } from '../../stores/moveStore';
+import { openExistingStore } from '../../stores/openStore';
 import { EXIT, type Command } from '../command';
-import { existingEmbeddedStore } from '../existingStore';
 import { postgresSettings, STORE_OPTIONS } from '../storeOptions';
 import { printJson, warn } from '../terminal';
 
@@ -20,7 +20,7 @@ Prints how many rows of each table were moved. A move that was cut short can be 
 		if (!folder || !options.postgres) {
 			throw new ConfigurationError('Name both stores: --embedded FOLDER and --postgres URL.');
 		}
-		const source = await existingEmbeddedStore(folder);
+		const source = await openExistingStore(folder);
 		await source.close();
 		const settings = await postgresSettings(invocation, source.secret.toString());
 		await printJson(terminal, await moveStore(folder, settings));

@@ -1,6 +1,5 @@
-import { checkProposal } from '../../core/steps/checkProposal';
-import { readProposals } from '../../core/proposal/readProposals';
-import { readingFor } from '../../core/registry/readingFor';
+import { checkProposal } from '../../core';
+import { readingFor, readProposals } from '../../core/registry';
 import { EXIT, type Command } from '../command';
 import { CALL_OPTIONS, environmentOf, givenLines, givenRegistry } from '../registryInput';
 import { printJson } from '../terminal';

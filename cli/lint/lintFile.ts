@@ -1,6 +1,6 @@
-import { lintRegistry, type Finding } from '../../core/registry/lintRegistry';
+import { lintRegistry, type Finding } from '../../core/registry';
+import type { GraphNode } from '../../core/workflow';
 import { waiverOf, type NodeFinding } from '../../workflowLint/finding';
-import type { GraphNode } from '../../core/workflow/graph';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { registryIn } from '../registryInput';
 import { explain } from '../terminal';

@@ -1,6 +1,5 @@
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import { isObject, type Json } from '../../core/base/json';
-import type { Graph } from '../../core/workflow/graph';
+import { ConfigurationError, isObject, messageOf, type Json } from '../../core';
+import type { Graph } from '../../core/workflow';
 
 export type Workflow = Graph & { name?: string };
 

@@ -1,10 +1,13 @@
 import type { INodeProperties, INodePropertyCollection } from 'n8n-workflow';
-import { toolsDocument, type ToolForm } from '../../core/forms/toolsForm';
-import { isObject, type Json, type JsonObject } from '../../core/base/json';
-import { compileRegistry } from '../../core/registry/compileRegistry';
-import { loadRegistry } from '../../core/registry/loadRegistry';
-import type { Registry } from '../../core/registry/types';
-import { isGuardNode, type GraphNode } from '../../core/workflow/graph';
+import { isObject, type Json, type JsonObject } from '../../core';
+import {
+	compileRegistry,
+	loadRegistry,
+	toolsDocument,
+	type Registry,
+	type ToolForm,
+} from '../../core/registry';
+import { isGuardNode, type GraphNode } from '../../core/workflow';
 import { toolsField } from '../../nodes/shared/fields/tools';
 
 /** An export leaves out the defaults that n8n fills in before a node runs. */

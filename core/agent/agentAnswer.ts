@@ -1,6 +1,6 @@
-import { modelAnswer } from '../state/itemFields';
 import type { Json, JsonObject } from '../base/json';
-import type { Ended } from '../chain';
+import type { Ended } from '../model/call';
+import { modelAnswer } from '../state/itemFields';
 
 const SEND_AGAIN = 'Once it is approved, send the same call again to run it.';
 

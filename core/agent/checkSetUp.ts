@@ -3,12 +3,8 @@ import type { JsonObject } from '../base/json';
 import { didYouMean } from '../base/nearest';
 import { runsOnce, type Tool } from '../registry/types';
 import { isGuardNode, type GraphNode } from '../workflow/graph';
+import { waitsForPerson } from '../workflow/nodeKind';
 import { argumentNames } from './argumentMismatch';
-
-export function waitsForPerson({ type, parameters }: GraphNode): boolean {
-	// The Chat node waits for the chat page even when it only sends.
-	return /(Hitl|langchain\.chat)Tool$/.test(type) || parameters?.operation === 'sendAndWait';
-}
 
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */
 export function checkAttachedNode(node: GraphNode, hasTools: boolean): void {

@@ -1,10 +1,10 @@
-import { redactText } from '../text/redact';
-import type { ApprovalSummary, Call } from '../model/call';
-import type { ToolLabel, Turn } from '../state/decisionTransaction';
 import type { Json, JsonObject } from '../base/json';
-import type { Ask } from '../expression/types';
+import type { Ask } from '../checks/check';
+import type { ApprovalSummary, Call, Vote } from '../model/call';
 import { NO_OTHER_WAY, refuse, type Denial, type RefusalCode } from '../model/refusal';
-import type { ApprovalState, Vote } from './view';
+import type { ToolLabel, Turn } from '../state/decisionTransaction';
+import { redactText } from '../text/redact';
+import type { ApprovalState } from './view';
 
 /** One stored request for a person's decision. Fields are only ever added. */
 export interface Approval {

@@ -1,11 +1,11 @@
-import type { Call } from '../model/call';
-import { isSamePerson } from '../state/unscoped';
-import type { Permit } from '../claims/authorize';
 import { canonicalJson } from '../base/json';
-import { factsRead } from './factsRead';
+import type { Permit } from '../checks/check';
+import type { Call } from '../model/call';
 import type { Tool } from '../registry/types';
+import { isSamePerson } from '../state/unscoped';
 import { approvingVotes, type Approval } from './approval';
 import { editablePaths } from './editablePaths';
+import { factsRead } from './factsRead';
 import { personOf } from './person';
 
 /** Why an approval does not cover this call under the present policy and facts, if it does not. */

@@ -1,6 +1,5 @@
-import type { Answer, Call } from '../model/call';
 import { StoreError } from '../base/errors';
-import type { Waiting } from '../steps/requestApprovals';
+import type { Answer, Call, Waiting } from '../model/call';
 import { decideEach, takeTurn, type Turn } from '../state/decisionTransaction';
 import type { Guard } from '../state/guardContext';
 import { answerOf } from './answerOf';

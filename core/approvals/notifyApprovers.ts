@@ -4,18 +4,20 @@ import type { Guard } from '../state/guardContext';
 import { cleanText } from '../text/cleanText';
 import { closeApproval, saveApproval } from './approval';
 import { mustReadApproval } from './collectDecisions';
-import { notification } from '../../pages/notification';
 import { personOf } from './person';
 import { isAddressedTo, requestView } from './requestView';
 import { linkToken, type Review } from './review';
-import type { Notification } from './view';
+import type { RequestView } from './view';
 
 export interface Notifier {
 	/** The review page's address, with this token as its `review` parameter. */
 	urlFor(token: string): string;
 	/** Requests share a message only if this gives the same for them. */
 	routeOf?(approvalId: string): number;
-	send(message: Notification, route: number): Promise<void>;
+	send(
+		about: { approver: string; url: string; requests: RequestView[] },
+		route: number,
+	): Promise<void>;
 }
 
 /** `tokens` gathers those of the links that were handed over. */
@@ -44,7 +46,7 @@ async function sendAll(
 			const token = linkToken(guard.store, { reviewId: review.id, approver, only });
 			tokens.push(token);
 			const url = notifier.urlFor(token);
-			await notifier.send(notification({ approver: recipient, url, requests }), route);
+			await notifier.send({ approver: recipient, url, requests }, route);
 		}
 	}
 }

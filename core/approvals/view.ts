@@ -1,16 +1,8 @@
 import type { Json, JsonObject } from '../base/json';
+import type { Vote } from '../model/call';
 
 export type ApprovalState =
 	'pending' | 'approved' | 'used' | 'rejected' | 'expired' | 'revoked' | 'void';
-
-export interface Vote {
-	approver: string;
-	/** What the name rests on: a personal link, an SSO proxy's header, or the person's own word. */
-	identifiedBy: 'link' | 'header' | 'typed';
-	verdict: 'approve' | 'reject' | 'edit';
-	reason: string;
-	at: number;
-}
 
 /** One request as an approver sees it. Every text in it is untrusted. */
 export interface RequestView {

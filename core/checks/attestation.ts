@@ -1,58 +1,67 @@
-import { createPublicKey, type KeyObject, verify } from 'node:crypto';
-import { isObject, type JsonObject } from '../base/json';
-import { RecentCache } from '../base/recentCache';
+import { messageOf } from '../base/errors';
+import { RULE_VARIABLES } from '../expression/compileExpression';
+import type { Expression, Situation } from '../expression/types';
+import { Entry } from '../settings/entry';
+import { kind, mapping } from '../settings/kinds';
+import { ToolScope } from '../settings/toolScope';
+import type { Check } from './check';
+import { attestationKey, verifyAttestation } from './signedToken';
 
-const MAX_TOKEN_LENGTH = 16_384;
-/** The year 5138 in seconds, and 1973 in milliseconds. */
-const MAX_SECONDS = 1e11;
-const COMPACT_JWS = /^([\w-]+)\.([\w-]+)\.([\w-]+)$/;
-
-const keys = new RecentCache<string, KeyObject>(64);
-
-export function attestationKey(pem: string): KeyObject {
-	return keys.getOrCreate(pem, () => {
-		const key = pem.includes('BEGIN PUBLIC KEY') ? createPublicKey(pem) : undefined;
-		if (key?.asymmetricKeyType !== 'ed25519') throw new Error('the key is no Ed25519 public key');
-		return key;
-	});
+export interface Attestation {
+	/** Ed25519, PEM. */
+	publicKey: string;
+	/** Gives the sandbox's signed token before the call. */
+	token: Expression;
+	/** What a token's `aud` must be, if it has one. */
+	audience: string;
 }
 
-function decode(part: string): JsonObject {
+const KEYS = {
+	publicKey: kind.text("The sandbox's Ed25519 public key, as PEM."),
+	audience: kind.text("What a token's aud must be, if it has one. By default, the tool's name."),
+	token: kind.expression("Gives the sandbox's signed token."),
+};
+
+function read(entry: Entry, scope: ToolScope): Attestation | undefined {
+	if (!entry.isSet) return undefined;
+	const given = entry.fields(KEYS);
+	const publicKey = given.publicKey.text();
 	try {
-		const value: unknown = JSON.parse(Buffer.from(part, 'base64url').toString());
-		if (isObject(value)) return value;
-	} catch {
-		// The parser's own message would quote the token.
+		attestationKey(publicKey);
+	} catch (error) {
+		given.publicKey.fail(`must be an Ed25519 public key in PEM form (${messageOf(error)}).`);
 	}
-	throw new Error('the token does not hold JSON objects');
+	// Not a watched fact: a token is checked each time, and a fresh one must not void an approval.
+	const token = scope.expression(given.token, RULE_VARIABLES);
+	return { publicKey, token, audience: given.audience.optionalText() ?? scope.tool.name };
 }
 
-/**
- * The claims of a compact JWS signed with Ed25519. `now` is in milliseconds. A token that names its
- * audience must name `audience`. Throws if not valid.
- */
-export function verifyAttestation(
-	token: string,
-	publicKeyPem: string,
-	now: number,
-	audience: string,
-): JsonObject {
-	const parts = token.length <= MAX_TOKEN_LENGTH ? COMPACT_JWS.exec(token) : null;
-	if (!parts) throw new Error('the token is not a compact JWS');
-	const [, header, payload, signature] = parts;
-	const { alg, crit } = decode(header);
-	if ((alg !== 'EdDSA' && alg !== 'Ed25519') || crit !== undefined)
-		throw new Error('the token is not plain EdDSA');
-	const signed = Buffer.from(`${header}.${payload}`);
-	if (!verify(null, signed, attestationKey(publicKeyPem), Buffer.from(signature, 'base64url')))
-		throw new Error('the signature is wrong');
-	const claims = decode(payload);
-	const { exp, nbf = 0, aud } = claims;
-	if (typeof exp !== 'number') throw new Error('the token has no exp');
-	if (exp >= MAX_SECONDS) throw new Error("the token's exp is not in seconds");
-	if (now >= exp * 1000) throw new Error('the token has expired');
-	if (typeof nbf !== 'number' || now < nbf * 1000) throw new Error('the token is not valid yet');
-	if (aud !== undefined && ![aud].flat().some((name) => name === audience))
-		throw new Error("the token's aud is not the attestation's audience");
-	return claims;
+function faultOf(sandbox: Attestation, situation: Situation, name: string): string | undefined {
+	try {
+		const token = sandbox.token.evaluate(situation);
+		if (typeof token !== 'string') return 'the token is not text';
+		const claims = verifyAttestation(token, sandbox.publicKey, situation.now, sandbox.audience);
+		return (claims.tool ?? name) === name ? undefined : 'the token is for another tool';
+	} catch (error) {
+		return messageOf(error);
+	}
 }
+
+export const attestation: Check<'attestation', Attestation | undefined> = {
+	key: 'attestation',
+	schema: mapping(KEYS, 'publicKey', 'token'),
+	read,
+	coverage: { title: 'Sandbox', neededBy: [6], isOn: (tool) => tool.attestation !== undefined },
+	refusal: {
+		code: 'attestation_invalid',
+		category: 'attestation',
+		message: 'The sandbox is not attested.',
+	},
+	examine(sandbox, situation, tool) {
+		const isNeeded = tool.class === 6 && !tool.waive.attestation;
+		const fault = sandbox
+			? faultOf(sandbox, situation, tool.name)
+			: isNeeded && 'the tool declares none';
+		return fault ? [`attestation: ${fault}`] : [];
+	},
+};

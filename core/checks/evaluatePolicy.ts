@@ -1,79 +1,59 @@
-import { messageOf } from '../base/errors';
-import type { Denial } from '../model/refusal';
-import type { Tool } from '../registry/types';
-import { applyRules } from './rules';
-import { verifyAttestation } from './attestation';
-import { chargeFor } from './limits';
-import { checkAccess } from './identity';
-import { deny, NOT_CHECKED } from './deny';
-import type { Charge, Situation, Verdict } from '../expression/types';
+import type { Situation } from '../expression/types';
+import { deny, type Denial } from '../model/refusal';
+import type { Ask, Charge, CheckedTool, Judgement, Verdict } from './check';
+import { CHECKS, type CheckSettings } from './list';
 
-export { checkAccess };
+type Policed = CheckedTool & CheckSettings;
 
-function checkGroup(tool: Tool, { args, session, now }: Situation): Denial | undefined {
-	const { name, group, subjectHints } = tool;
-	if (!group) return undefined;
-	const earlier = session
-		.denialsFor(args, subjectHints)
-		.find(
-			(denial) =>
-				denial.group === group && denial.tool !== name && now < (denial.until ?? Infinity),
-		);
-	if (!earlier) return undefined;
-	return deny('group_denied', 'A call with the same kind of effect was already denied.', [
-		`group: ${earlier.tool} of ${earlier.group} was denied in this session`,
-	]);
+const ACCESS_CHECKS = CHECKS.filter(({ guardsAccess }) => guardsAccess);
+
+function unidentified({ caller }: Situation): Denial | undefined {
+	const missing = (['user', 'tenant'] as const).filter((field) => !caller[field].trim());
+	const reasons = missing.map((field) => `identity: caller.${field} is empty`);
+	return missing.length > 0
+		? deny('identity_missing', 'The caller is not identified.', reasons)
+		: undefined;
 }
 
-function attestationFault(tool: Tool, situation: Situation): string | undefined {
-	const { attestation } = tool;
-	if (!attestation)
-		return tool.class === 6 && !tool.waive.attestation ? 'the tool declares none' : undefined;
-	try {
-		const token = attestation.token.evaluate(situation);
-		if (typeof token !== 'string') return 'the token is not text';
-		const claims = verifyAttestation(
-			token,
-			attestation.publicKey,
-			situation.now,
-			attestation.audience,
-		);
-		return (claims.tool ?? tool.name) === tool.name ? undefined : 'the token is for another tool';
-	} catch (error) {
-		return messageOf(error);
-	}
-}
-
-function checkAttestation(tool: Tool, situation: Situation): Denial | undefined {
-	const fault = attestationFault(tool, situation);
-	if (fault === undefined) return undefined;
-	return deny('attestation_invalid', 'The sandbox is not attested.', [`attestation: ${fault}`]);
+function ask(check: (typeof CHECKS)[number], tool: Policed, situation: Situation): Judgement {
+	const reasons = check.examine(tool[check.key], situation, tool);
+	if (!Array.isArray(reasons)) return reasons;
+	if (reasons.length === 0) return {};
+	const { message, ...named } = check.refusal!;
+	return {
+		denial: { refusal: { ...deny('rule_denied', message, []).refusal, ...named }, reasons },
+	};
 }
 
 /** Decides a call from its inputs alone. Whoever holds the store compares the charges with it. */
-export function evaluatePolicy(tool: Tool, situation: Situation): Verdict {
-	const barred =
-		checkAccess(tool, situation) ??
-		checkGroup(tool, situation) ??
-		checkAttestation(tool, situation);
-	if (barred) return { decision: 'deny', denial: barred, rules: [], observed: [] };
-
-	const { denial, asks, rules, observed } = applyRules(tool.rules, situation);
-	if (denial) return { decision: 'deny', denial, rules, observed };
-
-	const charges: Charge[] = [];
-	for (const limit of tool.limits) {
-		try {
-			charges.push(chargeFor(limit, situation));
-		} catch (error) {
-			const uncounted = deny('rule_error', NOT_CHECKED, [`limit.${limit.id}: ${messageOf(error)}`]);
-			return { decision: 'deny', denial: uncounted, rules: [limit.id], observed };
-		}
+export function evaluatePolicy(tool: Policed, situation: Situation, checks = CHECKS): Verdict {
+	const denial = unidentified(situation);
+	if (denial) return { decision: 'deny', denial, rules: [], observed: [] };
+	const all = {
+		asks: [] as Ask[],
+		charges: [] as Charge[],
+		rules: [] as string[],
+		observed: [] as string[],
+	};
+	for (const check of checks) {
+		const {
+			denial,
+			asks = [],
+			charges = [],
+			rules = [],
+			observed = [],
+		} = ask(check, tool, situation);
+		all.observed.push(...observed);
+		if (denial) return { decision: 'deny', denial, rules, observed: all.observed };
+		all.asks.push(...asks);
+		all.charges.push(...charges);
+		all.rules.push(...rules);
 	}
+	return { decision: all.asks.length > 0 ? 'ask' : 'allow', ...all };
+}
 
-	if (tool.approval.always) {
-		asks.push({ rule: 'always', message: 'Every call of this tool needs approval.' });
-		rules.push('always');
-	}
-	return { decision: asks.length > 0 ? 'ask' : 'allow', asks, charges, rules, observed };
+/** Whether this caller may use this tool on these records at all. */
+export function checkAccess(tool: Policed, situation: Situation): Denial | undefined {
+	const verdict = evaluatePolicy(tool, situation, ACCESS_CHECKS);
+	return verdict.decision === 'deny' ? verdict.denial : undefined;
 }

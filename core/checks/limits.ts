@@ -1,7 +1,55 @@
 import { toDecimal } from '../base/decimal';
-import { fingerprint, type Json } from '../base/json';
-import type { Limit } from '../registry/types';
-import type { Charge, Expression, Situation } from '../expression/types';
+import { messageOf } from '../base/errors';
+import { fingerprint, type Json, type JsonObject } from '../base/json';
+import type { Expression, Situation } from '../expression/types';
+import { deny, NOT_CHECKED } from '../model/refusal';
+import { Entry } from '../settings/entry';
+import { kind, mapping, oneOrMany, type Keys } from '../settings/kinds';
+import { gather, readId } from '../settings/listed';
+import { SELECTORS } from '../settings/sharedPolicy';
+import { ToolScope } from '../settings/toolScope';
+import type { Charge, Check } from './check';
+
+export interface Limit {
+	id: string;
+	/** The tool that declares it; absent on a top-level limit, which its tools share. */
+	owner?: string;
+	per: Expression[];
+	/** Absent: each call counts 1. */
+	sum?: Expression;
+	max: Expression;
+	/** Absent: for ever. */
+	windowMs?: number;
+	global: boolean;
+}
+
+export const LIMIT_KEYS = {
+	id: kind.text('Names it in the audit log. Derived from its content if left out.'),
+	per: kind.expressions('Each combination of these values has its own tally.'),
+	sum: kind.expression('What a call adds. Without it, 1.'),
+	max: kind.expression('The most that the tally may reach.'),
+	window: kind.duration('A sliding window. Without it, for ever.'),
+	global: kind.flag('One tally for all tenants.', false),
+};
+
+export function limitsSchema(more: Keys = {}): JsonObject {
+	return oneOrMany(mapping({ ...LIMIT_KEYS, ...more }, 'max'));
+}
+
+export function readLimit(entry: Entry, scope: ToolScope, isShared: boolean): Limit {
+	const limit = entry.fields(isShared ? { ...LIMIT_KEYS, ...SELECTORS } : LIMIT_KEYS);
+	if (typeof limit.max.value === 'number' && limit.max.value < 0)
+		limit.max.fail('must not be negative.');
+	return {
+		id: readId(entry, 'limit', ['per', 'sum', 'window', 'global', 'tools', 'classes', 'groups']),
+		owner: isShared ? undefined : scope.tool.name,
+		per: limit.per.items().map((part) => scope.policy(part)),
+		sum: limit.sum.isSet ? scope.policy(limit.sum) : undefined,
+		max: scope.policy(limit.max),
+		windowMs: limit.window.isSet ? limit.window.duration() : undefined,
+		global: limit.global.flag(),
+	};
+}
 
 function amountOf(expression: Expression, situation: Situation): string {
 	const value = expression.evaluate(situation);
@@ -34,3 +82,23 @@ export function chargeFor(limit: Limit, situation: Situation): Charge {
 		...(limit.windowMs !== undefined && { windowMs: limit.windowMs }),
 	};
 }
+
+/** Says what a call costs. Whoever holds the store compares that with what is spent. */
+export const limits: Check<'limits', Limit[]> = {
+	key: 'limits',
+	schema: limitsSchema(),
+	read: (entry, scope, shared) => gather(entry, scope, shared, readLimit),
+	coverage: { title: 'Limits', neededBy: [3, 4, 5, 6], isOn: (tool) => tool.limits.length > 0 },
+	examine(all, situation) {
+		const charges: Charge[] = [];
+		for (const limit of all) {
+			try {
+				charges.push(chargeFor(limit, situation));
+			} catch (error) {
+				const reasons = [`limit.${limit.id}: ${messageOf(error)}`];
+				return { denial: deny('rule_error', NOT_CHECKED, reasons), rules: [limit.id] };
+			}
+		}
+		return { charges };
+	},
+};

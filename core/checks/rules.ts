@@ -1,21 +1,59 @@
 import { messageOf } from '../base/errors';
-import { type Denial, refuse } from '../model/refusal';
-import type { Rule } from '../registry/types';
-import { deny, NOT_CHECKED } from './deny';
-import type { Ask, Situation } from '../expression/types';
+import type { JsonObject } from '../base/json';
+import type { Expression, Situation } from '../expression/types';
+import { deny, NOT_CHECKED, refuse, type Denial } from '../model/refusal';
+import { Entry } from '../settings/entry';
+import { kind, mapping, oneOrMany, type Keys } from '../settings/kinds';
+import { gather, readId } from '../settings/listed';
+import { SELECTORS } from '../settings/sharedPolicy';
+import { ToolScope } from '../settings/toolScope';
+import type { Check, Judgement } from './check';
+
+export interface Rule {
+	id: string;
+	kind: 'require' | 'askWhen';
+	when: Expression;
+	message?: string;
+	mayRevise: boolean;
+	observe: boolean;
+	/** It stands at the top level. */
+	isShared: boolean;
+}
+
+export const RULE_KEYS = {
+	id: kind.text('Names it in the audit log. Derived from its content if left out.'),
+	require: kind.expression('Denies when false.'),
+	askWhen: kind.expression('Asks a person when true.'),
+	message: kind.text('Shown to the model on a denial, or to the approver.'),
+	mayRevise: kind.flag('The model may try other values.', false),
+	observe: kind.flag('Only log what the rule would do.', false),
+};
+
+export function rulesSchema(more: Keys = {}): JsonObject {
+	const oneOf = [{ required: ['require'] }, { required: ['askWhen'] }];
+	return oneOrMany({ ...mapping({ ...RULE_KEYS, ...more }), oneOf });
+}
+
+export function readRule(entry: Entry, scope: ToolScope, isShared: boolean): Rule {
+	const rule = entry.fields(isShared ? { ...RULE_KEYS, ...SELECTORS } : RULE_KEYS);
+	if (rule.require.isSet === rule.askWhen.isSet)
+		entry.fail('a rule needs either "require" or "askWhen".');
+	const key = rule.require.isSet ? 'require' : 'askWhen';
+	return {
+		id: readId(entry, 'rule', ['require', 'askWhen', 'tools', 'classes', 'groups']),
+		kind: key,
+		when: scope.policy(rule[key]),
+		message: rule.message.optionalText(),
+		mayRevise: rule.mayRevise.flag(),
+		observe: rule.observe.flag(),
+		isShared,
+	};
+}
 
 /** A rule that denied, asked or could not be evaluated. */
 interface Hit {
 	rule: Rule;
 	error?: string;
-}
-
-export interface RuleOutcome {
-	denial?: Denial;
-	asks: Ask[];
-	/** Ids of the rules that denied or, if none did, asked. */
-	rules: string[];
-	observed: string[];
 }
 
 function hitsOf(rule: Rule, situation: Situation): Hit[] {
@@ -57,14 +95,14 @@ function denialOf(hits: Hit[]): Denial {
 }
 
 /** Evaluates every rule, so that the audit log names all that stopped a call. */
-export function applyRules(rules: Rule[], situation: Situation): RuleOutcome {
-	const hits = rules.flatMap((rule) => hitsOf(rule, situation));
+function examine(all: Rule[], situation: Situation): Judgement {
+	const hits = all.flatMap((rule) => hitsOf(rule, situation));
 	const observed = hits.filter(({ rule }) => rule.observe).map(observationOf);
 	const enforced = hits.filter(({ rule }) => !rule.observe);
 	const denying = enforced.filter(denies);
 	if (denying.length > 0) {
 		const ids = denying.map(({ rule }) => rule.id);
-		return { denial: denialOf(denying), asks: [], rules: ids, observed };
+		return { denial: denialOf(denying), rules: ids, observed };
 	}
 	const asks = enforced.map(({ rule }) => ({
 		rule: rule.id,
@@ -72,3 +110,15 @@ export function applyRules(rules: Rule[], situation: Situation): RuleOutcome {
 	}));
 	return { asks, rules: asks.map((ask) => ask.rule), observed };
 }
+
+export const rules: Check<'rules', Rule[]> = {
+	key: 'rules',
+	schema: rulesSchema(),
+	read: (entry, scope, shared) => gather(entry, scope, shared, readRule),
+	coverage: {
+		title: 'Rules',
+		neededBy: [4, 5, 6],
+		isOn: (tool) => tool.rules.some((rule) => !rule.observe),
+	},
+	examine,
+};

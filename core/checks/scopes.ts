@@ -1,21 +1,24 @@
-import type { Caller } from '../model/caller';
+import { effectiveScopes, isGranted } from '../model/scopes';
+import { kind } from '../settings/kinds';
+import type { Check } from './check';
 
-function covers(grant: string, scope: string): boolean {
-	const isWildcard = grant === '*' || grant.endsWith(':*');
-	return isWildcard ? scope.startsWith(grant.slice(0, -1)) : grant === scope;
-}
-
-export function isGranted(grants: string[], scope: string): boolean {
-	return grants.some((grant) => covers(grant, scope));
-}
-
-/** The caller's scopes, cut down to what every delegator that lists scopes also has. */
-export function effectiveScopes(caller: Caller): string[] {
-	let held = caller.scopes;
-	for (const { scopes: cap } of caller.chain) {
-		if (!cap) continue;
-		const narrowed = cap.filter((scope) => isGranted(held, scope));
-		held = [...new Set([...held.filter((scope) => isGranted(cap, scope)), ...narrowed])];
-	}
-	return held;
-}
+export const scopes: Check<'scopes', string[]> = {
+	key: 'scopes',
+	schema: kind.names('The caller needs all of these.'),
+	read: (entry) => entry.texts(/[\s,;]/),
+	coverage: { title: 'Scopes', neededBy: [4, 5, 6], isOn: (tool) => tool.scopes.length > 0 },
+	refusal: {
+		code: 'scope_missing',
+		category: 'scope',
+		message: 'The caller is not permitted to use this tool.',
+	},
+	guardsAccess: true,
+	examine(needed, { caller }) {
+		const held = effectiveScopes(caller);
+		return needed
+			.filter((scope) => !isGranted(held, scope))
+			.map(
+				(scope) => `scope: ${isGranted(caller.scopes, scope) ? 'a delegator ' : ''}lacks ${scope}`,
+			);
+	},
+};

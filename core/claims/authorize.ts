@@ -1,15 +1,14 @@
-import type { Call } from '../model/call';
-import { callKey } from '../state/callKey';
-import { exceededLimit } from './limits';
-import { standingClaim, type Standing } from './standingClaim';
-import { isSamePerson } from '../state/unscoped';
+import type { Verdict } from '../checks/check';
 import { checkAccess, evaluatePolicy } from '../checks/evaluatePolicy';
-import type { Verdict } from '../expression/types';
+import type { Call } from '../model/call';
 import type { Denial } from '../model/refusal';
 import type { Tool } from '../registry/types';
+import { callKey } from '../state/callKey';
 import type { Turn } from '../state/decisionTransaction';
+import { isSamePerson } from '../state/unscoped';
+import { exceededLimit } from './limits';
+import { standingClaim, type Standing } from './standingClaim';
 
-export type Permit = Extract<Verdict, { asks: unknown }>;
 export type Authorization = Verdict | ({ decision: 'repeat' } & Standing);
 
 function denied(denial: Denial, observed: string[] = []): Verdict {

@@ -1,17 +1,18 @@
-import { workflowPolicy } from '../state/policyOf';
-import type { Call } from '../model/call';
 import { add, compare, subtract } from '../base/decimal';
+import { fingerprint } from '../base/json';
+import type { Charge } from '../checks/check';
+import { counterFor, type Limit } from '../checks/limits';
+import { bareSituation } from '../expression/bareInput';
+import type { Situation } from '../expression/types';
+import type { Call } from '../model/call';
+import { NO_OTHER_WAY, refuse, type Denial } from '../model/refusal';
+import type { Spend, Transaction } from '../model/store';
+import type { Tool } from '../registry/types';
 import type { Turn } from '../state/decisionTransaction';
 import type { Guard } from '../state/guardContext';
-import { fingerprint } from '../base/json';
-import { counterFor } from '../checks/limits';
-import type { Charge, Situation } from '../expression/types';
-import { NO_OTHER_WAY, refuse, type Denial } from '../model/refusal';
-import type { Limit, Tool } from '../registry/types';
-import type { Spend, Transaction } from '../model/store';
-import { bareSituation } from '../expression/bareInput';
-import { earlierNames, readHistory } from './toolHistory';
+import { workflowPolicy } from '../state/policyOf';
 import { withoutItsSender } from '../state/unscoped';
+import { earlierNames, readHistory } from './toolHistory';
 
 /** What test runs have spent is forgotten after this long, even under a limit with no window. */
 const TEST_SPEND_MS = 86_400_000;

@@ -93,7 +93,7 @@ function inDoubt({ tx }: Turn, { caller }: Call, { state, startedAt, unmarked }:
 /** Whether a call repeats one whose result the model has not seen. */
 function isBlindRepeat(turn: Turn, call: Call, claim: Claim): boolean {
 	if (claim.state !== 'unknown') {
-		return claim.proposalHash === call.proposalHash && claim.call.turn === call.turn;
+		return claim.proposalHash === call.proposalHash && claim.call.modelAnswer === call.modelAnswer;
 	}
 	return inDoubt(turn, call, claim) && areSameInOtherWords(claim.arguments, call.arguments);
 }

@@ -1,18 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { markUsed } from '../approvals/approval';
-import type { Call, Passed } from '../model/call';
-import type { Permit } from './authorize';
-import { labelOf, type Turn } from '../state/decisionTransaction';
 import { fingerprint } from '../base/json';
-import type { Tool } from '../registry/types';
+import type { Permit } from '../checks/check';
+import type { Call, Passed } from '../model/call';
 import type { Spend } from '../model/store';
+import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
+import { labelOf, type Turn } from '../state/decisionTransaction';
+import { unscopedKeys } from '../state/unscoped';
 import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
 import { spendLimits } from './limits';
 import { noteRun, resourceOf } from './overlap';
 import { noteCall } from './recentCalls';
 import { aliasesFor } from './standingClaim';
-import { unscopedKeys } from '../state/unscoped';
 
 /** How long a service is taken to remember a key when the registry does not say. */
 const USUALLY_HONOURED_MS = 86_400_000;
@@ -97,7 +97,7 @@ async function takeClaim(
 		earlier,
 		owner,
 	);
-	const { id, caller, reply, inputHash, testRun, policy, environment, turn: answer } = given;
+	const { id, caller, reply, inputHash, testRun, policy, environment, modelAnswer } = given;
 	const { named, lasting } = given.key!;
 	const keyFacts = Object.entries(given.facts).filter(([name]) => once.keyFacts.includes(name));
 	const claim: Claim = {
@@ -124,7 +124,7 @@ async function takeClaim(
 		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
 	};
 	if (once.unmarked)
-		Object.assign(claim, { unmarked: true, call: { ...claim.call, turn: answer } });
+		Object.assign(claim, { unmarked: true, call: { ...claim.call, modelAnswer } });
 	if (named && key !== given.key!.id) claim.aliases!.push(given.key!.id);
 	saveClaim(turn, claim);
 	saveAliases(turn, claim);

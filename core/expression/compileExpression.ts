@@ -1,14 +1,14 @@
-import type { Contract } from '../schema/types';
-import type { JsonObject } from '../base/json';
+import type { Json, JsonObject } from '../base/json';
 import { didYouMean } from '../base/nearest';
 import { RecentCache } from '../base/recentCache';
-import { DATA_CLASSES, type Tool } from '../registry/types';
+import { DATA_CLASSES, type ToolIdentity } from '../model/toolKind';
+import type { Contract } from '../schema/types';
 import { compile } from './cel/compile';
 import { findReads, type Path, type Reads } from './cel/findReads';
 import { Run, type Step } from './cel/run';
 import { ExpressionError, parse } from './cel/syntax';
 import { toJson } from './cel/values';
-import type { Expression } from './types';
+import type { Expression, Situation } from './types';
 
 /** An expression that is not yet bound to a tool. */
 export interface Program {
@@ -16,8 +16,6 @@ export interface Program {
 	step: Step;
 	reads: Reads;
 }
-
-export type ToolIdentity = Pick<Tool, 'name' | 'class' | 'version' | 'group' | 'data'>;
 
 export const KEY_VARIABLES = ['args', 'caller', 'tool', 'facts'];
 export const RULE_VARIABLES = [...KEY_VARIABLES, 'session', 'now'];
@@ -91,7 +89,12 @@ export function factPathsOf({ reads }: Program): string[][] {
 }
 
 export function bindExpression({ source, step, reads }: Program, tool: ToolIdentity): Expression {
-	const { name, version, group = '', data } = tool;
-	const view: JsonObject = { name, class: tool.class, version, group, data };
-	return { source, reads, evaluate: (situation) => toJson(step(new Run(situation, view))) };
+	// Made at first use, since the tool is still being read when its expressions are bound.
+	let view: JsonObject | undefined;
+	const evaluate = (situation: Situation): Json => {
+		const { name, version, group = '', data } = tool;
+		view ??= { name, class: tool.class, version, group, data };
+		return toJson(step(new Run(situation, view)));
+	};
+	return { source, reads, evaluate };
 }

@@ -1,10 +1,37 @@
-import type { Vote } from '../approvals/view';
-import type { Caller } from './caller';
 import type { Json, JsonObject } from '../base/json';
-import type { ReplyAddress } from '../proposal/types';
-import type { Refusal } from './refusal';
+import type { Caller } from './caller';
 import type { Default } from './defaults';
+import type { Refusal } from './refusal';
 import type { Spend } from './store';
+
+export type CallShape =
+	| 'plain'
+	| 'openaiChat'
+	| 'openaiResponses'
+	| 'anthropic'
+	| 'gemini'
+	| 'geminiStep'
+	| 'bedrock'
+	| 'ollama'
+	| 'mcp'
+	| 'langchain';
+
+/** All that is needed to answer a call in the shape it came in. Plain JSON, and small. */
+export interface ReplyAddress {
+	shape: CallShape;
+	/** The provider's call id. It changes on a retry, so it is never part of a key. */
+	id?: string | number;
+	tool?: string;
+}
+
+export interface Vote {
+	approver: string;
+	/** What the name rests on: a personal link, an SSO proxy's header, or the person's own word. */
+	identifiedBy: 'link' | 'header' | 'typed';
+	verdict: 'approve' | 'reject' | 'edit';
+	reason: string;
+	at: number;
+}
 
 /** The last gate that a call passed. `held` is a call that ran, whose result needs a review. */
 export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' | 'held';
@@ -21,7 +48,7 @@ export interface CallLabel {
 	policy?: string;
 	environment?: string;
 	/** Names the model's answer that it was in. A call that is in one twice runs once. */
-	turn?: string;
+	modelAnswer?: string;
 }
 
 export interface CallKey {
@@ -108,3 +135,11 @@ export interface Finished {
 
 /** What a gate says of one call. */
 export type Answer = Passed | Refused | Finished;
+
+/** A request that this run opened, and that nobody has decided yet. */
+export interface Waiting {
+	status: 'waiting';
+	approvalId: string;
+}
+
+export type Ended = Finished | Refused;

@@ -1,4 +1,4 @@
-import type { DataClass } from '../registry/types';
+import type { DataClass } from './toolKind';
 
 /** One party that passed its authority on. Its scopes cap those of everyone after it. */
 export interface Delegator {

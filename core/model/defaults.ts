@@ -1,4 +1,3 @@
-import type { Checked, Contract } from '../schema/types';
 import { canonicalJson, isObject, type Json, type JsonObject } from '../base/json';
 import { valueAt } from '../base/path';
 
@@ -44,12 +43,4 @@ export function withoutDefaults(args: JsonObject, defaults: Default[] = []): Jso
 	return changed(args, defaults, (parent, name, value) => {
 		if (canonicalJson(parent[name]) === canonicalJson(value)) delete parent[name];
 	});
-}
-
-/** The schema is for what a model or an approver wrote: a default may be one that neither could send. */
-export function checkAgain(input: Contract, args: JsonObject, defaults?: Default[]): Checked {
-	const checked = input.check(withoutDefaults(args, defaults));
-	return checked.ok
-		? { ok: true, value: withDefaults(checked.value as JsonObject, defaults) }
-		: checked;
 }

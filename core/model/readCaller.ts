@@ -1,9 +1,9 @@
-import type { Caller, Delegator } from './caller';
 import { ConfigurationError } from '../base/errors';
 import { isObject } from '../base/json';
 import { toList, toWords } from '../base/list';
 import { didYouMean } from '../base/nearest';
-import { DATA_CLASSES, type DataClass } from '../registry/types';
+import type { Caller, Delegator } from './caller';
+import { DATA_CLASSES, type DataClass } from './toolKind';
 
 export type CallerFields = Partial<Record<keyof Caller, unknown>>;
 export type Grants = Partial<Pick<Caller, 'scopes' | 'roles' | 'clearance'>>;

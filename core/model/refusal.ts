@@ -1,5 +1,5 @@
-/** Every refusal code with its category. Codes are public: add to them, never rename one. */
-export const REFUSAL_CATEGORIES = {
+/** The refusal codes that no one check owns, with their categories. Codes are public: rename none. */
+export const SHARED_REFUSALS = {
 	no_tool_call: 'proposal',
 	malformed_call: 'proposal',
 	truncated_call: 'proposal',
@@ -9,15 +9,9 @@ export const REFUSAL_CATEGORIES = {
 	wrong_environment: 'allowlist',
 	invalid_arguments: 'schema',
 	identity_missing: 'identity',
-	agent_not_allowed: 'identity',
-	scope_missing: 'scope',
-	resource_not_found: 'tenant',
 	limit_exceeded: 'limit',
-	clearance_missing: 'data',
 	rule_denied: 'rule',
 	rule_error: 'rule',
-	group_denied: 'rule',
-	attestation_invalid: 'attestation',
 	approval_required: 'approval',
 	approval_pending: 'approval',
 	approval_rejected: 'approval',
@@ -43,7 +37,7 @@ export const REFUSAL_CATEGORIES = {
 	result_quarantined: 'result',
 } as const;
 
-export type RefusalCode = keyof typeof REFUSAL_CATEGORIES;
+export type RefusalCode = keyof typeof SHARED_REFUSALS;
 
 export interface Issue {
 	/** Dotted, as in `items.1.sku`; empty for the value as a whole. */
@@ -54,8 +48,8 @@ export interface Issue {
 
 /** Safe to show to the model or the end user. */
 export interface Refusal {
-	code: RefusalCode;
-	category: (typeof REFUSAL_CATEGORIES)[RefusalCode];
+	code: string;
+	category: string;
 	mayRevise: boolean;
 	message: string;
 	issues: Issue[];
@@ -75,7 +69,7 @@ type RefusalExtras = Partial<Omit<Refusal, 'code' | 'category' | 'message'>>;
 export function refuse(code: RefusalCode, message: string, extras: RefusalExtras = {}): Refusal {
 	return {
 		code,
-		category: REFUSAL_CATEGORIES[code],
+		category: SHARED_REFUSALS[code],
 		mayRevise: false,
 		message,
 		issues: [],
@@ -84,3 +78,10 @@ export function refuse(code: RefusalCode, message: string, extras: RefusalExtras
 }
 
 export const NO_OTHER_WAY = 'Do not try to get the same effect another way.';
+
+export const NOT_CHECKED = 'The policy could not be checked for this call.';
+
+/** A final refusal: other arguments will not help. */
+export function deny(code: RefusalCode, message: string, reasons: string[]): Denial {
+	return { refusal: refuse(code, `${message} ${NO_OTHER_WAY}`), reasons };
+}

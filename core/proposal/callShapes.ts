@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json';
+import type { CallShape } from '../model/call';
 import type { Refusal } from '../model/refusal';
 import { ambiguous, malformed, truncated } from './refusals';
-import type { CallShape } from './types';
 
 /** A call as it was found, with nothing checked yet. */
 export interface RawCall {

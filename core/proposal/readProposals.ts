@@ -1,4 +1,5 @@
 import { isObject, type Json } from '../base/json';
+import type { ReplyAddress } from '../model/call';
 import type { Refusal } from '../model/refusal';
 import type { RawCall } from './callShapes';
 import { quoteAll } from './echo';
@@ -7,7 +8,7 @@ import { inspectJson } from './inspectJson';
 import { malformed, noCall, truncated } from './refusals';
 import { stopRefusalWithin } from './stopReason';
 import { parseStrictJson, unfence, type Parsed } from './strictJson';
-import type { Proposal, ReadProposals, ReplyAddress, SizeLimits } from './types';
+import type { Proposal, ReadProposals, SizeLimits } from './types';
 import { afterThoughts, writtenAnswers } from './writtenAnswer';
 
 export interface ReadOptions {

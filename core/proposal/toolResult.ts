@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../base/json';
-import type { ReplyAddress } from './types';
+import type { ReplyAddress } from '../model/call';
 
 interface Answer {
 	isError: boolean;

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json';
+import type { ReplyAddress } from '../model/call';
 import type { Refusal } from '../model/refusal';
 
 export interface SizeLimits {
@@ -12,26 +13,6 @@ export const DEFAULT_SIZE_LIMITS: SizeLimits = {
 	maxDepth: 64,
 	maxArrayItems: 10_000,
 };
-
-export type CallShape =
-	| 'plain'
-	| 'openaiChat'
-	| 'openaiResponses'
-	| 'anthropic'
-	| 'gemini'
-	| 'geminiStep'
-	| 'bedrock'
-	| 'ollama'
-	| 'mcp'
-	| 'langchain';
-
-/** All that is needed to answer a call in the shape it came in. Plain JSON, and small. */
-export interface ReplyAddress {
-	shape: CallShape;
-	/** The provider's call id. It changes on a retry, so it is never part of a key. */
-	id?: string | number;
-	tool?: string;
-}
 
 export type Proposal =
 	| { ok: true; tool: string; arguments: JsonObject; reply: ReplyAddress }

@@ -1,19 +1,48 @@
 import { fingerprint, type JsonObject } from '../base/json';
-import { DEFAULT_SIZE_LIMITS, type SizeLimits } from '../proposal/types';
 import { RecentCache } from '../base/recentCache';
-import { compileTool, type RegistryContext } from './compileTool';
-import { gapsOf } from './coverage';
+import { LIMIT_KEYS, limitsSchema } from '../checks/limits';
+import { RULE_KEYS, rulesSchema } from '../checks/rules';
+import { DEFAULT_SIZE_LIMITS, type SizeLimits } from '../proposal/types';
 import { Entry } from '../settings/entry';
-import { KEYS } from './keys';
+import { described, integer, kind, mapping } from '../settings/kinds';
+import { SELECTORS, SharedPolicy } from '../settings/sharedPolicy';
+import { compileTool, TOOL_KEYS, type RegistryContext } from './compileTool';
+import { gapsOf } from './coverage';
 import { MAX_BYTES } from './readSettings';
-import { SharedPolicy } from '../settings/sharedPolicy';
 import type { Registry, Tool } from './types';
+
+const SIZE = {
+	maxBytes: described(integer(1, MAX_BYTES))(
+		"Of a call's arguments.",
+		DEFAULT_SIZE_LIMITS.maxBytes,
+	),
+	maxDepth: described(integer(1, 256))('Levels of nesting.', DEFAULT_SIZE_LIMITS.maxDepth),
+	maxArrayItems: described(integer(1, 1_000_000))(
+		'Items in one list.',
+		DEFAULT_SIZE_LIMITS.maxArrayItems,
+	),
+};
+
+export const REGISTRY_KEYS = {
+	$schema: { type: 'string' },
+	version: { enum: [1, '1'] },
+	name: kind.text('Registries with one name share their keys, limits and approvals.'),
+	tools: { type: 'object', minProperties: 1, additionalProperties: mapping(TOOL_KEYS, 'input') },
+	rules: rulesSchema(SELECTORS),
+	limits: limitsSchema(SELECTORS),
+	enforceCoverage: kind.flag('Refuse to load while a tool has a gap.', false),
+	size: mapping(SIZE),
+	maxInvalidTries: described(integer(1, 1000))(
+		'Invalid calls in a row after which the model is told to stop.',
+		3,
+	),
+};
 
 const byHash = new RecentCache<string, Registry>(32);
 const byDocument = new WeakMap<JsonObject, Registry>();
 
 function readSizeLimits(entry: Entry): SizeLimits {
-	const { maxBytes, maxDepth, maxArrayItems } = entry.fields(KEYS.size);
+	const { maxBytes, maxDepth, maxArrayItems } = entry.fields(SIZE);
 	return {
 		maxBytes: maxBytes.integer(1, MAX_BYTES, DEFAULT_SIZE_LIMITS.maxBytes),
 		maxDepth: maxDepth.integer(1, 256, DEFAULT_SIZE_LIMITS.maxDepth),
@@ -30,7 +59,7 @@ function refuseGaps(tool: Tool, entry: Entry): void {
 }
 
 function build(document: JsonObject, hash: string): Registry {
-	const given = new Entry(document).fields(KEYS.registry);
+	const given = new Entry(document).fields(REGISTRY_KEYS);
 	if (given.version.isSet && given.version.text() !== '1')
 		given.version.fail('must be 1, the only version that this package reads.');
 	const entries = given.tools.entries();
@@ -39,12 +68,11 @@ function build(document: JsonObject, hash: string): Registry {
 		tools: new Set(entries.map(([name]) => name)),
 		groups: new Set(entries.flatMap(([, tool]) => tool.at('group').optionalText() ?? [])),
 	};
-	const context: RegistryContext = {
-		toolNames: known.tools,
-		rules: given.rules.items().map((entry) => new SharedPolicy(entry, KEYS.sharedRule, known)),
-		limits: given.limits.items().map((entry) => new SharedPolicy(entry, KEYS.sharedLimit, known)),
-		warnings: [],
+	const shared = {
+		rules: given.rules.items().map((entry) => new SharedPolicy(entry, RULE_KEYS, known)),
+		limits: given.limits.items().map((entry) => new SharedPolicy(entry, LIMIT_KEYS, known)),
 	};
+	const context: RegistryContext = { toolNames: known.tools, shared, warnings: [] };
 	const enforceCoverage = given.enforceCoverage.flag();
 	const tools = new Map<string, Tool>();
 	for (const [name, entry] of entries) {
@@ -54,7 +82,6 @@ function build(document: JsonObject, hash: string): Registry {
 		if (enforceCoverage) refuseGaps(tool, entry);
 		tools.set(name, tool);
 	}
-	const shared = [...context.rules, ...context.limits];
 	return {
 		document,
 		hash,
@@ -62,7 +89,12 @@ function build(document: JsonObject, hash: string): Registry {
 		tools,
 		sizeLimits: readSizeLimits(given.size),
 		maxInvalidTries: given.maxInvalidTries.integer(1, 1000, 3),
-		warnings: [...context.warnings, ...shared.flatMap((policy) => policy.finish())],
+		warnings: [
+			...context.warnings,
+			...Object.values(shared)
+				.flat()
+				.flatMap((policy) => policy.finish()),
+		],
 	};
 }
 

@@ -1,36 +1,50 @@
-import { compileContract } from '../schema/compileContract';
-import { type Contract, ContractError, type ContractOptions } from '../schema/types';
 import { fingerprint, isObject, type JsonObject } from '../base/json';
-import { CONTROLS } from './coverage';
-import { type Entry, RegistryError } from '../settings/entry';
-import { KEYS } from './keys';
-import { append, readLimit, readRule } from './readRules';
-import {
-	keyReads,
-	readApproval,
-	readAttestation,
-	readEffect,
-	readOnce,
-	readResult,
-	undeclaredStep,
-} from './readSettings';
+import { CHECKS } from '../checks/list';
+import type { ToolClass } from '../model/toolKind';
+import { compileContract } from '../schema/compileContract';
+import { undeclaredStep } from '../schema/declaredFields';
+import { ContractError, type Contract, type ContractOptions } from '../schema/types';
+import { RegistryError, type Entry } from '../settings/entry';
+import { described, integer, kind, mapping } from '../settings/kinds';
 import type { SharedPolicy } from '../settings/sharedPolicy';
 import { ToolScope } from '../settings/toolScope';
-import {
-	DATA_CLASSES,
-	type DataClass,
-	type Limit,
-	type Rule,
-	type Tool,
-	type ToolClass,
-} from './types';
+import { CONTROLS } from './coverage';
+import { keyReads, readEffect, readOnce, readResult, RUN_KEYS } from './readSettings';
+import type { Tool } from './types';
 
-export const SCOPE_SEPARATOR = /[\s,;]/;
+const WAIVERS = Object.fromEntries(
+	CONTROLS.slice(1).map((control) => [control, { type: 'string', minLength: 1 }]),
+);
+
+export const TOOL_KEYS = {
+	class: described(integer(1, 6))(
+		'1 internal read, 2 computation, 3 external read, 4 internal write, 5 consequential, 6 code execution.',
+		5,
+	),
+	version: described({ type: ['string', 'number'] })('Your label for this revision of the tool.'),
+	description: kind.text('What the tool does.'),
+	enabled: kind.flag('False refuses every call.', true),
+	environments: kind.names('Where the tool may run. Without it, everywhere.'),
+	input: kind.schema('JSON Schema of the arguments.'),
+	strict: kind.flag('Refuse undeclared fields and blank text.', true),
+	dropNulls: kind.flag('Drop null from optional fields that do not allow it.', false),
+	normalize: {
+		type: 'object',
+		additionalProperties: kind.names('The normalizers of this dotted path.'),
+	},
+	...Object.fromEntries(CHECKS.map(({ key, schema }) => [key, schema])),
+	...RUN_KEYS,
+	output: kind.schema('JSON Schema of the result.'),
+	redact: kind.names('Dotted paths kept out of the audit log and of messages.'),
+	waive: described(mapping(WAIVERS))(
+		'A control that the class calls for, and why the tool goes without it.',
+	),
+};
 
 export interface RegistryContext {
 	toolNames: ReadonlySet<string>;
-	rules: SharedPolicy[];
-	limits: SharedPolicy[];
+	/** The top-level entries, by their key. */
+	shared: Record<string, SharedPolicy[]>;
 	warnings: string[];
 }
 
@@ -51,33 +65,13 @@ function requiredNames({ schema }: Contract): string[] {
 	return isObject(schema) && Array.isArray(schema.required) ? schema.required.map(String) : [];
 }
 
-function readDataClasses(entry: Entry): DataClass[] {
-	return [...new Set(entry.names().map((name) => name.choice(DATA_CLASSES)))];
-}
-
 function readWaivers(entry: Entry): Record<string, string> {
-	entry.fields(CONTROLS.filter((control) => control !== 'identity'));
+	entry.fields(WAIVERS);
 	const waivers = entry.entries().map(([control, reason]) => {
 		if (typeof reason.value !== 'string') reason.fail('needs a reason, in words.');
 		return [control, reason.text()];
 	});
 	return Object.fromEntries(waivers);
-}
-
-/** A tool's own rules or limits, followed by the top-level ones that select it. */
-function gather<Item extends Rule | Limit>(
-	read: (entry: Entry, scope: ToolScope, isShared: boolean) => Item,
-	scope: ToolScope,
-	own: Entry,
-	shared: SharedPolicy[],
-): { own: Item[]; all: Item[]; hashes: string[] } {
-	const all: Item[] = [];
-	for (const entry of own.items()) append(all, read(entry, scope, false), entry);
-	const ownItems = [...all];
-	const selected = shared.filter((policy) => policy.select(scope.tool));
-	for (const { entry, noteUndeclared } of selected)
-		append(all, read(entry, scope.withUndeclared(noteUndeclared), true), entry);
-	return { own: ownItems, all, hashes: selected.map(({ hash }) => hash) };
 }
 
 function warningsFor(tool: Tool, entry: Entry): string[] {
@@ -96,47 +90,38 @@ function warningsFor(tool: Tool, entry: Entry): string[] {
 }
 
 export function compileTool(name: string, entry: Entry, context: RegistryContext): Tool {
-	const given = entry.fields(KEYS.tool);
-	const data = given.data.fields(KEYS.data);
+	const given = entry.fields(TOOL_KEYS);
 	const redact = given.redact.texts();
 	const strict = given.strict.flag(true);
 	const normalizers = given.normalize.entries().map(([path, names]) => [path, names.texts()]);
-	const identity = {
+	const normalize = Object.fromEntries(normalizers);
+	// The checks fill in their settings, and each sees those before it.
+	const checked = {
 		name,
 		class: given.class.integer(1, 6, 5) as ToolClass,
 		version: given.version.optionalText() ?? '1',
-		group: given.group.optionalText(),
-		data: { input: readDataClasses(data.input), output: readDataClasses(data.output) },
 		input: readContract(given.input, {
 			strict,
 			dropNulls: given.dropNulls.flag(),
-			normalize: Object.fromEntries(normalizers),
+			normalize,
 			redact,
 		}),
-	};
-	const scope = new ToolScope(identity, context.toolNames);
-	const tenant = given.tenant.items().map((owner) => scope.policy(owner));
-	const rules = gather(readRule, scope, given.rules, context.rules);
-	const limits = gather(readLimit, scope, given.limits, context.limits);
-	const attestation = readAttestation(given.attestation, scope);
+	} as Tool;
+	const scope = new ToolScope(checked, context.toolNames);
+	const sharedHashes: string[][] = [];
+	for (const { key, read } of CHECKS) {
+		const shared = context.shared[key]?.filter((policy) => policy.select(checked));
+		if (shared) sharedHashes.push(shared.map(({ hash }) => hash));
+		Object.assign(checked, { [key]: read(entry.at(key), scope, shared ?? []) });
+	}
 	const inForce = { ...(entry.value as JsonObject), description: null };
 	const tool: Tool = {
-		...identity,
+		...checked,
 		description: given.description.optionalText() ?? '',
 		enabled: given.enabled.flag(true),
 		environments: given.environments.isSet ? given.environments.texts() : undefined,
-		agents: given.agents.isSet ? given.agents.texts() : undefined,
-		scopes: given.scopes.texts(SCOPE_SEPARATOR),
-		tenant,
-		rules: rules.all,
-		limits: limits.all,
-		approval: readApproval(given.approval, scope, rules),
 		once: readOnce(given.once, scope),
-		subjectHints: {
-			keyed: keyReads(given.once, 'args'),
-			required: requiredNames(identity.input),
-		},
-		attestation,
+		subjectHints: { keyed: keyReads(given.once, 'args'), required: requiredNames(checked.input) },
 		output: given.output.isSet
 			? readContract(given.output, { strict, dropNulls: false, normalize: {}, redact })
 			: undefined,
@@ -145,7 +130,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 		redact,
 		waive: readWaivers(given.waive),
 		factPaths: scope.narrowFactPaths(),
-		policyVersion: fingerprint([name, inForce, rules.hashes, limits.hashes]),
+		policyVersion: fingerprint([name, inForce, ...sharedHashes]),
 	};
 	context.warnings.push(...warningsFor(tool, entry));
 	return tool;

@@ -1,34 +1,12 @@
-import { asksAPerson } from './readSettings';
-import type { Registry, Tool, ToolClass } from './types';
-
-interface ControlSpec {
-	title: string;
-	neededBy: ToolClass[];
-	isOn(tool: Tool): boolean;
-}
+import type { Control } from '../checks/check';
+import { CHECKS } from '../checks/list';
+import type { ToolClass } from '../model/toolKind';
+import type { Registry, Tool } from './types';
 
 /** In the order in which they run. */
-const SPECS = {
+const SPECS: Record<string, Control<Tool>> = {
 	identity: { title: 'Identity', neededBy: [1, 2, 3, 4, 5, 6], isOn: () => true },
-	scopes: { title: 'Scopes', neededBy: [4, 5, 6], isOn: ({ scopes }) => scopes.length > 0 },
-	tenant: { title: 'Tenant', neededBy: [1, 3, 4, 5, 6], isOn: ({ tenant }) => tenant.length > 0 },
-	data: {
-		title: 'Data class',
-		neededBy: [5, 6],
-		isOn: ({ data }) => data.input.length + data.output.length > 0,
-	},
-	attestation: { title: 'Sandbox', neededBy: [6], isOn: (tool) => tool.attestation !== undefined },
-	rules: {
-		title: 'Rules',
-		neededBy: [4, 5, 6],
-		isOn: ({ rules }) => rules.some((rule) => !rule.observe),
-	},
-	limits: { title: 'Limits', neededBy: [3, 4, 5, 6], isOn: ({ limits }) => limits.length > 0 },
-	approval: {
-		title: 'Approval',
-		neededBy: [5, 6],
-		isOn: ({ approval, rules }) => approval.always || rules.some(asksAPerson),
-	},
+	...Object.fromEntries(CHECKS.flatMap(({ key, coverage }) => (coverage ? [[key, coverage]] : []))),
 	output: {
 		title: 'Output schema',
 		neededBy: [1, 2, 3, 4, 5, 6],
@@ -50,10 +28,9 @@ const SPECS = {
 		neededBy: [6],
 		isOn: (tool) => tool.attestation !== undefined,
 	},
-} satisfies Record<string, ControlSpec>;
+};
 
-export type Control = keyof typeof SPECS;
-export const CONTROLS = Object.keys(SPECS) as Control[];
+export const CONTROLS = Object.keys(SPECS);
 
 export interface ControlStatus {
 	status: 'enforced' | 'gap' | 'waived' | 'not_needed';
@@ -63,11 +40,11 @@ export interface ControlStatus {
 export interface CoverageRow {
 	tool: string;
 	class: ToolClass;
-	controls: Record<Control, ControlStatus>;
+	controls: Record<string, ControlStatus>;
 }
 
-function statusOf(tool: Tool, control: Control): ControlStatus {
-	const { isOn, neededBy }: ControlSpec = SPECS[control];
+function statusOf(tool: Tool, control: string): ControlStatus {
+	const { isOn, neededBy } = SPECS[control];
 	if (isOn(tool)) return { status: 'enforced' };
 	if (!neededBy.includes(tool.class)) return { status: 'not_needed' };
 	const reason = tool.waive[control];
@@ -75,7 +52,7 @@ function statusOf(tool: Tool, control: Control): ControlStatus {
 }
 
 /** The controls that a tool's class calls for, and that it neither has nor waives. */
-export function gapsOf(tool: Tool): Control[] {
+export function gapsOf(tool: Tool): string[] {
 	return CONTROLS.filter((control) => statusOf(tool, control).status === 'gap');
 }
 
@@ -83,9 +60,7 @@ export function coverage(registry: Registry): CoverageRow[] {
 	return [...registry.tools.values()].map((tool) => ({
 		tool: tool.name,
 		class: tool.class,
-		controls: Object.fromEntries(
-			CONTROLS.map((control) => [control, statusOf(tool, control)]),
-		) as CoverageRow['controls'],
+		controls: Object.fromEntries(CONTROLS.map((control) => [control, statusOf(tool, control)])),
 	}));
 }
 

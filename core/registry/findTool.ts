@@ -1,9 +1,8 @@
-import type { Caller } from '../model/caller';
-import { standInNames, TOOL_NAME } from '../schema/portableNames';
 import { didYouMean } from '../base/nearest';
-import { deny } from '../checks/deny';
-import { effectiveScopes, isGranted } from '../checks/scopes';
-import { type Denial, refuse } from '../model/refusal';
+import type { Caller } from '../model/caller';
+import { deny, refuse, type Denial } from '../model/refusal';
+import { effectiveScopes, isGranted } from '../model/scopes';
+import { standInNames, TOOL_NAME } from '../schema/portableNames';
 import type { Registry, Tool } from './types';
 
 function runsIn({ environments }: Tool, environment: string): boolean {

@@ -1,19 +1,25 @@
-import { readToolDefinitions } from '../schema/toolDefinitions';
-import { ContractError } from '../schema/types';
 import { ConfigurationError } from '../base/errors';
 import { isObject, type Json, type JsonObject } from '../base/json';
 import { RecentCache } from '../base/recentCache';
+import { readToolDefinitions } from '../schema/toolDefinitions';
+import { ContractError } from '../schema/types';
+import { RegistryError, type Location } from '../settings/entry';
 import { compileRegistry } from './compileRegistry';
-import { type Location, RegistryError } from '../settings/entry';
+import { TOOL_KEYS } from './compileTool';
 import { parseRegistryText } from './parseRegistryText';
 import { refuseDoubts } from './refuseDoubts';
 import type { Registry } from './types';
+
+/** A list has no place for these, and must not load as if they were in force. */
+const CONTROL_KEYS = [...Object.keys(TOOL_KEYS), 'enforceCoverage'].filter(
+	(key) => !['version', 'description', 'strict'].includes(key),
+);
 
 const byText = new RecentCache<string, Registry>(32);
 
 /** Undefined unless `value` is a provider's list of tool definitions. */
 function documentOfList(value: Json): JsonObject | undefined {
-	const definitions = readToolDefinitions(value);
+	const definitions = readToolDefinitions(value, CONTROL_KEYS);
 	if (!definitions) return undefined;
 	const { size, maxInvalidTries } = isObject(value) ? value : ({} as JsonObject);
 	return {

@@ -1,73 +1,75 @@
-import type { Contract } from '../schema/types';
-import { messageOf } from '../base/errors';
-import { isObject } from '../base/json';
-import { didYouMean } from '../base/nearest';
-import { attestationKey } from '../checks/attestation';
-import { EFFECT_VARIABLES, KEY_VARIABLES, RULE_VARIABLES } from '../expression/compileExpression';
 import { MAX_RESULT_BYTES } from '../base/cutJson';
+import { isObject } from '../base/json';
+import { EFFECT_VARIABLES, KEY_VARIABLES } from '../expression/compileExpression';
 import type { Expression } from '../expression/types';
 import { Entry } from '../settings/entry';
-import { KEYS } from './keys';
+import {
+	described,
+	DURATION,
+	either,
+	EXPRESSION,
+	integer,
+	kind,
+	mapping,
+	oneOrMany,
+} from '../settings/kinds';
 import { readProgram, type ToolScope } from '../settings/toolScope';
-import type {
-	ApprovalPolicy,
-	Attestation,
-	Effect,
-	FailureAction,
-	OncePolicy,
-	ResultPolicy,
-	Rule,
-} from './types';
+import type { Effect, FailureAction, OncePolicy, ResultPolicy } from './types';
 
 export const MAX_BYTES = 100 * 1024 * 1024;
 /** A thousand years, as JSON has no infinity. */
 const FOR_EVER_MS = 365_250 * 86_400_000;
 
-export const asksAPerson = (rule: Rule): boolean => rule.kind === 'askWhen' && !rule.observe;
+const ONCE_WORDS = ['never', 'auto'] as const;
+const ONCE = {
+	key: kind.expressions('What makes two deliveries one call. Reads args, caller, tool and facts.'),
+	keep: described(either({ const: 'forever' }, DURATION))(
+		'How long a finished call is remembered.',
+		'30d',
+	),
+	lease: kind.duration('How long a call may run before its outcome is unknown.', '5m'),
+	honoured: kind.duration('How long the service honours the idempotency key.'),
+};
+const EFFECT = {
+	changes: described({ type: 'object', additionalProperties: EXPRESSION })(
+		'Dotted path into the state, to the value it must have afterwards.',
+	),
+	ignore: kind.names('Dotted paths that may change freely.'),
+	resource: kind.expressions('Names what the call changes.'),
+};
+const ON_FAILURE = {
+	rollback: described({ type: ['string', 'number'] })('The id of a workflow that undoes the call.'),
+	safeOutput: { description: 'Given to the model in place of the result.' },
+};
+const TRUST = ['trusted', 'untrusted', 'neutral'] as const;
+const SANITIZE = ['off', 'flag', 'strip', 'wrap', 'quarantine'] as const;
+const RESULT = {
+	maxBytes: described(integer(1, MAX_BYTES))('Of a result.', MAX_RESULT_BYTES),
+	undeclared: kind.choice('What happens to fields that the output schema lacks.', [
+		'drop',
+		'refuse',
+	]),
+	trust: kind.choice('An untrusted result taints the session.', TRUST),
+	sanitize: kind.choice('How text for the model is cleaned.', SANITIZE),
+	tenantFields: kind.names("Fields that name a record's tenant."),
+	idField: kind.text('Matches the records of a list.'),
+	success: kind.expression('Holds for an answer that means success.'),
+	noEffect: kind.expression('Holds for an answer after which nothing has happened.'),
+	noEffectStatuses: described(oneOrMany(integer(300, 599)))(
+		'HTTP statuses after which nothing has happened.',
+	),
+	onFailure: either(
+		{ enum: ['report', 'escalate'] },
+		{ ...mapping(ON_FAILURE), minProperties: 1, maxProperties: 1 },
+	),
+};
 
-/** The first step of a dotted path that a contract does not declare, with a "did you mean". */
-export function undeclaredStep(path: string, contract: Contract): { hint: string } | undefined {
-	const steps = path.split('.').map((step) => step.replace(/^\d+$/, '*'));
-	for (const [depth, step] of steps.entries()) {
-		const fields = contract.fieldsAt(steps.slice(0, depth));
-		if (fields && step !== '*' && !fields.includes(step)) return { hint: didYouMean(step, fields) };
-	}
-	return undefined;
-}
-
-/** The fields of a setting that may also be one word. */
-function wordOrFields<Word extends string, Key extends string>(
-	entry: Entry,
-	words: readonly Word[],
-	keys: readonly Key[],
-): [Word | undefined, Record<Key, Entry>] {
-	if (!entry.isSet || isObject(entry.value)) return [undefined, entry.fields(keys)];
-	return [entry.choice(words), new Entry(undefined, entry.location).fields(keys)];
-}
-
-export function readApproval(
-	entry: Entry,
-	{ tool }: ToolScope,
-	rules: { own: Rule[]; all: Rule[] },
-): ApprovalPolicy {
-	const [word, approval] = wordOrFields(entry, ['never', 'always', 'rules'], KEYS.approval);
-	if (word === 'never' && rules.own.some((rule) => rule.kind === 'askWhen'))
-		entry.fail('"never" contradicts the askWhen rule of this tool. Remove one of them.');
-	const byDefault = tool.class >= 5 && !rules.all.some(asksAPerson) ? 'always' : 'rules';
-	const people = new Map(approval.approvers.texts().map((name) => [name.toLowerCase(), name]));
-	const approvers = [...people.values()];
-	for (const path of approval.editable.texts()) {
-		const unknown = undeclaredStep(path, tool.input);
-		if (unknown) approval.editable.fail(`"${path}" is not in the input.${unknown.hint}`);
-	}
-	return {
-		always: (word ?? approval.when.choice(['always', 'rules'], byDefault)) === 'always',
-		expiresMs: approval.expires.duration('24h'),
-		quorum: approval.quorum.integer(1, approvers.length || 100, 1),
-		editable: approval.editable.texts(),
-		approvers,
-	};
-}
+/** A tool's keys on how it runs and on what comes back. */
+export const RUN_KEYS = {
+	once: either({ enum: [...ONCE_WORDS] }, mapping(ONCE)),
+	effect: mapping(EFFECT),
+	result: mapping(RESULT),
+};
 
 /** The names that a tool's key reads under `args` or `facts`. */
 export function keyReads(once: Entry, variable: string): string[] {
@@ -79,7 +81,7 @@ export function keyReads(once: Entry, variable: string): string[] {
 }
 
 export function readOnce(entry: Entry, scope: ToolScope): OncePolicy {
-	const [word, once] = wordOrFields(entry, ['never', 'auto'], KEYS.once);
+	const [word, once] = entry.wordOrFields(ONCE_WORDS, ONCE);
 	const forEver = /^\s*for ?ever\s*$/i.test(String(once.keep.value));
 	return {
 		claims: scope.tool.class > 3 && word !== 'never',
@@ -92,23 +94,9 @@ export function readOnce(entry: Entry, scope: ToolScope): OncePolicy {
 	};
 }
 
-export function readAttestation(entry: Entry, scope: ToolScope): Attestation | undefined {
-	if (!entry.isSet) return undefined;
-	const attestation = entry.fields(KEYS.attestation);
-	const publicKey = attestation.publicKey.text();
-	try {
-		attestationKey(publicKey);
-	} catch (error) {
-		attestation.publicKey.fail(`must be an Ed25519 public key in PEM form (${messageOf(error)}).`);
-	}
-	// Not a watched fact: a token is checked each time, and a fresh one must not void an approval.
-	const token = scope.expression(attestation.token, RULE_VARIABLES);
-	return { publicKey, token, audience: attestation.audience.optionalText() ?? scope.tool.name };
-}
-
 export function readEffect(entry: Entry, scope: ToolScope): Effect | undefined {
 	if (!entry.isSet) return undefined;
-	const { changes, ignore, resource } = entry.fields(KEYS.effect);
+	const { changes, ignore, resource } = entry.fields(EFFECT);
 	return {
 		changes: changes.entries().map(([path, expected]) => ({
 			path,
@@ -121,7 +109,7 @@ export function readEffect(entry: Entry, scope: ToolScope): Effect | undefined {
 
 function readFailureAction(entry: Entry): FailureAction {
 	if (!isObject(entry.value)) return { action: entry.choice(['report', 'escalate'], 'report') };
-	const { rollback, safeOutput } = entry.fields(KEYS.onFailure);
+	const { rollback, safeOutput } = entry.fields(ON_FAILURE);
 	if (rollback.isSet === safeOutput.isSet) entry.fail('needs either "rollback" or "safeOutput".');
 	return safeOutput.value === undefined
 		? { action: 'rollback', workflow: rollback.text() }
@@ -129,12 +117,12 @@ function readFailureAction(entry: Entry): FailureAction {
 }
 
 export function readResult(entry: Entry, scope: ToolScope): ResultPolicy {
-	const result = entry.fields(KEYS.result);
+	const result = entry.fields(RESULT);
 	const toolClass = scope.tool.class;
 	const condition = (given: Entry): Expression | undefined =>
 		given.isSet ? scope.expression(given, [...KEY_VARIABLES, 'result']) : undefined;
 	const trust = result.trust.choice(
-		['trusted', 'untrusted', 'neutral'],
+		TRUST,
 		toolClass === 3 || toolClass === 6 ? 'untrusted' : 'neutral',
 	);
 	return {
@@ -142,7 +130,7 @@ export function readResult(entry: Entry, scope: ToolScope): ResultPolicy {
 		undeclared: result.undeclared.choice(['drop', 'refuse'], 'drop'),
 		trust,
 		sanitize: result.sanitize.choice(
-			['off', 'flag', 'strip', 'wrap', 'quarantine'],
+			SANITIZE,
 			toolClass >= 3 || trust === 'untrusted' ? 'flag' : 'off',
 		),
 		tenantFields: result.tenantFields.isSet

@@ -1,17 +1,20 @@
 import { ConfigurationError } from '../base/errors';
 import { fingerprint, type JsonObject } from '../base/json';
 import { RecentCache } from '../base/recentCache';
-import { SCOPE_SEPARATOR } from './compileTool';
+import { readLimit, type Limit } from '../checks/limits';
+import { readRule, type Rule } from '../checks/rules';
+import { scopes } from '../checks/scopes';
+import { tenant } from '../checks/tenant';
 import { Entry, RegistryError } from '../settings/entry';
-import { append, readLimit, readRule } from './readRules';
+import { append } from '../settings/listed';
 import {
 	checkToolName,
-	type OnUndeclared,
 	readProgram,
 	refuseUndeclared,
 	ToolScope,
+	type OnUndeclared,
 } from '../settings/toolScope';
-import type { Limit, PolicyAdditions, Registry, Rule, Tool } from './types';
+import type { PolicyAdditions, Registry, Tool } from './types';
 
 const tightened = new WeakMap<Tool, RecentCache<string, Tool>>();
 
@@ -51,11 +54,10 @@ function build(tool: Tool, given: Entry): Tool {
 	// Like a top-level limit, an added one keeps one tally for all the tools that it covers.
 	for (const entry of given.at('limits').items())
 		addOnce(limits, { ...readLimit(entry, scope, false), owner: undefined }, entry);
-	const owners = given.at('tenant').items();
 	return {
 		...tool,
-		scopes: [...new Set([...tool.scopes, ...given.at('scopes').texts(SCOPE_SEPARATOR)])],
-		tenant: [...tool.tenant, ...owners.map((owner) => scope.policy(owner))],
+		scopes: [...new Set([...tool.scopes, ...scopes.read(given.at('scopes'), scope, [])])],
+		tenant: [...tool.tenant, ...tenant.read(given.at('tenant'), scope, [])],
 		rules,
 		limits,
 		factPaths: scope.narrowFactPaths(),
@@ -65,8 +67,8 @@ function build(tool: Tool, given: Entry): Tool {
 
 /** The tool with more checks. Nothing that it had is removed, `approval.always` included. */
 export function tighten(tool: Tool, additions: PolicyAdditions): Tool {
-	const { tools, scopes, tenant, rules, limits } = additions;
-	const isEmpty = [scopes, tenant, rules, limits].every((list) => list.length === 0);
+	const { tools, ...added } = additions;
+	const isEmpty = Object.values(added).every((list) => list.length === 0);
 	if (isEmpty || (tools.length > 0 && !tools.includes(tool.name))) return tool;
 	if (!tightened.has(tool)) tightened.set(tool, new RecentCache(16));
 	return tightened

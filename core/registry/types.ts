@@ -1,53 +1,9 @@
-import type { SubjectHints } from '../model/subject';
-import type { Contract } from '../schema/types';
 import type { Json, JsonObject } from '../base/json';
+import type { CheckedTool } from '../checks/check';
+import type { CheckSettings } from '../checks/list';
 import type { Expression } from '../expression/types';
 import type { SizeLimits } from '../proposal/types';
-
-export const DATA_CLASSES = [
-	'public',
-	'internal',
-	'confidential',
-	'pii',
-	'phi',
-	'financial',
-] as const;
-export type DataClass = (typeof DATA_CLASSES)[number];
-
-export type ToolClass = 1 | 2 | 3 | 4 | 5 | 6;
-
-export interface Rule {
-	id: string;
-	kind: 'require' | 'askWhen';
-	when: Expression;
-	message?: string;
-	mayRevise: boolean;
-	observe: boolean;
-}
-
-export interface Limit {
-	id: string;
-	/** The tool that declares it; absent on a top-level limit, which its tools share. */
-	owner?: string;
-	per: Expression[];
-	/** Absent: each call counts 1. */
-	sum?: Expression;
-	max: Expression;
-	/** Absent: for ever. */
-	windowMs?: number;
-	global: boolean;
-}
-
-export interface ApprovalPolicy {
-	/** Ask even when no rule does. */
-	always: boolean;
-	expiresMs: number;
-	quorum: number;
-	/** Dotted paths into the arguments. */
-	editable: string[];
-	/** As written, since an address may depend on its case. Empty: whoever the gate names. */
-	approvers: string[];
-}
+import type { Contract } from '../schema/types';
 
 export interface OncePolicy {
 	/** False for classes 1 to 3 and for `once: never`. */
@@ -99,44 +55,18 @@ export interface ResultPolicy {
 	onFailure: FailureAction;
 }
 
-export interface Attestation {
-	/** Ed25519, PEM. */
-	publicKey: string;
-	/** Gives the sandbox's signed token before the call. */
-	token: Expression;
-	/** What a token's `aud` must be, if it has one. */
-	audience: string;
-}
-
 /** A tool with the top-level rules and limits that apply to it, and every default filled in. */
-export interface Tool {
-	name: string;
-	class: ToolClass;
-	version: string;
+export interface Tool extends Omit<CheckedTool, keyof CheckSettings>, CheckSettings {
 	description: string;
 	enabled: boolean;
 	/** Absent: all. */
 	environments?: string[];
-	input: Contract;
-	/** Absent: any. */
-	agents?: string[];
-	scopes: string[];
-	tenant: Expression[];
-	data: { input: DataClass[]; output: DataClass[] };
-	rules: Rule[];
-	limits: Limit[];
-	approval: ApprovalPolicy;
 	once: OncePolicy;
-	group?: string;
-	subjectHints: SubjectHints;
-	attestation?: Attestation;
 	output?: Contract;
 	effect?: Effect;
 	result: ResultPolicy;
 	/** Dotted paths, in arguments and results, that stay out of the audit log and of messages. */
 	redact: string[];
-	/** Control to reason. */
-	waive: Record<string, string>;
 	/** Every path under `facts` that its tenant, rules and limits read. */
 	factPaths: string[][];
 	/** The hash of the rules in force. */

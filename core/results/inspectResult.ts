@@ -1,15 +1,15 @@
-import { REDACTED, redactForModel } from '../text/redact';
+import { cutJson, jsonBytes, MAX_RESULT_BYTES } from '../base/cutJson';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
-import { verifyAttestation } from '../checks/attestation';
+import { MAX_DEPTH } from '../base/rewriteJson';
+import { verifyAttestation } from '../checks/signedToken';
 import type { Situation } from '../expression/types';
 import type { Tool } from '../registry/types';
+import { REDACTED, redactForModel } from '../text/redact';
+import { BOUNDARY_BYTES, sanitize, wrap, type Sanitized } from '../text/sanitize';
 import { checkEffect } from './checkEffect';
 import { checkTenant } from './checkTenant';
-import { cutJson, jsonBytes, MAX_RESULT_BYTES } from '../base/cutJson';
 import { findChanges, type Change } from './findChanges';
 import { fail, listPaths, PASSED, SKIPPED, type Finding } from './finding';
-import { MAX_DEPTH } from '../base/rewriteJson';
-import { BOUNDARY_BYTES, sanitize, wrap, type Sanitized } from '../text/sanitize';
 import type { Checks, Inspection } from './types';
 
 export interface InspectionInput {

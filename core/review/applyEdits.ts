@@ -1,10 +1,11 @@
-import { checkAgain, type Default } from '../model/defaults';
+import { editablePaths } from '../approvals/editablePaths';
 import { isObject, type Json, type JsonObject } from '../base/json';
 import { valueAt } from '../base/path';
+import type { Default } from '../model/defaults';
 import { parseStrictJson } from '../proposal/strictJson';
 import { DEFAULT_SIZE_LIMITS } from '../proposal/types';
 import type { Tool } from '../registry/types';
-import { editablePaths } from '../approvals/editablePaths';
+import { checkAgain } from '../schema/checkAgain';
 import { editText } from './editText';
 
 export type Edited = { arguments: JsonObject; paths: string[] } | { problem: string };

@@ -1,15 +1,16 @@
-import { forAudit, redactText } from '../text/redact';
-import { moveClaim, readClaim } from '../claims/claim';
-import { judge } from '../claims/authorize';
-import type { Turn } from '../state/decisionTransaction';
+import { approvedBy, closeApproval, saveApproval, type Approval } from '../approvals/approval';
+import { cannotDecide } from '../approvals/requestView';
+import type { Choice } from '../approvals/view';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
+import { judge } from '../claims/authorize';
+import { moveClaim, readClaim } from '../claims/claim';
+import type { Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { rememberResult } from '../session/memory';
+import type { Turn } from '../state/decisionTransaction';
+import { forAudit, redactText } from '../text/redact';
 import { applyEdits } from './applyEdits';
-import { approvedBy, closeApproval, saveApproval, type Approval } from '../approvals/approval';
-import { cannotDecide } from '../approvals/requestView';
-import type { Choice, Vote } from '../approvals/view';
 
 export type Voter = Pick<Vote, 'approver' | 'identifiedBy'>;
 

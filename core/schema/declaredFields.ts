@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../base/json';
+import { didYouMean } from '../base/nearest';
 import { listOf, typesOf } from './keywords';
 import {
 	declaredFor,
@@ -9,7 +10,7 @@ import {
 	schemasForItem,
 } from './members';
 import type { SchemaDocument } from './readSchema';
-import type { Schema } from './types';
+import type { Contract, Schema } from './types';
 import type { Validator } from './validator';
 
 type DropTest = (members: JsonObject[], key: string, value: Json, path: string[]) => boolean;
@@ -128,4 +129,14 @@ export function dropNulls(validator: Validator, value: Json): Json {
 			!schemas.some((schema) => validator.accepts(schema, null))
 		);
 	});
+}
+
+/** The first step of a dotted path that a contract does not declare, with a "did you mean". */
+export function undeclaredStep(path: string, contract: Contract): { hint: string } | undefined {
+	const steps = path.split('.').map((step) => step.replace(/^\d+$/, '*'));
+	for (const [depth, step] of steps.entries()) {
+		const fields = contract.fieldsAt(steps.slice(0, depth));
+		if (fields && step !== '*' && !fields.includes(step)) return { hint: didYouMean(step, fields) };
+	}
+	return undefined;
 }

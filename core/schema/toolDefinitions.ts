@@ -34,13 +34,6 @@ const PLAIN_KEYS = [
 	'defer_loading',
 ];
 
-/** A list has no place for a registry's controls, and must not load as if they were in force. */
-const CONTROL_KEYS = [
-	...['input', 'output', 'class', 'enabled', 'environments', 'scopes', 'tenant', 'data', 'rules'],
-	...['limits', 'approval', 'once', 'group', 'effect', 'redact', 'normalize', 'enforceCoverage'],
-	...['agents', 'attestation', 'result', 'waive', 'dropNulls'],
-];
-
 /** Gemini writes types in capitals, and counts as strings. */
 function fromGemini(schema: Schema): Schema {
 	if (!isObject(schema)) return schema;
@@ -54,8 +47,8 @@ function fromGemini(schema: Schema): Schema {
 	return node;
 }
 
-function refuseControls(holder: JsonObject, at: Location, holdsTheList?: string): void {
-	const key = CONTROL_KEYS.find((control) => control in holder && control !== holdsTheList);
+function refuseControls(holder: JsonObject, at: Location, controls: string[]): void {
+	const key = controls.find((control) => control in holder);
 	if (key === undefined) return;
 	throw new ContractError(
 		`${quote(key)} has no effect in a list of tool definitions. ` +
@@ -74,12 +67,12 @@ function schemaIn(tool: JsonObject, keys: string[], at: Location): Schema | unde
 	return isGemini ? fromGemini(schema) : schema;
 }
 
-function readDefinition(tool: JsonObject, at: Location): ToolDefinition {
+function readDefinition(tool: JsonObject, at: Location, controls: string[]): ToolDefinition {
 	const { name, description } = tool;
 	if (typeof name !== 'string' || !name.trim()) {
 		throw new ContractError('This entry is not a function with a "name".', at);
 	}
-	refuseControls(tool, at);
+	refuseControls(tool, at, controls);
 	const input = schemaIn(tool, INPUT_KEYS, at);
 	if (input === undefined) {
 		if (tool.type !== undefined && tool.type !== 'function') {
@@ -101,13 +94,13 @@ function readDefinition(tool: JsonObject, at: Location): ToolDefinition {
 	};
 }
 
-function readEntry(entry: Json, at: Location): ToolDefinition[] {
+function readEntry(entry: Json, at: Location, controls: string[]): ToolDefinition[] {
 	if (!isObject(entry)) throw new ContractError('A tool definition must be an object.', at);
 	if (entry.cachePoint) return [];
 	if (entry.type === 'namespace' && typeof entry.name === 'string' && Array.isArray(entry.tools)) {
-		refuseControls(entry, at);
+		refuseControls(entry, at, controls);
 		return entry.tools
-			.flatMap((tool, index) => readEntry(tool, [...at, 'tools', index]))
+			.flatMap((tool, index) => readEntry(tool, [...at, 'tools', index], controls))
 			.map((tool) => ({ ...tool, name: `${entry.name}.${tool.name}` }));
 	}
 	// It lets the model find the other tools, and the provider runs it.
@@ -115,22 +108,22 @@ function readEntry(entry: Json, at: Location): ToolDefinition[] {
 	for (const key of ['function', 'toolSpec', ...DECLARATION_KEYS]) {
 		const held = entry[key];
 		if (held === undefined) continue;
-		refuseControls(entry, at);
-		if (!Array.isArray(held)) return [readDefinition(mapOf(held), [...at, key])];
-		return held.map((tool, index) => readDefinition(mapOf(tool), [...at, key, index]));
+		refuseControls(entry, at, controls);
+		if (!Array.isArray(held)) return [readDefinition(mapOf(held), [...at, key], controls)];
+		return held.map((tool, index) => readDefinition(mapOf(tool), [...at, key, index], controls));
 	}
-	return [readDefinition(entry, at)];
+	return [readDefinition(entry, at, controls)];
 }
 
-/** The tools in an MCP or provider's list; undefined if `value` is no such list. */
-export function readToolDefinitions(value: Json): ToolDefinition[] | undefined {
+/** The tools in an MCP or provider's list; undefined if `value` is none. It may have no key in `controls`. */
+export function readToolDefinitions(value: Json, controls: string[] = []): ToolDefinition[] | undefined {
 	const path = LIST_PATHS.find((steps) => Array.isArray(valueAt(value, steps)));
 	if (!path) return undefined;
 	// In a whole request to a provider, `input` is the prompt.
-	if (isObject(value) && !('model' in value)) refuseControls(value, [], path[0]);
+	if (isObject(value) && !('model' in value)) refuseControls(value, [], controls.filter((key) => key !== path[0]));
 	const names = new Set<string>();
 	return (valueAt(value, path) as Json[]).flatMap((entry, index) => {
-		const definitions = readEntry(entry, [...path, index]);
+		const definitions = readEntry(entry, [...path, index], controls);
 		for (const { name } of definitions) {
 			if (names.has(name)) {
 				throw new ContractError(`${quote(name)} is defined twice.`, [...path, index]);

@@ -1,7 +1,7 @@
-import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../model/subject';
 import type { Json, JsonObject } from '../base/json';
-import type { Refusal, RefusalCode } from '../model/refusal';
-import type { Tool } from '../registry/types';
+import type { Refusal } from '../model/refusal';
+import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../model/subject';
+import type { ToolIdentity } from '../model/toolKind';
 import { emptyProvenance, isTrusted, isUntrusted, taint, vouch, type Hasher } from './provenance';
 import type { GroupDenial, SessionMemory, SessionView } from './types';
 
@@ -10,8 +10,11 @@ export const SESSION_KEEP_MS = 30 * 86_400_000;
 
 /** After this many in a session, a denial holds for every record. */
 const DENIALS_KEPT = 500;
-const GROUP_BINDING: Array<Refusal['category']> = ['scope', 'tenant', 'limit', 'data', 'rule'];
-const ALSO_BINDING: RefusalCode[] = ['agent_not_allowed', 'approval_rejected', 'approval_revoked'];
+const GROUP_BINDING: string[] = ['scope', 'tenant', 'limit', 'data', 'rule'];
+const ALSO_BINDING: string[] = ['agent_not_allowed', 'approval_rejected', 'approval_revoked'];
+
+/** As much of a tool as a session remembers it by. */
+type RememberedTool = Pick<ToolIdentity, 'name' | 'data'> & { result: { trust: string } };
 
 export function emptyMemory(): SessionMemory {
 	return { called: [], read: [], denials: [], invalidTries: 0, provenance: emptyProvenance() };
@@ -65,13 +68,18 @@ export function rememberDenial(memory: SessionMemory, given: GroupDenial): void 
 }
 
 /** Whatever of a tool's reaches the model, its error text included. */
-export function rememberShown(memory: SessionMemory, tool: Tool, shown: Json, hash: Hasher): void {
+export function rememberShown(
+	memory: SessionMemory,
+	tool: RememberedTool,
+	shown: Json,
+	hash: Hasher,
+): void {
 	if (tool.result.trust === 'untrusted') memory.provenance = taint(memory.provenance, shown, hash);
 }
 
 export function rememberResult(
 	memory: SessionMemory,
-	tool: Tool,
+	tool: RememberedTool,
 	ran: { arguments: Json; result: Json },
 	hash: Hasher,
 ): void {

@@ -1,6 +1,6 @@
-import type { Subject, SubjectHints } from '../model/subject';
 import type { JsonObject } from '../base/json';
-import type { DataClass } from '../registry/types';
+import type { Subject, SubjectHints } from '../model/subject';
+import type { DataClass } from '../model/toolKind';
 
 /** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */
 export interface Provenance {

@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from '../base/json';
 import { toList } from '../base/list';
 import { didYouMean } from '../base/nearest';
 import { parseDuration } from '../base/parseDuration';
+import type { Keys } from './kinds';
 
 const MAX_DURATION_MS = 36_525 * 86_400_000;
 
@@ -50,12 +51,22 @@ export class Entry {
 	}
 
 	/** An entry for each of `keys`. Any other key is a mistake. */
-	fields<Key extends string>(keys: readonly Key[]): Record<Key, Entry> {
+	fields<Key extends string>(known: Keys<Key>): Record<Key, Entry> {
+		const keys = Object.keys(known) as Key[];
 		for (const [key, entry] of this.entries()) {
 			if (keys.includes(key as Key)) continue;
 			entry.fail(`unknown key.${didYouMean(key, keys) || ` Known keys: ${keys.join(', ')}.`}`);
 		}
 		return Object.fromEntries(keys.map((key) => [key, this.at(key)])) as Record<Key, Entry>;
+	}
+
+	/** For a setting that may also be one word. */
+	wordOrFields<Word extends string, Key extends string>(
+		words: readonly Word[],
+		known: Keys<Key>,
+	): [Word | undefined, Record<Key, Entry>] {
+		if (!this.isSet || isObject(this.value)) return [undefined, this.fields(known)];
+		return [this.choice(words), new Entry(undefined, this.location).fields(known)];
 	}
 
 	/** The items of a list. A lone value is a list of one. */

@@ -1,9 +1,16 @@
 import { fingerprint } from '../base/json';
 import { didYouMean } from '../base/nearest';
-import type { ToolIdentity, UndeclaredArgument } from '../expression/compileExpression';
+import type { UndeclaredArgument } from '../expression/compileExpression';
+import type { ToolIdentity } from '../model/toolKind';
 import type { Entry } from './entry';
-import { KEYS } from '../registry/keys';
-import { checkToolName, type OnUndeclared, readProgram, refuseUndeclared } from './toolScope';
+import { described, integer, kind, oneOrMany, type Keys } from './kinds';
+import { checkToolName, readProgram, refuseUndeclared, type OnUndeclared } from './toolScope';
+
+export const SELECTORS = {
+	tools: kind.names('Applies to these tools.'),
+	classes: described(oneOrMany(integer(1, 6)))('Applies to the tools of these classes.'),
+	groups: kind.names('Applies to the tools of these groups.'),
+};
 
 interface Lack {
 	entry: Entry;
@@ -22,10 +29,10 @@ export class SharedPolicy {
 
 	constructor(
 		readonly entry: Entry,
-		keys: typeof KEYS.sharedRule | typeof KEYS.sharedLimit,
+		keys: Keys,
 		known: { tools: ReadonlySet<string>; groups: ReadonlySet<string> },
 	) {
-		const { tools, classes, groups } = entry.fields(keys);
+		const { tools, classes, groups } = entry.fields({ ...keys, ...SELECTORS });
 		for (const selector of [tools, classes, groups])
 			if (selector.isSet && selector.names().length === 0)
 				selector.fail('is empty. Leave it out to select every tool.');

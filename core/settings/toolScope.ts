@@ -1,17 +1,17 @@
-import type { Contract } from '../schema/types';
 import { didYouMean } from '../base/nearest';
 import { ExpressionError } from '../expression/cel/syntax';
 import {
 	bindExpression,
 	compileExpression,
 	factPathsOf,
-	type Program,
 	RULE_VARIABLES,
-	type ToolIdentity,
-	type UndeclaredArgument,
 	undeclaredArguments,
+	type Program,
+	type UndeclaredArgument,
 } from '../expression/compileExpression';
 import type { Expression } from '../expression/types';
+import type { ToolIdentity } from '../model/toolKind';
+import type { Contract } from '../schema/types';
 import type { Entry } from './entry';
 
 export function readProgram(entry: Entry, variables: string[] = RULE_VARIABLES): Program {

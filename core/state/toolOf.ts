@@ -1,17 +1,17 @@
-import { checkAgain } from '../model/defaults';
-import type { Call } from '../model/call';
 import { StoreError } from '../base/errors';
-import type { Guard } from './guardContext';
 import type { JsonObject } from '../base/json';
 import { RecentCache } from '../base/recentCache';
+import type { Call } from '../model/call';
 import type { Denial } from '../model/refusal';
+import type { Store } from '../model/store';
 import { compileRegistry } from '../registry/compileRegistry';
 import { findTool } from '../registry/findTool';
 import { tighten } from '../registry/tighten';
 import type { PolicyAdditions, Registry, Tool } from '../registry/types';
-import type { Store } from '../model/store';
+import { checkAgain } from '../schema/checkAgain';
 import { argumentsDenial } from './argumentsDenial';
 import { loadDocument, saveDocument } from './documents';
+import type { Guard } from './guardContext';
 
 const registries = new RecentCache<string, Registry>(32);
 

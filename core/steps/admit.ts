@@ -1,11 +1,11 @@
-import type { AuditEvent } from '../model/auditRow';
-import { readCaller } from '../model/readCaller';
-import { claimedStore, openSeal } from '../state/seal';
-import type { Call, CallLabel, Refused, Stage } from '../model/call';
 import { ConfigurationError } from '../base/errors';
-import type { Guard } from '../state/guardContext';
+import type { AuditEvent } from '../model/auditRow';
+import type { Answer, Call, CallLabel, Stage } from '../model/call';
+import { readCaller } from '../model/readCaller';
 import { refuse, type Denial } from '../model/refusal';
 import { decideEach } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import { claimedStore, openSeal } from '../state/seal';
 import { executionTraceId } from './validateCalls';
 
 export type Gate = Extract<AuditEvent, 'policy' | 'approval' | 'execute' | 'verify'>;
@@ -92,7 +92,7 @@ export async function admit(
 	gate: Gate,
 	toolCalls: unknown[],
 	mishaps: Array<Denial | undefined> = [],
-): Promise<Array<Call | Refused>> {
+): Promise<Answer[]> {
 	const examined = toolCalls.map((toolCall, i): { call: Call } | Turned => {
 		const entry = examine(guard, gate, toolCall);
 		return 'call' in entry && mishaps[i] ? { label: entry.call, denial: mishaps[i] } : entry;
@@ -102,16 +102,7 @@ export async function admit(
 		turn.deny(gate, label, undefined, denial),
 	);
 	let next = 0;
-	return examined.map((entry) => ('denial' in entry ? refused[next++] : entry.call));
-}
-
-/** Runs a gate on the admitted calls only, and gives an answer for every entry, in order. */
-export async function onAdmitted<Result>(
-	entries: Array<Call | Refused>,
-	gate: (admitted: Array<{ call: Call; index: number }>) => Promise<Result[]>,
-): Promise<Array<Result | Refused>> {
-	const admitted = entries.flatMap((call, index) => ('status' in call ? [] : [{ call, index }]));
-	const results = await gate(admitted);
-	let next = 0;
-	return entries.map((entry) => ('status' in entry ? entry : results[next++]));
+	return examined.map((entry): Answer =>
+		'denial' in entry ? refused[next++] : { status: 'passed', call: entry.call },
+	);
 }

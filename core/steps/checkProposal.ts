@@ -1,11 +1,10 @@
-import type { Caller } from '../model/caller';
-import { underOwnNames } from '../schema/exportTools';
 import type { JsonObject } from '../base/json';
-import { deny } from '../checks/deny';
+import type { Caller } from '../model/caller';
+import { deny, type Denial } from '../model/refusal';
 import type { Proposal } from '../proposal/types';
-import type { Denial } from '../model/refusal';
 import { findTool, ownToolName } from '../registry/findTool';
 import type { Registry, Tool } from '../registry/types';
+import { underOwnNames } from '../schema/exportTools';
 import { argumentsDenial } from '../state/argumentsDenial';
 
 export type CheckedProposal =

@@ -1,19 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeApproval, readApproval, refusalOf, summaryOf } from '../approvals/approval';
 import { uncovered } from '../approvals/approvalMismatch';
-import type { Answer, Call, Refused } from '../model/call';
+import type { JsonObject } from '../base/json';
+import type { Permit } from '../checks/check';
+import { authorize, denialOf } from '../claims/authorize';
 import type { Claim } from '../claims/claim';
 import { answerRepeat } from '../claims/repeat';
 import { rerunUnknown } from '../claims/rerunUnknown';
 import { startRun } from '../claims/startRun';
-import type { Guard } from '../state/guardContext';
-import type { JsonObject } from '../base/json';
+import type { Answer, Call, Refused } from '../model/call';
 import { refuse, type Denial } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { authorize, denialOf, type Permit } from '../claims/authorize';
-import { inform, prefetchFor, type Informed } from './checkCalls';
-import type { CurrentTool } from '../state/toolOf';
 import { decideEach, type Turn } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import type { CurrentTool } from '../state/toolOf';
+import { inform, prefetchFor, type Informed } from './checkCalls';
 
 const POLL_MS = 50;
 

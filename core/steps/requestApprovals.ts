@@ -11,18 +11,18 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import type { HeldResult } from '../approvals/heldResult';
 import { distinctPeople, isRequester, personOf } from '../approvals/person';
 import { saveReview, type Review } from '../approvals/review';
-import type { Answer, Call } from '../model/call';
 import { ConfigurationError } from '../base/errors';
-import { formOf } from '../state/callKey';
-import { isSamePerson, unscopedRequest } from '../state/unscoped';
-import type { Guard } from '../state/guardContext';
 import { fingerprint } from '../base/json';
-import type { Ask } from '../expression/types';
+import type { Ask } from '../checks/check';
+import { authorize } from '../claims/authorize';
+import type { Answer, Call, Waiting } from '../model/call';
 import { refuse } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { authorize } from '../claims/authorize';
-import { sealedTool } from '../state/toolOf';
+import { formOf } from '../state/callKey';
 import { labelOf, recordsOf, takeTurn, type Turn } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import { sealedTool } from '../state/toolOf';
+import { isSamePerson, unscopedRequest } from '../state/unscoped';
 
 export interface ApprovalSettings {
 	/** The path of the Approval Inbox that serves the pages. Empty: the waiting execution does. */
@@ -36,12 +36,6 @@ export interface Asking {
 	call: Call;
 	/** For tools whose registry entry names none. */
 	approvers: string[];
-}
-
-/** A request that this run opened, and that nobody has decided yet. */
-export interface Waiting {
-	status: 'waiting';
-	approvalId: string;
 }
 
 export interface Requested {
@@ -191,7 +185,6 @@ async function request(
 	input: Asking,
 ): Promise<Answer | Waiting> {
 	const { call } = input;
-	if (!needsPerson(call)) return { status: 'passed', call };
 	const earlier = await earlierRequest(turn, tool, call);
 	if (earlier) return await join(turn, tool, call, earlier);
 
@@ -229,8 +222,6 @@ export async function requestApprovals(
 	{ inbox, waits = inbox === '', identityHeader }: ApprovalSettings,
 	inputs: Asking[],
 ): Promise<Requested> {
-	if (!inputs.some(({ call }) => needsPerson(call)))
-		return { answers: inputs.map(({ call }) => ({ status: 'passed', call })) };
 	const tools: Tool[] = [];
 	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
 

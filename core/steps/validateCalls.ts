@@ -38,7 +38,7 @@ export interface Delivery {
 	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
 	defaultsFor?(tool: string, args: JsonObject): Default[];
 	/** Tells the model's answers in one execution apart. */
-	turn?: string;
+	modelAnswer?: string;
 }
 
 interface Prepared extends Delivery {
@@ -157,7 +157,7 @@ export async function validateCalls(
 			policy,
 			environment,
 			testRun,
-			turn: `${guard.workflowId}/${guard.executionId}/${input.turn ?? ''}`,
+			modelAnswer: `${guard.workflowId}/${guard.executionId}/${input.modelAnswer ?? ''}`,
 			sessionKey,
 			registry: { hash: registry.hash, credentialId, source },
 			additions: [],

@@ -26,6 +26,8 @@ export interface Ran {
 	classify(expected: Expectation): Outcome;
 	/** The result came with a file, which goes on with the item and is not stored. */
 	hasFile?: boolean;
+	/** A dry run that has no result, so nothing is checked. */
+	unseen?: boolean;
 	/** The named state, looked up after the call. */
 	after?: JsonObject;
 }
@@ -35,6 +37,7 @@ interface Verified {
 	rollback?: { workflow: string; call: Call; tool: Tool; result: Json };
 }
 
+const UNSEEN = { result: null, checks: {}, notes: [] } as unknown as Inspection;
 const NOT_KEPT = 'The first call also gave a file, which was not kept.';
 /** n8n and services advise this after the very failures that leave a call in doubt. */
 const RETRY_ADVICE = /[^.:!?"\n]{0,200}\b(?:retry|try again)\b[^.:!?"\n]{0,200}[.!]?/gi;
@@ -119,7 +122,7 @@ async function recordBadResult(
 async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promise<Verified> {
 	const { call, after } = ran;
 	const situation: Situation = { ...(await turn.situation(call)), before: call.facts, after };
-	const inspection = inspectResult(tool, {
+	const inspection = ran.unseen ? UNSEEN : inspectResult(tool, {
 		body,
 		situation,
 		inputHash: call.inputHash,
@@ -164,7 +167,7 @@ export async function verifyResults(
 	for (const ran of runs) {
 		// Not the current one: a claim must close even if its tool was removed meanwhile.
 		const tool = await sealedTool(guard.store, ran.call);
-		inputs.push({ ran, tool, outcome: outcomeOf(tool, ran.call, ran.classify) });
+		inputs.push({ ran, tool, outcome: ran.unseen ? { kind: 'success', body: null } : outcomeOf(tool, ran.call, ran.classify) });
 	}
 	const verified = await decideEach(
 		guard,

@@ -1,5 +1,5 @@
-import { waitsForPerson } from '../agent/checkSetUp';
 import { inputsOf, isGuardNode, type Graph, type GraphNode } from './graph';
+import { waitsForPerson } from './nodeKind';
 
 interface PlacedNode extends GraphNode {
 	position?: number[];

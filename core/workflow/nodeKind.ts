@@ -135,3 +135,9 @@ export function kindOf(node: GraphNode): NodeKind {
 export function isEffect(node: GraphNode): boolean {
 	return ['write', 'message'].includes(kindOf(node));
 }
+
+export function waitsForPerson({ type, parameters }: GraphNode): boolean {
+	// The Chat node waits for the chat page even when it only sends.
+	return /(Hitl|langchain\.chat)Tool$/.test(type) || parameters?.operation === 'sendAndWait';
+}
+

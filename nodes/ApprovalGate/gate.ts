@@ -1,21 +1,15 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { collectDecisions, currentAnswers } from '../../core/approvals/collectDecisions';
-import type { Answer } from '../../core/model/call';
-import type { ApprovalSettings, Requested } from '../../core/steps/requestApprovals';
-import type { Guard } from '../../core/state/guardContext';
-import { isObject } from '../../core/base/json';
-import { admitArrivals, arrivals, type Arrival } from '../shared/admitInput';
-import { askApprovers } from '../shared/askApprovers';
+import { advance, isObject, resume, type ApprovalSettings, type Paused } from '../../core';
+import { admitArrivals, arrivals } from '../shared/admitInput';
+import { askingHost } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { notePause } from '../shared/lastPause';
 import { openGuard } from '../shared/openGuard';
-import { inboxPath, waitingUrl } from '../shared/reviewLinks';
+import { inboxPath } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 
 /** What the node keeps across a wait. n8n saves it with the execution. */
-interface Parked {
-	reviewId: string;
-	answers: Requested['answers'];
+interface Parked extends Paused {
 	/** The input items of each answer. Absent: one each, in order. */
 	from?: number[][];
 }
@@ -32,32 +26,6 @@ function isRefusedAlready({ json: { refusal, toolCall } }: INodeExecutionData): 
 	return bare && refusal !== undefined;
 }
 
-/** The answers for these input items, or nothing if the execution now waits. */
-async function decide(
-	context: IExecuteFunctions,
-	guard: Guard,
-	arrived: Arrival[],
-	woken?: Parked,
-): Promise<Answer[] | undefined> {
-	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
-	let parked = woken;
-	if (!waitUntil || !parked) {
-		const entries = await admitArrivals(guard, 'approval', arrived);
-		const indexes = arrived.map(({ from }) => from[0] ?? 0);
-		const settings = settingsOf(context, !!waitUntil);
-		const { answers, review } = await askApprovers(context, guard, settings, entries, indexes);
-		if (!waitUntil || !review) return await currentAnswers(guard, answers);
-		parked = { reviewId: review.id, answers, from: arrived.map(({ from }) => from) };
-	}
-	const decided = await collectDecisions(guard, parked.reviewId, parked.answers, (token) =>
-		waitingUrl(context, token),
-	);
-	if (Array.isArray(decided)) return decided;
-	context.getContext('node').parked = parked;
-	await waitUntil(decided);
-	return undefined;
-}
-
 export async function gate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const items = context.getInputData();
 	// Taken before anything can fail, so that it is never mistaken for another branch's.
@@ -67,8 +35,21 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	const indexes = [...items.keys()].filter((index) => !isRefusedAlready(items[index]));
 	const arrived = woken ? [] : arrivals(context, undefined, indexes);
 	if (woken) notePause(context);
-	const answers = await decide(context, guard, arrived, woken);
-	if (!answers) return [[], []];
+	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
+	const itemOf = (index: number): number => arrived[index].from[0];
+	const host = askingHost(context, guard, settingsOf(context, !!waitUntil), itemOf);
+	const answers = woken
+		? await resume(guard, host, woken, 'approval')
+		: await advance(guard, host, await admitArrivals(guard, 'approval', arrived), {
+				from: 'approval',
+				until: 'approval',
+			});
+	if (!Array.isArray(answers)) {
+		const from = woken ? woken.from : arrived.map((arrival) => arrival.from);
+		context.getContext('node').parked = { ...answers, from } satisfies Parked;
+		if (waitUntil) await waitUntil(new Date(answers.until));
+		return [[], []];
+	}
 
 	const routed = answers.map((answer, i) => {
 		const from = woken ? (woken.from?.[i] ?? [indexes[i]]) : arrived[i].from;

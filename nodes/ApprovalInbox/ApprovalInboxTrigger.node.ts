@@ -7,7 +7,7 @@ import {
 	type IWebhookFunctions,
 	type IWebhookResponseData,
 } from 'n8n-workflow';
-import { currentAnswers } from '../../core/approvals/collectDecisions';
+import { currentAnswers } from '../../core/review';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { inboxPath, pageWebhooks } from '../shared/reviewLinks';

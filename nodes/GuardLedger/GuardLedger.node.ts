@@ -5,8 +5,8 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import { sweep } from '../../core/operations/sweep';
+import { ConfigurationError, messageOf } from '../../core';
+import { sweep } from '../../core/operations';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';

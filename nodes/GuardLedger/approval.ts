@@ -1,7 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Approval } from '../../core/approvals/approval';
-import { describeApproval, revokeApproval } from '../../core/operations/approvals';
-import { listAll } from '../../core/state/listAll';
+import { listAll } from '../../core';
+import { describeApproval, revokeApproval } from '../../core/operations';
+import type { Approval } from '../../core/review';
 import {
 	accountFields,
 	asItems,

@@ -1,13 +1,12 @@
 import { Readable } from 'node:stream';
-import { auditRows } from '../../core/audit/auditPages';
-import { exportAudit } from '../../core/audit/exportAudit';
-import { topRefusals } from '../../core/audit/topRefusals';
-import type { AuditHead } from '../../core/model/auditRow';
-import { verifyChain } from '../../core/audit/verifyChain';
-import { ConfigurationError } from '../../core/base/errors';
-import type { Json } from '../../core/base/json';
-import { recordFailure } from '../../core/operations/recordFailure';
-import { valueAt } from '../../core/base/path';
+import { ConfigurationError, valueAt, type AuditHead, type Json } from '../../core';
+import {
+	auditRows,
+	exportAudit,
+	recordFailure,
+	topRefusals,
+	verifyChain,
+} from '../../core/operations';
 import { auditQuery } from './auditQuery';
 import { jsonParameter } from './jsonParameter';
 import { asItems, limitOf, takeRows, type Operations } from './operation';

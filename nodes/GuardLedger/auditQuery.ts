@@ -1,5 +1,4 @@
-import type { AuditQuery } from '../../core/model/auditRow';
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError, type AuditQuery } from '../../core';
 import { filtersOf, type Request } from './operation';
 
 const LOWER_CASE = ['event', 'outcome', 'refusal_code', 'authz_decision', 'validation_decision'];

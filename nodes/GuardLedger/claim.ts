@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import type { Json } from '../../core/base/json';
+import { ConfigurationError, toList, type Json } from '../../core';
 import {
 	describeClaim,
 	findClaims,
@@ -7,9 +7,8 @@ import {
 	settleClaim,
 	type ClaimFilter,
 	type Settlement,
-} from '../../core/operations/claims';
-import { toList } from '../../core/base/list';
-import { ConfigurationError } from '../../core/base/errors';
+} from '../../core/operations';
+import { jsonParameter } from './jsonParameter';
 import {
 	accountFields,
 	asItems,
@@ -19,7 +18,6 @@ import {
 	takeRows,
 	type Operations,
 } from './operation';
-import { jsonParameter } from './jsonParameter';
 
 const settling = shownFor('claim', 'settle');
 

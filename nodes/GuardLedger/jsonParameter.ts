@@ -1,4 +1,4 @@
-import { ConfigurationError, messageOf } from '../../core/base/errors';
+import { ConfigurationError, messageOf } from '../../core';
 
 /** A JSON field gives text when it is typed in, and a value when it is an expression. */
 export function jsonParameter<Value>(given: unknown, label: string): Value | undefined {

@@ -5,7 +5,7 @@ import type {
 	INodeExecutionData,
 	INodeProperties,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
 import type { NodeGuard } from '../shared/openGuard';
 
 export interface Request {

@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
-import { coverage, coverageMarkdown } from '../../core/registry/coverage';
+import { ConfigurationError } from '../../core';
+import { coverage, coverageMarkdown } from '../../core/registry';
 import { readRegistry, registryFields } from '../shared/fields/registry';
 import { asItems, shownFor, type Operations } from './operation';
 

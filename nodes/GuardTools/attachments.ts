@@ -1,11 +1,20 @@
 import { NodeConnectionTypes, type NodeTypeAndVersion } from 'n8n-workflow';
-import { withFreeObjects } from '../../core/agent/freeObjects';
-import { defaultsIn, exactMisfit, shadowMisfit } from '../../core/agent/argumentMismatch';
-import type { OwnTool } from '../../core/agent/ownRegistry';
-import type { ToolReply } from '../../core/results/toolReply';
-import { addedTo, withDefaults, type Default } from '../../core/model/defaults';
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import type { JsonObject } from '../../core/base/json';
+import {
+	addedTo,
+	ConfigurationError,
+	messageOf,
+	withDefaults,
+	type Default,
+	type JsonObject,
+	type ToolReply,
+} from '../../core';
+import {
+	defaultsIn,
+	exactMisfit,
+	shadowMisfit,
+	withFreeObjects,
+	type OwnTool,
+} from '../../core/agent';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
 import { workflowGraph } from '../shared/internals/workflowGraph';

@@ -1,7 +1,5 @@
-import { ConfigurationError } from '../../core/base/errors';
-import type { Delivery } from '../../core/steps/validateCalls';
-import { fingerprint } from '../../core/base/json';
-import { readProposals } from '../../core/proposal/readProposals';
+import { ConfigurationError, fingerprint, type Delivery } from '../../core';
+import { readProposals } from '../../core/registry';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';
 import { modelAnswers } from './internals/toolRuns';
@@ -49,7 +47,7 @@ export function deliveryOf(
 	return {
 		...callerOfRun(ready),
 		proposal,
-		turn: `${item}/${modelAnswers(ready.context)}`,
+		modelAnswer: `${item}/${modelAnswers(ready.context)}`,
 		defaultsFor(tool, args) {
 			const attached = offered.get(tool)?.attached;
 			return attached ? attachments.defaultsFor(attached, args) : [];

@@ -1,9 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { agentAnswer } from '../../core/agent/agentAnswer';
-import { guardCall, resumeCall, type Parked } from '../../core/chain';
-import { withoutCallLabels } from '../../core/agent/hostArguments';
-import { ownToolName } from '../../core/registry/findTool';
-import { fingerprint } from '../../core/base/json';
+import { fingerprint, resume, submit, type Ended, type Paused } from '../../core';
+import { agentAnswer, withoutCallLabels } from '../../core/agent';
+import { ownToolName } from '../../core/registry';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { labelExecution } from '../shared/routeAnswers';
 import { deliveryOf } from './deliveryOf';
@@ -18,7 +16,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	stopOnError(context);
 	// Taken before anything can fail, so that it is never mistaken for the next call's.
 	const memory = context.getContext('node');
-	const woken: Parked | undefined = memory.parked;
+	const woken: Paused | undefined = memory.parked;
 	delete memory.parked;
 
 	const { id, input } = agentRequest(context);
@@ -30,17 +28,19 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const pauseUntil = pauses ? preparePause(context) : undefined;
 	const host = hostFor(ready, pauses);
 	const item = fingerprint(ready.items.map(({ json }) => json)).slice(0, 16);
-	const answer = woken
-		? await resumeCall(host, woken)
-		: await guardCall(host, ready.settings, deliveryOf(ready, { id, tool, arguments: args }, item));
+	const answers = woken
+		? await resume(ready.guard, host, woken)
+		: await submit(ready.guard, host, ready.settings, [
+				deliveryOf(ready, { id, tool, arguments: args }, item),
+			]);
 
-	if (answer.status === 'parked') {
-		memory.parked = answer;
-		await pauseUntil!(new Date(answer.until));
+	if (!Array.isArray(answers)) {
+		memory.parked = answers;
+		await pauseUntil!(new Date(answers.until));
 		return [[]];
 	}
-	labelExecution(context, [answer]);
-	hintAtKeys(context, [answer]);
+	labelExecution(context, answers);
+	hintAtKeys(context, answers);
 	showToolHints(ready);
-	return [[{ json: agentAnswer(answer), pairedItem: { item: 0 } }]];
+	return [[{ json: agentAnswer(answers[0] as Ended), pairedItem: { item: 0 } }]];
 }

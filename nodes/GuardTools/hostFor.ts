@@ -1,19 +1,23 @@
-import type { Host } from '../../core/chain';
-import { classifyReply, type ToolReply } from '../../core/results/toolReply';
-import type { Requested } from '../../core/steps/requestApprovals';
-import { visibleCall } from '../../core/state/itemFields';
-import type { Call } from '../../core/model/call';
-import { ConfigurationError } from '../../core/base/errors';
-import type { Guard } from '../../core/state/guardContext';
-import type { JsonObject } from '../../core/base/json';
-import { didYouMean } from '../../core/base/nearest';
-import { serviceOf } from '../../core/workflow/serviceOf';
-import { askApprovers } from '../shared/askApprovers';
+import {
+	classifyReply,
+	ConfigurationError,
+	didYouMean,
+	visibleCall,
+	type ApprovalSettings,
+	type Call,
+	type Guard,
+	type Host,
+	type JsonObject,
+	type ToolReply,
+} from '../../core';
+import { attachedHost } from '../../core/agent';
+import { serviceOf } from '../../core/workflow';
+import { askingHost } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { readPolicyForm } from '../shared/fields/policy';
-import { inboxPath, waitingUrl } from '../shared/reviewLinks';
+import { inboxPath } from '../shared/reviewLinks';
 import { rollBackWith } from '../shared/runWorkflow';
-import type { Invocable } from '../shared/sendNotification';
+import { notifiers, type Invocable } from '../shared/sendNotification';
 import type { Attached } from './attachments';
 import type { SetUp } from './setUp';
 
@@ -30,7 +34,7 @@ function lookupNamed(lookups: Attached[], name: string, call: Call): Attached {
 	);
 }
 
-function notifiers({ attachments }: SetUp): Invocable[] {
+function attachedNotifiers({ attachments }: SetUp): Invocable[] {
 	return attachments.on('Notify').map((attached) => ({
 		schema: { shape: attached.schema.properties },
 		async invoke(message): Promise<void> {
@@ -46,13 +50,10 @@ function notifiers({ attachments }: SetUp): Invocable[] {
 	}));
 }
 
-async function ask(setUp: SetUp, guard: Guard, waits: boolean, call: Call): Promise<Requested> {
-	const { context } = setUp;
+function approvalSettings({ context }: SetUp, waits: boolean): ApprovalSettings {
 	const read = (name: string): string => String(context.getNodeParameter(name, 0, '')).trim();
 	const path = read('options.inboxPath') || (waits ? '' : DEFAULT_INBOX_PATH);
-	const inbox = path && inboxPath(path);
-	const settings = { waits, inbox, identityHeader: read('options.identityHeader') };
-	return await askApprovers(context, guard, settings, [call], [0], async () => notifiers(setUp));
+	return { waits, inbox: path && inboxPath(path), identityHeader: read('options.identityHeader') };
 }
 
 /** Connects the core's chain to this node's parameters and attached tools. */
@@ -76,21 +77,21 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: Guard = setUp.guar
 		}
 	}
 
+	const attached = attachedNotifiers(setUp);
 	return {
-		guard,
-		additions: context.getNodeParameter('addRules', 0) ? readPolicyForm(context) : undefined,
-		lookups: lookups.map(({ name }) => name),
-		lookUp: (name, call) => callWith(lookupNamed(lookups, name, call), call, false),
-		async run(call): Promise<ToolReply> {
-			const attached = offered.get(call.tool)?.attached;
-			return attached ? await callWith(attached, call, true) : { misfit: 'it is not attached' };
-		},
-		servicesOf: (tool) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
+		...attachedHost(guard, {
+			additions: context.getNodeParameter('addRules', 0) ? readPolicyForm(context) : undefined,
+			lookups: lookups.map(({ name }) => name),
+			lookUp: (name, { call }) => callWith(lookupNamed(lookups, name, call), call, false),
+			async invoke({ call }) {
+				const tool = offered.get(call.tool)?.attached;
+				return tool ? await callWith(tool, call, true) : { misfit: 'it is not attached' };
+			},
+		}),
+		...askingHost(context, guard, approvalSettings(setUp, pauses), () => 0, attached),
+		reviewsResults: notifiers(context, attached).length > 0,
+		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
+		twinWaitMs: TWIN_WAIT_MS,
 		rollBack: rollBackWith(context),
-		ask: (call) => ask(setUp, guard, pauses, call),
-		waitingUrl: (token) => waitingUrl(context, token),
-		canNotify:
-			context.getNodeParameter('notifyWith', 0) === 'workflow' || notifiers(setUp).length > 0,
-		waitMs: TWIN_WAIT_MS,
 	};
 }

@@ -1,5 +1,4 @@
-import { foldName, type Marks } from '../../core/agent/ownRegistry';
-import { isHeldBack, trackTools } from '../../core/agent/toolList';
+import { foldName, isHeldBack, trackTools, type Marks } from '../../core/agent';
 import type { NodeContext, NodeGuard } from '../shared/openGuard';
 import type { Attached } from './attachments';
 import { mcpAnnotations } from './internals/mcpAnnotations';

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { INodeExecutionData } from 'n8n-workflow';
-import { checkAttachedNode, checkAttachedTool, checkToldApart } from '../../core/agent/checkSetUp';
-import { usesFromAi } from '../../core/agent/argumentMismatch';
-import { foldName, ownRegistry, type Marks } from '../../core/agent/ownRegistry';
-import { withoutSender } from '../../core/model/caller';
-import { ConfigurationError } from '../../core/base/errors';
-import type { ValidateSettings } from '../../core/steps/validateCalls';
-import { toList } from '../../core/base/list';
-import { findTool } from '../../core/registry/findTool';
-import type { Registry, Tool } from '../../core/registry/types';
+import { ConfigurationError, toList, withoutSender, type ValidateSettings } from '../../core';
+import {
+	checkAttachedNode,
+	checkAttachedTool,
+	checkToldApart,
+	foldName,
+	ownRegistry,
+	usesFromAi,
+	type Marks,
+} from '../../core/agent';
+import { findTool, type Registry, type Tool } from '../../core/registry';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';

@@ -6,11 +6,9 @@ import {
 	type NodeOperationError,
 	type SupplyData,
 } from 'n8n-workflow';
-import { agentAnswer } from '../../core/agent/agentAnswer';
-import { guardCall, type Ended } from '../../core/chain';
-import { senderFields } from '../../core/workflow/triggerSender';
-import { messageOf } from '../../core/base/errors';
-import { isObject, type JsonObject } from '../../core/base/json';
+import { isObject, messageOf, submit, type Ended, type JsonObject } from '../../core';
+import { agentAnswer } from '../../core/agent';
+import { senderFields } from '../../core/workflow';
 import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
@@ -39,7 +37,9 @@ async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<Js
 	// MCP Server Trigger answers a call before its execution has an ID.
 	const guard = { ...ready.guard, executionId: ready.guard.executionId || `mcp-${randomUUID()}` };
 	const host = hostFor(ready, false, guard);
-	const answer = (await guardCall(host, ready.settings, { ...delivery, caller })) as Ended;
+	const [answer] = (await submit(guard, host, ready.settings, [
+		{ ...delivery, caller },
+	])) as Ended[];
 	labelExecution(ready.context, [answer]);
 	return agentAnswer(answer);
 }

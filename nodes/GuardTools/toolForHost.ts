@@ -1,14 +1,12 @@
+import { isObject, type JsonObject } from '../../core';
 import {
+	argumentNames,
 	clearOfCallLabels,
 	fromText,
 	withInputNamed,
 	withoutCallLabels,
-} from '../../core/agent/hostArguments';
-import { argumentNames } from '../../core/agent/argumentMismatch';
-import { portableTool } from '../../core/schema/exportTools';
-import { forMessageNode } from '../../core/schema/forMessageNode';
-import { isObject, type JsonObject } from '../../core/base/json';
-import type { Tool } from '../../core/registry/types';
+} from '../../core/agent';
+import { forMessageNode, portableTool, type Tool } from '../../core/registry';
 import type { Attached } from './attachments';
 import { argumentForm, hostType } from './internals/agentRequest';
 import type { SetUp } from './setUp';

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { messageOf } from '../../core/base/errors';
+import { messageOf } from '../../core';
 import { runWorkflow } from '../shared/runWorkflow';
 
 export type Attempt =

@@ -1,16 +1,19 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import type { Answer } from '../../core/model/call';
-import { ConfigurationError } from '../../core/base/errors';
-import { hidesFailures } from '../../core/results/responder';
-import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT } from '../../core/workflow/afterRun';
-import { serviceOf } from '../../core/workflow/serviceOf';
+import { ConfigurationError, hidesFailures, type Answer } from '../../core';
+import {
+	afterRun,
+	firstItemOnly,
+	retryingEffects,
+	RUN_OUTPUT,
+	serviceOf,
+} from '../../core/workflow';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
 import { routeAnswers } from '../shared/routeAnswers';
 import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
-import { arrivalsToRun, claimer } from './claimInput';
+import { claimInput } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
 
@@ -45,8 +48,11 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 	checkWiring(context);
 	const guard = await openGuard(context);
 	const effects = afterRun(workflowGraph(context), context.getNode().name).filter(mayHaveEffect);
-	const claim = claimer(context, guard, effects.map(serviceOf));
-	const routed = await throughGate(guard, 'execute', arrivalsToRun(context), claim);
+	const routed = await throughGate(
+		guard,
+		...claimInput(context, effects.map(serviceOf)),
+		'execute',
+	);
 	hintAtKeys(
 		context,
 		routed.map(({ answer }) => answer),

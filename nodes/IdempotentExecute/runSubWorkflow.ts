@@ -1,12 +1,14 @@
 import type { IBinaryKeyData, IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { visibleCall } from '../../core/state/itemFields';
-import type { Answer, Call } from '../../core/model/call';
-import { ConfigurationError } from '../../core/base/errors';
-import { verifyResults, type Ran } from '../../core/steps/verifyResults';
-import type { Guard } from '../../core/state/guardContext';
-import type { JsonObject } from '../../core/base/json';
-import { AnswerReader } from '../../core/results/classify';
-import type { Exchange } from '../../core/results/types';
+import {
+	AnswerReader,
+	ConfigurationError,
+	visibleCall,
+	type Answer,
+	type Exchange,
+	type Host,
+	type JsonObject,
+	type Ran,
+} from '../../core';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
@@ -22,7 +24,7 @@ import {
 } from '../shared/runWorkflow';
 import { ownFields } from '../VerifyResult/ownFields';
 import { attempt, type Attempt } from './attempt';
-import { arrivalsToRun, claimer } from './claimInput';
+import { claimInput } from './claimInput';
 
 function classifier(
 	tried: Attempt,
@@ -49,37 +51,14 @@ async function stateAfter(
 	return run && !run.waitTill ? (outputOf(run)[0] as JsonObject | undefined) : undefined;
 }
 
-/** Gives the answer, and the binary data of a result that passed its checks. */
-async function runAndVerify(
-	context: IExecuteFunctions,
-	guard: Guard,
-	workflow: string,
-	call: Call,
-	{ json, binary }: INodeExecutionData,
-): Promise<{ answer: Answer; binary?: IBinaryKeyData }> {
-	// A copy each time, since a node may change its input in place.
-	const item = (): INodeExecutionData => ({
-		json: { ...otherFields(json), toolCall: structuredClone(visibleCall(call)) },
-		binary,
-	});
-	const watch = { exchanges: [], keepsBodies: false };
-	const tried = await watchRequests(watch, () => attempt(context, workflow, item()));
-	const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
-	const hasFile =
-		tried.ended === 'finished' && Object.keys(tried.items[0]?.binary ?? {}).length > 0;
-	const ran = { call, classify: classifier(tried, item(), watch.exchanges), after, hasFile };
-	const [answer] = await verifyResults(guard, [ran], rollBackWith(context));
-	if (tried.ended === 'finished') {
-		return answer.status === 'finished' ? { answer, binary: tried.items[0]?.binary } : { answer };
-	}
-	if (tried.ended === 'notStarted') {
-		throw new ConfigurationError(
-			`The sub-workflow cannot be started: ${tried.detail}`,
-			'Choose a workflow that exists, publish it, and let this one call it in its Settings. Nothing has run, so the call can be sent again.',
-		);
-	}
-	showHints(context, 'warning', () => [`The sub-workflow failed: ${tried.detail}`]);
-	return { answer };
+function report(context: IExecuteFunctions, tried: Attempt): void {
+	if (tried.ended === 'failed')
+		showHints(context, 'warning', () => [`The sub-workflow failed: ${tried.detail}`]);
+	if (tried.ended !== 'notStarted') return;
+	throw new ConfigurationError(
+		`The sub-workflow cannot be started: ${tried.detail}`,
+		'Choose a workflow that exists, publish it, and let this one call it in its Settings. Nothing has run, so the call can be sent again.',
+	);
 }
 
 function outputFor(answer: Answer): number {
@@ -90,28 +69,37 @@ function outputFor(answer: Answer): number {
 export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const workflow = requiredWorkflow(context, 'workflow', 'Workflow');
 	const guard = await openGuard(context);
-	const claim = claimer(context, guard, [`workflow ${workflow}`]);
-	const items = [...context.getInputData()];
-	const routed = await throughGate(guard, 'execute', arrivalsToRun(context), async (admitted) => {
-		const finished: Answer[] = [];
-		// Each is claimed just before it runs, so that no lease runs out in the queue.
-		for (const entry of admitted) {
-			const [answer] = await claim([entry]);
-			if (answer.status !== 'passed') {
-				finished.push(answer);
-				continue;
-			}
-			const item = items[entry.index];
-			const done = await runAndVerify(context, guard, workflow, answer.call, item);
-			if (done.binary) items[entry.index] = { ...item, binary: { ...item.binary, ...done.binary } };
-			finished.push(done.answer);
-		}
-		return finished;
-	});
+	const [claiming, arrived] = claimInput(context, [`workflow ${workflow}`]);
+	let tried: Attempt;
+	const files = (): IBinaryKeyData | undefined =>
+		tried.ended === 'finished' ? tried.items[0]?.binary : undefined;
+	const host: Host = {
+		...claiming,
+		rollBack: rollBackWith(context),
+		async run({ call, index }) {
+			const { json, binary } = arrived[index].item;
+			// A copy each time, since a node may change its input in place.
+			const item = (): INodeExecutionData => ({
+				json: { ...otherFields(json), toolCall: structuredClone(visibleCall(call)) },
+				binary,
+			});
+			const watch = { exchanges: [], keepsBodies: false };
+			tried = await watchRequests(watch, () => attempt(context, workflow, item()));
+			const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
+			const hasFile = Object.keys(files() ?? {}).length > 0;
+			return { classify: classifier(tried, item(), watch.exchanges), after, hasFile };
+		},
+		recorded({ status }, index) {
+			const { item } = arrived[index];
+			if (status === 'finished' && files())
+				arrived[index].item = { ...item, binary: { ...item.binary, ...files() } };
+			report(context, tried);
+		},
+	};
+	const routed = await throughGate(guard, host, arrived, 'execute', 'verify');
 	hintAtKeys(
 		context,
 		routed.map(({ answer }) => answer),
 	);
-	const withFiles = routed.map((one) => ({ ...one, item: items[one.from[0]] ?? one.item }));
-	return routeAnswers(context, guard, withFiles, { count: 3, of: outputFor });
+	return routeAnswers(context, guard, routed, { count: 3, of: outputFor });
 }

@@ -5,8 +5,7 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import type { Answer } from '../../core/model/call';
-import { checkCalls } from '../../core/steps/checkCalls';
+import type { Answer, Host } from '../../core';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
@@ -65,13 +64,11 @@ export class PolicyCheck implements INodeType {
 			const additions = readPolicyForm(this);
 			const lookedUp = lookupReader(this);
 			const arrived = arrivals(this, (index) => lookedUp(index).facts);
-			const routed = await throughGate(guard, 'policy', arrived, (admitted) =>
-				checkCalls(
-					guard,
-					admitted.map(({ call, index }) => ({ call, ...lookedUp(index) })),
-					additions,
-				),
-			);
+			const host: Host = {
+				additions,
+				facts: ({ call, index }) => ({ call, ...lookedUp(arrived[index].from[0]) }),
+			};
+			const routed = await throughGate(guard, host, arrived, 'policy');
 			return routeAnswers(this, guard, routed, {
 				count: 3,
 				of: outputOf,

@@ -5,7 +5,7 @@ import {
 	type INodeProperties,
 	type INodePropertyOptions,
 } from 'n8n-workflow';
-import { isObject } from '../../core/base/json';
+import { isObject } from '../../core';
 import { pickedCredential } from '../shared/credential';
 import { toolOptions } from '../shared/fields/registry';
 

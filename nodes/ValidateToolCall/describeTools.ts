@@ -1,7 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, INodeParameters } from 'n8n-workflow';
-import { exportTools, type ExportFormat } from '../../core/schema/exportTools';
-import { ConfigurationError } from '../../core/base/errors';
-import { findTool } from '../../core/registry/findTool';
+import { ConfigurationError } from '../../core';
+import { exportTools, findTool, type ExportFormat } from '../../core/registry';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { openGuard } from '../shared/openGuard';

@@ -1,8 +1,6 @@
 import type { IDataObject } from 'n8n-workflow';
-import { isObject, type JsonObject } from '../../core/base/json';
-import { valueAt } from '../../core/base/path';
-import { readProposals, type ReadOptions } from '../../core/proposal/readProposals';
-import type { Proposal } from '../../core/proposal/types';
+import { isObject, valueAt, type JsonObject } from '../../core';
+import { readProposals, type Proposal, type ReadOptions } from '../../core/registry';
 
 function without(json: JsonObject, names: string[]): JsonObject {
 	const removed = new Set(names);

@@ -1,8 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
-import { pathSteps } from '../../core/forms/fieldPath';
-import { validateCalls, type Delivery } from '../../core/steps/validateCalls';
-import { readingFor } from '../../core/registry/readingFor';
+import { ConfigurationError, validateCalls, type Delivery } from '../../core';
+import { pathSteps, readingFor } from '../../core/registry';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';

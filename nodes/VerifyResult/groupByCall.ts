@@ -1,14 +1,11 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
-import { didYouMean } from '../../core/base/nearest';
-import type { Run, Step } from '../../core/results/classifyRun';
-import { untilVerified } from '../../core/workflow/afterRun';
-import { kindOf } from '../../core/workflow/nodeKind';
+import { ConfigurationError, didYouMean, type Run, type Step } from '../../core';
+import { kindOf, untilVerified } from '../../core/workflow';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
+import { NodeRuns, type NodeRun, type RunItem } from '../shared/NodeRuns';
 import type { Routed } from '../shared/routeAnswers';
 import { mayHaveEffect } from './mayHaveEffect';
-import { NodeRuns, type NodeRun, type RunItem } from '../shared/NodeRuns';
 import { ownFields } from './ownFields';
 
 /** All that the nodes after Run did with one call. */

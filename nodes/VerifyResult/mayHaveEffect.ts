@@ -1,5 +1,4 @@
-import type { GraphNode } from '../../core/workflow/graph';
-import { isBaseNode, kindOf } from '../../core/workflow/nodeKind';
+import { isBaseNode, kindOf, type GraphNode } from '../../core/workflow';
 
 /** Wider than the linter's guess, as a key is released on it: code, queries and agents can do anything. */
 export function mayHaveEffect(node: GraphNode): boolean {

@@ -1,5 +1,5 @@
 import type { IDataObject, INodeExecutionData } from 'n8n-workflow';
-import type { JsonObject } from '../../core/base/json';
+import type { JsonObject } from '../../core';
 
 /** A node may pass its input's fields on beside its own. What was there before is not its result. */
 export function ownFields({ json, error }: INodeExecutionData, before: IDataObject): JsonObject {

@@ -1,6 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
-import type { JsonObject } from '../../core/base/json';
+import { ConfigurationError, type JsonObject } from '../../core';
 import { namedValuesReader } from '../shared/fields/facts';
 import { showHints } from '../shared/hints';
 

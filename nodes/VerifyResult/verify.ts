@@ -1,8 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { admit, onAdmitted } from '../../core/steps/admit';
-import { verifyResults, type Ran } from '../../core/steps/verifyResults';
-import { fingerprint } from '../../core/base/json';
-import { classifyRun } from '../../core/results/classifyRun';
+import { classifyRun, fingerprint, type Host } from '../../core';
+import { throughGate, type Arrival } from '../shared/admitInput';
 import { openGuard } from '../shared/openGuard';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { rollBackWith } from '../shared/runWorkflow';
@@ -24,28 +22,24 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 		.map((group) => ({ ...group, key: answerKey(group) }))
 		.filter(({ key }) => !key || !answered[key]);
 
-	const entries = await admit(
-		guard,
-		'verify',
-		groups.map(({ call }) => call?.json.toolCall),
-	);
-	const answers = await onAdmitted(entries, (admitted) => {
-		const runs = admitted.map(({ call, index }): Ran => ({
-			call,
+	const host: Host = {
+		rollBack: rollBackWith(context),
+		run: ({ index }) => ({
 			classify: (expected) => classifyRun(runOf(groups[index]), expected),
 			hasFile: resultItems(groups[index]).some(({ binary = {} }) => Object.keys(binary).length > 0),
 			after: stateAfter(groups[index].from[0]),
-		}));
-		return verifyResults(guard, runs, rollBackWith(context));
-	});
-	for (const { key } of groups) if (key) answered[key] = true;
-
+		}),
+		recorded({ status }, index) {
+			const [{ item }, given] = [arrived[index], resultItems(groups[index])[0]?.binary];
+			if (status === 'finished' && given) item.binary = { ...item.binary, ...given };
+		},
+	};
 	// The fields that go on are those from before the call. A result that failed goes no further.
-	const routed = groups.map((group, i) => {
-		const { call, from, leftBy } = group;
-		const given = answers[i].status === 'finished' ? resultItems(group)[0]?.binary : undefined;
-		const binary = given ? { ...call?.binary, ...given } : call?.binary;
-		return { answer: answers[i], item: { json: call?.json ?? {}, binary }, from, leftBy };
+	const arrived = groups.map(({ call, from, leftBy }): Arrival => {
+		const item = { json: call?.json ?? {}, binary: call?.binary };
+		return { toolCall: item.json.toolCall, item, from, leftBy };
 	});
+	const routed = await throughGate(guard, host, arrived, 'verify');
+	for (const { key } of groups) if (key) answered[key] = true;
 	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

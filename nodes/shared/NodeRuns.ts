@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, ISourceData, ITaskData } from 'n8n-workflow';
-import type { Exchange } from '../../core/results/types';
-import { isGuardNode, type GraphNode } from '../../core/workflow/graph';
+import type { Exchange } from '../../core';
+import { isGuardNode, type GraphNode } from '../../core/workflow';
 import { requestsBetween } from './internals/httpExchanges';
 import { linkedAncestors, runData, type Ancestor } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';

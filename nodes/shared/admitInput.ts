@@ -1,12 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { Answer, Call, Refused } from '../../core/model/call';
-import { admit, ambiguousLookup, droppedBy, onAdmitted, type Gate } from '../../core/steps/admit';
-import type { Guard } from '../../core/state/guardContext';
-import { isObject } from '../../core/base/json';
-import type { Denial } from '../../core/model/refusal';
-import { GATES } from '../../core/workflow/graph';
-import { kindOf } from '../../core/workflow/nodeKind';
+import {
+	admit,
+	advance,
+	ambiguousLookup,
+	droppedBy,
+	isObject,
+	type Answer,
+	type Denial,
+	type Gate,
+	type Guard,
+	type Host,
+} from '../../core';
+import { GATES, kindOf } from '../../core/workflow';
+import type { Step } from '../../core/chain';
 import { linkedAncestors } from './internals/runData';
 import { NodeRuns } from './NodeRuns';
 import type { Routed } from './routeAnswers';
@@ -89,21 +96,25 @@ export async function admitArrivals(
 	guard: Guard,
 	gate: Gate,
 	arrived: Arrival[],
-): Promise<Array<Call | Refused>> {
+): Promise<Answer[]> {
 	const toolCalls = arrived.map(({ toolCall }) => toolCall);
-	const mishaps = arrived.map(({ mishap }) => mishap);
-	return await admit(guard, gate, toolCalls, mishaps);
+	return await admit(
+		guard,
+		gate,
+		toolCalls,
+		arrived.map(({ mishap }) => mishap),
+	);
 }
 
-/** Has `decide` answer the calls that may enter, each with its input item's index. */
+/** Takes the arrivals through steps at which none waits. */
 export async function throughGate(
 	guard: Guard,
-	gate: Gate,
+	host: Host,
 	arrived: Arrival[],
-	decide: (admitted: Array<{ call: Call; index: number }>) => Promise<Answer[]>,
+	from: Step,
+	until: Step = from,
 ): Promise<Routed[]> {
-	const answers = await onAdmitted(await admitArrivals(guard, gate, arrived), (admitted) =>
-		decide(admitted.map(({ call, index }) => ({ call, index: arrived[index].from[0] }))),
-	);
+	const admitted = await admitArrivals(guard, from, arrived);
+	const answers = (await advance(guard, host, admitted, { from, until })) as Answer[];
 	return arrived.map((arrival, i) => ({ ...arrival, answer: answers[i] }));
 }

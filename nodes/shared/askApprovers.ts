@@ -1,20 +1,20 @@
-import { notifyApprovers } from '../../core/approvals/notifyApprovers';
-import type { Call, Refused } from '../../core/model/call';
-import { ConfigurationError } from '../../core/base/errors';
-import { onAdmitted } from '../../core/steps/admit';
 import {
-	needsPerson,
+	ConfigurationError,
 	requestApprovals,
+	toList,
 	type ApprovalSettings,
+	type Guard,
+	type Host,
+	type Placed,
 	type Requested,
-} from '../../core/steps/requestApprovals';
-import type { Guard } from '../../core/state/guardContext';
-import { toList } from '../../core/base/list';
+} from '../../core';
+import { notifyApprovers } from '../../core/review';
+import { notification } from '../../pages/notification';
 import { attachedForItem } from './internals/attachedForItem';
 import { notifyItems } from './notifyItems';
 import type { NodeContext } from './openGuard';
 import { inboxUrl, waitingUrl } from './reviewLinks';
-import { notificationSender, type Invocable } from './sendNotification';
+import { notifiers, sendNotification, type Invocable } from './sendNotification';
 
 /** A lookup that found nobody must not turn named approvers into a link that anyone may use. */
 function approversOf(context: NodeContext, index: number): string[] {
@@ -27,44 +27,35 @@ function approversOf(context: NodeContext, index: number): string[] {
 	);
 }
 
-/** Opens a request for each call that needs one, and tells its approvers. */
-export async function askApprovers(
+/** The part of a host that opens requests and tells their approvers. `itemOf` gives a call's input item. */
+export function askingHost(
 	context: NodeContext,
 	guard: Guard,
 	settings: ApprovalSettings,
-	entries: Array<Call | Refused>,
-	itemIndexes: number[],
-	connected?: () => Promise<Invocable[]>,
-): Promise<Requested> {
-	let review: Requested['review'];
-	const answers = await onAdmitted(entries, async (admitted) => {
-		const asking = admitted.map(({ call, index }) => ({
+	itemOf: (index: number) => number,
+	attached?: Invocable[],
+): Host {
+	const { inbox } = settings;
+	async function ask(calls: Placed[]): Promise<Requested> {
+		const asking = calls.map(({ call, index }) => ({
 			call,
-			approvers: needsPerson(call) ? approversOf(context, itemIndexes[index]) : [],
+			approvers: approversOf(context, itemOf(index)),
 		}));
-		const requested = await requestApprovals(guard, settings, asking);
-		review = requested.review;
-		return requested.answers;
-	});
-	if (review) {
-		const { inbox } = settings;
-		const items = new Map(
-			answers.flatMap((answer, i) =>
-				answer.status === 'waiting' ? [[answer.approvalId, itemIndexes[i]] as const] : [],
-			),
-		);
-		const itemLike = connected ? (): number => 0 : notifyItems(context);
+		const { answers, review } = await requestApprovals(guard, settings, asking);
+		if (!review) return { answers };
+		const ids = answers.map((answer) => answer.status === 'waiting' && answer.approvalId);
+		const items = new Map(ids.map((id, i) => [id, itemOf(calls[i].index)]));
+		const itemLike = attached ? (): number => 0 : notifyItems(context);
 		await notifyApprovers(guard, review, {
 			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
 			routeOf: (approvalId) => itemLike(items.get(approvalId)!),
-			async send(message, item) {
-				const attached = async (): Promise<Invocable[]> =>
-					(await attachedForItem(context, item)) as Invocable[];
-				// Made only now, so that a sender which cannot be set up voids the requests like any other failure.
-				const send = await notificationSender(context, connected ?? attached);
-				await send(message);
+			// The notifiers are set up only now, so that one which cannot be voids the requests too.
+			async send(about, item) {
+				const nodes = attached ?? ((await attachedForItem(context, item)) as Invocable[]);
+				await sendNotification(notifiers(context, nodes), notification(about));
 			},
 		});
+		return { answers, review };
 	}
-	return { answers, review };
+	return { ask, waitingUrl: (token) => waitingUrl(context, token) };
 }

@@ -1,10 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import type { FileSystemHelperFunctions, IExecuteFunctions } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import { loadRegistry } from '../../core/registry/loadRegistry';
-import { settledFile } from '../../core/registry/settledFile';
-import type { Registry } from '../../core/registry/types';
+import { ConfigurationError, messageOf } from '../../core';
+import { loadRegistry, settledFile, type Registry } from '../../core/registry';
 import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
 
 export const CREDENTIAL = 'toolGuardApi';

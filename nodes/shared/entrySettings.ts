@@ -1,5 +1,5 @@
 import type { INodeParameters } from 'n8n-workflow';
-import type { ValidateSettings } from '../../core/steps/validateCalls';
+import type { ValidateSettings } from '../../core';
 import { isTestRun } from './internals/isTestRun';
 import type { NodeContext, NodeGuard } from './openGuard';
 

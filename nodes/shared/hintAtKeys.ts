@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { Answer } from '../../core/model/call';
+import type { Answer } from '../../core';
 import { showHints } from './hints';
 
 export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void {

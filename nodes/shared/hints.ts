@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { messageOf } from '../../core/base/errors';
+import { messageOf } from '../../core';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';

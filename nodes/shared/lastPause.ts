@@ -1,6 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { GraphNode } from '../../core/workflow/graph';
-import { isBaseNode } from '../../core/workflow/nodeKind';
+import { isBaseNode, type GraphNode } from '../../core/workflow';
 import { runData } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
 

@@ -1,10 +1,9 @@
 import type { IExecuteFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import type { Guard } from '../../core/state/guardContext';
-import { tidyUp } from '../../core/operations/sweep';
-import type { Registry } from '../../core/registry/types';
+import { ConfigurationError, messageOf, type Guard } from '../../core';
+import { tidyUp } from '../../core/operations';
+import type { Registry } from '../../core/registry';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
-import { openStore } from './openStore';
+import { placeOf, sharedStore } from './sharedStore';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions;
 
@@ -28,7 +27,7 @@ export async function openGuard(
 	let registry: Promise<Registry> | undefined;
 	const guard: NodeGuard = {
 		credential,
-		store: await openStore(context, credential?.data),
+		store: await sharedStore(placeOf(context, credential?.data)),
 		workflowId: context.getWorkflow().id ?? '',
 		executionId: context.getExecutionId() ?? '',
 		parentExecutionId: context.getExecutionContext()?.parentExecutionId,

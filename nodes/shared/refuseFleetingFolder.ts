@@ -1,4 +1,4 @@
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
 import { isFleeting } from '../../stores/sqlite/isFleeting';
 
 /**

@@ -1,6 +1,4 @@
-import { coverage } from '../../core/registry/coverage';
-import { lintRegistry } from '../../core/registry/lintRegistry';
-import type { Registry } from '../../core/registry/types';
+import { coverage, lintRegistry, type Registry } from '../../core/registry';
 
 /** Loose schemas, then the controls that a tool's class calls for and that it lacks. */
 export function registryHints(registry: Registry, registrySource?: unknown): string[] {

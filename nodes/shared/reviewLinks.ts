@@ -1,6 +1,6 @@
 import type { IWebhookDescription } from 'n8n-workflow';
-import { withToken } from '../../core/approvals/review';
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
+import { withToken } from '../../core/review';
 import type { NodeContext } from './openGuard';
 
 /** The hidden parameter by which n8n accepts a signed link to a waiting node. */

@@ -1,7 +1,5 @@
 import type { IDataObject, IExecuteFunctions, INodeExecutionData, ISourceData } from 'n8n-workflow';
-import { GUARD_FIELDS, itemFields } from '../../core/state/itemFields';
-import type { Answer } from '../../core/model/call';
-import type { Guard } from '../../core/state/guardContext';
+import { GUARD_FIELDS, itemFields, type Answer, type Guard } from '../../core';
 import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
 import { withoutLookups } from './withoutLookups';

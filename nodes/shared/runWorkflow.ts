@@ -1,6 +1,5 @@
 import type { ExecuteWorkflowData, IDataObject, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core/base/errors';
-import type { RollBack } from '../../core/claims/runRollback';
+import { ConfigurationError, type RollBack } from '../../core';
 import { cancelWait } from './internals/cancelWait';
 import type { NodeContext } from './openGuard';
 

@@ -1,5 +1,5 @@
-import type { Notification } from '../../core/approvals/view';
-import { ConfigurationError } from '../../core/base/errors';
+import { ConfigurationError } from '../../core';
+import type { Notification } from '../../core/review';
 import type { NodeContext } from './openGuard';
 import { requiredWorkflow, runWorkflow } from './runWorkflow';
 
@@ -9,18 +9,24 @@ export interface Invocable {
 	invoke(input: object): Promise<unknown>;
 }
 
-type Send = (message: Notification) => Promise<void>;
-
-function byWorkflow(context: NodeContext): Send {
-	const workflow = requiredWorkflow(context, 'notifyWorkflow', 'Notification Workflow');
-	return async (message) => {
-		const { waitTill } = await runWorkflow(context, workflow, { json: { ...message } });
-		if (!waitTill) return;
-		throw new ConfigurationError(
-			'The notification workflow must not wait',
-			'Have it send the message and end. The decision is made on the review page.',
-		);
+function workflowNotifier(context: NodeContext): Invocable {
+	return {
+		async invoke(message) {
+			const workflow = requiredWorkflow(context, 'notifyWorkflow', 'Notification Workflow');
+			const { waitTill } = await runWorkflow(context, workflow, { json: { ...message } });
+			if (!waitTill) return;
+			throw new ConfigurationError(
+				'The notification workflow must not wait',
+				'Have it send the message and end. The decision is made on the review page.',
+			);
+		},
 	};
+}
+
+/** The workflow that the node names, or else the nodes that are attached to it. */
+export function notifiers(context: NodeContext, attached: Invocable[]): Invocable[] {
+	const byWorkflow = context.getNodeParameter('notifyWith', 0) === 'workflow';
+	return byWorkflow ? [workflowNotifier(context)] : attached.filter(Boolean);
 }
 
 /** n8n would only say that the input does not match a schema. */
@@ -34,21 +40,13 @@ function checkNames({ schema }: Invocable, message: Notification): void {
 	);
 }
 
-/** Sends through the workflow that the node names, or else through each of the connected nodes. */
-export async function notificationSender(
-	context: NodeContext,
-	connected: () => Promise<Invocable[]>,
-): Promise<Send> {
-	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return byWorkflow(context);
-	const nodes = (await connected()).filter(Boolean);
+export async function sendNotification(nodes: Invocable[], message: Notification): Promise<void> {
 	if (nodes.length === 0) {
 		throw new ConfigurationError(
 			'Nobody can be told that a call needs approval',
 			'Attach a node such as Send Email to Notify, or choose a workflow under Notify With.',
 		);
 	}
-	return async (message) => {
-		for (const node of nodes) checkNames(node, message);
-		for (const node of nodes) await node.invoke({ ...message });
-	};
+	for (const node of nodes) checkNames(node, message);
+	for (const node of nodes) await node.invoke({ ...message });
 }

@@ -1,9 +1,8 @@
 import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
+import { messageOf, type Guard } from '../../core';
 import { PAGE_HEADERS } from '../../pages/headers';
 import { messagePage } from '../../pages/messagePage';
 import { plainPage, serveReview, type PageResponse } from '../../pages/serveReview';
-import { messageOf } from '../../core/base/errors';
-import type { Guard } from '../../core/state/guardContext';
 import { openGuard } from './openGuard';
 
 interface Place {
@@ -24,7 +23,7 @@ export async function servePage(
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
 		const help = 'Open the link again in a moment to see where the request stands.';
-		page = plainPage(503, messagePage('This page is not available', help));
+		page = { status: 503, html: messagePage('This page is not available', help), decided: [], resume: false };
 	}
 	const response = context.getResponseObject().status(page.status).set(PAGE_HEADERS);
 	if (page.location) response.location(page.location);

@@ -3,11 +3,10 @@ import type {
 	ICredentialTestFunctions,
 	INodeCredentialTestResult,
 } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core/base/errors';
-import { openPostgresStore } from '../../stores/postgres/openPostgresStore';
+import { ConfigurationError, messageOf } from '../../core';
 import { credentialRegistry, type CredentialData } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';
-import { openStore, postgresSettings } from './openStore';
+import { openLasting, placeOf } from './sharedStore';
 
 async function testRegistry(data: CredentialData): Promise<string> {
 	if (data.registrySource === 'none') return '';
@@ -23,9 +22,8 @@ async function testRegistry(data: CredentialData): Promise<string> {
 
 /** Takes the write lock, which a moved store and a read-only replica refuse. It writes nothing. */
 async function testStore(context: object, data: CredentialData): Promise<void> {
-	if (data.store !== 'postgres') return await (await openStore(context, data)).transact(() => {});
 	// A connection of its own, so that settings which are only tried leave no pool behind.
-	const store = await openPostgresStore(postgresSettings(data));
+	const store = await openLasting(placeOf(context, data));
 	await store.transact(() => {}).finally(() => store.close());
 }
 

@@ -1,5 +1,5 @@
 import { NodeOperationError, type INode } from 'n8n-workflow';
-import { ConfigurationError, StoreError } from '../../core/base/errors';
+import { ConfigurationError, StoreError } from '../../core';
 
 /** Gives the core's errors the form in which n8n shows what to do about them. */
 export async function withNodeErrors<Result>(

@@ -1,5 +1,5 @@
 import { escapeIdentifier, Pool, type PoolClient, type QueryResult } from 'pg';
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
 import type { Reader } from '../driver';
 import { fail } from './fail';
 import { poolConfig, schemaOf, TIMEOUTS, type PostgresSettings } from './settings';

@@ -1,4 +1,4 @@
-import { messageOf, StoreError } from '../../core/base/errors';
+import { messageOf, StoreError } from '../../core';
 import { storeFailure } from '../storeFailure';
 
 /** What to do about the failures that a first set-up meets, by their code or wording. */

@@ -1,5 +1,5 @@
-import { Chain, CHAIN_START } from '../../core/audit/chain';
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
+import { Chain, CHAIN_START } from '../../core/operations';
 import { FORMAT, requireMeta, secretFits, type Meta } from '../meta';
 import type { Database, DatabaseTransaction } from './database';
 import { MIGRATIONS } from './migrations';

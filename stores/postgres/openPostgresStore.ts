@@ -1,4 +1,4 @@
-import type { Store } from '../../core/model/store';
+import type { Store } from '../../core';
 import type { StoreOptions } from '../driver';
 import { SqlStore } from '../sqlStore';
 import { Database } from './database';

@@ -1,5 +1,5 @@
 import type { PoolConfig } from 'pg';
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
 import { MIN_SECRET_LENGTH } from '../meta';
 
 export interface PostgresSettings {

@@ -1,6 +1,6 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { setTimeout } from 'node:timers/promises';
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
 import type { Reader, SqlValue } from '../driver';
 import { storeFailure } from '../storeFailure';
 

@@ -1,4 +1,4 @@
-import { Chain, CHAIN_START } from '../../core/audit/chain';
+import { Chain, CHAIN_START } from '../../core/operations';
 import { FORMAT, requireMeta, type Meta } from '../meta';
 import type { Connection } from './connection';
 import { MIGRATIONS } from './migrations';

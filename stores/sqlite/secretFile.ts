@@ -9,7 +9,7 @@ import {
 	writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
 import { MIN_SECRET_LENGTH, secretFits, type Meta } from '../meta';
 
 /** Reads the secret in `folder`. Only a new store, which has no `meta`, may get a new one. */

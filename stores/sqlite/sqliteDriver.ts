@@ -1,4 +1,4 @@
-import { StoreError } from '../../core/base/errors';
+import { StoreError } from '../../core';
 import type { Changes, Driver, Loaded, Session, SqlValue } from '../driver';
 import { requireMeta, type Meta } from '../meta';
 import { REPLACE_RECORD } from '../replaceRecord';

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { Scratch } from '../../cli/check/memoryStore';
+import { MemoryStore } from '../../cli/check/memoryStore';
 import { openMemoryStore } from '../support/openMemoryStore';
 import { jsonLines, refund, REGISTRY, runCli, useFolder } from './runCli';
 
@@ -143,7 +143,7 @@ test('its limits count as a real store does', async () => {
 	const steps = fc.array(fc.tuple(fc.nat(40), cents, cents), { maxLength: 12 });
 	await fc.assert(
 		fc.asyncProperty(steps, fc.constantFrom(50, undefined), async (spends, window) => {
-			const scratch = new Scratch();
+			const scratch = new MemoryStore();
 			const store = await openMemoryStore({ clock: () => scratch.now });
 			for (const [i, [wait, amount, room]] of spends.entries()) {
 				scratch.now += wait;

@@ -1,9 +1,9 @@
 import { verifyExport } from '../../core/audit/verifyExport';
 import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { setStage } from '../../harness/stage';
+import { openStore } from '../../stores/openStore';
 import { keyOf, Rig, said } from '../core/steps/rig';
 import { dropAuditTriggers, runSql, SECRET, useBackends } from '../stores/backends';
-import { openPlace } from '../stores/place';
 import { sharedN8n } from '../support/sharedN8n';
 
 const n8n = sharedN8n();
@@ -51,7 +51,7 @@ let rig: Rig, place, flow, credential, started;
 /** A store of its own, on PostgreSQL, with a past: the gates write to it here, and n8n reads it. */
 beforeAll(async () => {
 	const { host, port, database, user, password, schema } = (place = backends.settings());
-	rig = new Rig(place, (clock) => openPlace(place, clock));
+	rig = new Rig(place, (clock) => openStore(place, { clock }));
 	rig.setRegistry(REGISTRY);
 	await rig.restart();
 	started = Date.now();

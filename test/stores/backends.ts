@@ -9,8 +9,8 @@ import {
 	type Postgres,
 	type PostgresOptions,
 } from '../../harness/services/postgres';
+import { openStore, type Place } from '../../stores/openStore';
 import type { PostgresSettings } from '../../stores/postgres/settings';
-import { openPlace, type Place } from './place';
 
 export const SECRET = 'a sample secret of more than 32 characters';
 export const KINDS = ['embedded', 'postgres'] as const;
@@ -47,7 +47,7 @@ export function useBackends({
 		server: () => server,
 		place: (kind): Place => (kind === 'embedded' ? folder() : settings()),
 		async open(place: Place, clock?: () => number) {
-			const store = await openPlace(place, clock);
+			const store = await openStore(place, { clock });
 			opened.push(store);
 			return store;
 		},

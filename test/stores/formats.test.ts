@@ -1,10 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { serveReview } from '../../pages/serveReview';
 import { verifyChain } from '../../core/audit/verifyChain';
-import type { Call } from '../../core/model/call';
 import { admit } from '../../core/steps/admit';
 import { verdictFields } from '../../harness/reviewForm';
+import { serveReview } from '../../pages/serveReview';
 import { FORMAT } from '../../stores/meta';
 import { moveStore } from '../../stores/moveStore';
 import { MIGRATIONS as postgres } from '../../stores/postgres/migrations';
@@ -102,8 +101,8 @@ describe.each(formats.flatMap((format) => ways.map((way) => [format, way] as con
 		if (way !== ways[2]) {
 			test('close a running claim by its old seal', async () => {
 				const execution = resumed(outside.running);
-				const [call] = await admit(execution.guard, 'verify', [outside.running.toolCall]);
-				await execution.verify([{ status: 'passed', call: call as Call }], refund('running', 5));
+				const admitted = await admit(execution.guard, 'verify', [outside.running.toolCall]);
+				await execution.verify(admitted, refund('running', 5));
 				expect(await send('running', 5)).toBe('duplicate');
 			});
 		}

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { auditEntry } from '../../core/audit/entry';
-import { openPlace } from './place';
+import { openStore } from '../../stores/openStore';
 
 const entry = auditEntry({ event: 'execute', outcome: 'claimed' });
 
@@ -53,5 +53,5 @@ const tasks = {
 
 process.send('started');
 void once(process, 'message').then(async ([{ task, place }]) =>
-	tasks[task](await openPlace(place)),
+	tasks[task](await openStore(place)),
 );

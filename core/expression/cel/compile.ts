@@ -1,7 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { messageOf } from '../../base/errors';
 import { didYouMean } from '../../base/nearest';
-import { effectiveScopes } from '../../checks/scopes';
+import { effectiveScopes } from '../../model/scopes';
 import { FUNCTIONS } from './functions';
 import { loop, settle } from './macros';
 import { OPERATORS } from './operators';
@@ -12,9 +12,9 @@ import {
 	ExpressionError,
 	isName,
 	LOOPS,
-	type NodeOf,
 	sourceOf,
 	variableOf,
+	type NodeOf,
 } from './syntax';
 import { asKind, asNumber, asText, EvaluationError, member, type Value } from './values';
 

@@ -1,6 +1,6 @@
 import { add, multiply, toDecimal } from '../../base/decimal';
 import { canonicalJson } from '../../base/json';
-import { effectiveScopes, isGranted } from '../../checks/scopes';
+import { effectiveScopes, isGranted } from '../../model/scopes';
 import { addresses } from './addresses';
 import { inRange, order } from './operators';
 import { COSTLY_STEPS, type Run } from './run';

@@ -5,7 +5,7 @@ import type {
 	INodeExecutionData,
 	ISourceData,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/base/errors';
+import { ConfigurationError } from '../../../core';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
 

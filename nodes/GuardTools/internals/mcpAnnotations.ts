@@ -1,6 +1,5 @@
-import { messageOf } from '../../../core/base/errors';
-import type { JsonObject } from '../../../core/base/json';
-import type { GraphNode } from '../../../core/workflow/graph';
+import { messageOf, type JsonObject } from '../../../core';
+import type { GraphNode } from '../../../core/workflow';
 import type { NodeContext } from '../../shared/openGuard';
 
 interface McpClient {

@@ -1,8 +1,12 @@
 import type { IDisplayOptions, INodeExecutionData, INodeProperties } from 'n8n-workflow';
-import { readCaller, type CallerFields } from '../../../core/model/readCaller';
-import { senderFields, typedMessage, type Triggered } from '../../../core/workflow/triggerSender';
-import { DEFAULT_TENANT, type Caller } from '../../../core/model/caller';
-import type { Json } from '../../../core/base/json';
+import {
+	DEFAULT_TENANT,
+	readCaller,
+	type Caller,
+	type CallerFields,
+	type Json,
+} from '../../../core';
+import { senderFields, typedMessage, type Triggered } from '../../../core/workflow';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';

@@ -1,8 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { fieldsFromClaims } from '../../../core/model/fieldsFromClaims';
-import type { CallerFields } from '../../../core/model/readCaller';
-import { ConfigurationError } from '../../../core/base/errors';
-import { toList } from '../../../core/base/list';
+import { ConfigurationError, fieldsFromClaims, toList, type CallerFields } from '../../../core';
 import type { NodeContext } from '../openGuard';
 
 export const claimsFields: INodeProperties[] = [

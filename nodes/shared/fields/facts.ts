@@ -1,7 +1,11 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { readGrants, type CallerFields, type Grants } from '../../../core/model/readCaller';
-import { readFacts } from '../../../core/model/readFacts';
-import type { JsonObject } from '../../../core/base/json';
+import {
+	readFacts,
+	readGrants,
+	type CallerFields,
+	type Grants,
+	type JsonObject,
+} from '../../../core';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
 import { grantFields } from './caller';

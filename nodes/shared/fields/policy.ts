@@ -1,8 +1,12 @@
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/base/errors';
-import { COMPARISONS } from '../../../core/forms/comparison';
-import { policyAdditions, type LimitForm, type RuleForm } from '../../../core/forms/policyForm';
-import type { PolicyAdditions } from '../../../core/registry/types';
+import { ConfigurationError } from '../../../core';
+import {
+	COMPARISONS,
+	policyAdditions,
+	type LimitForm,
+	type PolicyAdditions,
+	type RuleForm,
+} from '../../../core/registry';
 import type { NodeContext } from '../openGuard';
 
 const compared = { show: { when: ['comparison'] } };

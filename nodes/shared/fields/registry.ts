@@ -5,12 +5,15 @@ import type {
 	INodeProperties,
 	INodePropertyOptions,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/base/errors';
-import { toolsDocument, type ToolForm } from '../../../core/forms/toolsForm';
-import { compileRegistry } from '../../../core/registry/compileRegistry';
-import { loadRegistry } from '../../../core/registry/loadRegistry';
-import { refuseDoubts } from '../../../core/registry/refuseDoubts';
-import type { Registry } from '../../../core/registry/types';
+import { ConfigurationError } from '../../../core';
+import {
+	compileRegistry,
+	loadRegistry,
+	refuseDoubts,
+	toolsDocument,
+	type Registry,
+	type ToolForm,
+} from '../../../core/registry';
 import { credentialRegistry, pickedCredential } from '../credential';
 import { hostFileHelpers } from '../internals/fileHelpers';
 import type { NodeContext, NodeGuard } from '../openGuard';

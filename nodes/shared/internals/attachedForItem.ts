@@ -1,5 +1,5 @@
 import { NodeConnectionTypes, type INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core/base/errors';
+import { ConfigurationError } from '../../../core';
 import type { NodeContext } from '../openGuard';
 
 /** The attached tools, reading one input item. n8n gives them the first, whichever is asked for. */

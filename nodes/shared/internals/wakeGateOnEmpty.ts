@@ -1,6 +1,12 @@
 import type { IExecuteFunctions, INode, ITaskData } from 'n8n-workflow';
-import { downstream, GATES, isGuardNode, type Graph } from '../../../core/workflow/graph';
-import { isBaseNode, kindOf } from '../../../core/workflow/nodeKind';
+import {
+	downstream,
+	GATES,
+	isBaseNode,
+	isGuardNode,
+	kindOf,
+	type Graph,
+} from '../../../core/workflow';
 import { runData } from './runData';
 import { workflowGraph } from './workflowGraph';
 

@@ -1,5 +1,5 @@
-import { factsWanted } from '../../../core/steps/factsWanted';
-import { lookUp } from '../../../core/steps/lookUp';
+import { factsWanted } from '../../../core/agent/factsWanted';
+import { lookUp } from '../../../core/agent/lookUp';
 import { toolWith } from '../checks/situations';
 
 const response = (statusCode: number) => ({

@@ -1,7 +1,7 @@
 import { collectDecisions } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
 import { editField, reasonField, verdictField } from '../../../pages/fields';
-import { serveReview, type PageRequest } from '../../../pages/serveReview';
+import { serveReview, type VisitRequest } from '../../../pages/serveReview';
 import type { Call } from '../../../core/model/call';
 import { requestApprovals, type ApprovalSettings } from '../../../core/steps/requestApprovals';
 import type { Proposed } from '../steps/execution';
@@ -83,7 +83,7 @@ export async function submit(rig: Rig, proposed: Proposed[], settings: Settings 
 		});
 	}
 	const ids = review?.approvalIds ?? [];
-	const visit = (who: string, request: Partial<PageRequest> = {}) =>
+	const visit = (who: string, request: Partial<VisitRequest> = {}) =>
 		serveReview(guard, {
 			method: 'GET',
 			headers: {},

@@ -1,10 +1,9 @@
 import Ajv from 'ajv';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONTROLS } from '../../../core/registry/coverage';
-import { KEYS } from '../../../core/registry/keys';
-import { loadRegistry } from '../../../core/registry/loadRegistry';
 import { FUNCTIONS } from '../../../core/expression/cel/functions';
+import { REGISTRY_KEYS } from '../../../core/registry/compileRegistry';
+import { loadRegistry } from '../../../core/registry/loadRegistry';
 
 const ROOT = join(__dirname, '../../..');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
@@ -30,19 +29,19 @@ test.each([...examples, ['the airline registry', read('bench/airline/registry.ya
 	},
 );
 
-test.each(Object.entries(KEYS))('the schema and the manual have every key of %s', (name, keys) => {
-	const { properties, additionalProperties } =
-		name === 'registry' ? schema : schema.definitions[name];
-	expect([Object.keys(properties), additionalProperties]).toEqual([keys, false]);
-	const manual = read('docs/registry.md');
-	expect(
-		keys.filter((key) => !new RegExp(`[\`.{ ]${key.replace('$', '\\$')}[\`:]`).test(manual)),
-	).toEqual([]);
+test('registry.schema.json is what "npm run schema" writes', () => {
+	expect([schema.properties, schema.additionalProperties]).toEqual([REGISTRY_KEYS, false]);
 });
 
-test('the schema knows every control that can be waived', () => {
-	const waivable = Object.keys(schema.definitions.tool.properties.waive.properties);
-	expect(['identity', ...waivable]).toEqual(CONTROLS);
+test('the manual has every key', () => {
+	const keysIn = (part): string[] =>
+		typeof part === 'object'
+			? [...Object.keys(part.properties ?? {}), ...Object.values(part).flatMap(keysIn)]
+			: [];
+	const manual = read('docs/registry.md');
+	const isNamed = (key) => new RegExp(`[\`.{ ]${key.replace('$', '\\$')}[\`:]`).test(manual);
+	expect(keysIn(schema)).toContain('noEffectStatuses');
+	expect(keysIn(schema).filter((key) => !isNamed(key))).toEqual([]);
 });
 
 test('the manual names every function', () => {

@@ -70,7 +70,7 @@ describe('importing', () => {
 		[[{ name: 'a', inputSchema: {}, scopes: ['x'] }], '"scopes" has no effect'],
 		[{ tools: [{ name: 'a' }], rules: [] }, '"rules" has no effect'],
 		[[{ type: 'web_search_20250305', name: 'web_search' }], 'no schema to enforce'],
-	])('refuses %j', (value, message) => expect(() => readToolDefinitions(value)).toThrow(message));
+	])('refuses %j', (value, message) => expect(() => readToolDefinitions(value, ['scopes', 'rules'])).toThrow(message));
 });
 
 describe('lint', () => {

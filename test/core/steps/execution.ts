@@ -1,19 +1,20 @@
 import { collectDecisions, currentAnswers } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
-import { itemFields } from '../../../core/state/itemFields';
-import { readCaller, type CallerFields, type Grants } from '../../../core/model/readCaller';
-import type { Answer, Call } from '../../../core/model/call';
-import { admit, onAdmitted, type Gate } from '../../../core/steps/admit';
-import { checkCalls } from '../../../core/steps/checkCalls';
-import { claimCalls } from '../../../core/steps/claimCalls';
-import { requestApprovals } from '../../../core/steps/requestApprovals';
-import { validateCalls } from '../../../core/steps/validateCalls';
-import { verifyResults } from '../../../core/steps/verifyResults';
-import type { Guard } from '../../../core/state/guardContext';
 import type { Json, JsonObject } from '../../../core/base/json';
+import type { Answer, Call } from '../../../core/model/call';
+import { readCaller, type CallerFields, type Grants } from '../../../core/model/readCaller';
 import { readProposals } from '../../../core/proposal/readProposals';
 import type { PolicyAdditions } from '../../../core/registry/types';
 import type { Outcome } from '../../../core/results/types';
+import type { Guard } from '../../../core/state/guardContext';
+import { itemFields } from '../../../core/state/itemFields';
+import { admit, type Gate } from '../../../core/steps/admit';
+import { checkCalls } from '../../../core/steps/checkCalls';
+import { claimCalls } from '../../../core/steps/claimCalls';
+import { needsPerson, requestApprovals } from '../../../core/steps/requestApprovals';
+import { validateCalls } from '../../../core/steps/validateCalls';
+import { verifyResults } from '../../../core/steps/verifyResults';
+import { notification } from '../../../pages/notification';
 import type { Rig } from './rig';
 
 export interface Proposed {
@@ -83,7 +84,7 @@ export class Execution {
 		if (review) {
 			await notifyApprovers(this.guard, review, {
 				urlFor: (token) => `https://n8n.example.com/review?review=${token}`,
-				send: async (message) => void this.rig.notifications.push(message),
+				send: async (about) => void this.rig.notifications.push(notification(about)),
 			});
 		}
 		return { parked, review, ids: (review?.approvalIds ?? []) as string[] };
@@ -152,9 +153,11 @@ export class Execution {
 		const toolCalls = answers
 			.filter(enters)
 			.map((answer) => JSON.parse(JSON.stringify(itemFields(this.guard, answer))).toolCall);
-		const results = await onAdmitted(await admit(this.guard, gate, toolCalls), (admitted) =>
-			work(admitted.map(({ call }) => call)),
-		);
+		const entries = await admit(this.guard, gate, toolCalls);
+		const goesIn = ({ status, call }: Answer) =>
+			status === 'passed' && (gate !== 'approval' || needsPerson(call as Call));
+		const done = await work(entries.filter(goesIn).map(({ call }) => call as Call));
+		const results = entries.map((entry) => (goesIn(entry) ? done.shift()! : entry));
 		return answers.map((answer) => (enters(answer) ? results.shift()! : answer));
 	}
 }

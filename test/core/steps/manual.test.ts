@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { REFUSAL_CATEGORIES } from '../../../core/model/refusal';
+import { REFUSAL_CATEGORIES } from '../../../core/checks/list';
 import { refusalOf, said, useRig } from './rig';
 import { order, refund, refunds, TIMEOUT } from './shop';
 

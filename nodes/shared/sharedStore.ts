@@ -1,10 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ConfigurationError } from '../../core/base/errors';
-import { fingerprint } from '../../core/base/json';
-import type { Store } from '../../core/model/store';
-import { openPostgresStore, type PostgresSettings } from '../../stores/postgres/openPostgresStore';
-import { openEmbeddedStore } from '../../stores/sqlite/openEmbeddedStore';
+import { ConfigurationError, fingerprint, type Store } from '../../core';
+import { openStore, type Place } from '../../stores/openStore';
+import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
 import { checkChosen, type CredentialData } from './credential';
 import { isQueueMode } from './internals/isQueueMode';
 import { refuseFleetingFolder } from './refuseFleetingFolder';
@@ -12,16 +10,7 @@ import { refuseFleetingFolder } from './refuseFleetingFolder';
 /** One of each for the life of the process, so that concurrent executions share their commits. */
 const stores = new Map<string, Promise<Store>>();
 
-async function shared(id: string, open: () => Promise<Store>): Promise<Store> {
-	if (!stores.has(id)) {
-		const opening = open();
-		stores.set(id, opening);
-		opening.catch(() => stores.delete(id));
-	}
-	return await stores.get(id)!;
-}
-
-export function postgresSettings(data: CredentialData): PostgresSettings {
+function postgresSettings(data: CredentialData): PostgresSettings {
 	const { port, password, tls, maxConnections, secret, caCertificate } = data;
 	const [host, database, user, schema] = [data.host, data.database, data.user, data.schema].map(
 		(text) => text.trim(),
@@ -40,21 +29,29 @@ export function postgresSettings(data: CredentialData): PostgresSettings {
 	};
 }
 
-export async function openStore(context: object, data?: CredentialData): Promise<Store> {
+export function placeOf(context: object, data?: CredentialData): Place {
 	if (data) checkChosen('Store', data.store, ['embedded', 'postgres']);
-	if (data?.store === 'postgres') {
-		const settings = postgresSettings(data);
-		return await shared(fingerprint(settings), () => openPostgresStore(settings));
-	}
+	if (data?.store === 'postgres') return postgresSettings(data);
 	if (isQueueMode(context)) {
 		throw new ConfigurationError(
 			'The embedded store cannot be used in queue mode',
 			`Workers would not see each other's keys. Create a Tool Guard credential whose Store is PostgreSQL. On every Tool Guard node, set Store to "From Credential" and pick it.`,
 		);
 	}
-	const folder = join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'tool-guard');
-	return await shared(folder, async () => {
-		await refuseFleetingFolder(dirname(folder));
-		return await openEmbeddedStore(folder);
-	});
+	return join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'tool-guard');
+}
+
+export async function openLasting(place: Place): Promise<Store> {
+	if (typeof place === 'string') await refuseFleetingFolder(dirname(place));
+	return await openStore(place);
+}
+
+export async function sharedStore(place: Place): Promise<Store> {
+	const id = fingerprint(place);
+	if (!stores.has(id))
+		stores
+			.set(id, openLasting(place))
+			.get(id)!
+			.catch(() => stores.delete(id));
+	return await stores.get(id)!;
 }

@@ -1,0 +1,60 @@
+import type { Host, Placed } from '../chain';
+import { refuse } from '../model/refusal';
+import { tighten } from '../registry/tighten';
+import type { PolicyAdditions } from '../registry/types';
+import { classifyReply, type ToolReply } from '../results/toolReply';
+import { takeTurn } from '../state/decisionTransaction';
+import type { Guard } from '../state/guardContext';
+import { currentTool, sealedTool } from '../state/toolOf';
+import { ambiguousLookup } from '../steps/admit';
+import { factsWanted, stateNames } from './factsWanted';
+import { lookUp } from './lookUp';
+
+/** The tools that are attached to a node. */
+export interface AttachedTools {
+	additions?: PolicyAdditions;
+	lookups: string[];
+	lookUp(name: string, placed: Placed): Promise<ToolReply>;
+	invoke(placed: Placed): Promise<ToolReply>;
+}
+
+const LOOKUP_FAILED = refuse(
+	'tool_unavailable',
+	'A record that this call depends on could not be looked up, so it was not run. It may be sent again.',
+);
+
+/** The part of a host that looks up facts, and runs a call, with attached tools. */
+export function attachedHost(guard: Guard, tools: AttachedTools): Host {
+	const { additions, lookups } = tools;
+	return {
+		additions,
+		async facts(placed, step) {
+			const { call } = placed;
+			const current = await currentTool(guard, call);
+			const known = 'tool' in current ? current.tool : undefined;
+			const tool = known && additions && step === 'policy' ? tighten(known, additions) : known;
+			const wanted = tool ? factsWanted(tool, lookups) : new Map();
+			const looked = await lookUp(wanted, (name) => tools.lookUp(name, placed));
+			if ('facts' in looked) return { call: { ...call, facts: {}, waited: false }, ...looked };
+			const denial =
+				'failed' in looked
+					? { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] }
+					: ambiguousLookup(looked.ambiguous);
+			return await takeTurn(guard, (turn) => turn.deny(step, call, tool, denial));
+		},
+		async run(placed) {
+			const tool = await sealedTool(guard.store, placed.call);
+			const names = stateNames(tool, lookups);
+			const state = new Map(
+				[...factsWanted(tool, lookups)].filter(([name]) => names.includes(name)),
+			);
+			const reply = await tools.invoke(placed);
+			// The claim must close whatever the lookup does. With no state, the effect is inconclusive.
+			const looked = await lookUp(state, (name) => tools.lookUp(name, placed)).catch(
+				() => undefined,
+			);
+			const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
+			return { after, classify: (expected) => classifyReply(reply, expected) };
+		},
+	};
+}

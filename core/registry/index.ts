@@ -1,0 +1,22 @@
+// What code outside core/ may use.
+export { REFUSAL_CATEGORIES } from '../checks/list';
+export { COMPARISONS } from '../forms/comparison';
+export { pathSteps } from '../forms/fieldPath';
+export { policyAdditions, type LimitForm, type RuleForm } from '../forms/policyForm';
+export { toolsDocument, type ToolForm } from '../forms/toolsForm';
+export { readProposals, type ReadOptions } from '../proposal/readProposals';
+export { malformed, tooLarge } from '../proposal/refusals';
+export { parseStrictJson } from '../proposal/strictJson';
+export { DEFAULT_SIZE_LIMITS, type Proposal } from '../proposal/types';
+export { compileRegistry } from './compileRegistry';
+export { coverage, coverageMarkdown, gapsOf } from './coverage';
+export { findTool, ownToolName } from './findTool';
+export { lintRegistry, type Finding } from './lintRegistry';
+export { loadRegistry } from './loadRegistry';
+export { readingFor } from './readingFor';
+export { refuseDoubts } from './refuseDoubts';
+export { settledFile } from './settledFile';
+export type { PolicyAdditions, Registry, Tool } from './types';
+export { exportTools, portableTool, type ExportFormat } from '../schema/exportTools';
+export { forMessageNode } from '../schema/forMessageNode';
+export { SCHEMA_RULES } from '../schema/lintSchema';

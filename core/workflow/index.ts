@@ -1,0 +1,15 @@
+// What code outside core/ may use.
+export { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, untilVerified } from './afterRun';
+export {
+	downstream,
+	GATES,
+	inputsOf,
+	isGuardNode,
+	nearestBefore,
+	type Graph,
+	type GraphNode,
+	type Outlet,
+} from './graph';
+export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf } from './nodeKind';
+export { serviceOf } from './serviceOf';
+export { namesSenders, senderFields, typedMessage, type Triggered } from './triggerSender';
