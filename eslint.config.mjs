@@ -9,16 +9,22 @@ const tooling = ['{bench,demo,harness,scripts,test}/**'];
 
 /** Each imports only those before it. */
 const layers = `base text model workflow proposal schema session expression audit settings checks
-	registry forms results state approvals claims steps chain.ts agent review operations`
+	forms registry results state approvals claims steps chain.ts agent review operations`
 	.split(/\s+/)
 	.map((name) => `core/${name}`);
 /** The same holds beside core/. */
 const outside = ['stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
-const entries = ['', 'registry/', 'workflow/', 'agent/', 'review/', 'operations/'].map((folder) => `./${folder}index.ts`);
+const entries = ['', 'registry/', 'workflow/', 'agent/', 'review/', 'operations/'].map(
+	(folder) => `./${folder}index.ts`,
+);
 const order = [...layers, ...outside];
 const zones = [
 	...order.slice(0, -1).map((target, i) => ({ target, from: order.slice(i + 1) })),
-	{ target: layers, from: entries.map((entry) => `core/${entry}`), message: 'Import the file itself.' },
+	{
+		target: layers,
+		from: entries.map((entry) => `core/${entry}`),
+		message: 'Import the file itself.',
+	},
 	{ target: outside, from: 'core', except: entries, message: 'Enter core/ by an index.ts.' },
 	{ target: order, from: ['bench', 'demo', 'harness', 'scripts', 'test'] },
 	{ target: 'harness', from: ['bench', 'demo', 'test'] },
@@ -36,7 +42,10 @@ export default [
 		files: ['**/*.ts'],
 		rules: { 'import-x/no-restricted-paths': ['error', { zones }] },
 	},
-	{ files: ['core/**'], rules: { 'no-restricted-imports': ['error', { patterns: ['n8n-*', '@n8n/*'] }] } },
+	{
+		files: ['core/**'],
+		rules: { 'no-restricted-imports': ['error', { patterns: ['n8n-*', '@n8n/*'] }] },
+	},
 
 	// The validator, the rule engine and the PostgreSQL client are libraries.
 	off(['package.json'], n8n('no-runtime-dependencies')),

@@ -4,7 +4,7 @@ import { checkCalls } from '../core/steps/checkCalls';
 import { claimCalls } from '../core/steps/claimCalls';
 import { validateCalls } from '../core/steps/validateCalls';
 import { verifyResults } from '../core/steps/verifyResults';
-import type { Guard } from '../core/state/guardContext';
+import type { GuardContext } from '../core/state/guardContext';
 import { readProposals } from '../core/proposal/readProposals';
 import type { Registry } from '../core/registry/types';
 import type { Store } from '../core/model/store';
@@ -12,7 +12,7 @@ import { ORDER_ARGUMENTS, ORDER_CALLER, ORDER_FACTS } from './orderExample';
 
 let executions = 0;
 
-export function newExecution(store: Store): Guard {
+export function newExecution(store: Store): GuardContext {
 	const liveRegistry = (): never => {
 		throw new Error('The benchmarks keep no registry in a credential');
 	};
@@ -34,7 +34,11 @@ function callsOf(answers: Answer[]): Call[] {
 }
 
 /** Takes `count` orders, each from a request of its own, through the first two gates. */
-export async function allowOrders(guard: Guard, registry: Registry, count = 1): Promise<Call[]> {
+export async function allowOrders(
+	guard: GuardContext,
+	registry: Registry,
+	count = 1,
+): Promise<Call[]> {
 	const deliveries = Array.from({ length: count }, () => {
 		const call = { tool: 'createOrder', arguments: JSON.stringify(ORDER_ARGUMENTS) };
 		const [proposal] = readProposals(call, { limits: registry.sizeLimits }).proposals;
@@ -47,7 +51,7 @@ export async function allowOrders(guard: Guard, registry: Registry, count = 1): 
 }
 
 /** Claims, closes and audits. */
-export async function runOrders(guard: Guard, allowed: Call[]): Promise<Call[]> {
+export async function runOrders(guard: GuardContext, allowed: Call[]): Promise<Call[]> {
 	const inputs = allowed.map((call) => ({ call }));
 	const runs = callsOf(await claimCalls(guard, inputs, 0)).map((call) => ({
 		call,

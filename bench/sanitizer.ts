@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import type { Json, JsonObject } from '../core/base/json';
-import type { Situation } from '../core/expression/types';
+import type { RuleInput } from '../core/expression/types';
 import { loadRegistry } from '../core/registry/loadRegistry';
 import { inspectResult } from '../core/results/inspectResult';
 import { sanitize } from '../core/text/sanitize';
@@ -48,10 +48,10 @@ const SECRET_FIELDS: JsonObject[] = [
 const [tool] = loadRegistry('tools: { find: { input: { type: object } } }').tools.values();
 
 function forModel<T extends Json>(body: T): T {
-	const situation = { caller: {}, now: 0 } as Situation;
+	const ruleInput = { caller: {}, now: 0 } as RuleInput;
 	const { result, denial } = inspectResult(tool, {
 		body,
-		situation,
+		ruleInput,
 		inputHash: '',
 		overlapped: false,
 	});

@@ -1,9 +1,9 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
 import type { RollBack } from './claims/runRollback';
+import type { PolicyAdditions } from './forms/policyForm';
 import type { Answer, Call, Refused, Waiting } from './model/call';
-import type { PolicyAdditions } from './registry/types';
-import type { Guard } from './state/guardContext';
-import { checkCalls, type Informed } from './steps/checkCalls';
+import type { GuardContext } from './state/guardContext';
+import { checkCalls, type WithFacts } from './steps/checkCalls';
 import { claimCalls } from './steps/claimCalls';
 import { needsPerson, type Requested } from './steps/requestApprovals';
 import { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
@@ -24,7 +24,7 @@ export interface Host {
 	/** What Policy Check's form adds. */
 	additions?: PolicyAdditions;
 	/** The call with its facts of this moment, or its refusal if they cannot be had. */
-	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<Informed | Refused> | Informed;
+	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<WithFacts | Refused> | WithFacts;
 	/** Opens requests and tells their approvers. Without it, a call that asks goes no further. */
 	ask?(calls: Placed[]): Promise<Requested>;
 	waitingUrl?(token: string): string;
@@ -53,7 +53,7 @@ class Batch {
 	reviewId?: string;
 
 	constructor(
-		readonly guard: Guard,
+		readonly guard: GuardContext,
 		readonly host: Host,
 		readonly answers: Paused['answers'],
 	) {}
@@ -68,8 +68,8 @@ class Batch {
 		for (const [i, { index }] of calls.entries()) this.answers[index] = answers[i];
 	}
 
-	async #informed(calls: Placed[], step: 'policy' | 'execute'): Promise<Array<Informed & Placed>> {
-		const informed: Array<Informed & Placed> = [];
+	async #informed(calls: Placed[], step: 'policy' | 'execute'): Promise<Array<WithFacts & Placed>> {
+		const informed: Array<WithFacts & Placed> = [];
 		for (const placed of calls) {
 			const given = (await this.host.facts?.(placed, step)) ?? placed;
 			if ('status' in given) this.answers[placed.index] = given;
@@ -135,7 +135,7 @@ class Batch {
  * other answers as they are. Calls that need nobody go on while others wait.
  */
 export async function advance(
-	guard: Guard,
+	guard: GuardContext,
 	host: Host,
 	answers: Answer[],
 	{ from = 'policy', until = 'verify' }: { from?: Step; until?: Step } = {},
@@ -154,7 +154,7 @@ export async function advance(
 
 /** Goes on after a pause, however it ended. */
 export async function resume(
-	guard: Guard,
+	guard: GuardContext,
 	host: Host,
 	{ reviewId, answers }: Omit<Paused, 'until'>,
 	until: Step = 'verify',
@@ -166,7 +166,7 @@ export async function resume(
 
 /** Takes what a model proposed through every step. */
 export async function submit(
-	guard: Guard,
+	guard: GuardContext,
 	host: Host,
 	settings: ValidateSettings,
 	deliveries: Delivery[],

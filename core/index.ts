@@ -5,7 +5,7 @@ export { fingerprint, isObject, type Json, type JsonObject } from './base/json';
 export { toList, toWords } from './base/list';
 export { didYouMean } from './base/nearest';
 export { valueAt } from './base/path';
-export { advance, resume, submit, type Host, type Paused, type Placed } from './chain';
+export { advance, resume, submit, type Host, type Paused, type Placed, type Step } from './chain';
 export type { RollBack } from './claims/runRollback';
 export type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './model/auditRow';
 export type { Answer, Call, Ended, Vote } from './model/call';
@@ -14,7 +14,7 @@ export { addedTo, withDefaults, type Default } from './model/defaults';
 export { fieldsFromClaims } from './model/fieldsFromClaims';
 export { readCaller, readGrants, type CallerFields, type Grants } from './model/readCaller';
 export { readFacts } from './model/readFacts';
-export type { Denial, Refusal } from './model/refusal';
+export type { Refusal, RefusalWithReasons } from './model/refusal';
 export type {
 	Prefetch,
 	RecordIndex,
@@ -25,11 +25,11 @@ export type {
 	Transaction,
 } from './model/store';
 export { AnswerReader } from './results/classify';
-export { classifyRun, type Run, type Step } from './results/classifyRun';
+export { classifyRun, type NodeAnswer, type Run } from './results/classifyRun';
 export { hidesFailures } from './results/responder';
 export { classifyReply, type ToolReply } from './results/toolReply';
 export type { Exchange } from './results/types';
-export type { Guard } from './state/guardContext';
+export type { GuardContext } from './state/guardContext';
 export { GUARD_FIELDS, itemFields, modelAnswer, visibleCall } from './state/itemFields';
 export { listAll } from './state/listAll';
 export { admit, ambiguousLookup, droppedBy, type Gate } from './steps/admit';

@@ -1,4 +1,4 @@
-import type { Guard } from '../core';
+import type { GuardContext } from '../core';
 import { visitReview, type Visit, type VisitRequest } from '../core/review';
 import { inboxPage } from './inboxPage';
 import { messagePage } from './messagePage';
@@ -14,7 +14,7 @@ function render(page: Visit['page']): string {
 
 /** Answers one request for a review page. Only a POST decides. */
 export async function serveReview(
-	guard: Guard,
+	guard: GuardContext,
 	request: VisitRequest & { body: unknown },
 ): Promise<PageResponse> {
 	const posted = request.method === 'POST' ? readAnswer(request.body) : undefined;

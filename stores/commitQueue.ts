@@ -70,7 +70,7 @@ export class CommitQueue {
 			);
 			const answers: Array<() => void> = [];
 			for (const job of jobs) {
-				answers.push(await takeTurn(job, group));
+				answers.push(await inTransaction(job, group));
 				group.assertSound();
 			}
 			const changes = group.changes(this.chain);
@@ -84,7 +84,7 @@ export class CommitQueue {
 }
 
 /** Gives the caller's answer, to be delivered once the group is durable. */
-async function takeTurn(job: Job, group: Group): Promise<() => void> {
+async function inTransaction(job: Job, group: Group): Promise<() => void> {
 	const tx = new GroupTransaction(group);
 	let timer: NodeJS.Timeout | undefined;
 	try {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Caller } from '../../core/model/caller';
 import type { JsonObject } from '../../core/base/json';
 import { evaluatePolicy } from '../../core/checks/evaluatePolicy';
-import type { Situation } from '../../core/expression/types';
+import type { RuleInput } from '../../core/expression/types';
 import { findTool } from '../../core/registry/findTool';
 import { loadRegistry } from '../../core/registry/loadRegistry';
 import type { Registry } from '../../core/registry/types';
@@ -39,12 +39,12 @@ const refused = (refusedBy: string[], message: string): Decision => ({
 	message,
 });
 
-function decide(registry: Registry, name: string, situation: Situation): Decision {
+function decide(registry: Registry, name: string, ruleInput: RuleInput): Decision {
 	const tool = findTool(registry, name, 'production');
 	if ('refusal' in tool) return refused([tool.refusal.code], tool.refusal.message);
-	const checked = tool.input.check(situation.args);
+	const checked = tool.input.check(ruleInput.args);
 	if (!checked.ok) return refused(['invalid_arguments'], checked.message);
-	const verdict = evaluatePolicy(tool, situation);
+	const verdict = evaluatePolicy(tool, ruleInput);
 	const hit = tool.rules.filter(({ id }) => verdict.rules.includes(id));
 	const message = hit.map((rule) => rule.message).join(' ');
 	if (verdict.decision !== 'deny') return { refusedBy: [], askedBy: verdict.rules, message };

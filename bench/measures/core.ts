@@ -37,8 +37,8 @@ export async function* core(): AsyncIterable<Measure> {
 			const checked = checkProposal(registry, proposal, 'production');
 			if ('denial' in checked) return false;
 			const { tool, arguments: args } = checked;
-			const situation = { args, caller: ORDER_CALLER, facts: ORDER_FACTS, session, now: 0 };
-			return evaluatePolicy(tool, situation).decision === 'allow' && fingerprint(args);
+			const ruleInput = { args, caller: ORDER_CALLER, facts: ORDER_FACTS, session, now: 0 };
+			return evaluatePolicy(tool, ruleInput).decision === 'allow' && fingerprint(args);
 		}),
 		against: microsecondsEach(() => {
 			const args: unknown = JSON.parse(text);

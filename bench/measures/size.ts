@@ -1,5 +1,5 @@
 import type { Json } from '../../core/base/json';
-import type { Situation } from '../../core/expression/types';
+import type { RuleInput } from '../../core/expression/types';
 import { loadRegistry } from '../../core/registry/loadRegistry';
 import { inspectResult } from '../../core/results/inspectResult';
 import { plantedInstructions } from '../../demo/plantedInstructions';
@@ -63,10 +63,10 @@ export async function* results(): AsyncIterable<Measure> {
 	const [tool] = loadRegistry(
 		'tools: { find: { class: 3, input: { type: object } } }',
 	).tools.values();
-	const situation = { caller: { tenant: 'acme' }, now: 0 } as Situation;
+	const ruleInput = { caller: { tenant: 'acme' }, now: 0 } as RuleInput;
 	for (const [kind, make] of Object.entries(RESULTS)) {
 		const inspect = (body: Json) => (): unknown =>
-			inspectResult(tool, { body, situation, inputHash: '', overlapped: false });
+			inspectResult(tool, { body, ruleInput, inputHash: '', overlapped: false });
 		const name = `A 1 MB result against 100 kB, of ${kind}`;
 		yield* tenfold(name, 15, inspect(make(1_000_000)), inspect(make(100_000)));
 	}

@@ -4,7 +4,7 @@ import {
 	submit,
 	type Answer,
 	type AuditEntry,
-	type Guard,
+	type GuardContext,
 	type Host,
 	type Json,
 	type JsonObject,
@@ -76,7 +76,7 @@ function decisionOf(answer: Answer, rows: AuditEntry[], hasResult: boolean): Dec
 
 /** Takes each call of a case through the chain, in memory and with no effect. */
 export async function decideCase(
-	guard: Guard & { store: MemoryStore },
+	guard: GuardContext & { store: MemoryStore },
 	settings: ValidateSettings & { tool?: string },
 	{ call: proposed, caller, userMessage, facts, result }: Case,
 ): Promise<Decision[]> {

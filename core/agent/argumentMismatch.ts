@@ -11,7 +11,7 @@ export function argumentNames(schema: Json): string[] {
 }
 
 /** `$fromAI('to')` reads `query.to` first, so an argument named `query` could overrule a checked one. */
-export function shadowMisfit(
+export function shadowMismatch(
 	node: GraphNode,
 	schema: JsonObject,
 	parsed: unknown,
@@ -55,7 +55,7 @@ function firstLost(given: Json, kept: unknown, path: string[]): string[] | undef
 }
 
 /** A tool's own schema drops what it does not know and adds defaults, and the call would not be the one checked. */
-export function exactMisfit(
+export function exactMismatch(
 	node: GraphNode,
 	args: JsonObject,
 	parsed: unknown,

@@ -1,10 +1,10 @@
 import type { Host, Placed } from '../chain';
+import type { PolicyAdditions } from '../forms/policyForm';
 import { refuse } from '../model/refusal';
 import { tighten } from '../registry/tighten';
-import type { PolicyAdditions } from '../registry/types';
 import { classifyReply, type ToolReply } from '../results/toolReply';
-import { takeTurn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { currentTool, sealedTool } from '../state/toolOf';
 import { ambiguousLookup } from '../steps/admit';
 import { factsWanted, stateNames } from './factsWanted';
@@ -24,7 +24,7 @@ const LOOKUP_FAILED = refuse(
 );
 
 /** The part of a host that looks up facts, and runs a call, with attached tools. */
-export function attachedHost(guard: Guard, tools: AttachedTools): Host {
+export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
 	const { additions, lookups } = tools;
 	return {
 		additions,
@@ -40,7 +40,7 @@ export function attachedHost(guard: Guard, tools: AttachedTools): Host {
 				'failed' in looked
 					? { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] }
 					: ambiguousLookup(looked.ambiguous);
-			return await takeTurn(guard, (turn) => turn.deny(step, call, tool, denial));
+			return await inTransaction(guard, (txn) => txn.deny(step, call, tool, denial));
 		},
 		async run(placed) {
 			const tool = await sealedTool(guard.store, placed.call);

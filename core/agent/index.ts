@@ -3,8 +3,8 @@ export { agentAnswer } from './agentAnswer';
 export {
 	argumentNames,
 	defaultsIn,
-	exactMisfit,
-	shadowMisfit,
+	exactMismatch,
+	shadowMismatch,
 	usesFromAi,
 } from './argumentMismatch';
 export { attachedHost } from './attachedHost';

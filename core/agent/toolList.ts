@@ -1,6 +1,6 @@
 import { auditEntry } from '../audit/entry';
 import { forAudit } from '../text/redact';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type JsonObject } from '../base/json';
 import type { OwnTool } from './ownRegistry';
 
@@ -62,7 +62,7 @@ function changeOf(tool: ListedTool, before?: ListedTool): [string, string[]] | u
 }
 
 /** Compares a server's tools with those last seen, and logs each change once. */
-export async function trackTools(guard: Guard, listing: Listing): Promise<ListedTool[]> {
+export async function trackTools(guard: GuardContext, listing: Listing): Promise<ListedTool[]> {
 	const { store, workflowId, executionId } = guard;
 	const id = fingerprint([workflowId, listing.source]);
 	const saved = (await store.read<{ tools: ListedTool[] }>('toolList', id))?.tools;

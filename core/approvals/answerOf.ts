@@ -1,9 +1,9 @@
 import type { Answer, Call, Finished } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { refusalOf, summaryOf, type Approval } from './approval';
 
 /** What a decided or still open approval means for one delivery of its call. */
-export function answerOf({ tx }: Turn, approval: Approval, call: Call): Answer {
+export function answerOf({ tx }: DecisionTransaction, approval: Approval, call: Call): Answer {
 	const summary = summaryOf(approval);
 	const { held, state, decidedAt = tx.now } = approval;
 	// A used one passes too: Idempotent Execute answers it as a duplicate, or refuses it.

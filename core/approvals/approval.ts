@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Ask } from '../checks/check';
 import type { ApprovalSummary, Call, Vote } from '../model/call';
-import { NO_OTHER_WAY, refuse, type Denial, type RefusalCode } from '../model/refusal';
-import type { ToolLabel, Turn } from '../state/decisionTransaction';
+import { NO_OTHER_WAY, refuse, type RefusalWithReasons, type RefusalCode } from '../model/refusal';
+import type { ToolLabel, DecisionTransaction } from '../state/decisionTransaction';
 import { redactText } from '../text/redact';
 import type { ApprovalState } from './view';
 
@@ -37,7 +37,7 @@ export interface Approval {
 	closedBecause?: string;
 }
 
-export function saveApproval({ tx }: Turn, approval: Approval): void {
+export function saveApproval({ tx }: DecisionTransaction, approval: Approval): void {
 	const { state, expiresAt, keepUntil, pruneAt = keepUntil } = approval;
 	const open = state === 'pending' || state === 'approved';
 	// An open one is expired first, which is audited, and only then pruned.
@@ -86,7 +86,7 @@ function messageFor({ state, votes, held }: Approval): string {
 }
 
 /** Why this approval does not let its call through. */
-export function refusalOf(approval: Approval): Denial {
+export function refusalOf(approval: Approval): RefusalWithReasons {
 	const { id, state, closedBecause } = approval;
 	return {
 		refusal: refuse(CODES[state], messageFor(approval), { approvalId: id }),
@@ -104,7 +104,7 @@ export function summaryOf({ id, state, votes }: Approval): ApprovalSummary {
 
 /** Ends an approval without its call running. */
 export async function closeApproval(
-	turn: Turn,
+	txn: DecisionTransaction,
 	approval: Approval,
 	state: 'rejected' | 'expired' | 'revoked' | 'void',
 	because?: string,
@@ -112,26 +112,29 @@ export async function closeApproval(
 ): Promise<void> {
 	approval.state = state;
 	approval.closedBecause = because;
-	saveApproval(turn, approval);
+	saveApproval(txn, approval);
 	// Withholding a result is no denial of the tool's effect, so it does not bind the group.
 	const tool = approval.held ? { ...approval.tool, group: undefined } : approval.tool;
-	await turn.deny('approval', approval.call, tool, refusalOf(approval), {
+	await txn.deny('approval', approval.call, tool, refusalOf(approval), {
 		outcome: state,
 		details: { approvalId: approval.id, ...details },
 	});
 }
 
 /** An approval as it stands now: one whose time is up is expired. */
-export async function readApproval(turn: Turn, id: string): Promise<Approval | undefined> {
-	const approval = await turn.tx.get<Approval>('approval', id);
+export async function readApproval(
+	txn: DecisionTransaction,
+	id: string,
+): Promise<Approval | undefined> {
+	const approval = await txn.tx.get<Approval>('approval', id);
 	const open = approval?.state === 'pending' || approval?.state === 'approved';
-	if (open && approval.expiresAt <= turn.tx.now) await closeApproval(turn, approval, 'expired');
+	if (open && approval.expiresAt <= txn.tx.now) await closeApproval(txn, approval, 'expired');
 	return approval;
 }
 
 /** A released claim makes its approval usable again, until it expires. */
-export async function markUsed(turn: Turn, id: string, used: boolean): Promise<void> {
-	const approval = await turn.tx.get<Approval>('approval', id);
+export async function markUsed(txn: DecisionTransaction, id: string, used: boolean): Promise<void> {
+	const approval = await txn.tx.get<Approval>('approval', id);
 	if (approval?.state !== (used ? 'approved' : 'used')) return;
-	saveApproval(turn, { ...approval, state: used ? 'used' : 'approved' });
+	saveApproval(txn, { ...approval, state: used ? 'used' : 'approved' });
 }

@@ -9,7 +9,7 @@ import { factsRead } from './factsRead';
 import { personOf } from './person';
 
 /** Why an approval does not cover this call under the present policy and facts, if it does not. */
-export function uncovered(
+export function approvalMismatch(
 	approval: Approval,
 	tool: Tool,
 	call: Call,

@@ -1,5 +1,5 @@
 import type { Call } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import type { Json } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import type { Tool } from '../registry/types';
@@ -13,7 +13,7 @@ export interface HeldResult {
 }
 
 /** Gives the call that Approval Gate takes to have the result reviewed. */
-export function holdResult({ tx }: Turn, tool: Tool, held: HeldResult): Call {
+export function holdResult({ tx }: DecisionTransaction, tool: Tool, held: HeldResult): Call {
 	tx.put('heldResult', held.id, held, { pruneAt: tx.now + tool.approval.expiresMs });
 	return { ...held.call, stage: 'held', heldId: held.id, arguments: {}, facts: {} };
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors';
 import { decideEach } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import { cleanText } from '../text/cleanText';
 import { closeApproval, saveApproval } from './approval';
 import { mustReadApproval } from './collectDecisions';
@@ -22,7 +22,7 @@ export interface Notifier {
 
 /** `tokens` gathers those of the links that were handed over. */
 async function sendAll(
-	guard: Guard,
+	guard: GuardContext,
 	review: Review,
 	notifier: Notifier,
 	tokens: string[],
@@ -65,7 +65,7 @@ function removeLinks(error: unknown, tokens: string[]): Error {
 
 /** Sends each approver their link. If that fails the requests are void, so a repeat asks afresh. */
 export async function notifyApprovers(
-	guard: Guard,
+	guard: GuardContext,
 	review: Review,
 	notifier: Notifier,
 ): Promise<void> {
@@ -77,11 +77,11 @@ export async function notifyApprovers(
 		() => undefined,
 		(error: unknown) => `The notification failed: ${cleanText(messageOf(error))}`,
 	);
-	await decideEach(guard, review.approvalIds, async (turn, id) => {
-		const approval = await mustReadApproval(turn, id);
+	await decideEach(guard, review.approvalIds, async (txn, id) => {
+		const approval = await mustReadApproval(txn, id);
 		if (approval.state !== 'pending') return;
-		if (failure) await closeApproval(turn, approval, 'void', failure);
-		else saveApproval(turn, { ...approval, notified: true });
+		if (failure) await closeApproval(txn, approval, 'void', failure);
+		else saveApproval(txn, { ...approval, notified: true });
 	});
 	await sending;
 }

@@ -1,5 +1,5 @@
 import { StoreError } from '../base/errors';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { readToken, signToken } from '../base/keyed';
 import type { Store } from '../model/store';
 
@@ -26,11 +26,11 @@ export interface Review {
 	wakeUrls?: Array<{ approver: string; url: string }>;
 }
 
-export function saveReview({ tx }: Turn, review: Review): void {
+export function saveReview({ tx }: DecisionTransaction, review: Review): void {
 	tx.put('review', review.id, review, { pruneAt: review.keepUntil });
 }
 
-export async function mustReadReview({ tx }: Turn, id: string): Promise<Review> {
+export async function mustReadReview({ tx }: DecisionTransaction, id: string): Promise<Review> {
 	const review = await tx.get<Review>('review', id);
 	if (!review) throw new StoreError(`The store has lost the review ${id}`);
 	return review;

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors';
 import { RULE_VARIABLES } from '../expression/compileExpression';
-import type { Expression, Situation } from '../expression/types';
+import type { Expression, RuleInput } from '../expression/types';
 import { Entry } from '../settings/entry';
 import { kind, mapping } from '../settings/kinds';
 import { ToolScope } from '../settings/toolScope';
@@ -36,11 +36,11 @@ function read(entry: Entry, scope: ToolScope): Attestation | undefined {
 	return { publicKey, token, audience: given.audience.optionalText() ?? scope.tool.name };
 }
 
-function faultOf(sandbox: Attestation, situation: Situation, name: string): string | undefined {
+function faultOf(sandbox: Attestation, ruleInput: RuleInput, name: string): string | undefined {
 	try {
-		const token = sandbox.token.evaluate(situation);
+		const token = sandbox.token.evaluate(ruleInput);
 		if (typeof token !== 'string') return 'the token is not text';
-		const claims = verifyAttestation(token, sandbox.publicKey, situation.now, sandbox.audience);
+		const claims = verifyAttestation(token, sandbox.publicKey, ruleInput.now, sandbox.audience);
 		return (claims.tool ?? name) === name ? undefined : 'the token is for another tool';
 	} catch (error) {
 		return messageOf(error);
@@ -57,10 +57,10 @@ export const attestation: Check<'attestation', Attestation | undefined> = {
 		category: 'attestation',
 		message: 'The sandbox is not attested.',
 	},
-	examine(sandbox, situation, tool) {
+	examine(sandbox, ruleInput, tool) {
 		const isNeeded = tool.class === 6 && !tool.waive.attestation;
 		const fault = sandbox
-			? faultOf(sandbox, situation, tool.name)
+			? faultOf(sandbox, ruleInput, tool.name)
 			: isNeeded && 'the tool declares none';
 		return fault ? [`attestation: ${fault}`] : [];
 	},

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json';
-import type { Situation } from '../expression/types';
-import type { Denial } from '../model/refusal';
+import type { RuleInput } from '../expression/types';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { SubjectHints } from '../model/subject';
 import type { ToolClass, ToolIdentity } from '../model/toolKind';
 import type { Contract } from '../schema/types';
@@ -24,7 +24,7 @@ export interface Ask {
 }
 
 export type Verdict = (
-	| { decision: 'deny'; denial: Denial }
+	| { decision: 'deny'; denial: RefusalWithReasons }
 	| { decision: 'allow' | 'ask'; asks: Ask[]; charges: Charge[] }
 ) & {
 	/** Ids of the rules that denied or asked. */
@@ -43,7 +43,7 @@ export interface CheckedTool extends ToolIdentity {
 
 /** What a check says of a call, if it has more to say than reasons for its one refusal. */
 export interface Judgement {
-	denial?: Denial;
+	denial?: RefusalWithReasons;
 	asks?: Ask[];
 	charges?: Charge[];
 	rules?: string[];
@@ -69,7 +69,7 @@ export interface Check<Key extends string, Setting, Earlier = object> {
 	/** It is asked of a repeat too. Otherwise a repeat skips it, as the first run may have changed what it reads. */
 	guardsAccess?: boolean;
 	/** Gives the reasons for `refusal`, each as `label: detail`, or none if the call may go on. */
-	examine(setting: Setting, situation: Situation, tool: CheckedTool): string[] | Judgement;
+	examine(setting: Setting, ruleInput: RuleInput, tool: CheckedTool): string[] | Judgement;
 }
 
 export type Permit = Extract<Verdict, { asks: unknown }>;

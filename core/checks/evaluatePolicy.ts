@@ -1,5 +1,5 @@
-import type { Situation } from '../expression/types';
-import { deny, type Denial } from '../model/refusal';
+import type { RuleInput } from '../expression/types';
+import { deny, type RefusalWithReasons } from '../model/refusal';
 import type { Ask, Charge, CheckedTool, Judgement, Verdict } from './check';
 import { CHECKS, type CheckSettings } from './list';
 
@@ -7,7 +7,7 @@ type Policed = CheckedTool & CheckSettings;
 
 const ACCESS_CHECKS = CHECKS.filter(({ guardsAccess }) => guardsAccess);
 
-function unidentified({ caller }: Situation): Denial | undefined {
+function unidentified({ caller }: RuleInput): RefusalWithReasons | undefined {
 	const missing = (['user', 'tenant'] as const).filter((field) => !caller[field].trim());
 	const reasons = missing.map((field) => `identity: caller.${field} is empty`);
 	return missing.length > 0
@@ -15,8 +15,8 @@ function unidentified({ caller }: Situation): Denial | undefined {
 		: undefined;
 }
 
-function ask(check: (typeof CHECKS)[number], tool: Policed, situation: Situation): Judgement {
-	const reasons = check.examine(tool[check.key], situation, tool);
+function ask(check: (typeof CHECKS)[number], tool: Policed, ruleInput: RuleInput): Judgement {
+	const reasons = check.examine(tool[check.key], ruleInput, tool);
 	if (!Array.isArray(reasons)) return reasons;
 	if (reasons.length === 0) return {};
 	const { message, ...named } = check.refusal!;
@@ -26,8 +26,8 @@ function ask(check: (typeof CHECKS)[number], tool: Policed, situation: Situation
 }
 
 /** Decides a call from its inputs alone. Whoever holds the store compares the charges with it. */
-export function evaluatePolicy(tool: Policed, situation: Situation, checks = CHECKS): Verdict {
-	const denial = unidentified(situation);
+export function evaluatePolicy(tool: Policed, ruleInput: RuleInput, checks = CHECKS): Verdict {
+	const denial = unidentified(ruleInput);
 	if (denial) return { decision: 'deny', denial, rules: [], observed: [] };
 	const all = {
 		asks: [] as Ask[],
@@ -42,7 +42,7 @@ export function evaluatePolicy(tool: Policed, situation: Situation, checks = CHE
 			charges = [],
 			rules = [],
 			observed = [],
-		} = ask(check, tool, situation);
+		} = ask(check, tool, ruleInput);
 		all.observed.push(...observed);
 		if (denial) return { decision: 'deny', denial, rules, observed: all.observed };
 		all.asks.push(...asks);
@@ -53,7 +53,7 @@ export function evaluatePolicy(tool: Policed, situation: Situation, checks = CHE
 }
 
 /** Whether this caller may use this tool on these records at all. */
-export function checkAccess(tool: Policed, situation: Situation): Denial | undefined {
-	const verdict = evaluatePolicy(tool, situation, ACCESS_CHECKS);
+export function checkAccess(tool: Policed, ruleInput: RuleInput): RefusalWithReasons | undefined {
+	const verdict = evaluatePolicy(tool, ruleInput, ACCESS_CHECKS);
 	return verdict.decision === 'deny' ? verdict.denial : undefined;
 }

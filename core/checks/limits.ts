@@ -1,7 +1,7 @@
 import { toDecimal } from '../base/decimal';
 import { messageOf } from '../base/errors';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
-import type { Expression, Situation } from '../expression/types';
+import type { Expression, RuleInput } from '../expression/types';
 import { deny, NOT_CHECKED } from '../model/refusal';
 import { Entry } from '../settings/entry';
 import { kind, mapping, oneOrMany, type Keys } from '../settings/kinds';
@@ -51,34 +51,34 @@ export function readLimit(entry: Entry, scope: ToolScope, isShared: boolean): Li
 	};
 }
 
-function amountOf(expression: Expression, situation: Situation): string {
-	const value = expression.evaluate(situation);
+function amountOf(expression: Expression, ruleInput: RuleInput): string {
+	const value = expression.evaluate(ruleInput);
 	if (typeof value !== 'number') throw new Error(`${expression.source} is not a number`);
 	if (value < 0) throw new Error(`${expression.source} is negative`);
 	return toDecimal(value);
 }
 
-function counterPart(expression: Expression, situation: Situation): Json {
-	const value = expression.evaluate(situation);
+function counterPart(expression: Expression, ruleInput: RuleInput): Json {
+	const value = expression.evaluate(ruleInput);
 	if (value === null || value === '') throw new Error(`${expression.source} is empty`);
 	// Order 7 and order "7" are one order.
 	return typeof value === 'number' ? String(value) : value;
 }
 
 /** Names a tally within a policy. A hash, as `per` may hold personal data. */
-export function counterFor(limit: Limit, situation: Situation, owner = limit.owner): string {
-	const tenant = limit.global ? null : situation.caller.tenant;
-	const per = limit.per.map((part) => counterPart(part, situation));
+export function counterFor(limit: Limit, ruleInput: RuleInput, owner = limit.owner): string {
+	const tenant = limit.global ? null : ruleInput.caller.tenant;
+	const per = limit.per.map((part) => counterPart(part, ruleInput));
 	return fingerprint([tenant, owner ?? null, limit.id, per]);
 }
 
 /** Throws when the call cannot be counted. */
-export function chargeFor(limit: Limit, situation: Situation): Charge {
+export function chargeFor(limit: Limit, ruleInput: RuleInput): Charge {
 	return {
 		limit: limit.id,
-		counter: counterFor(limit, situation),
-		amount: limit.sum ? amountOf(limit.sum, situation) : '1',
-		max: amountOf(limit.max, situation),
+		counter: counterFor(limit, ruleInput),
+		amount: limit.sum ? amountOf(limit.sum, ruleInput) : '1',
+		max: amountOf(limit.max, ruleInput),
 		...(limit.windowMs !== undefined && { windowMs: limit.windowMs }),
 	};
 }
@@ -89,11 +89,11 @@ export const limits: Check<'limits', Limit[]> = {
 	schema: limitsSchema(),
 	read: (entry, scope, shared) => gather(entry, scope, shared, readLimit),
 	coverage: { title: 'Limits', neededBy: [3, 4, 5, 6], isOn: (tool) => tool.limits.length > 0 },
-	examine(all, situation) {
+	examine(all, ruleInput) {
 		const charges: Charge[] = [];
 		for (const limit of all) {
 			try {
-				charges.push(chargeFor(limit, situation));
+				charges.push(chargeFor(limit, ruleInput));
 			} catch (error) {
 				const reasons = [`limit.${limit.id}: ${messageOf(error)}`];
 				return { denial: deny('rule_error', NOT_CHECKED, reasons), rules: [limit.id] };

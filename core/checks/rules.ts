@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors';
 import type { JsonObject } from '../base/json';
-import type { Expression, Situation } from '../expression/types';
-import { deny, NOT_CHECKED, refuse, type Denial } from '../model/refusal';
+import type { Expression, RuleInput } from '../expression/types';
+import { deny, NOT_CHECKED, refuse, type RefusalWithReasons } from '../model/refusal';
 import { Entry } from '../settings/entry';
 import { kind, mapping, oneOrMany, type Keys } from '../settings/kinds';
 import { gather, readId } from '../settings/listed';
@@ -56,9 +56,9 @@ interface Hit {
 	error?: string;
 }
 
-function hitsOf(rule: Rule, situation: Situation): Hit[] {
+function hitsOf(rule: Rule, ruleInput: RuleInput): Hit[] {
 	try {
-		const value = rule.when.evaluate(situation);
+		const value = rule.when.evaluate(ruleInput);
 		if (typeof value !== 'boolean') return [{ rule, error: 'gives neither true nor false' }];
 		return value === (rule.kind === 'askWhen') ? [{ rule }] : [];
 	} catch (error) {
@@ -85,7 +85,7 @@ function explain(hits: Hit[]): string {
 }
 
 /** The model may try again only if every rule that stopped it says so. */
-function denialOf(hits: Hit[]): Denial {
+function denialOf(hits: Hit[]): RefusalWithReasons {
 	const reasons = hits.map(reasonOf);
 	const broken = hits.filter(({ error }) => error === undefined);
 	const final = broken.filter(({ rule }) => !rule.mayRevise);
@@ -95,8 +95,8 @@ function denialOf(hits: Hit[]): Denial {
 }
 
 /** Evaluates every rule, so that the audit log names all that stopped a call. */
-function examine(all: Rule[], situation: Situation): Judgement {
-	const hits = all.flatMap((rule) => hitsOf(rule, situation));
+function examine(all: Rule[], ruleInput: RuleInput): Judgement {
+	const hits = all.flatMap((rule) => hitsOf(rule, ruleInput));
 	const observed = hits.filter(({ rule }) => rule.observe).map(observationOf);
 	const enforced = hits.filter(({ rule }) => !rule.observe);
 	const denying = enforced.filter(denies);

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors';
 import type { Json } from '../base/json';
-import type { Expression, Situation } from '../expression/types';
+import type { Expression, RuleInput } from '../expression/types';
 import { kind } from '../settings/kinds';
 import type { Check } from './check';
 
@@ -10,9 +10,9 @@ function isOwnedBy(tenant: string, owner: Json): boolean {
 	return (typeof owner === 'number' ? String(owner) : owner) === tenant;
 }
 
-function tenantFault(owner: Expression, situation: Situation): string[] {
+function tenantFault(owner: Expression, ruleInput: RuleInput): string[] {
 	try {
-		if (isOwnedBy(situation.caller.tenant, owner.evaluate(situation))) return [];
+		if (isOwnedBy(ruleInput.caller.tenant, owner.evaluate(ruleInput))) return [];
 		return [`tenant: ${owner.source} is not the caller's tenant`];
 	} catch (error) {
 		return [`tenant: ${messageOf(error)}`];
@@ -26,5 +26,5 @@ export const tenant: Check<'tenant', Expression[]> = {
 	coverage: { title: 'Tenant', neededBy: [1, 3, 4, 5, 6], isOn: (tool) => tool.tenant.length > 0 },
 	refusal: { code: 'resource_not_found', category: 'tenant', message: 'No such record was found.' },
 	guardsAccess: true,
-	examine: (owners, situation) => owners.flatMap((owner) => tenantFault(owner, situation)),
+	examine: (owners, ruleInput) => owners.flatMap((owner) => tenantFault(owner, ruleInput)),
 };

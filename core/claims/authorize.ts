@@ -1,22 +1,25 @@
 import type { Verdict } from '../checks/check';
 import { checkAccess, evaluatePolicy } from '../checks/evaluatePolicy';
 import type { Call } from '../model/call';
-import type { Denial } from '../model/refusal';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { callKey } from '../state/callKey';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { isSamePerson } from '../state/unscoped';
 import { exceededLimit } from './limits';
 import { standingClaim, type Standing } from './standingClaim';
 
 export type Authorization = Verdict | ({ decision: 'repeat' } & Standing);
 
-function denied(denial: Denial, observed: string[] = []): Verdict {
+function denied(denial: RefusalWithReasons, observed: string[] = []): Verdict {
 	return { decision: 'deny', denial, rules: [], observed };
 }
 
 /** A verdict's denial, with what the `observe` rules saw among its audit reasons. */
-export function denialOf({ denial, observed }: Extract<Verdict, { denial: Denial }>): Denial {
+export function denialOf({
+	denial,
+	observed,
+}: Extract<Verdict, { denial: RefusalWithReasons }>): RefusalWithReasons {
 	return { refusal: denial.refusal, reasons: [...denial.reasons, ...observed] };
 }
 
@@ -27,10 +30,10 @@ export function withKey(tool: Tool, call: Call): Call {
 }
 
 /** Every layer of the policy, limits included. It spends nothing. */
-export async function judge(turn: Turn, tool: Tool, call: Call): Promise<Verdict> {
-	const verdict = evaluatePolicy(tool, await turn.situation(call));
+export async function judge(txn: DecisionTransaction, tool: Tool, call: Call): Promise<Verdict> {
+	const verdict = evaluatePolicy(tool, await txn.ruleInput(call));
 	if (verdict.decision === 'deny') return verdict;
-	const exceeded = await exceededLimit(turn, tool, call, verdict.charges);
+	const exceeded = await exceededLimit(txn, tool, call, verdict.charges);
 	return exceeded ? denied(exceeded, verdict.observed) : verdict;
 }
 
@@ -39,17 +42,17 @@ export async function judge(turn: Turn, tool: Tool, call: Call): Promise<Verdict
  * first run may have changed what the rules read. Anyone else learns of it only if the rules allow.
  */
 export async function authorize(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	services?: string[],
 ): Promise<Authorization> {
-	const standing = await standingClaim(turn, tool, call, services);
-	if (call.key && !standing) return await judge(turn, tool, call);
-	const situation = await turn.situation(call);
-	const denial = checkAccess(tool, situation);
-	if (denial || !standing) return denied(denial ?? (callKey(tool, call) as Denial));
-	const verdict = isSamePerson(standing.claim.call, call) || evaluatePolicy(tool, situation);
+	const standing = await standingClaim(txn, tool, call, services);
+	if (call.key && !standing) return await judge(txn, tool, call);
+	const ruleInput = await txn.ruleInput(call);
+	const denial = checkAccess(tool, ruleInput);
+	if (denial || !standing) return denied(denial ?? (callKey(tool, call) as RefusalWithReasons));
+	const verdict = isSamePerson(standing.claim.call, call) || evaluatePolicy(tool, ruleInput);
 	return verdict !== true && verdict.decision === 'deny'
 		? verdict
 		: { decision: 'repeat', ...standing };

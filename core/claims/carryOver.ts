@@ -1,7 +1,7 @@
 import type { Call } from '../model/call';
 import { loadDocument } from '../state/documents';
-import { decideEach, takeTurn, type Turn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { decideEach, inTransaction, type DecisionTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type JsonObject } from '../base/json';
 import { listAll } from '../state/listAll';
 import { valueAt } from '../base/path';
@@ -48,18 +48,18 @@ function renamedFrom(history: KnownTool[], tool: KnownTool, registry: Registry):
 }
 
 async function changeHistory(
-	guard: Guard,
+	guard: GuardContext,
 	call: Call,
 	change: (history: KnownTool[]) => void,
 ): Promise<KnownTool[]> {
-	return await takeTurn(guard, async (turn) => {
-		const history = await readHistory(turn, call);
+	return await inTransaction(guard, async (txn) => {
+		const history = await readHistory(txn, call);
 		const asRead = JSON.stringify(history);
 		change(history);
 		const tools = history.filter(
 			({ name }, i) => history.slice(i).filter((later) => later.name === name).length <= FORMS_KEPT,
 		);
-		if (JSON.stringify(tools) !== asRead) turn.tx.put('toolHistory', historyId(call), { tools });
+		if (JSON.stringify(tools) !== asRead) txn.tx.put('toolHistory', historyId(call), { tools });
 		return tools;
 	});
 }
@@ -74,22 +74,27 @@ async function renamedBefore(store: Store, claim: Claim, registry: Registry): Pr
 	);
 }
 
-async function carryClaim(turn: Turn, tool: Tool, scope: Call, key: string): Promise<void> {
-	const claim = await readClaim(turn, key);
+async function carryClaim(
+	txn: DecisionTransaction,
+	tool: Tool,
+	scope: Call,
+	key: string,
+): Promise<void> {
+	const claim = await readClaim(txn, key);
 	if (!claim || claim.state === 'released') return;
 	const now = callKey(tool, keyedOf(tool, claim, scope));
-	const isFree = 'id' in now && !(await standingAt(turn, now.id));
+	const isFree = 'id' in now && !(await standingAt(txn, now.id));
 	if (isFree) Object.assign(claim, { aliases: [...(claim.aliases ?? []), now.id] });
 	if (!isFree && claim.keepMs >= tool.once.keepMs) return;
 	claim.keepMs = Math.max(claim.keepMs, tool.once.keepMs);
 	claim.lasting ||= 'id' in now && now.lasting;
-	saveClaim(turn, claim);
-	saveAliases(turn, claim);
+	saveClaim(txn, claim);
+	saveAliases(txn, claim);
 }
 
 /** Gives the earlier names that it found, by tool. */
 async function carryClaims(
-	guard: Guard,
+	guard: GuardContext,
 	call: Call,
 	registry: Registry,
 	changed: Tool[],
@@ -98,8 +103,8 @@ async function carryClaims(
 	const renamed = new Map<string, string>();
 	const batch: Array<{ tool: Tool; key: string }> = [];
 	const flush = async (): Promise<unknown> =>
-		await decideEach(guard, batch.splice(0), (turn, { tool, key }) =>
-			carryClaim(turn, tool, call, key),
+		await decideEach(guard, batch.splice(0), (txn, { tool, key }) =>
+			carryClaim(txn, tool, call, key),
 		);
 	const names = changed.map(({ name }) => [name, ...earlierNames(history, name)]);
 	for await (const claim of listAll<Claim>(guard.store, { kind: 'claim' })) {
@@ -121,7 +126,11 @@ async function carryClaims(
  * Keeps what was paid and spent when a tool is renamed, gets another key or a longer memory, or
  * moves to another policy. It reads the store's claims once for each such change.
  */
-export async function carryOver(guard: Guard, call: Call, registry: Registry): Promise<void> {
+export async function carryOver(
+	guard: GuardContext,
+	call: Call,
+	registry: Registry,
+): Promise<void> {
 	const { store, workflowId } = guard;
 	const source = call.registry.source ?? workflowId;
 	if (!upToDate.has(store)) upToDate.set(store, new RecentCache(1024));

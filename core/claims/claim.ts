@@ -1,6 +1,6 @@
 import { markUsed } from '../approvals/approval';
 import type { CallLabel } from '../model/call';
-import type { ToolLabel, Turn } from '../state/decisionTransaction';
+import type { ToolLabel, DecisionTransaction } from '../state/decisionTransaction';
 import type { Json, JsonObject } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import type { Spend } from '../model/store';
@@ -67,13 +67,17 @@ function forgottenAt(claim: Claim): number {
 }
 
 /** Lets `names` find the claim for as long as it can be remembered. */
-export function saveAliases({ tx }: Turn, claim: Claim, names = claim.aliases ?? []): void {
+export function saveAliases(
+	{ tx }: DecisionTransaction,
+	claim: Claim,
+	names = claim.aliases ?? [],
+): void {
 	const { key, state, leaseUntil, keepMs } = claim;
 	const pruneAt = state === 'unknown' ? undefined : Math.max(leaseUntil, tx.now) + keepMs;
 	for (const name of names) tx.put('claimAlias', name, { key }, { pruneAt });
 }
 
-export function saveClaim({ tx }: Turn, claim: Claim): void {
+export function saveClaim({ tx }: DecisionTransaction, claim: Claim): void {
 	const { state, leaseUntil } = claim;
 	tx.put('claim', claim.key, claim, {
 		state,
@@ -84,25 +88,33 @@ export function saveClaim({ tx }: Turn, claim: Claim): void {
 }
 
 /** Changes a claim's state. Its limits and its approval count exactly while it is not released. */
-export async function moveClaim(turn: Turn, claim: Claim, state: ClaimState): Promise<void> {
+export async function moveClaim(
+	txn: DecisionTransaction,
+	claim: Claim,
+	state: ClaimState,
+): Promise<void> {
 	const releasing = state === 'released';
 	if (releasing !== (claim.state === 'released')) {
 		for (const spend of claim.spends) {
-			await (releasing ? turn.tx.giveBack(spend.counter, spend.ref) : turn.tx.spend(spend));
+			await (releasing ? txn.tx.giveBack(spend.counter, spend.ref) : txn.tx.spend(spend));
 		}
-		if (claim.approvalId) await markUsed(turn, claim.approvalId, !releasing);
+		if (claim.approvalId) await markUsed(txn, claim.approvalId, !releasing);
 	}
 	const doubtChanges = (state === 'unknown') !== (claim.state === 'unknown');
 	claim.state = state;
 	if (state === 'unknown') claim.wasUnknown = true;
-	claim.closedAt = state === 'running' || state === 'unknown' ? undefined : turn.tx.now;
-	saveClaim(turn, claim);
-	if (doubtChanges) saveAliases(turn, claim);
+	claim.closedAt = state === 'running' || state === 'unknown' ? undefined : txn.tx.now;
+	saveClaim(txn, claim);
+	if (doubtChanges) saveAliases(txn, claim);
 }
 
-export async function markUnknown(turn: Turn, claim: Claim, why: string): Promise<void> {
-	await moveClaim(turn, claim, 'unknown');
-	turn.record(claim.call, claim.tool, {
+export async function markUnknown(
+	txn: DecisionTransaction,
+	claim: Claim,
+	why: string,
+): Promise<void> {
+	await moveClaim(txn, claim, 'unknown');
+	txn.record(claim.call, claim.tool, {
 		event: 'execute',
 		outcome: 'unknown',
 		workflow_id: claim.workflowId,
@@ -112,32 +124,35 @@ export async function markUnknown(turn: Turn, claim: Claim, why: string): Promis
 }
 
 /** A claim as it stands now: one whose lease has run out is unknown. */
-export async function readClaim(turn: Turn, key: string): Promise<Claim | undefined> {
-	const claim = await turn.tx.get<Claim>('claim', key);
-	if (claim?.state === 'running' && claim.leaseUntil <= turn.tx.now) {
-		await markUnknown(turn, claim, 'The lease ran out');
+export async function readClaim(txn: DecisionTransaction, key: string): Promise<Claim | undefined> {
+	const claim = await txn.tx.get<Claim>('claim', key);
+	if (claim?.state === 'running' && claim.leaseUntil <= txn.tx.now) {
+		await markUnknown(txn, claim, 'The lease ran out');
 	}
 	return claim;
 }
 
 /** The claim of this key or alias, if it keeps a call from running afresh. */
-export async function standingAt(turn: Turn, name: string): Promise<Claim | undefined> {
+export async function standingAt(
+	txn: DecisionTransaction,
+	name: string,
+): Promise<Claim | undefined> {
 	const stands = (claim?: Claim): claim is Claim =>
-		claim !== undefined && claim.state !== 'released' && turn.tx.now < forgottenAt(claim);
-	const own = await readClaim(turn, name);
+		claim !== undefined && claim.state !== 'released' && txn.tx.now < forgottenAt(claim);
+	const own = await readClaim(txn, name);
 	if (stands(own)) return own;
-	const alias = await turn.tx.get<{ key: string }>('claimAlias', name);
-	const other = alias && (await readClaim(turn, alias.key));
+	const alias = await txn.tx.get<{ key: string }>('claimAlias', name);
+	const other = alias && (await readClaim(txn, alias.key));
 	return stands(other) ? other : undefined;
 }
 
 export async function firstStanding(
-	turn: Turn,
+	txn: DecisionTransaction,
 	names: string[],
 	counts: (claim: Claim) => boolean = () => true,
 ): Promise<Claim | undefined> {
 	for (const name of names) {
-		const claim = await standingAt(turn, name);
+		const claim = await standingAt(txn, name);
 		if (claim && counts(claim)) return claim;
 	}
 	return undefined;

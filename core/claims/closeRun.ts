@@ -1,5 +1,5 @@
 import type { Call } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { markUnknown, moveClaim, readClaim, saveClaim, type Claim, type ClaimState } from './claim';
 import { noteRun } from './overlap';
 
@@ -11,9 +11,9 @@ export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput' | 'turnedDo
 const isProof = ({ state }: Ending): boolean => state === 'succeeded' || state === 'unverified';
 
 /** A run that another has replaced may have had its effect, so the key must not be free. */
-async function raiseDoubt(turn: Turn, claim: Claim): Promise<void> {
-	if (claim.state === 'running') saveClaim(turn, { ...claim, rerun: true });
-	if (claim.state === 'released') await markUnknown(turn, claim, 'An earlier run reported late');
+async function raiseDoubt(txn: DecisionTransaction, claim: Claim): Promise<void> {
+	if (claim.state === 'running') saveClaim(txn, { ...claim, rerun: true });
+	if (claim.state === 'released') await markUnknown(txn, claim, 'An earlier run reported late');
 }
 
 function nextState(claim: Claim, ending: Ending): ClaimState {
@@ -25,32 +25,32 @@ function nextState(claim: Claim, ending: Ending): ClaimState {
 
 /** Records how a run ended. Gives the state that the key is left in, and whether this changed it. */
 export async function closeRun(
-	turn: Turn,
+	txn: DecisionTransaction,
 	call: Call,
 	claims: boolean,
 	ending: Ending,
 ): Promise<{ state: ClaimState; changed: boolean }> {
 	const { owner, spends = [] } = call.run!;
 	// A request with no answer may still arrive, until its lease ends.
-	if (ending.state !== 'unknown') await noteRun(turn.tx, call, turn.tx.now);
+	if (ending.state !== 'unknown') await noteRun(txn.tx, call, txn.tx.now);
 	if (!claims) {
 		const unspent = ending.state === 'released' && !ending.keepsSpends ? spends : [];
-		for (const { counter, ref } of unspent) await turn.tx.giveBack(counter, ref);
+		for (const { counter, ref } of unspent) await txn.tx.giveBack(counter, ref);
 		return { state: ending.state, changed: true };
 	}
-	const claim = await readClaim(turn, call.key!.id);
+	const claim = await readClaim(txn, call.key!.id);
 	if (!claim) return { state: ending.state, changed: false };
 
 	// Proof of the effect counts whenever it comes, even after a release. Doubt does too.
 	const mayClose = isProof(ending) ? claim.owners.includes(owner) : claim.owners.at(-1) === owner;
 	if (!mayClose) {
-		if (ending.state !== 'released') await raiseDoubt(turn, claim);
+		if (ending.state !== 'released') await raiseDoubt(txn, claim);
 		return { state: ending.state === 'released' ? claim.state : ending.state, changed: false };
 	}
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
 	if (ending.keepsSpends) claim.spends = [];
 	const { result, refusal, safeOutput, turnedDown, notice } = ending;
-	await moveClaim(turn, { ...claim, result, refusal, safeOutput, turnedDown, notice }, state);
+	await moveClaim(txn, { ...claim, result, refusal, safeOutput, turnedDown, notice }, state);
 	return { state, changed: true };
 }

@@ -2,14 +2,14 @@ import { add, compare, subtract } from '../base/decimal';
 import { fingerprint } from '../base/json';
 import type { Charge } from '../checks/check';
 import { counterFor, type Limit } from '../checks/limits';
-import { bareSituation } from '../expression/bareInput';
-import type { Situation } from '../expression/types';
+import { bareInput } from '../expression/bareInput';
+import type { RuleInput } from '../expression/types';
 import type { Call } from '../model/call';
-import { NO_OTHER_WAY, refuse, type Denial } from '../model/refusal';
+import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Spend, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
-import type { Turn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import type { DecisionTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { workflowPolicy } from '../state/policyOf';
 import { withoutItsSender } from '../state/unscoped';
 import { earlierNames, readHistory } from './toolHistory';
@@ -31,25 +31,25 @@ function ownCounter({ counter }: Charge, call: Call): string {
  * name of its tool, in the workflow's own policy, and with no policy. A test run sees production's.
  */
 function countersOf(
-	guard: Guard,
+	guard: GuardContext,
 	limit: Limit,
 	call: Call,
-	situation: Situation,
+	ruleInput: RuleInput,
 	earlier: string[],
 ): string[] {
 	const policies = [call.policy, workflowPolicy(guard.workflowId)];
 	const counters = [limit.owner, ...(limit.owner ? earlier : [])].flatMap((owner) => [
-		...policies.map((policy) => scoped(counterFor(limit, situation, owner), call, policy)),
-		counterFor(limit, withoutItsSender(situation), owner),
+		...policies.map((policy) => scoped(counterFor(limit, ruleInput, owner), call, policy)),
+		counterFor(limit, withoutItsSender(ruleInput), owner),
 	]);
 	return [...new Set(call.testRun ? [`test:${counters[0]}`, ...counters] : counters)];
 }
 
 /** The counters that a call is likely to read. Each one missed costs a query under the store's lock. */
-export function likelyCounters(guard: Guard, { limits }: Tool, call: Call): string[] {
+export function likelyCounters(guard: GuardContext, { limits }: Tool, call: Call): string[] {
 	return limits.flatMap((limit) => {
 		try {
-			return countersOf(guard, limit, call, bareSituation(call), []);
+			return countersOf(guard, limit, call, bareInput(call), []);
 		} catch {
 			// The policy denies a call that cannot be counted, and says why.
 			return [];
@@ -69,22 +69,22 @@ async function roomAt(tx: Transaction, inUse: string[], room: string): Promise<n
 
 /** The denial for the charges that do not fit, with the time at which all of them will. */
 export async function exceededLimit(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	charges: Charge[],
-): Promise<Denial | undefined> {
+): Promise<RefusalWithReasons | undefined> {
 	if (charges.length === 0) return undefined;
-	const { tx, guard } = turn;
-	const situation = await turn.situation(call);
-	const earlier = earlierNames(await readHistory(turn, call), tool.name);
+	const { tx, guard } = txn;
+	const ruleInput = await txn.ruleInput(call);
+	const earlier = earlierNames(await readHistory(txn, call), tool.name);
 	const reasons: string[] = [];
 	let fitsAt = tx.now;
 	for (const { limit: id, amount, max } of charges) {
 		const limit = tool.limits.find((one) => one.id === id)!;
 		const inUse: string[] = [];
 		let used = '0';
-		for (const counter of countersOf(guard, limit, call, situation, earlier)) {
+		for (const counter of countersOf(guard, limit, call, ruleInput, earlier)) {
 			const part = await tx.used(counter);
 			if (compare(part, 0) > 0) inUse.push(counter);
 			used = add(used, part);
@@ -123,17 +123,17 @@ export async function spendLimits(
  * changed, if one has left its window and no longer fits.
  */
 export async function renewSpends(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	{ spent, charges, ref }: { spent: Spend[]; charges: Charge[]; ref: string },
 ): Promise<Spend[] | undefined> {
-	const { tx } = turn;
+	const { tx } = txn;
 	const live = spent.filter(({ expiresAt = Infinity }) => tx.now < expiresAt);
 	const pays = (spend: Spend, charge: Charge): boolean =>
 		[ownCounter(charge, call), charge.counter].includes(spend.counter);
 	const unpaid = charges.filter((charge) => !live.some((spend) => pays(spend, charge)));
-	if (await exceededLimit(turn, tool, call, unpaid)) return undefined;
+	if (await exceededLimit(txn, tool, call, unpaid)) return undefined;
 	const kept: Spend[] = [];
 	for (const spend of live) {
 		if (charges.some((charge) => pays(spend, charge))) await tx.giveBack(spend.counter, spend.ref);

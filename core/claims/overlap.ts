@@ -1,6 +1,6 @@
 import type { Call } from '../model/call';
 import { fingerprint } from '../base/json';
-import type { Situation } from '../expression/types';
+import type { RuleInput } from '../expression/types';
 import type { Tool } from '../registry/types';
 import type { Transaction } from '../model/store';
 import type { Claim } from './claim';
@@ -15,13 +15,13 @@ const RUNS_KEPT = 32;
 const RESOURCE_KEEP_MS = 86_400_000;
 
 /** Names what a call changes, if its effect is checked. */
-export function resourceOf(tool: Tool, situation: Situation): string | undefined {
+export function resourceOf(tool: Tool, ruleInput: RuleInput): string | undefined {
 	if (!tool.effect) return undefined;
-	const wholeTool = [situation.caller.tenant, tool.name];
+	const wholeTool = [ruleInput.caller.tenant, tool.name];
 	if (tool.effect.resource.length === 0) return fingerprint(wholeTool);
 	try {
-		const parts = tool.effect.resource.map((expression) => expression.evaluate(situation));
-		return fingerprint([situation.caller.tenant, parts]);
+		const parts = tool.effect.resource.map((expression) => expression.evaluate(ruleInput));
+		return fingerprint([ruleInput.caller.tenant, parts]);
 	} catch {
 		// The wider name can only make a diff inconclusive, which is the safe side.
 		return fingerprint(wholeTool);

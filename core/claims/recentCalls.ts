@@ -1,7 +1,7 @@
 import { subjectOf } from '../model/subject';
 import type { Call } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import type { DecisionTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint } from '../base/json';
 import type { Tool } from '../registry/types';
 import { firstStanding, standingAt, type Claim } from './claim';
@@ -22,7 +22,7 @@ const CALLS_SEARCHED = 8;
 /** A second call with the same amount adds to the first. It does not restore a value. */
 const ADDS_UP = /amount|^sum$|^total$/i;
 
-function deliveryOf({ workflowId, parentExecutionId, executionId }: Guard): string {
+function deliveryOf({ workflowId, parentExecutionId, executionId }: GuardContext): string {
 	return `${workflowId}/${parentExecutionId ?? executionId}`;
 }
 
@@ -33,15 +33,20 @@ export function recentCallsId(tool: Tool, call: Call): string {
 	return fingerprint([...whose, tool.name, subjectOf(call.arguments, tool.subjectHints)]);
 }
 
-async function recentCalls({ tx }: Turn, tool: Tool, call: Call): Promise<Recent[]> {
+async function recentCalls({ tx }: DecisionTransaction, tool: Tool, call: Call): Promise<Recent[]> {
 	return (await tx.get<{ calls: Recent[] }>('recentCalls', recentCallsId(tool, call)))?.calls ?? [];
 }
 
 /** Notes that this delivery ran a claim, or was answered with it. */
-export async function noteCall(turn: Turn, tool: Tool, call: Call, claim: Claim): Promise<void> {
+export async function noteCall(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+	claim: Claim,
+): Promise<void> {
 	const { key, proposalHash, keepMs } = claim;
-	const delivery = deliveryOf(turn.guard);
-	let calls = await recentCalls(turn, tool, call);
+	const delivery = deliveryOf(txn.guard);
+	let calls = await recentCalls(txn, tool, call);
 	const known = calls.find((recent) => recent.key === key);
 	if (claim.owners.at(-1) === call.run?.owner) {
 		const ran = { key, proposalHash, deliveries: [delivery] };
@@ -49,12 +54,7 @@ export async function noteCall(turn: Turn, tool: Tool, call: Call, claim: Claim)
 	} else if (known && !known.deliveries.includes(delivery)) {
 		known.deliveries.splice(1, known.deliveries.length - DELIVERIES_KEPT, delivery);
 	} else return;
-	turn.tx.put(
-		'recentCalls',
-		recentCallsId(tool, call),
-		{ calls },
-		{ pruneAt: turn.tx.now + keepMs },
-	);
+	txn.tx.put('recentCalls', recentCallsId(tool, call), { calls }, { pruneAt: txn.tx.now + keepMs });
 }
 
 /** Whether the same arguments, after others, set a value back. Strangers' calls do not tell. */
@@ -69,12 +69,12 @@ function mayReturn(tool: Tool, call: Call, sameDelivery: boolean): boolean {
  * delivery call by call, however it is worded. A call that returns to an earlier value repeats none.
  */
 export async function repeatedCall(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 ): Promise<Claim | 'returns' | undefined> {
-	const calls = await recentCalls(turn, tool, call);
-	const delivery = deliveryOf(turn.guard);
+	const calls = await recentCalls(txn, tool, call);
+	const delivery = deliveryOf(txn.guard);
 	const isMine = ({ deliveries }: Recent): boolean => deliveries.includes(delivery);
 	const isSame = ({ proposalHash }: Recent): boolean => proposalHash === call.proposalHash;
 	const { request } = call.caller;
@@ -87,28 +87,28 @@ export async function repeatedCall(
 	const previous = calls.filter(isMine).slice(-1);
 	const candidates = [...previous, ...unmatched].filter(isSame).concat(request ? unmatched : []);
 	const keys = candidates.map(({ key }) => key);
-	const replayed = await firstStanding(turn, keys);
+	const replayed = await firstStanding(txn, keys);
 	if (replayed) return replayed;
 
 	const at = calls.findLastIndex(isSame);
-	const claim = at < 0 ? undefined : await standingAt(turn, calls[at].key);
+	const claim = at < 0 ? undefined : await standingAt(txn, calls[at].key);
 	if (!claim) return undefined;
 	const done = claim.state === 'succeeded' || (claim.state === 'running' && isMine(calls[at]));
 	const later = calls.slice(at + 1).map(({ key }) => key);
 	const returns = done && mayReturn(tool, call, isMine(calls[at]));
-	return returns && (await firstStanding(turn, later)) ? 'returns' : claim;
+	return returns && (await firstStanding(txn, later)) ? 'returns' : claim;
 }
 
 /** The latest claim on this call's record that `counts`. */
 export async function latestClaim(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	counts: (claim: Claim) => boolean,
 ): Promise<Claim | undefined> {
-	const latest = (await recentCalls(turn, tool, call)).slice(-CALLS_SEARCHED).reverse();
+	const latest = (await recentCalls(txn, tool, call)).slice(-CALLS_SEARCHED).reverse();
 	return await firstStanding(
-		turn,
+		txn,
 		latest.map(({ key }) => key),
 		counts,
 	);

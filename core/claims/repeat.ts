@@ -1,7 +1,7 @@
 import { workflowPolicy } from '../state/policyOf';
 import { areSameInOtherWords } from '../model/subject';
 import type { Call, Finished, Refused } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { fingerprint, type JsonObject } from '../base/json';
 import { NO_OTHER_WAY, refuse, type Refusal } from '../model/refusal';
 import type { Tool } from '../registry/types';
@@ -68,7 +68,7 @@ function refusalFor(tool: Tool, call: Call, { claim, relation }: Standing): Refu
 
 /** Answers a delivery whose key is taken, from what the first one left. */
 export async function answerRepeat(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	standing: Standing,
@@ -80,21 +80,21 @@ export async function answerRepeat(
 	// A refused rewording stays unmatched, or the next rewording would look like a further call.
 	if (refusal) {
 		const reasons = [`claim: ${relation === 'foreign' ? "another workflow's" : claim.state}`];
-		const refused = await turn.deny('execute', call, tool, { refusal, reasons }, { details });
+		const refused = await txn.deny('execute', call, tool, { refusal, reasons }, { details });
 		const ran = refusal === claim.refusal;
 		return ran ? { ...refused, ran, duplicate: true, safeOutput: claim.safeOutput } : refused;
 	}
 
-	if (!call.key!.named) await noteCall(turn, tool, call, claim);
+	if (!call.key!.named) await noteCall(txn, tool, call, claim);
 	const result = isOwn ? (claim.result ?? null) : null;
-	const memory = await turn.session(call.sessionKey);
+	const memory = await txn.session(call.sessionKey);
 	if (isOwn)
-		rememberResult(memory, tool, { arguments: claim.arguments, result }, turn.provenanceHash);
-	turn.record(call, tool, {
+		rememberResult(memory, tool, { arguments: claim.arguments, result }, txn.provenanceHash);
+	txn.record(call, tool, {
 		event: 'execute',
 		outcome: 'duplicate',
 		authz_decision: 'allow',
-		output_hash: turn.contentHash(fingerprint(result)),
+		output_hash: txn.contentHash(fingerprint(result)),
 		details,
 	});
 	if (!isOwn) return { status: 'finished', call, result, duplicate: true, notice: SOMEONE_ELSES };

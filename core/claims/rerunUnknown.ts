@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readApproval } from '../approvals/approval';
-import { uncovered } from '../approvals/approvalMismatch';
+import { approvalMismatch } from '../approvals/approvalMismatch';
 import type { Call, Passed } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { evaluatePolicy } from '../checks/evaluatePolicy';
 import type { Tool } from '../registry/types';
 import { moveClaim, type Claim } from './claim';
@@ -15,12 +15,12 @@ import { isSamePerson } from '../state/unscoped';
  * lease. The first run may have done nothing, so the policy must hold as it would for a new call.
  */
 export async function rerunUnknown(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	delivered: Call,
 	claim: Claim,
 ): Promise<Passed | undefined> {
-	const { tx, guard } = turn;
+	const { tx, guard } = txn;
 	const { honouredMs = 0, leaseMs } = tool.once;
 	const leaseUntil = tx.now + leaseMs;
 	const same =
@@ -33,26 +33,26 @@ export async function rerunUnknown(
 
 	const key = { ...delivered.key!, id: claim.key };
 	const call = { ...delivered, key, arguments: claim.arguments, inputHash: claim.call.inputHash };
-	const verdict = evaluatePolicy(tool, await turn.situation(call));
+	const verdict = evaluatePolicy(tool, await txn.ruleInput(call));
 	if (verdict.decision === 'deny') return undefined;
 	if (verdict.decision === 'ask') {
-		const approval = claim.approvalId ? await readApproval(turn, claim.approvalId) : undefined;
+		const approval = claim.approvalId ? await readApproval(txn, claim.approvalId) : undefined;
 		const covered =
 			approval?.state === 'used' &&
 			tx.now < approval.expiresAt &&
-			!uncovered(approval, tool, call, verdict, tx.now);
+			!approvalMismatch(approval, tool, call, verdict, tx.now);
 		if (!covered) return undefined;
 	}
 	const owner = randomUUID();
 	const renewal = { spent: claim.spends, charges: verdict.charges, ref: owner };
-	const spends = await renewSpends(turn, tool, call, renewal);
+	const spends = await renewSpends(txn, tool, call, renewal);
 	if (!spends) return undefined;
 
 	const { workflowId, executionId } = guard;
 	const owners = withOwner(claim, owner);
 	const again = { ...claim, owners, workflowId, executionId, leaseUntil, spends, rerun: true };
-	await moveClaim(turn, again, 'running');
+	await moveClaim(txn, again, 'running');
 	const run = { owner, idempotencyKey: claim.idempotencyKey };
 	const reasons = ['rerun: the service honours the key', ...verdict.observed];
-	return await handOver(turn, tool, call, run, reasons);
+	return await handOver(txn, tool, call, run, reasons);
 }

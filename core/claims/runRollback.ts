@@ -2,8 +2,8 @@ import { hideDeclared } from '../text/hideDeclared';
 import { visibleCall } from '../state/itemFields';
 import type { Call } from '../model/call';
 import { messageOf } from '../base/errors';
-import { takeTurn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import type { Json, JsonObject } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import type { Tool } from '../registry/types';
@@ -22,7 +22,7 @@ interface Rollback {
 
 /** A rollback is an effect too, so one that fails is recorded and never tried again. */
 export async function runRollback(
-	guard: Guard,
+	guard: GuardContext,
 	{ workflow, call, tool, result, refusal }: Rollback,
 	rollBack: RollBack,
 ): Promise<'succeeded' | 'failed'> {
@@ -32,8 +32,8 @@ export async function runRollback(
 		(thrown: unknown) => cleanText(hideDeclared(messageOf(thrown), call.arguments, tool.redact)),
 	);
 	const outcome = error === undefined ? 'succeeded' : 'failed';
-	await takeTurn(guard, async (turn) =>
-		turn.record(call, tool, {
+	await inTransaction(guard, async (txn) =>
+		txn.record(call, tool, {
 			event: 'rollback',
 			outcome,
 			details: error === undefined ? { workflow } : { workflow, error },

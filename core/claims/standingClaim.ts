@@ -1,7 +1,7 @@
 import { workflowPolicy } from '../state/policyOf';
 import { areSameInOtherWords } from '../model/subject';
 import type { Call } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { fingerprint } from '../base/json';
 import type { Tool } from '../registry/types';
 import type { RecordKey } from '../model/store';
@@ -44,23 +44,27 @@ function copyAliases(tool: Tool, call: Call, services: string[]): string[] {
 
 /** The names, beside its key, by which a new claim must be found. */
 export async function aliasesFor(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	services: string[],
 ): Promise<string[]> {
 	if (tool.once.unmarked) return [];
 	return [
-		...idsUnder(await otherForms(turn, tool, call), call),
+		...idsUnder(await otherForms(txn, tool, call), call),
 		...(call.key?.named && call.inputHash !== call.proposalHash ? [proposalAlias(call)] : []),
 		...copyAliases(tool, call, services),
 	];
 }
 
 /** The claim that this call has under an earlier key or name of its tool. */
-async function carriedOver(turn: Turn, tool: Tool, call: Call): Promise<Claim | undefined> {
+async function carriedOver(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+): Promise<Claim | undefined> {
 	const own = formOf(tool);
-	const others = await otherForms(turn, tool, call);
+	const others = await otherForms(txn, tool, call);
 	// A better key tells apart what the old one took for the same call.
 	const isSameNow = (claim: Claim): boolean => {
 		const key = keyUnder(own, keyedOf(tool, claim, call));
@@ -72,34 +76,42 @@ async function carriedOver(turn: Turn, tool: Tool, call: Call): Promise<Claim | 
 		...idsUnder(others, call),
 		...[own, ...others].flatMap((form) => unscopedKeys(form, call)),
 	];
-	return await firstStanding(turn, names, isSameNow);
+	return await firstStanding(txn, names, isSameNow);
 }
 
-async function ownClaim(turn: Turn, tool: Tool, call: Call): Promise<Claim | undefined> {
+async function ownClaim(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+): Promise<Claim | undefined> {
 	const { id, named } = call.key!;
-	const recent = named ? undefined : await repeatedCall(turn, tool, call);
+	const recent = named ? undefined : await repeatedCall(txn, tool, call);
 	if (recent) return recent === 'returns' ? undefined : recent;
-	const claim = await standingAt(turn, id);
+	const claim = await standingAt(txn, id);
 	if (claim) return claim;
-	const edited = named ? await standingAt(turn, proposalAlias(call)) : undefined;
-	return edited ?? (await carriedOver(turn, tool, call));
+	const edited = named ? await standingAt(txn, proposalAlias(call)) : undefined;
+	return edited ?? (await carriedOver(txn, tool, call));
 }
 
-function inDoubt({ tx }: Turn, { caller }: Call, { state, startedAt, unmarked }: Claim): boolean {
+function inDoubt(
+	{ tx }: DecisionTransaction,
+	{ caller }: Call,
+	{ state, startedAt, unmarked }: Claim,
+): boolean {
 	const tied = caller.request !== '' && !unmarked;
 	return state === 'unknown' && (tied || tx.now < startedAt + DOUBT_HOLDS_MS);
 }
 
 /** Whether a call repeats one whose result the model has not seen. */
-function isBlindRepeat(turn: Turn, call: Call, claim: Claim): boolean {
+function isBlindRepeat(txn: DecisionTransaction, call: Call, claim: Claim): boolean {
 	if (claim.state !== 'unknown') {
 		return claim.proposalHash === call.proposalHash && claim.call.modelAnswer === call.modelAnswer;
 	}
-	return inDoubt(turn, call, claim) && areSameInOtherWords(claim.arguments, call.arguments);
+	return inDoubt(txn, call, claim) && areSameInOtherWords(claim.arguments, call.arguments);
 }
 
 /** A claim that names no policy is another's unless it has this workflow's id or registry. */
-function isForeign({ guard }: Turn, call: Call, claim: Claim): boolean {
+function isForeign({ guard }: DecisionTransaction, call: Call, claim: Claim): boolean {
 	const alone = claim.call.policy === undefined && call.policy === workflowPolicy(guard.workflowId);
 	return (
 		alone && claim.workflowId !== guard.workflowId && claim.registryHash !== call.registry.hash
@@ -107,27 +119,27 @@ function isForeign({ guard }: Turn, call: Call, claim: Claim): boolean {
 }
 
 export async function standingClaim(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	services: string[] = [],
 ): Promise<Standing | undefined> {
 	if (!tool.once.claims || !call.key) return undefined;
 	if (tool.once.unmarked) {
-		const claim = await latestClaim(turn, tool, call, (one) => isBlindRepeat(turn, call, one));
+		const claim = await latestClaim(txn, tool, call, (one) => isBlindRepeat(txn, call, one));
 		return claim && { claim, relation: 'own' };
 	}
-	const claim = await ownClaim(turn, tool, call);
-	if (claim) return { claim, relation: isForeign(turn, call, claim) ? 'foreign' : 'own' };
+	const claim = await ownClaim(txn, tool, call);
+	if (claim) return { claim, relation: isForeign(txn, call, claim) ? 'foreign' : 'own' };
 
 	const doubted =
-		!call.key.named && (await latestClaim(turn, tool, call, (one) => inDoubt(turn, call, one)));
+		!call.key.named && (await latestClaim(txn, tool, call, (one) => inDoubt(txn, call, one)));
 	if (doubted) return { claim: doubted, relation: 'doubt' };
 
 	// A builder who has named a policy, or put it in a credential, has said whose calls these are.
-	if (call.policy !== workflowPolicy(turn.guard.workflowId)) return undefined;
+	if (call.policy !== workflowPolicy(txn.guard.workflowId)) return undefined;
 	const isOthers = (other: Claim): boolean => other.call.policy !== call.policy;
-	const copied = await firstStanding(turn, copyAliases(tool, call, services), isOthers);
+	const copied = await firstStanding(txn, copyAliases(tool, call, services), isOthers);
 	return copied && { claim: copied, relation: 'foreign' };
 }
 

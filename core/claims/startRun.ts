@@ -6,7 +6,7 @@ import type { Call, Passed } from '../model/call';
 import type { Spend } from '../model/store';
 import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
-import { labelOf, type Turn } from '../state/decisionTransaction';
+import { labelOf, type DecisionTransaction } from '../state/decisionTransaction';
 import { unscopedKeys } from '../state/unscoped';
 import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
 import { spendLimits } from './limits';
@@ -24,7 +24,7 @@ export function withOwner({ owners }: Claim, owner: string): string[] {
 
 /** What the service is sent, and who may report on it. The same call after a passing failure keeps both. */
 function downstream(
-	{ tx }: Turn,
+	{ tx }: DecisionTransaction,
 	{ once }: Tool,
 	call: Call,
 	earlier: Claim | undefined,
@@ -44,16 +44,16 @@ function downstream(
 
 /** Audits the run, and gives the call that may now have its effect. */
 export async function handOver(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	run: NonNullable<Call['run']>,
 	reasons: string[],
 ): Promise<Passed> {
-	const resource = resourceOf(tool, await turn.situation(call));
+	const resource = resourceOf(tool, await txn.ruleInput(call));
 	const claimed: Call = { ...call, stage: 'claimed', run: { ...run, resource } };
-	await noteRun(turn.tx, claimed, turn.tx.now + tool.once.leaseMs);
-	turn.record(claimed, tool, {
+	await noteRun(txn.tx, claimed, txn.tx.now + tool.once.leaseMs);
+	txn.record(claimed, tool, {
 		event: 'execute',
 		outcome: 'run',
 		authz_decision: 'allow',
@@ -65,38 +65,32 @@ export async function handOver(
 
 /** The record to claim, and what it held. A call that may run beside a standing twin gets its own. */
 async function slotFor(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	owner: string,
 ): Promise<{ id: string; earlier?: Claim }> {
 	const { id } = call.key!;
-	if (await standingAt(turn, id)) return { id: fingerprint([id, owner]) };
-	const own = await readClaim(turn, id);
+	if (await standingAt(txn, id)) return { id: fingerprint([id, owner]) };
+	const own = await readClaim(txn, id);
 	if (own) return { id, earlier: own };
 	const [unscoped] = unscopedKeys(formOf(tool), call).slice(call.testRun ? 1 : 0);
-	const earlier = await readClaim(turn, unscoped);
-	if (earlier?.state !== 'released' || earlier.workflowId !== turn.guard.workflowId) return { id };
+	const earlier = await readClaim(txn, unscoped);
+	if (earlier?.state !== 'released' || earlier.workflowId !== txn.guard.workflowId) return { id };
 	// The run that was released may still report, and only under the key that it has.
 	return { id: unscoped, earlier };
 }
 
 async function takeClaim(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	given: Call,
 	{ owner, spends, services }: { owner: string; spends: Spend[]; services: string[] },
 ): Promise<Call> {
-	const { tx, guard } = turn;
+	const { tx, guard } = txn;
 	const { once } = tool;
-	const { id: key, earlier } = await slotFor(turn, tool, given, owner);
-	const sent = downstream(
-		turn,
-		tool,
-		{ ...given, key: { ...given.key!, id: key } },
-		earlier,
-		owner,
-	);
+	const { id: key, earlier } = await slotFor(txn, tool, given, owner);
+	const sent = downstream(txn, tool, { ...given, key: { ...given.key!, id: key } }, earlier, owner);
 	const { id, caller, reply, inputHash, testRun, policy, environment, modelAnswer } = given;
 	const { named, lasting } = given.key!;
 	const keyFacts = Object.entries(given.facts).filter(([name]) => once.keyFacts.includes(name));
@@ -120,23 +114,22 @@ async function takeClaim(
 		rerun: false,
 		spends,
 		approvalId: given.approvalId,
-		aliases: await aliasesFor(turn, tool, given, services),
+		aliases: await aliasesFor(txn, tool, given, services),
 		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
 	};
-	if (once.unmarked)
-		Object.assign(claim, { unmarked: true, call: { ...claim.call, modelAnswer } });
+	if (once.unmarked) Object.assign(claim, { unmarked: true, call: { ...claim.call, modelAnswer } });
 	if (named && key !== given.key!.id) claim.aliases!.push(given.key!.id);
-	saveClaim(turn, claim);
-	saveAliases(turn, claim);
+	saveClaim(txn, claim);
+	saveAliases(txn, claim);
 	const run = { owner, idempotencyKey: sent.idempotencyKey };
 	const call = { ...given, key: { ...given.key!, id: key }, run };
-	if (!named) await noteCall(turn, tool, call, claim);
+	if (!named) await noteCall(txn, tool, call, claim);
 	return call;
 }
 
-/** Spends the limits, uses the approval up and claims the key, all in the turn's transaction. */
+/** Spends the limits, uses the approval up and claims the key, all in one transaction. */
 export async function startRun(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	given: Call,
 	permit: Permit,
@@ -144,12 +137,12 @@ export async function startRun(
 ): Promise<Passed> {
 	const { approvalId } = given;
 	const owner = randomUUID();
-	const spends = await spendLimits(turn.tx, given, permit.charges, owner);
-	if (approvalId) await markUsed(turn, approvalId, true);
+	const spends = await spendLimits(txn.tx, given, permit.charges, owner);
+	if (approvalId) await markUsed(txn, approvalId, true);
 	const call = tool.once.claims
-		? await takeClaim(turn, tool, given, { owner, spends, services })
+		? await takeClaim(txn, tool, given, { owner, spends, services })
 		: given;
 	const run = call.run ?? { owner, idempotencyKey: fingerprint([call.key!.id, owner]), spends };
 	const reasons = [...(approvalId ? [`approval: ${approvalId}`] : []), ...permit.observed];
-	return await handOver(turn, tool, call, run, reasons);
+	return await handOver(txn, tool, call, run, reasons);
 }

@@ -1,5 +1,5 @@
 import type { Call } from '../model/call';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { fingerprint, type JsonObject } from '../base/json';
 import { bindExpression, compileExpression, KEY_VARIABLES } from '../expression/compileExpression';
 import type { Tool } from '../registry/types';
@@ -26,10 +26,11 @@ export function historyId({ policy, environment }: PolicyScope): string {
 	return fingerprint([policy, environment]);
 }
 
-export async function readHistory(turn: Turn, scope: PolicyScope): Promise<KnownTool[]> {
-	return (
-		(await turn.readOnce<{ tools: KnownTool[] }>('toolHistory', historyId(scope)))?.tools ?? []
-	);
+export async function readHistory(
+	txn: DecisionTransaction,
+	scope: PolicyScope,
+): Promise<KnownTool[]> {
+	return (await txn.readOnce<{ tools: KnownTool[] }>('toolHistory', historyId(scope)))?.tools ?? [];
 }
 
 export function earlierNames(history: KnownTool[], name: string): string[] {
@@ -38,8 +39,12 @@ export function earlierNames(history: KnownTool[], name: string): string[] {
 }
 
 /** The other keys and names that this tool has had. A call may be claimed under one of them still. */
-export async function otherForms(turn: Turn, tool: Tool, scope: PolicyScope): Promise<KeyForm[]> {
-	const history = await readHistory(turn, scope);
+export async function otherForms(
+	txn: DecisionTransaction,
+	tool: Tool,
+	scope: PolicyScope,
+): Promise<KeyForm[]> {
+	const history = await readHistory(txn, scope);
 	const names = [tool.name, ...earlierNames(history, tool.name)];
 	const seen = new Set([JSON.stringify([tool.name, tool.once.key.map(({ source }) => source)])]);
 	return history.flatMap(({ name, key }) => {

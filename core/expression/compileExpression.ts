@@ -8,7 +8,7 @@ import { findReads, type Path, type Reads } from './cel/findReads';
 import { Run, type Step } from './cel/run';
 import { ExpressionError, parse } from './cel/syntax';
 import { toJson } from './cel/values';
-import type { Expression, Situation } from './types';
+import type { Expression, RuleInput } from './types';
 
 /** An expression that is not yet bound to a tool. */
 export interface Program {
@@ -91,10 +91,10 @@ export function factPathsOf({ reads }: Program): string[][] {
 export function bindExpression({ source, step, reads }: Program, tool: ToolIdentity): Expression {
 	// Made at first use, since the tool is still being read when its expressions are bound.
 	let view: JsonObject | undefined;
-	const evaluate = (situation: Situation): Json => {
+	const evaluate = (ruleInput: RuleInput): Json => {
 		const { name, version, group = '', data } = tool;
 		view ??= { name, class: tool.class, version, group, data };
-		return toJson(step(new Run(situation, view)));
+		return toJson(step(new Run(ruleInput, view)));
 	};
 	return { source, reads, evaluate };
 }

@@ -4,7 +4,7 @@ import type { SessionView } from '../session/types';
 import type { Reads } from './cel/findReads';
 
 /** What an expression can read, besides `tool`, which is bound when it is compiled. */
-export interface Situation {
+export interface RuleInput {
 	args: JsonObject;
 	caller: Caller;
 	facts: JsonObject;
@@ -21,5 +21,5 @@ export interface Expression {
 	readonly source: string;
 	readonly reads: Reads;
 	/** Gives plain JSON. Throws when it cannot be evaluated. */
-	evaluate(situation: Situation): Json;
+	evaluate(ruleInput: RuleInput): Json;
 }

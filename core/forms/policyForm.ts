@@ -1,10 +1,19 @@
 import { ConfigurationError } from '../base/errors';
 import { fingerprint, type JsonObject } from '../base/json';
 import { toList, toWords } from '../base/list';
-import type { PolicyAdditions } from '../registry/types';
 import { amount, comparison, type ComparisonForm, type Condition } from './comparison';
 import { fieldExpression } from './fieldPath';
 import { typedList, typedText } from './typed';
+
+/** What Policy Check's form adds to a tool, in the registry's own syntax. It can only tighten. */
+export interface PolicyAdditions {
+	/** Empty: every tool. */
+	tools: string[];
+	scopes: string[];
+	tenant: string[];
+	rules: JsonObject[];
+	limits: JsonObject[];
+}
 
 const MAX_ID_WORDS_LENGTH = 80;
 

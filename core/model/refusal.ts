@@ -58,7 +58,7 @@ export interface Refusal {
 }
 
 /** A refusal together with what only an operator may read, which goes to the audit log. */
-export interface Denial {
+export interface RefusalWithReasons {
 	refusal: Refusal;
 	/** Each is `label` or `label: detail`, as in `rule.refundable` or `scope: lacks billing:write`. */
 	reasons: string[];
@@ -82,6 +82,6 @@ export const NO_OTHER_WAY = 'Do not try to get the same effect another way.';
 export const NOT_CHECKED = 'The policy could not be checked for this call.';
 
 /** A final refusal: other arguments will not help. */
-export function deny(code: RefusalCode, message: string, reasons: string[]): Denial {
+export function deny(code: RefusalCode, message: string, reasons: string[]): RefusalWithReasons {
 	return { refusal: refuse(code, `${message} ${NO_OTHER_WAY}`), reasons };
 }

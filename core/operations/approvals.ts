@@ -1,8 +1,8 @@
 import { closeApproval, readApproval, summaryOf, type Approval } from '../approvals/approval';
 import { redact, redactText } from '../text/redact';
 import { sealedTool } from '../state/toolOf';
-import { takeTurn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import type { JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 
@@ -31,11 +31,11 @@ export async function describeApproval(store: Store, approval: Approval): Promis
 
 /** Withdraws a request, or an approval that has not been used. */
 export async function revokeApproval(
-	guard: Guard,
+	guard: GuardContext,
 	{ id, by, reason }: { id: string; by: string; reason: string },
 ): Promise<JsonObject> {
-	return await takeTurn(guard, async (turn): Promise<JsonObject> => {
-		const approval = await readApproval(turn, id);
+	return await inTransaction(guard, async (txn): Promise<JsonObject> => {
+		const approval = await readApproval(txn, id);
 		if (!approval) return { id, revoked: false, problem: 'There is no approval with this ID.' };
 		const { state } = approval;
 		if (state !== 'pending' && state !== 'approved') {
@@ -43,7 +43,7 @@ export async function revokeApproval(
 		}
 		const why = redactText(reason);
 		const because = [by && `Revoked by ${by}`, why].filter(Boolean).join(': ');
-		await closeApproval(turn, approval, 'revoked', because || undefined, { by, reason: why });
+		await closeApproval(txn, approval, 'revoked', because || undefined, { by, reason: why });
 		return { id, state: approval.state, revoked: true };
 	});
 }

@@ -18,11 +18,11 @@ export async function checkSettledResult(
 	if (!tool) return { result: redact(body) };
 	const { caller, inputHash } = claim.call;
 	const session = sessionView(emptyMemory(), String, '');
-	const situation = { args: claim.arguments, caller, facts: {}, session, now: Date.now() };
+	const ruleInput = { args: claim.arguments, caller, facts: {}, session, now: Date.now() };
 	const stateless = { ...tool, effect: undefined, attestation: undefined };
 	const { denial, result } = inspectResult(stateless, {
 		body,
-		situation,
+		ruleInput,
 		inputHash,
 		overlapped: false,
 	});

@@ -1,7 +1,7 @@
 import { redact, redactText } from '../text/redact';
 import { moveClaim, readClaim, type Claim } from '../claims/claim';
-import { decideEach, takeTurn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { decideEach, inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 import { checkSettledResult } from './checkSettledResult';
@@ -69,23 +69,26 @@ export async function* findClaims(
 }
 
 /** Says what became of an unknown claim. A claim that cannot be settled is reported, not thrown. */
-export async function settleClaim(guard: Guard, settlement: Settlement): Promise<JsonObject> {
+export async function settleClaim(
+	guard: GuardContext,
+	settlement: Settlement,
+): Promise<JsonObject> {
 	const { key, outcome, by, reason } = settlement;
 	const given = outcome === 'succeeded' ? settlement.result : null;
 	const { result, problem: badResult } = await checkSettledResult(guard.store, key, given);
-	return await takeTurn(guard, async (turn): Promise<JsonObject> => {
-		const claim = await readClaim(turn, key);
+	return await inTransaction(guard, async (txn): Promise<JsonObject> => {
+		const claim = await readClaim(txn, key);
 		if (!claim) return { key, settled: false, problem: 'There is no claim with this key.' };
-		const problem = obstacle(claim, settlement, turn.tx.now) ?? badResult;
+		const problem = obstacle(claim, settlement, txn.tx.now) ?? badResult;
 		if (problem) return { ...describeClaim(claim), settled: false, problem };
 
 		if (outcome === 'succeeded') claim.result = result;
-		await moveClaim(turn, claim, outcome);
+		await moveClaim(txn, claim, outcome);
 		const details = { key, by, reason: redactText(reason) };
-		turn.record(claim.call, claim.tool, {
+		txn.record(claim.call, claim.tool, {
 			event: 'settle',
 			outcome,
-			output_hash: result === null ? '' : turn.contentHash(fingerprint(result)),
+			output_hash: result === null ? '' : txn.contentHash(fingerprint(result)),
 			details,
 		});
 		return { ...describeClaim(claim), settled: true };
@@ -94,7 +97,7 @@ export async function settleClaim(guard: Guard, settlement: Settlement): Promise
 
 /** Frees what test runs have claimed, so that the same calls can be tested again. */
 export async function resetTestRuns(
-	guard: Guard,
+	guard: GuardContext,
 	filter: ClaimFilter,
 	{ by, reason }: Pick<Settlement, 'by' | 'reason'>,
 ): Promise<JsonObject[]> {
@@ -104,14 +107,14 @@ export async function resetTestRuns(
 			if (call.testRun) keys.push(key);
 		}
 	}
-	const reset = await decideEach(guard, keys, async (turn, key) => {
-		const claim = await readClaim(turn, key);
+	const reset = await decideEach(guard, keys, async (txn, key) => {
+		const claim = await readClaim(txn, key);
 		if (!claim?.call.testRun || claim.state === 'running') return [];
 		// The approval stays used, and the service is sent a new key: it may remember this one.
 		const freed = { ...claim, approvalId: undefined, turnedDown: true, owners: [] };
-		await moveClaim(turn, freed, 'released');
+		await moveClaim(txn, freed, 'released');
 		const details = { key, by, reason: redactText(reason) };
-		turn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reset', details });
+		txn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reset', details });
 		return describeClaim(freed);
 	});
 	return reset.flat();

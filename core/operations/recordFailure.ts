@@ -1,8 +1,8 @@
 import { readCaller } from '../model/readCaller';
 import { markUnknown, readClaim, type Claim } from '../claims/claim';
-import { takeTurn } from '../state/decisionTransaction';
+import { inTransaction } from '../state/decisionTransaction';
 import { executionTraceId } from '../steps/validateCalls';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import type { JsonObject } from '../base/json';
 import { cleanText } from '../text/cleanText';
 import { describeClaim } from './claims';
@@ -19,7 +19,7 @@ export interface Failure {
 const LOOK_BACK_MS = 3_600_000;
 
 /** Records a failed execution. What it had claimed may or may not have happened, so is unknown. */
-export async function recordFailure(guard: Guard, failure: Failure): Promise<JsonObject> {
+export async function recordFailure(guard: GuardContext, failure: Failure): Promise<JsonObject> {
 	const { store } = guard;
 	const { workflowId, executionId, node } = failure;
 	const failed = { ...guard, workflowId, executionId };
@@ -35,20 +35,20 @@ export async function recordFailure(guard: Guard, failure: Failure): Promise<Jso
 	const traceId = last?.trace_id || executionTraceId(failed);
 	const message = cleanText(failure.message);
 
-	return await takeTurn(failed, async (turn) => {
+	return await inTransaction(failed, async (txn) => {
 		const unknownClaims: JsonObject[] = [];
 		for (const key of keys) {
-			const claim = await readClaim(turn, key);
+			const claim = await readClaim(txn, key);
 			// Several n8n instances can share a store, and each numbers its executions from 1.
 			const own = claim?.executionId === executionId && claim.workflowId === workflowId;
 			if (!own || claim.state !== 'running') continue;
-			await markUnknown(turn, claim, 'The execution failed');
+			await markUnknown(txn, claim, 'The execution failed');
 			unknownClaims.push(describeClaim(claim));
 		}
 		const { acting_user: user, tenant_id: tenant, agent_session_id: session } = last ?? {};
 		const caller = readCaller({ user, tenant, session, traceId });
 		const call = { id: last?.call_id ?? '', tool: last?.tool_name ?? '', caller };
-		turn.record({ ...call, reply: { shape: 'plain' } }, undefined, {
+		txn.record({ ...call, reply: { shape: 'plain' } }, undefined, {
 			event: 'failure',
 			outcome: 'failed',
 			details: { node, message },

@@ -1,7 +1,7 @@
 import { readApproval, type Approval } from '../approvals/approval';
 import { readClaim, type Claim } from '../claims/claim';
 import { decideEach } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import type { Store } from '../model/store';
 
 const BATCH = 200;
@@ -9,13 +9,13 @@ const SWEEP_EVERY_MS = 2_000;
 const PRUNE_EVERY_MS = 3_600_000;
 
 /** Records the leases that ran out and the requests that expired while nobody was looking. */
-export async function sweep(guard: Guard): Promise<void> {
+export async function sweep(guard: GuardContext): Promise<void> {
 	const { store } = guard;
 	for (let more = true; more;) {
 		const claims = await store.list<Claim>({ kind: 'claim', due: true, limit: BATCH });
 		const approvals = await store.list<Approval>({ kind: 'approval', due: true, limit: BATCH });
-		await decideEach(guard, claims, (turn, { key }) => readClaim(turn, key));
-		await decideEach(guard, approvals, (turn, { id }) => readApproval(turn, id));
+		await decideEach(guard, claims, (txn, { key }) => readClaim(txn, key));
+		await decideEach(guard, approvals, (txn, { id }) => readApproval(txn, id));
 		more = claims.length === BATCH || approvals.length === BATCH;
 	}
 }
@@ -23,7 +23,7 @@ export async function sweep(guard: Guard): Promise<void> {
 const lastRuns = new WeakMap<Store, { sweptAt: number; prunedAt: number }>();
 
 /** Housekeeping that rides on ordinary use. No decision depends on it: each read checks the time. */
-export async function tidyUp(guard: Guard): Promise<void> {
+export async function tidyUp(guard: GuardContext): Promise<void> {
 	const now = performance.now();
 	const { sweptAt, prunedAt } = lastRuns.get(guard.store) ?? {
 		sweptAt: -Infinity,

@@ -1,6 +1,6 @@
 import { didYouMean } from '../base/nearest';
 import type { Caller } from '../model/caller';
-import { deny, refuse, type Denial } from '../model/refusal';
+import { deny, refuse, type RefusalWithReasons } from '../model/refusal';
 import { effectiveScopes, isGranted } from '../model/scopes';
 import { standInNames, TOOL_NAME } from '../schema/portableNames';
 import type { Registry, Tool } from './types';
@@ -38,7 +38,7 @@ export function findTool(
 	name: string,
 	environment: string,
 	caller?: Caller,
-): Tool | Denial {
+): Tool | RefusalWithReasons {
 	const tool = registry.tools.get(name);
 	if (!tool) {
 		const usable = [...registry.tools.values()]

@@ -2,7 +2,12 @@
 export { REFUSAL_CATEGORIES } from '../checks/list';
 export { COMPARISONS } from '../forms/comparison';
 export { pathSteps } from '../forms/fieldPath';
-export { policyAdditions, type LimitForm, type RuleForm } from '../forms/policyForm';
+export {
+	policyAdditions,
+	type LimitForm,
+	type PolicyAdditions,
+	type RuleForm,
+} from '../forms/policyForm';
 export { toolsDocument, type ToolForm } from '../forms/toolsForm';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';
@@ -16,7 +21,7 @@ export { loadRegistry } from './loadRegistry';
 export { readingFor } from './readingFor';
 export { refuseDoubts } from './refuseDoubts';
 export { settledFile } from './settledFile';
-export type { PolicyAdditions, Registry, Tool } from './types';
+export type { Registry, Tool } from './types';
 export { exportTools, portableTool, type ExportFormat } from '../schema/exportTools';
 export { forMessageNode } from '../schema/forMessageNode';
 export { SCHEMA_RULES } from '../schema/lintSchema';

@@ -5,6 +5,7 @@ import { readLimit, type Limit } from '../checks/limits';
 import { readRule, type Rule } from '../checks/rules';
 import { scopes } from '../checks/scopes';
 import { tenant } from '../checks/tenant';
+import type { PolicyAdditions } from '../forms/policyForm';
 import { Entry, RegistryError } from '../settings/entry';
 import { append } from '../settings/listed';
 import {
@@ -14,7 +15,7 @@ import {
 	ToolScope,
 	type OnUndeclared,
 } from '../settings/toolScope';
-import type { PolicyAdditions, Registry, Tool } from './types';
+import type { Registry, Tool } from './types';
 
 const tightened = new WeakMap<Tool, RecentCache<string, Tool>>();
 

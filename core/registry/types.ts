@@ -86,16 +86,6 @@ export interface Registry {
 	warnings: string[];
 }
 
-/** What Policy Check's form adds to a tool, in the registry's own syntax. It can only tighten. */
-export interface PolicyAdditions {
-	/** Empty: every tool. */
-	tools: string[];
-	scopes: string[];
-	tenant: string[];
-	rules: JsonObject[];
-	limits: JsonObject[];
-}
-
 export function runsOnce({ once }: Tool): boolean {
 	return once.claims && !once.unmarked;
 }

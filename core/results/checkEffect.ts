@@ -1,7 +1,7 @@
 import { compare } from '../base/decimal';
 import { isObject, type Json, type JsonObject } from '../base/json';
 import { isWithin, valueAt } from '../base/path';
-import type { Situation } from '../expression/types';
+import type { RuleInput } from '../expression/types';
 import type { Effect } from '../registry/types';
 import { AnswerReader } from './classify';
 import { findChanges, recordsById, type Change } from './findChanges';
@@ -41,7 +41,7 @@ function isSameValue({ before: expected, after: actual }: Change): boolean {
 	return expected.toPrecision(15) === actual.toPrecision(15);
 }
 
-function missingState(effect: Effect, { before, after }: Situation): string[] {
+function missingState(effect: Effect, { before, after }: RuleInput): string[] {
 	const names = [...new Set(effect.changes.map(({ path }) => path.split('.')[0]))];
 	if (!after || Object.keys(after).length === 0) return ['effect.no_state_after'];
 	const lacking = (state?: JsonObject): string[] =>
@@ -53,7 +53,7 @@ function missingState(effect: Effect, { before, after }: Situation): string[] {
 }
 
 /** A lookup that fails gives an error where the record should be, which is no sign of a bad effect. */
-function failedLookups({ before, after = {} }: Situation): string[] {
+function failedLookups({ before, after = {} }: RuleInput): string[] {
 	const reader = new AnswerReader({ role: 'lookup', noEffectStatuses: [] });
 	const isError = (value: Json | undefined): boolean =>
 		isObject(value) && (Boolean(value.error) || reader.items([value]).kind !== 'success');
@@ -66,11 +66,11 @@ function failedLookups({ before, after = {} }: Situation): string[] {
 export function checkEffect(
 	effect: Effect,
 	idField: string,
-	situation: Situation,
+	ruleInput: RuleInput,
 	changes: Change[],
 	overlapped: boolean,
 ): Finding {
-	const missing = missingState(effect, situation);
+	const missing = missingState(effect, ruleInput);
 	if (missing.length > 0) return fail('effect_inconclusive', missing);
 
 	const isIgnored = (path: string[]): boolean =>
@@ -81,11 +81,11 @@ export function checkEffect(
 	for (const { path: pattern, expected } of effect.changes) {
 		let wanted: Json;
 		try {
-			wanted = expected.evaluate(situation);
+			wanted = expected.evaluate(ruleInput);
 		} catch {
 			return fail('effect_inconclusive', listPaths('effect.not_evaluated', [pattern]));
 		}
-		for (const { path, value } of locate(situation.after ?? {}, pattern, idField)) {
+		for (const { path, value } of locate(ruleInput.after ?? {}, pattern, idField)) {
 			declared.add(JSON.stringify(path));
 			path.forEach((_, i) => leadsToDeclared.add(JSON.stringify(path.slice(0, i))));
 			const differs = findChanges(wanted, value, idField).some(
@@ -103,7 +103,7 @@ export function checkEffect(
 		((before ?? null) === null && isObject(after) && leadsToDeclared.has(JSON.stringify(path)));
 	const extra = changes
 		// Without its earlier state, nobody can say that a name changed.
-		.filter(({ path }) => valueAt(situation.before, [path[0]]) !== undefined)
+		.filter(({ path }) => valueAt(ruleInput.before, [path[0]]) !== undefined)
 		.filter((change) => !isIgnored(change.path) && !isDeclared(change))
 		.map(({ path }) => path.join('.'));
 
@@ -112,7 +112,7 @@ export function checkEffect(
 		...listPaths('effect.undeclared_change', extra),
 	];
 	if (reasons.length === 0) return PASSED;
-	const failed = listPaths('effect.lookup_failed', failedLookups(situation));
+	const failed = listPaths('effect.lookup_failed', failedLookups(ruleInput));
 	if (failed.length > 0) return fail('effect_inconclusive', failed);
 	return overlapped
 		? fail('effect_inconclusive', ['effect.overlapped', ...reasons])

@@ -3,15 +3,15 @@ import { AnswerReader } from './classify';
 import type { Expectation, Outcome, Responder } from './types';
 
 /** All that one node gave for one call. */
-export interface Step extends Responder {
+export interface NodeAnswer extends Responder {
 	items: JsonObject[];
 }
 
 /** What the nodes between Run and Verify Result did with one call. */
 export interface Run {
-	result: Step;
+	result: NodeAnswer;
 	/** The other nodes on the way that may have had an effect. */
-	effects: Step[];
+	effects: NodeAnswer[];
 	resultMayHaveEffect: boolean;
 	/** An item of the result stands for other calls too. */
 	shared: boolean;
@@ -22,7 +22,8 @@ export interface Run {
 /** A later node cannot make a failure good, and one failure says nothing of another node's effect. */
 export function classifyRun(run: Run, expected: Expectation): Outcome {
 	if (run.shared) return { kind: 'ambiguous', detail: 'Several calls were given one answer.' };
-	const outcomeOf = (step: Step): Outcome => new AnswerReader(expected, step).items(step.items);
+	const outcomeOf = (step: NodeAnswer): Outcome =>
+		new AnswerReader(expected, step).items(step.items);
 	const failed = [...run.effects, run.result].find((step) => outcomeOf(step).kind !== 'success');
 	const outcome = outcomeOf(failed ?? run.result);
 	if (outcome.kind === 'success') {

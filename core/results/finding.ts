@@ -1,5 +1,5 @@
 import { redactText } from '../text/redact';
-import { NO_OTHER_WAY, refuse, type Denial } from '../model/refusal';
+import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { CheckStatus } from './types';
 
 const MAX_LISTED = 10;
@@ -17,7 +17,7 @@ const MESSAGES = {
 /** The verdict of one layer. */
 export interface Finding {
 	status: CheckStatus;
-	denial?: Denial;
+	denial?: RefusalWithReasons;
 }
 
 export const PASSED: Finding = { status: 'passed' };

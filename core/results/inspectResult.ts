@@ -2,7 +2,7 @@ import { cutJson, jsonBytes, MAX_RESULT_BYTES } from '../base/cutJson';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { MAX_DEPTH } from '../base/rewriteJson';
 import { verifyAttestation } from '../checks/signedToken';
-import type { Situation } from '../expression/types';
+import type { RuleInput } from '../expression/types';
 import type { Tool } from '../registry/types';
 import { REDACTED, redactForModel } from '../text/redact';
 import { BOUNDARY_BYTES, sanitize, wrap, type Sanitized } from '../text/sanitize';
@@ -14,7 +14,7 @@ import type { Checks, Inspection } from './types';
 
 export interface InspectionInput {
 	body: Json;
-	situation: Situation;
+	ruleInput: RuleInput;
 	inputHash: string;
 	/** Another claim on the same resource ran at the same time. */
 	overlapped: boolean;
@@ -51,7 +51,7 @@ function toState(state: JsonObject | undefined): JsonObject | undefined {
 function checkAttestation(
 	tool: Tool,
 	body: Json,
-	{ inputHash, situation }: InspectionInput,
+	{ inputHash, ruleInput }: InspectionInput,
 ): Layer {
 	if (!tool.attestation) return { ...SKIPPED, value: body, notes: [] };
 	if (!isObject(body) || body.output === undefined || typeof body.attestation !== 'string') {
@@ -60,7 +60,7 @@ function checkAttestation(
 	let reasons: string[];
 	try {
 		const { publicKey, audience } = tool.attestation;
-		const claims = verifyAttestation(body.attestation, publicKey, situation.now, audience);
+		const claims = verifyAttestation(body.attestation, publicKey, ruleInput.now, audience);
 		const bound = { tool: tool.name, input_hash: inputHash, output_hash: fingerprint(body.output) };
 		reasons = Object.entries(bound)
 			.filter(([claim, value]) => claims[claim] !== value)
@@ -118,7 +118,7 @@ function prepareForModel({ result: policy, redact: paths }: Tool, body: Json): L
 }
 
 /** Only the names mapped after the call are compared. One with no earlier state counts as all new. */
-function changesIn({ before = {}, after = {} }: Situation, idField: string): Change[] {
+function changesIn({ before = {}, after = {} }: RuleInput, idField: string): Change[] {
 	const earlier = Object.entries(before).filter(([name]) => Object.hasOwn(after, name));
 	return findChanges(Object.fromEntries(earlier), after, idField);
 }
@@ -135,18 +135,18 @@ function summarize(findings: Findings, result: Json, notes: string[]): Inspectio
 function runLayers(tool: Tool, body: Json, input: InspectionInput): Inspection {
 	const { idField } = tool.result;
 	const attestation = checkAttestation(tool, body, input);
-	const situation: Situation = {
-		...input.situation,
-		before: toState(input.situation.before),
-		after: toState(input.situation.after),
+	const ruleInput: RuleInput = {
+		...input.ruleInput,
+		before: toState(input.ruleInput.before),
+		after: toState(input.ruleInput.after),
 		result: attestation.value,
 	};
-	const changes = changesIn(situation, idField);
+	const changes = changesIn(ruleInput, idField);
 	const { overlapped } = input;
 	// The tenant is read from the whole result, as the output schema may drop the field that names it.
-	const { tenant: own } = situation.caller;
+	const { tenant: own } = ruleInput.caller;
 	const tenant = checkTenant(tool, own, attestation.value, changes, overlapped);
-	const effect = tool.effect && checkEffect(tool.effect, idField, situation, changes, overlapped);
+	const effect = tool.effect && checkEffect(tool.effect, idField, ruleInput, changes, overlapped);
 	const output = checkOutput(tool, attestation.value);
 	const sanitizer = prepareForModel(tool, output.value);
 	const inspection = summarize(

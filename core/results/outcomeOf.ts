@@ -1,5 +1,5 @@
 import type { Call } from '../model/call';
-import { bareSituation } from '../expression/bareInput';
+import { bareInput } from '../expression/bareInput';
 import type { Json } from '../base/json';
 import type { Expression } from '../expression/types';
 import type { Tool } from '../registry/types';
@@ -14,7 +14,7 @@ export function onlyReads(tool: Tool): boolean {
 function holds(condition: Expression | undefined, call: Call, body: Json | undefined): boolean {
 	try {
 		const result = jsonOrText(body ?? null);
-		return condition?.evaluate({ ...bareSituation(call), result }) === true;
+		return condition?.evaluate({ ...bareInput(call), result }) === true;
 	} catch {
 		// An answer that lacks the field is not the one that was described.
 		return false;

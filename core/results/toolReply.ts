@@ -9,7 +9,7 @@ export type ToolReply = Responder &
 		| { returned: unknown }
 		| { threw: unknown }
 		/** It was not called, as it would not have got these very arguments. */
-		| { misfit: string }
+		| { argumentMismatch: string }
 		/** It started, and did not finish in a way that proves anything. */
 		| { doubt: string }
 	);
@@ -39,5 +39,7 @@ export function classifyReply(reply: ToolReply, expected: Expectation): Outcome 
 	const reader = new AnswerReader(expected, reply);
 	if ('returned' in reply) return classifyReturned(reply.returned, reader);
 	if ('threw' in reply) return reader.error(reply.threw);
-	return 'misfit' in reply ? { kind: 'refused', detail: reply.misfit } : reader.worded(reply.doubt);
+	return 'argumentMismatch' in reply
+		? { kind: 'refused', detail: reply.argumentMismatch }
+		: reader.worded(reply.doubt);
 }

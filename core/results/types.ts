@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../base/json';
-import type { Denial } from '../model/refusal';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { GraphNode } from '../workflow/graph';
 
 /** `refused` and `transient` mean that there certainly was no effect. Every doubt is `ambiguous`. */
@@ -61,7 +61,7 @@ export type Checks = Record<
 export interface Inspection {
 	checks: Checks;
 	/** The first failed check. A quarantine counts as one. */
-	denial?: Denial;
+	denial?: RefusalWithReasons;
 	/** Capped, redacted and sanitized. With a denial it is for a reviewer, never for the model. */
 	result: Json;
 	/** For the audit log: what was dropped, redacted, removed or flagged. Holds no value. */

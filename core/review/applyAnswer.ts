@@ -1,4 +1,4 @@
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import type { Tool } from '../registry/types';
 import { approvedBy, type Approval } from '../approvals/approval';
 import { castVote, type Voter } from './castVote';
@@ -26,7 +26,7 @@ function isResent({ votes }: Approval, voter: Voter, choice: Choice): boolean {
 
 /** Casts the votes of one answer. `tools` has an entry for each request that its link may decide. */
 export async function applyAnswer(
-	turn: Turn,
+	txn: DecisionTransaction,
 	review: Review,
 	tools: Map<string, Tool>,
 	voter: Voter,
@@ -41,7 +41,7 @@ export async function applyAnswer(
 	};
 	const choices = new Map(answer?.choices.map((choice) => [choice.id, choice]));
 	for (const id of review.approvalIds) {
-		const approval = await mustReadApproval(turn, id);
+		const approval = await mustReadApproval(txn, id);
 		applied.approvals.push(approval);
 		const [choice, tool] = [choices.get(id), tools.get(id)];
 		if (!choice || !tool) continue;
@@ -51,7 +51,7 @@ export async function applyAnswer(
 		}
 		const before = approvedBy(approval);
 		const problem = voter.approver
-			? await castVote(turn, tool, approval, voter, choice)
+			? await castVote(txn, tool, approval, voter, choice)
 			: 'Enter your name, so that the record shows who decided.';
 		if (problem) applied.problems.set(id, problem);
 		else if (approval.state !== 'pending') applied.decided.push(id);

@@ -8,26 +8,26 @@ import type { Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { rememberResult } from '../session/memory';
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { forAudit, redactText } from '../text/redact';
 import { applyEdits } from './applyEdits';
 
 export type Voter = Pick<Vote, 'approver' | 'identifiedBy'>;
 
 function addVote(
-	turn: Turn,
+	txn: DecisionTransaction,
 	approval: Approval,
 	voter: Voter,
 	verdict: Vote['verdict'],
 	reason: string,
 ): JsonObject {
-	approval.votes.push({ ...voter, verdict, reason, at: turn.tx.now });
+	approval.votes.push({ ...voter, verdict, reason, at: txn.tx.now });
 	return { approvalId: approval.id, ...voter, reason: redactText(reason) };
 }
 
 /** Gives what is wrong with the edit, if anything. */
 async function edit(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	approval: Approval,
 	voter: Voter,
@@ -39,10 +39,10 @@ async function edit(
 	if (inputHash === approval.call.inputHash) return undefined;
 
 	const call = { ...approval.call, arguments: edited.arguments, inputHash };
-	const verdict = await judge(turn, tool, call);
+	const verdict = await judge(txn, tool, call);
 	if (verdict.decision === 'deny') {
 		// The approver's slip is not the session's, so it does not bind the tool's group.
-		await turn.deny('approval', call, { ...tool, group: undefined }, verdict.denial, {
+		await txn.deny('approval', call, { ...tool, group: undefined }, verdict.denial, {
 			outcome: 'edit_refused',
 			details: { approvalId: approval.id, ...voter },
 		});
@@ -55,8 +55,8 @@ async function edit(
 	approval.editedPaths = [...new Set([...(approval.editedPaths ?? []), ...edited.paths])];
 	approval.call = call;
 	approval.revision++;
-	const details = addVote(turn, approval, voter, 'edit', '');
-	turn.record(call, tool, {
+	const details = addVote(txn, approval, voter, 'edit', '');
+	txn.record(call, tool, {
 		event: 'approval',
 		outcome: 'edited',
 		authz_decision: 'ask',
@@ -68,22 +68,22 @@ async function edit(
 
 /** An accepted result becomes the one that repeats are given, and the session has now read it. */
 async function releaseResult(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	{ call }: Approval,
 	result: Json,
 ): Promise<void> {
-	const claim = tool.once.claims ? await readClaim(turn, call.key!.id) : undefined;
+	const claim = tool.once.claims ? await readClaim(txn, call.key!.id) : undefined;
 	if (claim?.state === 'unverified' && claim.owners.includes(call.run!.owner)) {
-		await moveClaim(turn, { ...claim, result, refusal: undefined }, 'succeeded');
+		await moveClaim(txn, { ...claim, result, refusal: undefined }, 'succeeded');
 	}
-	const memory = await turn.session(call.sessionKey);
-	rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
+	const memory = await txn.session(call.sessionKey);
+	rememberResult(memory, tool, { arguments: call.arguments, result }, txn.provenanceHash);
 }
 
 /** Records one person's choice on a pending request. Gives what is wrong with it, if anything. */
 export async function castVote(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	approval: Approval,
 	voter: Voter,
@@ -92,26 +92,26 @@ export async function castVote(
 	const barred = cannotDecide(approval, voter.approver);
 	if (barred) return barred;
 	if (choice.verdict === 'reject') {
-		const details = addVote(turn, approval, voter, 'reject', choice.reason);
-		approval.decidedAt = turn.tx.now;
-		await closeApproval(turn, approval, 'rejected', undefined, details);
+		const details = addVote(txn, approval, voter, 'reject', choice.reason);
+		approval.decidedAt = txn.tx.now;
+		await closeApproval(txn, approval, 'rejected', undefined, details);
 		return undefined;
 	}
 	if (choice.revision !== approval.revision) {
 		return 'Someone changed this call after you opened the page. Check the new values.';
 	}
-	const problem = approval.held ? undefined : await edit(turn, tool, approval, voter, choice);
+	const problem = approval.held ? undefined : await edit(txn, tool, approval, voter, choice);
 	if (problem) return problem;
 
-	const details = addVote(turn, approval, voter, 'approve', choice.reason);
+	const details = addVote(txn, approval, voter, 'approve', choice.reason);
 	const complete = approvedBy(approval).length >= approval.quorum;
 	if (complete) {
 		approval.state = approval.held ? 'used' : 'approved';
-		approval.decidedAt = turn.tx.now;
-		if (approval.held) await releaseResult(turn, tool, approval, approval.held.result);
+		approval.decidedAt = txn.tx.now;
+		if (approval.held) await releaseResult(txn, tool, approval, approval.held.result);
 	}
-	saveApproval(turn, approval);
-	turn.record(approval.call, tool, {
+	saveApproval(txn, approval);
+	txn.record(approval.call, tool, {
 		event: 'approval',
 		outcome: complete ? 'approved' : 'voted',
 		authz_decision: complete ? 'allow' : 'ask',

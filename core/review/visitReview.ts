@@ -11,8 +11,8 @@ import {
 } from '../approvals/review';
 import type { InboxView, ReviewAnswer, ReviewView } from '../approvals/view';
 import type { Tool } from '../registry/types';
-import { takeTurn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { applyAnswer, noticeFor } from './applyAnswer';
 import { identify, type Headers } from './identify';
@@ -43,13 +43,17 @@ function plainPage(status: number, page: Visit['page']): Visit {
 	return { status, page, decided: [], resume: false };
 }
 
-function isServedHere(review: Review, { executionId }: Guard, { inbox }: VisitRequest): boolean {
+function isServedHere(
+	review: Review,
+	{ executionId }: GuardContext,
+	{ inbox }: VisitRequest,
+): boolean {
 	return inbox ? review.inbox === inbox : review.waits && review.executionId === executionId;
 }
 
 /** The tool of each request that this link may decide. */
 async function toolsFor(
-	{ store }: Guard,
+	{ store }: GuardContext,
 	review: Review,
 	link: ReviewLink,
 ): Promise<Map<string, Tool>> {
@@ -64,7 +68,7 @@ async function toolsFor(
 }
 
 /** Casts the votes of one visit to a review's link, and says what the visitor is to be shown. */
-export async function visitReview(guard: Guard, request: VisitRequest): Promise<Visit> {
+export async function visitReview(guard: GuardContext, request: VisitRequest): Promise<Visit> {
 	const { store } = guard;
 	const link = readLinkToken(store, request.query.review);
 	const review = link && (await store.read<Review>('review', link.reviewId));
@@ -81,13 +85,13 @@ export async function visitReview(guard: Guard, request: VisitRequest): Promise<
 	const { posted } = request;
 	const voter = { ...known, approver: known.approver || personOf(posted?.name ?? '') };
 	const tools = await toolsFor(guard, review, link);
-	const { applied, resume, onward, now } = await takeTurn(guard, async (turn) => {
-		const current = await mustReadReview(turn, review.id);
-		const applied = await applyAnswer(turn, current, tools, voter, posted);
-		const { now } = turn.tx;
+	const { applied, resume, onward, now } = await inTransaction(guard, async (txn) => {
+		const current = await mustReadReview(txn, review.id);
+		const applied = await applyAnswer(txn, current, tools, voter, posted);
+		const { now } = txn.tx;
 		return request.inbox
 			? { applied, now, resume: false, onward: wakeUrl(current, link, applied, now) }
-			: { applied, now, resume: claimWake(turn, current, applied) };
+			: { applied, now, resume: claimWake(txn, current, applied) };
 	});
 
 	// A link opens its approver's other requests only while it is young enough to decide its own.

@@ -1,4 +1,4 @@
-import type { Turn } from '../state/decisionTransaction';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import type { Applied } from './applyAnswer';
 import { saveReview, type Review, type ReviewLink } from '../approvals/review';
 
@@ -15,9 +15,9 @@ function isDue(review: Review, { approvals }: Applied, now: number): boolean {
  * Whether this visit to the waiting execution is the one to wake it. Any visit may: the last request
  * can have been revoked, or n8n can have stopped just after the decision.
  */
-export function claimWake(turn: Turn, review: Review, applied: Applied): boolean {
-	if (!isDue(review, applied, turn.tx.now)) return false;
-	saveReview(turn, { ...review, wokenAt: turn.tx.now });
+export function claimWake(txn: DecisionTransaction, review: Review, applied: Applied): boolean {
+	if (!isDue(review, applied, txn.tx.now)) return false;
+	saveReview(txn, { ...review, wokenAt: txn.tx.now });
 	return true;
 }
 

@@ -2,9 +2,9 @@ import type { Call, CallKey } from '../model/call';
 import { messageOf } from '../base/errors';
 import { fingerprint, type Json } from '../base/json';
 import type { Expression } from '../expression/types';
-import { refuse, type Denial } from '../model/refusal';
+import { refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { bareSituation } from '../expression/bareInput';
+import { bareInput } from '../expression/bareInput';
 
 /** As much of a call, or of a stored claim, as its key is made from. */
 export type Keyed = Pick<
@@ -31,7 +31,7 @@ function asText(part: Json): Json {
 	return typeof part === 'number' ? String(part) : part;
 }
 
-function missing(reason: string): Denial {
+function missing(reason: string): RefusalWithReasons {
 	const message = 'This call cannot be told apart from others, so it was not run.';
 	return { refusal: refuse('key_missing', message), reasons: [`key: ${reason}`] };
 }
@@ -41,13 +41,13 @@ export function formOf({ name, once }: Tool): KeyForm {
 }
 
 /** Names a call whatever its policy. Store format 1 began by keeping claims under this name. */
-export function unscopedId({ tool, key }: KeyForm, call: Keyed): string | Denial {
+export function unscopedId({ tool, key }: KeyForm, call: Keyed): string | RefusalWithReasons {
 	const { tenant, user, request } = call.caller;
-	const situation = bareSituation(call);
+	const ruleInput = bareInput(call);
 	const parts: Json[] = key.length > 0 ? [] : [user, call.proposalHash, request];
 	for (const expression of key) {
 		try {
-			parts.push(asText(expression.evaluate(situation)));
+			parts.push(asText(expression.evaluate(ruleInput)));
 		} catch (error) {
 			return missing(`${expression.source} cannot be evaluated: ${messageOf(error)}`);
 		}
@@ -57,7 +57,7 @@ export function unscopedId({ tool, key }: KeyForm, call: Keyed): string | Denial
 }
 
 /** A named key that a test run has paid stays paid, so only a default key is the test's own. */
-export function keyUnder(form: KeyForm, call: Keyed): CallKey | Denial {
+export function keyUnder(form: KeyForm, call: Keyed): CallKey | RefusalWithReasons {
 	const unscoped = unscopedId(form, call);
 	if (typeof unscoped !== 'string') return unscoped;
 	const named = form.key.length > 0;
@@ -66,6 +66,6 @@ export function keyUnder(form: KeyForm, call: Keyed): CallKey | Denial {
 }
 
 /** What makes two deliveries the same call. Never the provider's call id, which a retry changes. */
-export function callKey(tool: Tool, call: Keyed): CallKey | Denial {
+export function callKey(tool: Tool, call: Keyed): CallKey | RefusalWithReasons {
 	return keyUnder(formOf(tool), call);
 }

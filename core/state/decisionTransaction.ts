@@ -2,10 +2,10 @@ import { auditEntry } from '../audit/entry';
 import { redactText } from '../text/redact';
 import type { AuditEntry } from '../model/auditRow';
 import type { Call, CallLabel, Refused } from '../model/call';
-import type { Guard } from './guardContext';
+import type { GuardContext } from './guardContext';
 import { keyedHash } from '../base/keyed';
-import type { Situation } from '../expression/types';
-import type { Denial } from '../model/refusal';
+import type { RuleInput } from '../expression/types';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import {
 	bindsEveryRecord,
@@ -37,12 +37,12 @@ interface OpenSession {
 const SESSION_REFRESH_MS = 3_600_000;
 
 /** One transaction of a gate: its decisions, their audit rows and what the sessions learn. */
-export class Turn {
+export class DecisionTransaction {
 	readonly #sessions = new Map<string, OpenSession>();
 	readonly #read = new Map<string, unknown>();
 
 	constructor(
-		readonly guard: Guard,
+		readonly guard: GuardContext,
 		readonly tx: Transaction,
 	) {}
 
@@ -61,7 +61,7 @@ export class Turn {
 		return this.#read.get(name) as Stored | undefined;
 	}
 
-	/** Changes to it are saved when the turn ends. A new one starts as a copy of `earlier`. */
+	/** Changes to it are saved when the transaction ends. A new one starts as a copy of `earlier`. */
 	async session(key: string, earlier?: () => string): Promise<SessionMemory> {
 		const open = this.#sessions.get(key);
 		if (open) return open.memory;
@@ -81,7 +81,7 @@ export class Turn {
 		}
 	}
 
-	async situation(call: Call): Promise<Situation> {
+	async ruleInput(call: Call): Promise<RuleInput> {
 		const session = sessionView(
 			await this.session(call.sessionKey),
 			this.provenanceHash,
@@ -120,7 +120,7 @@ export class Turn {
 		event: AuditEntry['event'],
 		call: CallLabel & Partial<Pick<Call, 'sessionKey' | 'arguments'>>,
 		tool: ToolLabel | undefined,
-		{ refusal, reasons }: Denial,
+		{ refusal, reasons }: RefusalWithReasons,
 		fields: Partial<AuditEntry> = {},
 	): Promise<Refused> {
 		if (tool?.group && call.sessionKey && bindsGroup(refusal)) {
@@ -146,33 +146,33 @@ export class Turn {
 	}
 }
 
-export async function takeTurn<Result>(
-	guard: Guard,
-	work: (turn: Turn) => Promise<Result>,
+export async function inTransaction<Result>(
+	guard: GuardContext,
+	work: (txn: DecisionTransaction) => Promise<Result>,
 	prefetch?: Prefetch,
 ): Promise<Result> {
 	return await guard.store.transact(async (tx) => {
-		const turn = new Turn(guard, tx);
-		const result = await work(turn);
-		turn.saveSessions();
+		const txn = new DecisionTransaction(guard, tx);
+		const result = await work(txn);
+		txn.saveSessions();
 		return result;
 	}, prefetch);
 }
 
 /** Decides each input in order, and commits all the decisions together. */
 export async function decideEach<Input, Result>(
-	guard: Guard,
+	guard: GuardContext,
 	inputs: Input[],
-	decide: (turn: Turn, input: Input) => Promise<Result>,
+	decide: (txn: DecisionTransaction, input: Input) => Promise<Result>,
 	prefetch?: Prefetch,
 ): Promise<Result[]> {
 	if (inputs.length === 0) return [];
-	const work = async (turn: Turn): Promise<Result[]> => {
+	const work = async (txn: DecisionTransaction): Promise<Result[]> => {
 		const results: Result[] = [];
-		for (const input of inputs) results.push(await decide(turn, input));
+		for (const input of inputs) results.push(await decide(txn, input));
 		return results;
 	};
-	return await takeTurn(guard, work, prefetch);
+	return await inTransaction(guard, work, prefetch);
 }
 
 /** The records that deciding on these calls is likely to read. */

@@ -2,7 +2,7 @@ import type { Registry } from '../registry/types';
 import type { Store } from '../model/store';
 
 /** Where a gate runs, and what it can reach. */
-export interface Guard {
+export interface GuardContext {
 	store: Store;
 	workflowId: string;
 	executionId: string;

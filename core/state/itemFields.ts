@@ -1,4 +1,4 @@
-import type { Guard } from './guardContext';
+import type { GuardContext } from './guardContext';
 import type { Json, JsonObject } from '../base/json';
 import { toolResult } from '../proposal/toolResult';
 import { seal } from './seal';
@@ -44,7 +44,7 @@ function withNotice(answer: Refused | Finished): ReturnType<typeof modelAnswer> 
 	return { isError: false, content: { result: answer.result, notice: answer.notice } };
 }
 
-export function itemFields(guard: Guard, answer: Answer): Record<string, unknown> {
+export function itemFields(guard: GuardContext, answer: Answer): Record<string, unknown> {
 	const fields: Record<string, unknown> = {};
 	if (answer.status === 'passed') {
 		fields.toolCall = { ...visibleCall(answer.call), seal: seal(guard, answer.call) };

@@ -1,4 +1,4 @@
-import type { Guard } from './guardContext';
+import type { GuardContext } from './guardContext';
 import { fingerprint, isObject, type JsonObject } from '../base/json';
 import { decryptToken, encryptToken, readToken } from '../base/keyed';
 import type { Store } from '../model/store';
@@ -6,12 +6,12 @@ import type { Call } from '../model/call';
 
 type Sealed = Omit<Call, 'arguments'>;
 
-function scopeOf(guard: Guard): string {
+function scopeOf(guard: GuardContext): string {
 	return `${guard.workflowId}\n${guard.manual ? 'manual' : guard.executionId}`;
 }
 
 /** The arguments travel beside the seal, which holds their hash. It hides the caller and the facts. */
-export function seal(guard: Guard, call: Call): string {
+export function seal(guard: GuardContext, call: Call): string {
 	const sealed = { ...call, arguments: undefined };
 	return `${guard.store.kind}:${encryptToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
 }
@@ -35,7 +35,7 @@ function hasHash(value: unknown, hash: string): value is JsonObject {
 export type Opened = { call: Call } | { edited: Sealed } | undefined;
 
 /** Undefined unless a gate of this workflow, execution and store made the seal. */
-export function openSeal(guard: Guard, toolCall: unknown): Opened {
+export function openSeal(guard: GuardContext, toolCall: unknown): Opened {
 	if (!isObject(toolCall) || claimedStore(toolCall) !== guard.store.kind) return undefined;
 	const token = String(toolCall.seal).slice(guard.store.kind.length + 1);
 	// An execution that has waited through an upgrade holds seals that are only signed.

@@ -1,17 +1,18 @@
 import { StoreError } from '../base/errors';
 import type { JsonObject } from '../base/json';
 import { RecentCache } from '../base/recentCache';
+import type { PolicyAdditions } from '../forms/policyForm';
 import type { Call } from '../model/call';
-import type { Denial } from '../model/refusal';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { Store } from '../model/store';
 import { compileRegistry } from '../registry/compileRegistry';
 import { findTool } from '../registry/findTool';
 import { tighten } from '../registry/tighten';
-import type { PolicyAdditions, Registry, Tool } from '../registry/types';
+import type { Registry, Tool } from '../registry/types';
 import { checkAgain } from '../schema/checkAgain';
 import { argumentsDenial } from './argumentsDenial';
 import { loadDocument, saveDocument } from './documents';
-import type { Guard } from './guardContext';
+import type { GuardContext } from './guardContext';
 
 const registries = new RecentCache<string, Registry>(32);
 
@@ -43,10 +44,10 @@ export async function sealedTool(store: Store, call: Call): Promise<Tool> {
 	return await withAdditions(store, tool, call);
 }
 
-export type CurrentTool = { call: Call } & ({ tool: Tool } | { denial: Denial });
+export type CurrentTool = { call: Call } & ({ tool: Tool } | { denial: RefusalWithReasons });
 
 /** The tool as it is now. If the registry has changed, allowlist and schema are checked again. */
-export async function currentTool(guard: Guard, call: Call): Promise<CurrentTool> {
+export async function currentTool(guard: GuardContext, call: Call): Promise<CurrentTool> {
 	const { credentialId, hash } = call.registry;
 	const live = credentialId === undefined ? undefined : await guard.liveRegistry(credentialId);
 	if (!live || live.hash === hash) return { call, tool: await sealedTool(guard.store, call) };

@@ -2,9 +2,9 @@ import { ConfigurationError } from '../base/errors';
 import type { AuditEvent } from '../model/auditRow';
 import type { Answer, Call, CallLabel, Stage } from '../model/call';
 import { readCaller } from '../model/readCaller';
-import { refuse, type Denial } from '../model/refusal';
+import { refuse, type RefusalWithReasons } from '../model/refusal';
 import { decideEach } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import { claimedStore, openSeal } from '../state/seal';
 import { executionTraceId } from './validateCalls';
 
@@ -24,7 +24,7 @@ const COMES_AFTER: Record<Gate, string> = {
 	verify: 'the Run output of Idempotent Execute',
 };
 
-function skipped(gate: Gate, stage?: Stage): Denial {
+function skipped(gate: Gate, stage?: Stage): RefusalWithReasons {
 	const reasons = [`stage: ${stage ?? 'none'}`];
 	return gate === 'execute' && stage === 'asking'
 		? { refusal: refuse('approval_required', 'A person must approve this call first.'), reasons }
@@ -34,18 +34,18 @@ function skipped(gate: Gate, stage?: Stage): Denial {
 			};
 }
 
-export function ambiguousLookup(name: string): Denial {
+export function ambiguousLookup(name: string): RefusalWithReasons {
 	const message = 'More than one record fits this call, so it was not run.';
 	const refusal = refuse('ambiguous_lookup', message, { mayRevise: true });
 	return { refusal, reasons: [`lookup: ${name} gave several rows`] };
 }
 
-export function droppedBy(node: string): Denial {
+export function droppedBy(node: string): RefusalWithReasons {
 	const message = 'No record was found for this call, so it was not run.';
 	return { refusal: refuse('call_dropped', message), reasons: [`lookup: ${node} gave no item`] };
 }
 
-function brokenSeal(reason: string): Denial {
+function brokenSeal(reason: string): RefusalWithReasons {
 	return {
 		refusal: refuse('invalid_seal', 'This call is not the one that was checked.'),
 		reasons: [`seal: ${reason}`],
@@ -53,12 +53,12 @@ function brokenSeal(reason: string): Denial {
 }
 
 /** Nothing on an unsealed item is believed, not even for the audit log. */
-function unknownCall(guard: Guard): CallLabel {
+function unknownCall(guard: GuardContext): CallLabel {
 	const caller = readCaller({ traceId: executionTraceId(guard) });
 	return { id: '', tool: '', caller, reply: { shape: 'plain' } };
 }
 
-function examine(guard: Guard, gate: Gate, toolCall: unknown): { call: Call } | Turned {
+function examine(guard: GuardContext, gate: Gate, toolCall: unknown): { call: Call } | Turned {
 	const opened = openSeal(guard, toolCall);
 	if (opened && 'edited' in opened) return { label: opened.edited, denial: brokenSeal('edited') };
 	if (opened) {
@@ -80,7 +80,7 @@ function examine(guard: Guard, gate: Gate, toolCall: unknown): { call: Call } | 
 
 interface Turned {
 	label: CallLabel;
-	denial: Denial;
+	denial: RefusalWithReasons;
 }
 
 /**
@@ -88,18 +88,18 @@ interface Turned {
  * are those that have an entry in `mishaps`.
  */
 export async function admit(
-	guard: Guard,
+	guard: GuardContext,
 	gate: Gate,
 	toolCalls: unknown[],
-	mishaps: Array<Denial | undefined> = [],
+	mishaps: Array<RefusalWithReasons | undefined> = [],
 ): Promise<Answer[]> {
 	const examined = toolCalls.map((toolCall, i): { call: Call } | Turned => {
 		const entry = examine(guard, gate, toolCall);
 		return 'call' in entry && mishaps[i] ? { label: entry.call, denial: mishaps[i] } : entry;
 	});
 	const turned = examined.filter((entry) => 'denial' in entry);
-	const refused = await decideEach(guard, turned, (turn, { label, denial }) =>
-		turn.deny(gate, label, undefined, denial),
+	const refused = await decideEach(guard, turned, (txn, { label, denial }) =>
+		txn.deny(gate, label, undefined, denial),
 	);
 	let next = 0;
 	return examined.map((entry): Answer =>

@@ -1,30 +1,33 @@
 import { refusalOf, summaryOf } from '../approvals/approval';
-import { policyOf } from '../state/policyOf';
-import type { Grants } from '../model/readCaller';
-import type { Call, Passed, Refused } from '../model/call';
+import { fingerprint, type JsonObject } from '../base/json';
+import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
 import { likelyCounters } from '../claims/limits';
 import { likelyRecords } from '../claims/standingClaim';
-import type { Guard } from '../state/guardContext';
-import { fingerprint, type JsonObject } from '../base/json';
-import { checkAdditions } from '../registry/tighten';
-import type { PolicyAdditions } from '../registry/types';
+import type { PolicyAdditions } from '../forms/policyForm';
+import type { Call, Passed, Refused } from '../model/call';
+import type { Grants } from '../model/readCaller';
 import type { Prefetch } from '../model/store';
-import { authorize, denialOf, withKey } from '../claims/authorize';
+import { checkAdditions } from '../registry/tighten';
+import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 import { saveDocument } from '../state/documents';
-import { earlierRequest } from './requestApprovals';
+import type { GuardContext } from '../state/guardContext';
+import { policyOf } from '../state/policyOf';
 import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
-import { decideEach, recordsOf, type Turn } from '../state/decisionTransaction';
+import { earlierRequest } from './requestApprovals';
 
 /** A call, with what the user has looked up for it since the last gate. */
-export interface Informed {
+export interface WithFacts {
 	call: Call;
 	facts?: JsonObject;
 	grants?: Grants;
 }
 
 /** Brings calls up to date, and finds the tool of each as the registry has it now. */
-export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentTool[]> {
+export async function refreshCalls(
+	guard: GuardContext,
+	inputs: WithFacts[],
+): Promise<CurrentTool[]> {
 	const found: CurrentTool[] = [];
 	for (const { call, facts, grants } of inputs) {
 		const caller = { ...call.caller, ...grants };
@@ -45,7 +48,11 @@ export async function inform(guard: Guard, inputs: Informed[]): Promise<CurrentT
 }
 
 /** What authorizing these calls is likely to read. */
-export function prefetchFor(guard: Guard, found: CurrentTool[], services: string[] = []): Prefetch {
+export function prefetchFor(
+	guard: GuardContext,
+	found: CurrentTool[],
+	services: string[] = [],
+): Prefetch {
 	const known = found.filter((one) => 'tool' in one);
 	return {
 		records: [
@@ -56,16 +63,16 @@ export function prefetchFor(guard: Guard, found: CurrentTool[], services: string
 	};
 }
 
-async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refused> {
+async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<Passed | Refused> {
 	const { call } = current;
-	if ('denial' in current) return await turn.deny('policy', call, undefined, current.denial);
+	if ('denial' in current) return await txn.deny('policy', call, undefined, current.denial);
 	const { tool } = current;
-	const verdict = await authorize(turn, tool, call);
-	if (verdict.decision === 'deny') return await turn.deny('policy', call, tool, denialOf(verdict));
+	const verdict = await authorize(txn, tool, call);
+	if (verdict.decision === 'deny') return await txn.deny('policy', call, tool, denialOf(verdict));
 	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
-	const earlier = verdict.decision === 'ask' ? await earlierRequest(turn, tool, call) : undefined;
+	const earlier = verdict.decision === 'ask' ? await earlierRequest(txn, tool, call) : undefined;
 	if (earlier?.state === 'rejected' || earlier?.state === 'revoked') {
-		const refused = await turn.deny('policy', call, tool, refusalOf(earlier));
+		const refused = await txn.deny('policy', call, tool, refusalOf(earlier));
 		return { ...refused, approval: summaryOf(earlier) };
 	}
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
@@ -73,7 +80,7 @@ async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refuse
 		verdict.decision === 'repeat'
 			? [`repeat: ${verdict.claim.state}`]
 			: [...verdict.asks.map(({ rule }) => `rule.${rule}`), ...verdict.observed];
-	turn.record(call, tool, {
+	txn.record(call, tool, {
 		event: 'policy',
 		outcome,
 		authz_decision: outcome,
@@ -84,8 +91,8 @@ async function decide(turn: Turn, current: CurrentTool): Promise<Passed | Refuse
 
 /** The second gate. A call that passes is at stage `allowed` or `asking`. */
 export async function checkCalls(
-	guard: Guard,
-	inputs: Informed[],
+	guard: GuardContext,
+	inputs: WithFacts[],
 	additions?: PolicyAdditions,
 ): Promise<Array<Passed | Refused>> {
 	let tightened = inputs;
@@ -100,6 +107,6 @@ export async function checkCalls(
 			call: { ...call, additions: [...new Set([...call.additions, hash])] },
 		}));
 	}
-	const found = await inform(guard, tightened);
+	const found = await refreshCalls(guard, tightened);
 	return await decideEach(guard, found, decide, prefetchFor(guard, found));
 }

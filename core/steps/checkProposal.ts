@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json';
 import type { Caller } from '../model/caller';
-import { deny, type Denial } from '../model/refusal';
+import { deny, type RefusalWithReasons } from '../model/refusal';
 import type { Proposal } from '../proposal/types';
 import { findTool, ownToolName } from '../registry/findTool';
 import type { Registry, Tool } from '../registry/types';
@@ -8,7 +8,7 @@ import { underOwnNames } from '../schema/exportTools';
 import { argumentsDenial } from '../state/argumentsDenial';
 
 export type CheckedProposal =
-	{ tool: Tool; arguments: JsonObject } | { tool?: Tool; denial: Denial };
+	{ tool: Tool; arguments: JsonObject } | { tool?: Tool; denial: RefusalWithReasons };
 
 /** Allowlist, schema and normalizers: all of validation that needs no store. */
 export function checkProposal(

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeApproval, readApproval, refusalOf, summaryOf } from '../approvals/approval';
-import { uncovered } from '../approvals/approvalMismatch';
+import { approvalMismatch } from '../approvals/approvalMismatch';
 import type { JsonObject } from '../base/json';
 import type { Permit } from '../checks/check';
 import { authorize, denialOf } from '../claims/authorize';
@@ -9,19 +9,19 @@ import { answerRepeat } from '../claims/repeat';
 import { rerunUnknown } from '../claims/rerunUnknown';
 import { startRun } from '../claims/startRun';
 import type { Answer, Call, Refused } from '../model/call';
-import { refuse, type Denial } from '../model/refusal';
+import { refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { decideEach, type Turn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import type { CurrentTool } from '../state/toolOf';
-import { inform, prefetchFor, type Informed } from './checkCalls';
+import { refreshCalls, prefetchFor, type WithFacts } from './checkCalls';
 
 const POLL_MS = 50;
 
 type Input = CurrentTool & { given: JsonObject; services: string[] };
 
 /** The facts that the call needs and does not have, or has only from before a wait. */
-function staleFacts(tool: Tool, call: Call, given: JsonObject): Denial | undefined {
+function staleFacts(tool: Tool, call: Call, given: JsonObject): RefusalWithReasons | undefined {
 	const state = tool.effect?.changes.map(({ path }) => path.split('.')[0]) ?? [];
 	const read = call.waited
 		? tool.factPaths.flatMap(([name]) => name ?? Object.keys(call.facts))
@@ -38,67 +38,72 @@ function staleFacts(tool: Tool, call: Call, given: JsonObject): Denial | undefin
 
 /** A denial ends the call's approval, unless it is one that time or the workflow can mend. */
 async function denyRun(
-	turn: Turn,
+	txn: DecisionTransaction,
 	call: Call,
 	tool: Tool | undefined,
-	denial: Denial,
+	denial: RefusalWithReasons,
 ): Promise<Refused> {
-	const approval = call.approvalId ? await readApproval(turn, call.approvalId) : undefined;
+	const approval = call.approvalId ? await readApproval(txn, call.approvalId) : undefined;
 	if (approval?.state === 'approved' && denial.refusal.retryAfterSeconds === undefined) {
-		await closeApproval(turn, approval, 'void', `The call is now refused: ${denial.refusal.code}`);
+		await closeApproval(txn, approval, 'void', `The call is now refused: ${denial.refusal.code}`);
 	}
-	const refused = await turn.deny('execute', call, tool, denial);
+	const refused = await txn.deny('execute', call, tool, denial);
 	return approval ? { ...refused, approval: summaryOf(approval) } : refused;
 }
 
 async function runIfApproved(
-	turn: Turn,
+	txn: DecisionTransaction,
 	{ tool, call, services }: Input & { tool: Tool },
 	permit: Permit,
 ): Promise<Answer> {
 	if (!call.approvalId && permit.decision === 'allow')
-		return await startRun(turn, tool, call, permit, services);
-	const approval = call.approvalId ? await readApproval(turn, call.approvalId) : undefined;
+		return await startRun(txn, tool, call, permit, services);
+	const approval = call.approvalId ? await readApproval(txn, call.approvalId) : undefined;
 	if (!approval) {
 		const refusal = refuse('approval_required', 'A person must approve this call first.');
 		const reasons = permit.asks.map(({ rule }) => `rule.${rule}`);
-		return await turn.deny('execute', call, tool, { refusal, reasons });
+		return await txn.deny('execute', call, tool, { refusal, reasons });
 	}
-	const gap = approval.state === 'approved' && uncovered(approval, tool, call, permit, turn.tx.now);
-	if (gap) await closeApproval(turn, approval, 'void', gap);
+	const gap =
+		approval.state === 'approved' && approvalMismatch(approval, tool, call, permit, txn.tx.now);
+	if (gap) await closeApproval(txn, approval, 'void', gap);
 	const answer =
 		approval.state === 'approved'
-			? await startRun(turn, tool, call, permit, services)
-			: await turn.deny('execute', call, tool, refusalOf(approval));
+			? await startRun(txn, tool, call, permit, services)
+			: await txn.deny('execute', call, tool, refusalOf(approval));
 	return { ...answer, approval: summaryOf(approval) };
 }
 
 /** Gives the key of a claim to wait for, when `mayWait` allows it, in place of an answer. */
 async function decide(
-	turn: Turn,
+	txn: DecisionTransaction,
 	input: Input,
 	mayWait: (claim: Claim) => boolean,
 ): Promise<Answer | string> {
 	const { call } = input;
-	if ('denial' in input) return await denyRun(turn, call, undefined, input.denial);
+	if ('denial' in input) return await denyRun(txn, call, undefined, input.denial);
 	const { tool } = input;
 	const stale = staleFacts(tool, call, input.given);
-	if (stale) return await turn.deny('execute', call, tool, stale);
+	if (stale) return await txn.deny('execute', call, tool, stale);
 
-	const verdict = await authorize(turn, tool, call, input.services);
-	if (verdict.decision === 'deny') return await denyRun(turn, call, tool, denialOf(verdict));
-	if (verdict.decision !== 'repeat') return await runIfApproved(turn, input, verdict);
+	const verdict = await authorize(txn, tool, call, input.services);
+	if (verdict.decision === 'deny') return await denyRun(txn, call, tool, denialOf(verdict));
+	if (verdict.decision !== 'repeat') return await runIfApproved(txn, input, verdict);
 	const { claim, relation } = verdict;
-	if (relation !== 'own') return await answerRepeat(turn, tool, call, verdict);
+	if (relation !== 'own') return await answerRepeat(txn, tool, call, verdict);
 	if (claim.state === 'running' && claim.proposalHash === call.proposalHash && mayWait(claim)) {
 		return claim.key;
 	}
 	return (
-		(await rerunUnknown(turn, tool, call, claim)) ?? (await answerRepeat(turn, tool, call, verdict))
+		(await rerunUnknown(txn, tool, call, claim)) ?? (await answerRepeat(txn, tool, call, verdict))
 	);
 }
 
-async function waitWhileRunning(guard: Guard, keys: string[], deadline: number): Promise<void> {
+async function waitWhileRunning(
+	guard: GuardContext,
+	keys: string[],
+	deadline: number,
+): Promise<void> {
 	for (const key of new Set(keys)) {
 		while (performance.now() < deadline) {
 			if ((await guard.store.read<Claim>('claim', key))?.state !== 'running') break;
@@ -113,12 +118,12 @@ async function waitWhileRunning(guard: Guard, keys: string[], deadline: number):
  * up to `waitMs` for that result. `services` name what the calls will be sent to.
  */
 export async function claimCalls(
-	guard: Guard,
-	inputs: Informed[],
+	guard: GuardContext,
+	inputs: WithFacts[],
 	waitMs: number,
 	services: string[] = [],
 ): Promise<Answer[]> {
-	const found = await inform(guard, inputs);
+	const found = await refreshCalls(guard, inputs);
 	// The leases of the batch's other calls run while one waits, and must outlast the wait.
 	const longestWait = found.reduce(
 		(ms, current) => ('tool' in current ? Math.min(ms, current.tool.once.leaseMs / 2) : ms),
@@ -139,7 +144,7 @@ export async function claimCalls(
 		const round = await decideEach(
 			guard,
 			open,
-			(turn, input) => decide(turn, input, mayWait),
+			(txn, input) => decide(txn, input, mayWait),
 			prefetchFor(guard, open, services),
 		);
 		const running: string[] = [];

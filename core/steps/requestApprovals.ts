@@ -19,8 +19,13 @@ import type { Answer, Call, Waiting } from '../model/call';
 import { refuse } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
-import { labelOf, recordsOf, takeTurn, type Turn } from '../state/decisionTransaction';
-import type { Guard } from '../state/guardContext';
+import {
+	labelOf,
+	recordsOf,
+	inTransaction,
+	type DecisionTransaction,
+} from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { isSamePerson, unscopedRequest } from '../state/unscoped';
 
@@ -56,18 +61,18 @@ function openKeyOf({ key, proposalHash, heldId, caller, testRun }: Call): string
 	return heldId ?? fingerprint([key?.id ?? '', testRun, proposalHash, caller.user, caller.agent]);
 }
 
-async function requestAt(turn: Turn, name: string): Promise<Approval | undefined> {
-	const pointer = await turn.tx.get<{ approvalId: string }>('openApproval', name);
-	return pointer && (await readApproval(turn, pointer.approvalId));
+async function requestAt(txn: DecisionTransaction, name: string): Promise<Approval | undefined> {
+	const pointer = await txn.tx.get<{ approvalId: string }>('openApproval', name);
+	return pointer && (await readApproval(txn, pointer.approvalId));
 }
 
 /** A request that names no policy. Its "no" holds for any, and its "yes" for its own registry only. */
 async function unscopedRequestOf(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 ): Promise<Approval | undefined> {
-	const approval = await requestAt(turn, unscopedRequest(formOf(tool), call));
+	const approval = await requestAt(txn, unscopedRequest(formOf(tool), call));
 	if (approval?.call.environment !== call.environment) return undefined;
 	if (!isSamePerson(approval.call, call)) return undefined;
 	const { hash, credentialId } = approval.call.registry;
@@ -77,18 +82,18 @@ async function unscopedRequestOf(
 
 /** The request that a repeat of this call joins, or whose rejection it gets. */
 export async function earlierRequest(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 ): Promise<Approval | undefined> {
 	const approval =
-		(await requestAt(turn, openKeyOf(call))) ??
-		(call.heldId ? undefined : await unscopedRequestOf(turn, tool, call));
+		(await requestAt(txn, openKeyOf(call))) ??
+		(call.heldId ? undefined : await unscopedRequestOf(txn, tool, call));
 	if (!approval) return undefined;
 	const { state, notified, requestedAt, expiresAt, keepUntil } = approval;
-	const { now } = turn.tx;
+	const { now } = txn.tx;
 	if (state === 'pending' && !notified && now - requestedAt > NOTIFY_WITHIN_MS) {
-		await closeApproval(turn, approval, 'void', 'Nobody was notified');
+		await closeApproval(txn, approval, 'void', 'Nobody was notified');
 		return undefined;
 	}
 	if (state === 'pending' || state === 'approved') return approval;
@@ -108,13 +113,13 @@ function approversOf(tool: Tool, named: string[], review: Review): string[] {
 }
 
 async function openRequest(
-	turn: Turn,
+	txn: DecisionTransaction,
 	review: Review,
 	tool: Tool,
 	{ call, approvers: named }: Asking,
 	subject: { asks: Ask[]; held?: Approval['held'] },
 ): Promise<Answer | Waiting> {
-	const { now } = turn.tx;
+	const { now } = txn.tx;
 	const { quorum, expiresMs } = tool.approval;
 	const listed = approversOf(tool, named, review);
 	const recipients = listed.filter((name) => !isRequester(call.caller, name));
@@ -125,13 +130,13 @@ async function openRequest(
 			refusal: refuse('approval_required', message),
 			reasons: ['approval.requester'],
 		};
-		return await turn.deny('approval', call, tool, denial);
+		return await txn.deny('approval', call, tool, denial);
 	}
 
 	const expiresAt = now + expiresMs;
 	const keepUntil = expiresAt + Math.max(tool.once.keepMs, KEEP_AFTER_EXPIRY_MS);
 	const id = randomUUID();
-	saveApproval(turn, {
+	saveApproval(txn, {
 		...subject,
 		id,
 		reviewId: review.id,
@@ -148,8 +153,8 @@ async function openRequest(
 		expiresAt,
 		keepUntil,
 	});
-	turn.tx.put('openApproval', openKeyOf(call), { approvalId: id }, { pruneAt: keepUntil });
-	turn.record(call, tool, {
+	txn.tx.put('openApproval', openKeyOf(call), { approvalId: id }, { pruneAt: keepUntil });
+	txn.record(call, tool, {
 		event: 'approval',
 		outcome: 'requested',
 		authz_decision: 'ask',
@@ -163,69 +168,74 @@ async function openRequest(
 	return { status: 'waiting', approvalId: id };
 }
 
-async function join(turn: Turn, tool: Tool, call: Call, approval: Approval): Promise<Answer> {
+async function join(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+	approval: Approval,
+): Promise<Answer> {
 	const details = { approvalId: approval.id };
 	if (approval.state === 'approved') {
-		turn.record(call, tool, {
+		txn.record(call, tool, {
 			event: 'approval',
 			outcome: 'joined',
 			authz_decision: 'allow',
 			details,
 		});
 	} else {
-		await turn.deny('approval', call, tool, refusalOf(approval), { outcome: 'joined', details });
+		await txn.deny('approval', call, tool, refusalOf(approval), { outcome: 'joined', details });
 	}
-	return answerOf(turn, approval, call);
+	return answerOf(txn, approval, call);
 }
 
 async function request(
-	turn: Turn,
+	txn: DecisionTransaction,
 	review: Review,
 	tool: Tool,
 	input: Asking,
 ): Promise<Answer | Waiting> {
 	const { call } = input;
-	const earlier = await earlierRequest(turn, tool, call);
-	if (earlier) return await join(turn, tool, call, earlier);
+	const earlier = await earlierRequest(txn, tool, call);
+	if (earlier) return await join(txn, tool, call, earlier);
 
 	if (call.heldId) {
-		const held = await turn.tx.get<HeldResult>('heldResult', call.heldId);
+		const held = await txn.tx.get<HeldResult>('heldResult', call.heldId);
 		if (!held) {
 			const refusal = refuse(
 				'approval_expired',
 				'The call ran, but its result was not reviewed in time.',
 			);
-			return await turn.deny('approval', call, tool, { refusal, reasons: ['approval.expired'] });
+			return await txn.deny('approval', call, tool, { refusal, reasons: ['approval.expired'] });
 		}
 		const asks = [{ rule: held.refusal.code, message: held.refusal.message }];
 		const ran = { ...input, call: { ...held.call, heldId: held.id } };
-		return await openRequest(turn, review, tool, ran, { asks, held: { result: held.result } });
+		return await openRequest(txn, review, tool, ran, { asks, held: { result: held.result } });
 	}
 	// Its twin may have been approved and run since Policy Check, and must not ask again.
-	const verdict = await authorize(turn, tool, call);
-	if (verdict.decision === 'deny') return await turn.deny('approval', call, tool, verdict.denial);
+	const verdict = await authorize(txn, tool, call);
+	if (verdict.decision === 'deny') return await txn.deny('approval', call, tool, verdict.denial);
 	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
-	return await openRequest(turn, review, tool, input, { asks: verdict.asks });
+	return await openRequest(txn, review, tool, input, { asks: verdict.asks });
 }
 
 /** A page shows all its requests, so none is pruned before the others. */
-async function keepTogether(turn: Turn, review: Review): Promise<void> {
-	saveReview(turn, review);
+async function keepTogether(txn: DecisionTransaction, review: Review): Promise<void> {
+	saveReview(txn, review);
 	for (const id of review.approvalIds) {
-		saveApproval(turn, { ...(await mustReadApproval(turn, id)), pruneAt: review.keepUntil });
+		saveApproval(txn, { ...(await mustReadApproval(txn, id)), pruneAt: review.keepUntil });
 	}
 }
 
 /** The third gate: opens a request for each call that needs a person and has none open. */
 export async function requestApprovals(
-	guard: Guard,
+	guard: GuardContext,
 	{ inbox, waits = inbox === '', identityHeader }: ApprovalSettings,
 	inputs: Asking[],
 ): Promise<Requested> {
 	const tools: Tool[] = [];
 	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
 
-	const work = async (turn: Turn): Promise<Requested> => {
+	const work = async (txn: DecisionTransaction): Promise<Requested> => {
 		const review: Review = {
 			id: randomUUID(),
 			approvalIds: [],
@@ -240,11 +250,11 @@ export async function requestApprovals(
 		};
 		const answers: Requested['answers'] = [];
 		for (const [i, input] of inputs.entries())
-			answers.push(await request(turn, review, tools[i], input));
+			answers.push(await request(txn, review, tools[i], input));
 		if (review.approvalIds.length === 0) return { answers };
 		review.recipients = distinctPeople(review.recipients);
-		await keepTogether(turn, review);
+		await keepTogether(txn, review);
 		return { answers, review };
 	};
-	return await takeTurn(guard, work, recordsOf(inputs.map(({ call }) => call)));
+	return await inTransaction(guard, work, recordsOf(inputs.map(({ call }) => call)));
 }

@@ -6,16 +6,16 @@ import { policyOf } from '../state/policyOf';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
 import { withoutItsSender } from '../state/unscoped';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import type { Proposal } from '../proposal/types';
-import type { Denial } from '../model/refusal';
+import type { RefusalWithReasons } from '../model/refusal';
 import type { Registry } from '../registry/types';
 import { vouch } from '../session/provenance';
 import { checkProposal, type CheckedProposal } from './checkProposal';
 import { keepRegistry } from '../state/toolOf';
-import { decideEach, type Turn } from '../state/decisionTransaction';
+import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
 
 export interface ValidateSettings {
 	registry: Registry;
@@ -48,12 +48,12 @@ interface Prepared extends Delivery {
 }
 
 /** The trace of an execution whose caller brought none. */
-export function executionTraceId({ store, workflowId, executionId }: Guard): string {
+export function executionTraceId({ store, workflowId, executionId }: GuardContext): string {
 	return keyedHash(store.secret, 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
 }
 
 function sessionKeyOf(
-	guard: Guard,
+	guard: GuardContext,
 	caller: Caller,
 	testRun: boolean,
 	environment?: string,
@@ -64,14 +64,14 @@ function sessionKeyOf(
 	return environment === undefined ? key : fingerprint([environment, key]);
 }
 
-function outOfTries({ refusal, reasons }: Denial): Denial {
+function outOfTries({ refusal, reasons }: RefusalWithReasons): RefusalWithReasons {
 	const message = `${refusal.message} There have been too many invalid tries: stop, and tell the user.`;
 	return { refusal: { ...refusal, message, mayRevise: false }, reasons };
 }
 
 /** The first gate: allowlist, schema and normalizers. It binds the caller to the call. */
 export async function validateCalls(
-	guard: Guard,
+	guard: GuardContext,
 	settings: ValidateSettings,
 	deliveries: Delivery[],
 ): Promise<Array<Passed | Refused>> {
@@ -103,14 +103,14 @@ export async function validateCalls(
 	const failing = new Set(prepared.filter((p) => 'denial' in p.checked).map((p) => p.sessionKey));
 	const lastMessages = new Map<string, Json | undefined>();
 
-	const decide = async (turn: Turn, input: Prepared): Promise<Passed | Refused> => {
+	const decide = async (txn: DecisionTransaction, input: Prepared): Promise<Passed | Refused> => {
 		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
-		const memory = await turn.session(sessionKey, () => unscopedSession(caller));
+		const memory = await txn.session(sessionKey, () => unscopedSession(caller));
 		if (!lastMessages.has(sessionKey)) {
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
 		}
 		if (userMessage && lastMessages.get(sessionKey) !== userMessage) {
-			memory.provenance = vouch(memory.provenance, userMessage, turn.provenanceHash);
+			memory.provenance = vouch(memory.provenance, userMessage, txn.provenanceHash);
 		}
 		lastMessages.set(sessionKey, userMessage);
 
@@ -133,7 +133,7 @@ export async function validateCalls(
 			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash, policy, environment };
 			const spent = memory.invalidTries >= registry.maxInvalidTries;
 			const denial = spent ? outOfTries(checked.denial) : checked.denial;
-			return await turn.deny('validate', label, checked.tool, denial, {
+			return await txn.deny('validate', label, checked.tool, denial, {
 				authz_decision: 'skipped',
 				authz_reasons: [],
 				validation_decision: 'failed',
@@ -162,9 +162,9 @@ export async function validateCalls(
 			registry: { hash: registry.hash, credentialId, source },
 			additions: [],
 			facts: {},
-			factsSince: turn.tx.now,
+			factsSince: txn.tx.now,
 		};
-		turn.record(call, checked.tool, {
+		txn.record(call, checked.tool, {
 			event: 'validate',
 			outcome: 'valid',
 			validation_decision: 'passed',

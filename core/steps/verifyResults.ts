@@ -7,10 +7,10 @@ import { closeRun, type Ending } from '../claims/closeRun';
 import { overlapped } from '../claims/overlap';
 import { OUTCOME_UNKNOWN } from '../claims/repeat';
 import { runRollback, type RollBack } from '../claims/runRollback';
-import type { Guard } from '../state/guardContext';
+import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
-import type { Situation } from '../expression/types';
-import { refuse, type Denial, type Refusal } from '../model/refusal';
+import type { RuleInput } from '../expression/types';
+import { refuse, type RefusalWithReasons, type Refusal } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { namesOtherTenant } from '../results/checkTenant';
 import { cleanText } from '../text/cleanText';
@@ -19,7 +19,7 @@ import { onlyReads, outcomeOf } from '../results/outcomeOf';
 import type { Expectation, Failure, Inspection, Outcome } from '../results/types';
 import { rememberResult, rememberShown } from '../session/memory';
 import { sealedTool } from '../state/toolOf';
-import { decideEach, recordsOf, type Turn } from '../state/decisionTransaction';
+import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 
 export interface Ran {
 	call: Call;
@@ -58,7 +58,7 @@ function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Ref
 }
 
 async function recordFailure(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	failure: Failure,
@@ -70,7 +70,7 @@ async function recordFailure(
 		turnedDown: failure.kind === 'refused',
 		keepsSpends: guessed,
 	};
-	const { state } = await closeRun(turn, call, tool.once.claims, ending);
+	const { state } = await closeRun(txn, call, tool.once.claims, ending);
 	const doubtful = state !== 'released' && !onlyReads(tool);
 	const said = errorText(tool, call, failure.detail);
 	const doubt = tool.once.claims
@@ -82,8 +82,8 @@ async function recordFailure(
 				`${doubt} What went wrong: ${said.replace(RETRY_ADVICE, '').trim()}`,
 			)
 		: failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
-	rememberShown(await turn.session(call.sessionKey), tool, failure.detail, turn.provenanceHash);
-	turn.record(call, tool, {
+	rememberShown(await txn.session(call.sessionKey), tool, failure.detail, txn.provenanceHash);
+	txn.record(call, tool, {
 		event: 'verify',
 		outcome: doubtful ? 'unknown' : 'released',
 		refusal_code: refusal.code,
@@ -94,46 +94,53 @@ async function recordFailure(
 }
 
 async function recordBadResult(
-	turn: Turn,
+	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	{ result, checks }: Inspection,
-	{ refusal }: Denial,
+	{ refusal }: RefusalWithReasons,
 ): Promise<Verified> {
 	const quarantined = refusal.code === 'result_quarantined';
 	const onFailure = quarantined ? ({ action: 'escalate' } as const) : tool.result.onFailure;
 	const safeOutput = onFailure.action === 'safeOutput' ? onFailure.output : undefined;
 	const ending = { state: 'unverified', refusal, safeOutput } as const;
-	const { changed } = await closeRun(turn, call, tool.once.claims, ending);
+	const { changed } = await closeRun(txn, call, tool.once.claims, ending);
 	const answer: Refused = { status: 'refused', call, refusal, ran: true, safeOutput, checks };
 
 	if (onFailure.action === 'escalate') {
-		answer.held = holdResult(turn, tool, { id: randomUUID(), call, result, refusal });
+		answer.held = holdResult(txn, tool, { id: randomUUID(), call, result, refusal });
 	}
-	// Only the turn that closes the claim may roll back, so that happens once.
+	// Only the transaction that closes the claim may roll back, so that happens once.
 	if (onFailure.action === 'rollback' && changed && refusal.code !== 'effect_inconclusive') {
 		const { workflow } = onFailure;
-		turn.record(call, tool, { event: 'rollback', outcome: 'started', details: { workflow } });
+		txn.record(call, tool, { event: 'rollback', outcome: 'started', details: { workflow } });
 		return { answer, rollback: { workflow, call, tool, result } };
 	}
 	return { answer };
 }
 
-async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promise<Verified> {
+async function recordResult(
+	txn: DecisionTransaction,
+	tool: Tool,
+	ran: Ran,
+	body: Json,
+): Promise<Verified> {
 	const { call, after } = ran;
-	const situation: Situation = { ...(await turn.situation(call)), before: call.facts, after };
-	const inspection = ran.unseen ? UNSEEN : inspectResult(tool, {
-		body,
-		situation,
-		inputHash: call.inputHash,
-		overlapped: await overlapped(turn.tx, call),
-	});
+	const ruleInput: RuleInput = { ...(await txn.ruleInput(call)), before: call.facts, after };
+	const inspection = ran.unseen
+		? UNSEEN
+		: inspectResult(tool, {
+				body,
+				ruleInput,
+				inputHash: call.inputHash,
+				overlapped: await overlapped(txn.tx, call),
+			});
 	const { denial, result, checks, notes, notice } = inspection;
-	turn.record(call, tool, {
+	txn.record(call, tool, {
 		event: 'verify',
 		outcome: denial ? 'unverified' : 'succeeded',
 		refusal_code: denial?.refusal.code ?? '',
-		output_hash: turn.contentHash(fingerprint(result)),
+		output_hash: txn.contentHash(fingerprint(result)),
 		validation_decision: denial
 			? 'failed'
 			: Object.values(checks).includes('passed')
@@ -148,18 +155,18 @@ async function recordResult(turn: Turn, tool: Tool, ran: Ran, body: Json): Promi
 				checks.tenant === 'failed' ? null : resultForAudit(result, call.arguments, tool.redact),
 		},
 	});
-	if (denial) return await recordBadResult(turn, tool, call, inspection, denial);
+	if (denial) return await recordBadResult(txn, tool, call, inspection, denial);
 
 	const forRepeats = [notice, ran.hasFile && NOT_KEPT].filter(Boolean).join(' ') || undefined;
-	await closeRun(turn, call, tool.once.claims, { state: 'succeeded', result, notice: forRepeats });
-	const memory = await turn.session(call.sessionKey);
-	rememberResult(memory, tool, { arguments: call.arguments, result }, turn.provenanceHash);
+	await closeRun(txn, call, tool.once.claims, { state: 'succeeded', result, notice: forRepeats });
+	const memory = await txn.session(call.sessionKey);
+	rememberResult(memory, tool, { arguments: call.arguments, result }, txn.provenanceHash);
 	return { answer: { status: 'finished', call, result, duplicate: false, checks, notice } };
 }
 
 /** The gate on the way back: classifies and checks each result, and closes its claim. */
 export async function verifyResults(
-	guard: Guard,
+	guard: GuardContext,
 	runs: Ran[],
 	rollBack: RollBack,
 ): Promise<Array<Finished | Refused>> {
@@ -167,15 +174,21 @@ export async function verifyResults(
 	for (const ran of runs) {
 		// Not the current one: a claim must close even if its tool was removed meanwhile.
 		const tool = await sealedTool(guard.store, ran.call);
-		inputs.push({ ran, tool, outcome: ran.unseen ? { kind: 'success', body: null } : outcomeOf(tool, ran.call, ran.classify) });
+		inputs.push({
+			ran,
+			tool,
+			outcome: ran.unseen
+				? { kind: 'success', body: null }
+				: outcomeOf(tool, ran.call, ran.classify),
+		});
 	}
 	const verified = await decideEach(
 		guard,
 		inputs,
-		async (turn, { ran, tool, outcome }): Promise<Verified> =>
+		async (txn, { ran, tool, outcome }): Promise<Verified> =>
 			outcome.kind === 'success'
-				? await recordResult(turn, tool, ran, outcome.body)
-				: { answer: await recordFailure(turn, tool, ran.call, outcome) },
+				? await recordResult(txn, tool, ran, outcome.body)
+				: { answer: await recordFailure(txn, tool, ran.call, outcome) },
 		recordsOf(runs.map(({ call }) => call)),
 	);
 	for (const { answer, rollback } of verified) {

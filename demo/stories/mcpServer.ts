@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { decisionOf } from '../../harness/agentAnswers';
 import { connectMcp } from '../../harness/mcpClient';
 import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { decide, linkIn } from '../../harness/reviewForm';
 import type { Stage } from '../../harness/stage';
+import { decisionOf } from '../agentAnswers';
 import type { Played, Story } from '../story';
 
 /** The stage gives each trigger a path of its own, which Guard Tools must then be told. */

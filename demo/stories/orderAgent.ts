@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { guardedCalls } from '../../harness/agentAnswers';
 import type { ModelReply } from '../../harness/standIns/scriptedModel';
+import { guardedCalls } from '../agentAnswers';
 import type { Played, Story } from '../story';
 
 function order(customer: string, secondSku: string): ModelReply {

@@ -1,6 +1,6 @@
-import { guardedCalls } from '../../harness/agentAnswers';
 import { say } from '../../harness/chatClient';
 import { decide, linkIn } from '../../harness/reviewForm';
+import { guardedCalls } from '../agentAnswers';
 import type { Played, Story } from '../story';
 
 export const supportChat: Story = {

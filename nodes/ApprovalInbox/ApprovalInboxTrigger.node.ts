@@ -80,7 +80,11 @@ export class ApprovalInboxTrigger implements INodeType {
 				guard,
 				ids.map((approvalId) => ({ status: 'waiting', approvalId })),
 			);
-			const routed = answers.map((answer, i) => ({ answer, item: { json: {} }, from: [i] }));
+			const routed = answers.map((answer, i) => ({
+				answer,
+				item: { json: {}, pairedItem: i },
+				from: [i],
+			}));
 			return routeAnswers(this, guard, routed, REFUSED_OR_NOT);
 		});
 	}

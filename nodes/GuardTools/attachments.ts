@@ -10,8 +10,8 @@ import {
 } from '../../core';
 import {
 	defaultsIn,
-	exactMisfit,
-	shadowMisfit,
+	exactMismatch,
+	shadowMismatch,
 	withFreeObjects,
 	type OwnTool,
 } from '../../core/agent';
@@ -143,15 +143,15 @@ export class Attachments {
 		const watch = { exchanges: [], keepsBodies: node.parameters?.optimizeResponse === true };
 		const reply = await watchRequests(watch, async (): Promise<ToolReply> => {
 			const fit = parseFor(this.#toolOf(attached), args);
-			if ('misfit' in fit) return fit;
+			if ('argumentMismatch' in fit) return fit;
 			// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
 			const parsed = attached.fromServer
 				? withDefaults(args, addedTo(args, fit.parsed))
 				: fit.parsed;
-			const misfit =
-				shadowMisfit(attached.node, attached.schema, parsed) ??
-				(exact ? exactMisfit(attached.node, args, parsed) : undefined);
-			return misfit ? { misfit } : await this.#call(attached, parsed);
+			const argumentMismatch =
+				shadowMismatch(attached.node, attached.schema, parsed) ??
+				(exact ? exactMismatch(attached.node, args, parsed) : undefined);
+			return argumentMismatch ? { argumentMismatch } : await this.#call(attached, parsed);
 		}).catch((threw: unknown) => ({ threw }));
 		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
 		return { ...(waits || reply), node, exchanges: watch.exchanges, complete: true };

@@ -5,7 +5,7 @@ import {
 	visibleCall,
 	type ApprovalSettings,
 	type Call,
-	type Guard,
+	type GuardContext,
 	type Host,
 	type JsonObject,
 	type ToolReply,
@@ -57,7 +57,7 @@ function approvalSettings({ context }: SetUp, waits: boolean): ApprovalSettings 
 }
 
 /** Connects the core's chain to this node's parameters and attached tools. */
-export function hostFor(setUp: SetUp, pauses: boolean, guard: Guard = setUp.guard): Host {
+export function hostFor(setUp: SetUp, pauses: boolean, guard: GuardContext = setUp.guard): Host {
 	const { context, attachments, offered, items } = setUp;
 	const lookups = attachments.on('Lookups');
 
@@ -85,7 +85,7 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: Guard = setUp.guar
 			lookUp: (name, { call }) => callWith(lookupNamed(lookups, name, call), call, false),
 			async invoke({ call }) {
 				const tool = offered.get(call.tool)?.attached;
-				return tool ? await callWith(tool, call, true) : { misfit: 'it is not attached' };
+				return tool ? await callWith(tool, call, true) : { argumentMismatch: 'it is not attached' };
 			},
 		}),
 		...askingHost(context, guard, approvalSettings(setUp, pauses), () => 0, attached),

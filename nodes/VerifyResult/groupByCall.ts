@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, didYouMean, type Run, type Step } from '../../core';
+import { ConfigurationError, didYouMean, type Run, type NodeAnswer } from '../../core';
 import { kindOf, untilVerified } from '../../core/workflow';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -86,7 +86,7 @@ export function resultItems({ call, results }: Group): INodeExecutionData[] {
 	return [...results].flatMap(({ items }) => items.get(call!) ?? []);
 }
 
-function effectStep({ node, items, skipped, exchanges }: NodeRun, call: RunItem): Step {
+function effectStep({ node, items, skipped, exchanges }: NodeRun, call: RunItem): NodeAnswer {
 	const given = items.get(call)!.map((item) => ownFields(item, call.json));
 	// A node that ran and handed the call on, as a Code node may, has not failed.
 	return { node, exchanges, items: given.map((json) => (json.toolCall && !skipped ? {} : json)) };

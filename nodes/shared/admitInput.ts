@@ -7,13 +7,13 @@ import {
 	droppedBy,
 	isObject,
 	type Answer,
-	type Denial,
 	type Gate,
-	type Guard,
+	type GuardContext,
 	type Host,
+	type RefusalWithReasons,
+	type Step,
 } from '../../core';
 import { GATES, kindOf } from '../../core/workflow';
-import type { Step } from '../../core/chain';
 import { linkedAncestors } from './internals/runData';
 import { NodeRuns } from './NodeRuns';
 import type { Routed } from './routeAnswers';
@@ -21,7 +21,7 @@ import type { Routed } from './routeAnswers';
 /** One call at a gate, however many items the nodes before it made of it. */
 export interface Arrival extends Omit<Routed, 'answer'> {
 	toolCall: unknown;
-	mishap?: Denial;
+	mishap?: RefusalWithReasons;
 }
 
 /** A lookup replaces the item, so its call is on the nearest item before it that has one. */
@@ -93,7 +93,7 @@ export function arrivals(
 
 /** The call of each arrival, or the refusal of one that may not enter this gate. */
 export async function admitArrivals(
-	guard: Guard,
+	guard: GuardContext,
 	gate: Gate,
 	arrived: Arrival[],
 ): Promise<Answer[]> {
@@ -108,7 +108,7 @@ export async function admitArrivals(
 
 /** Takes the arrivals through steps at which none waits. */
 export async function throughGate(
-	guard: Guard,
+	guard: GuardContext,
 	host: Host,
 	arrived: Arrival[],
 	from: Step,

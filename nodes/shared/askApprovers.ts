@@ -3,7 +3,7 @@ import {
 	requestApprovals,
 	toList,
 	type ApprovalSettings,
-	type Guard,
+	type GuardContext,
 	type Host,
 	type Placed,
 	type Requested,
@@ -30,7 +30,7 @@ function approversOf(context: NodeContext, index: number): string[] {
 /** The part of a host that opens requests and tells their approvers. `itemOf` gives a call's input item. */
 export function askingHost(
 	context: NodeContext,
-	guard: Guard,
+	guard: GuardContext,
 	settings: ApprovalSettings,
 	itemOf: (index: number) => number,
 	attached?: Invocable[],

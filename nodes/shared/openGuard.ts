@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
-import { ConfigurationError, messageOf, type Guard } from '../../core';
+import { ConfigurationError, messageOf, type GuardContext } from '../../core';
 import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
@@ -7,7 +7,7 @@ import { placeOf, sharedStore } from './sharedStore';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions;
 
-export interface NodeGuard extends Guard {
+export interface NodeGuard extends GuardContext {
 	credential?: Credential;
 }
 

@@ -1,5 +1,5 @@
 import type { IDataObject, IExecuteFunctions, INodeExecutionData, ISourceData } from 'n8n-workflow';
-import { GUARD_FIELDS, itemFields, type Answer, type Guard } from '../../core';
+import { GUARD_FIELDS, itemFields, type Answer, type GuardContext } from '../../core';
 import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
 import { withoutLookups } from './withoutLookups';
@@ -39,7 +39,7 @@ export function labelExecution(context: NodeContext, answers: Answer[]): void {
 /** Each call leaves by one output. The first is always the one on which nothing may be done. */
 export function routeAnswers(
 	context: IExecuteFunctions,
-	guard: Guard,
+	guard: GuardContext,
 	routed: Routed[],
 	outputs: { count: number; of(answer: Answer): number },
 ): INodeExecutionData[][] {

@@ -1,12 +1,12 @@
 import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
-import { messageOf, type Guard } from '../../core';
+import { messageOf, type GuardContext } from '../../core';
 import { PAGE_HEADERS } from '../../pages/headers';
 import { messagePage } from '../../pages/messagePage';
-import { plainPage, serveReview, type PageResponse } from '../../pages/serveReview';
+import { serveReview, type PageResponse } from '../../pages/serveReview';
 import { openGuard } from './openGuard';
 
 interface Place {
-	guard: Guard;
+	guard: GuardContext;
 	inbox: string;
 }
 
@@ -23,7 +23,12 @@ export async function servePage(
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
 		const help = 'Open the link again in a moment to see where the request stands.';
-		page = { status: 503, html: messagePage('This page is not available', help), decided: [], resume: false };
+		page = {
+			status: 503,
+			html: messagePage('This page is not available', help),
+			decided: [],
+			resume: false,
+		};
 	}
 	const response = context.getResponseObject().status(page.status).set(PAGE_HEADERS);
 	if (page.location) response.location(page.location);

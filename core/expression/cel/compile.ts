@@ -22,22 +22,22 @@ type Lookup = (run: Run) => Value | undefined;
 type Access = NodeOf<'.' | '.?' | '[]' | '[?]'>;
 
 const VARIABLES: Record<string, Lookup> = {
-	args: ({ situation }) => situation.args,
-	facts: ({ situation }) => situation.facts,
-	caller: ({ situation: { caller } }) =>
+	args: ({ ruleInput }) => ruleInput.args,
+	facts: ({ ruleInput }) => ruleInput.facts,
+	caller: ({ ruleInput: { caller } }) =>
 		(caller.chain.length > 0
 			? { ...caller, scopes: effectiveScopes(caller) }
 			: caller) as unknown as Value,
-	session: ({ situation: { session } }) => ({
+	session: ({ ruleInput: { session } }) => ({
 		called: session.called,
 		read: session.read,
 		tainted: session.tainted,
 	}),
 	tool: ({ tool }) => tool,
-	now: ({ situation }) => new Date(situation.now),
-	before: ({ situation }) => situation.before,
-	after: ({ situation }) => situation.after,
-	result: ({ situation }) => situation.result,
+	now: ({ ruleInput }) => new Date(ruleInput.now),
+	before: ({ ruleInput }) => ruleInput.before,
+	after: ({ ruleInput }) => ruleInput.after,
+	result: ({ ruleInput }) => ruleInput.result,
 };
 
 function isAccess(node: ASTNode): node is Access {
@@ -111,7 +111,7 @@ function compileMacro(name: string, operands: ASTNode[], locals: string[]): Step
 	}
 	if ((name === 'called' || name === 'read') && isName(first, 'session') && operands.length === 2) {
 		const wanted = compile(second, locals);
-		return (run) => (run.situation.session[name] as string[]).includes(asText(wanted(run)));
+		return (run) => (run.ruleInput.session[name] as string[]).includes(asText(wanted(run)));
 	}
 	return undefined;
 }

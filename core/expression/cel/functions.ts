@@ -1,6 +1,7 @@
 import { add, multiply, toDecimal } from '../../base/decimal';
 import { canonicalJson } from '../../base/json';
 import { effectiveScopes, isGranted } from '../../model/scopes';
+import type { RuleInput } from '../types';
 import { addresses } from './addresses';
 import { inRange, order } from './operators';
 import { COSTLY_STEPS, type Run } from './run';
@@ -113,12 +114,12 @@ function flatten([list]: Value[], run: Run): Value[] {
 	return (list as Value[][]).flat();
 }
 
-function onSituation(call: (value: Value, situation: Run['situation']) => Value): RuleFunction {
+function onRuleInput(call: (value: Value, ruleInput: RuleInput) => Value): RuleFunction {
 	return {
 		arity: [1, 1],
 		call([value], run) {
 			run.spend(COSTLY_STEPS);
-			return call(value, run.situation);
+			return call(value, run.ruleInput);
 		},
 	};
 }
@@ -173,8 +174,8 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		getMinutes: timePart((clock) => clock.getUTCMinutes(), 60_000),
 		getSeconds: timePart((clock) => clock.getUTCSeconds(), 1000),
 
-		hasScope: onSituation((scope, { caller }) => isGranted(effectiveScopes(caller), asText(scope))),
-		trusted: onSituation((value, { session }) => session.isTrusted(toJson(value))),
-		untrusted: onSituation((value, { session }) => session.isUntrusted(toJson(value))),
+		hasScope: onRuleInput((scope, { caller }) => isGranted(effectiveScopes(caller), asText(scope))),
+		trusted: onRuleInput((value, { session }) => session.isTrusted(toJson(value))),
+		untrusted: onRuleInput((value, { session }) => session.isUntrusted(toJson(value))),
 	}),
 );

@@ -1,4 +1,4 @@
-import type { Situation } from '../types';
+import type { RuleInput } from '../types';
 import { EvaluationError, type Value, type ValueMap } from './values';
 
 const MAX_STEPS = 1_000_000;
@@ -13,7 +13,7 @@ export class Run {
 	#steps = 0;
 
 	constructor(
-		readonly situation: Situation,
+		readonly ruleInput: RuleInput,
 		readonly tool: ValueMap,
 	) {}
 

@@ -38,12 +38,12 @@ export function ownSchema({ schema }: SuppliedTool): JsonObject {
 export function parseFor(
 	{ schema }: SuppliedTool,
 	args: JsonObject,
-): { parsed: unknown } | { misfit: string } {
+): { parsed: unknown } | { argumentMismatch: string } {
 	if (typeof schema.safeParse !== 'function') return { parsed: args };
 	const result = (schema as ZodSchema).safeParse(args);
 	if (result.success) return { parsed: result.data };
 	const issues = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-	return { misfit: issues.join('; ') };
+	return { argumentMismatch: issues.join('; ') };
 }
 
 /**

@@ -142,7 +142,7 @@ const toolFields: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. orderId, caller.request',
 		description:
-			'The arguments, or facts such as facts.vendor.id, that make a second delivery the same call. Name them wherever money moves. If empty, all of them must match.',
+			'The arguments, or facts such as facts.vendor.number, that make a second delivery the same call. Name them wherever money moves. If empty, all of them must match.',
 		displayOptions: { show: { class: [4, 5] } },
 	},
 	{

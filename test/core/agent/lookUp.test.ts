@@ -1,6 +1,6 @@
 import { factsWanted } from '../../../core/agent/factsWanted';
 import { lookUp } from '../../../core/agent/lookUp';
-import { toolWith } from '../checks/situations';
+import { toolWith } from '../checks/ruleInputs';
 
 const response = (statusCode: number) => ({
 	returned: JSON.stringify([{ statusCode, statusMessage: '', headers: {}, body: { id: 1 } }]),
@@ -18,7 +18,7 @@ test.each([
 	['403', response(403), failed],
 	['400', response(400), failed],
 	['500', response(500), failed],
-	['a lookup that could not be called', { misfit: 'id: Required' }, failed],
+	['a lookup that could not be called', { argumentMismatch: 'id: Required' }, failed],
 ])('%s', async (_, reply, expected) => {
 	expect(await lookUp(new Map([['block', 'record']]), async () => reply)).toEqual(expected);
 });

@@ -1,9 +1,10 @@
 import { collectDecisions } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
-import { editField, reasonField, verdictField } from '../../../pages/fields';
-import { serveReview, type VisitRequest } from '../../../pages/serveReview';
 import type { Call } from '../../../core/model/call';
+import type { VisitRequest } from '../../../core/review/visitReview';
 import { requestApprovals, type ApprovalSettings } from '../../../core/steps/requestApprovals';
+import { editField, reasonField, verdictField } from '../../../pages/fields';
+import { serveReview } from '../../../pages/serveReview';
 import type { Proposed } from '../steps/execution';
 import { said, type Rig } from '../steps/rig';
 

@@ -2,7 +2,7 @@ import { celEnv, isCelError, isCelList, isCelMap, parse, plan } from '@bufbuild/
 import { strings } from '@bufbuild/cel/ext';
 import * as fc from 'fast-check';
 import { bindExpression, compileExpression } from '../../../core/expression/compileExpression';
-import { situation, toolWith } from './situations';
+import { ruleInput, toolWith } from './ruleInputs';
 
 // @bufbuild/cel has its own parser, so the one that we use is compared as well. The expressions are
 // well typed, and stay clear of the differences that docs/rules.md lists. The last test holds those.
@@ -13,7 +13,7 @@ const environment = celEnv({ funcs: strings });
 
 function ours(source) {
 	try {
-		return bindExpression(compileExpression(source, []), tool).evaluate(situation());
+		return bindExpression(compileExpression(source, []), tool).evaluate(ruleInput());
 	} catch (error) {
 		if (['EvaluationError', 'ExpressionError'].includes(error.name)) return ERROR;
 		throw error;

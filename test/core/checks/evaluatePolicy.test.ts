@@ -2,7 +2,7 @@ import { generateKeyPairSync, sign } from 'node:crypto';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { NO_OTHER_WAY } from '../../../core/model/refusal';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
-import { judge, NOW, situation } from './situations';
+import { judge, NOW, ruleInput } from './ruleInputs';
 
 describe('access', () => {
 	const refund = { scopes: 'billing:refund:write' };
@@ -164,7 +164,7 @@ describe('limits', () => {
 	test("tools share a top-level limit, and not each other's", () => {
 		const tool = { class: 4, input: {}, limits: { id: 'own', max: 1 } };
 		const { tools } = compileRegistry({ tools: { a: tool, b: tool }, limits: { max: 2 } });
-		const [a, b] = [...tools.values()].map((one) => evaluatePolicy(one, situation()).charges);
+		const [a, b] = [...tools.values()].map((one) => evaluatePolicy(one, ruleInput()).charges);
 		expect(a[0].counter).not.toBe(b[0].counter);
 		expect(a[1].counter).toBe(b[1].counter);
 	});

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { situation, toolWith } from './situations';
+import { ruleInput, toolWith } from './ruleInputs';
 
 const facts = JSON.parse(`{
 	"n": 600, "text": "600", "none": null, "list": [1, 2, 3], "odd": {"constructor": 1, "__proto__": 2},
@@ -8,7 +8,7 @@ const facts = JSON.parse(`{
 
 function evaluate(source, given = {}) {
 	const { effect } = toolWith({ effect: { changes: { x: source } } });
-	return effect!.changes[0].expected.evaluate(situation({ facts, ...given }));
+	return effect!.changes[0].expected.evaluate(ruleInput({ facts, ...given }));
 }
 
 test.each([

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { factsRead } from '../../../core/approvals/factsRead';
-import { situation, toolWith } from './situations';
+import { ruleInput, toolWith } from './ruleInputs';
 
 const CASES: Array<[string, string[]]> = [
 	['facts.o.a == 1 && facts["o"]["b"] == 1', ['o.a', 'o.b']],
@@ -31,7 +31,7 @@ test.each(CASES)('facts that read the same give %s the same answer', async (requ
 	const property = fc.property(anyFacts, (facts) => {
 		let answer;
 		try {
-			answer = tool.rules[0].when.evaluate(situation({ facts }));
+			answer = tool.rules[0].when.evaluate(ruleInput({ facts }));
 		} catch {
 			answer = 'error';
 		}

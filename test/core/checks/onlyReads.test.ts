@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { Client } from 'pg';
 import { POSTGRES_FUNCTIONS, VOLATILE_READS } from '../../../core/expression/cel/sql/postgresNames';
 import { type Postgres, startPostgres } from '../../../harness/services/postgres';
-import { judge, toolWith } from './situations';
+import { judge, toolWith } from './ruleInputs';
 import { MYSQL, POSTGRES, TABLES } from './sqlCases';
 
 const ruleFor = (dialect) => ({

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
-import { situation } from './situations';
+import { ruleInput } from './ruleInputs';
 
 const manual = readFileSync(join(__dirname, '../../../docs/rules.md'), 'utf8');
 const tools = new Map(
@@ -50,5 +50,5 @@ test.each([
 	],
 	['pay_out', {}, 'deny', ['look-first']],
 ])('%s with %j: %s', (name, given, decision, rules) => {
-	expect(evaluatePolicy(tools.get(name)!, situation(given))).toMatchObject({ decision, rules });
+	expect(evaluatePolicy(tools.get(name)!, ruleInput(given))).toMatchObject({ decision, rules });
 });

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { fieldsFromClaims } from '../../../core/model/fieldsFromClaims';
 import { readCaller } from '../../../core/model/readCaller';
-import { judge, NOW } from './situations';
+import { judge, NOW } from './ruleInputs';
 
 const callerOf = (claims, audiences: string[] = [], issuers: string[] = []) =>
 	readCaller(fieldsFromClaims(claims, { audiences, issuers }));

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { judge } from './situations';
+import { judge } from './ruleInputs';
 
 const outcome = (require, a, b?) =>
 	judge({ rules: [{ id: 'r', require }] }, { facts: { a, b: b ?? null } });

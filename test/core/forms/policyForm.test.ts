@@ -4,7 +4,7 @@ import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions } from '../../../core/forms/policyForm';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { tighten } from '../../../core/registry/tighten';
-import { situation, toolWith } from '../checks/situations';
+import { ruleInput, toolWith } from '../checks/ruleInputs';
 
 const EMPTY = { workflowId: 'w1', tools: [], scopes: '', tenant: '', rules: [], limits: [] };
 const additions = (form) => policyAdditions({ ...EMPTY, ...form })!;
@@ -15,7 +15,7 @@ const rule = (field, comparison, value, more = {}) => ({
 const limit = (more = {}) => ({ measure: 'count', max: '3', per: 'user', window: '1h', ...more });
 
 function judge(form, given, tool = toolWith()) {
-	const verdict = evaluatePolicy(tighten(tool, additions(form)), situation(given));
+	const verdict = evaluatePolicy(tighten(tool, additions(form)), ruleInput(given));
 	const refusal = verdict.decision === 'deny' ? verdict.denial.refusal : undefined;
 	return { ...verdict, refusal, outcome: refusal?.code ?? verdict.decision };
 }
@@ -200,7 +200,7 @@ test('whatever is typed, the form is refused or only tightens', async () => {
 				return error instanceof ConfigurationError;
 			}
 			compiled++;
-			return strictness(after) >= strictness(evaluatePolicy(tool, situation(given)));
+			return strictness(after) >= strictness(evaluatePolicy(tool, ruleInput(given)));
 		}),
 		{ seed: 8, numRuns: 1000 },
 	);

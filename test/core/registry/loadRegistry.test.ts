@@ -3,7 +3,7 @@ import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { findTool } from '../../../core/registry/findTool';
 import { lintRegistry } from '../../../core/registry/lintRegistry';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
-import { toolWith } from '../checks/situations';
+import { toolWith } from '../checks/ruleInputs';
 
 const BASE = `tools:
   refund:

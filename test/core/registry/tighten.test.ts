@@ -2,7 +2,7 @@ import { ConfigurationError } from '../../../core/base/errors';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import { checkAdditions, tighten } from '../../../core/registry/tighten';
-import { situation, toolWith } from '../checks/situations';
+import { ruleInput, toolWith } from '../checks/ruleInputs';
 
 const tool = toolWith({
 	class: 5,
@@ -13,7 +13,7 @@ const adding = (given) => ({ tools: [], scopes: [], tenant: [], rules: [], limit
 const decide = (given) =>
 	evaluatePolicy(
 		tighten(tool, adding(given)),
-		situation({ args: { amount: 9 }, facts: { open: true } }),
+		ruleInput({ args: { amount: 9 }, facts: { open: true } }),
 	);
 
 test.each([
@@ -70,7 +70,7 @@ test('two gates may add the same unnamed rule, and the stricter one holds', () =
 	const rule = { require: 'args.amount < 5' };
 	const observing = tighten(tool, adding({ rules: [{ ...rule, observe: true }] }));
 	const both = tighten(observing, adding({ rules: [rule] }));
-	const given = situation({ args: { amount: 9 }, facts: { open: true } });
+	const given = ruleInput({ args: { amount: 9 }, facts: { open: true } });
 	expect([observing, both].map((one) => evaluatePolicy(one, given).decision)).toEqual([
 		'ask',
 		'deny',

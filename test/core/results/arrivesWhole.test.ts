@@ -11,8 +11,8 @@ function toolWith(settings = {}) {
 const plain = toolWith();
 
 function inspect(body, tool = plain) {
-	const situation = { args: {}, caller: { tenant: 'acme' }, facts: {}, now: 0 };
-	return inspectResult(tool, { body, situation, inputHash: '', overlapped: false } as never);
+	const ruleInput = { args: {}, caller: { tenant: 'acme' }, facts: {}, now: 0 };
+	return inspectResult(tool, { body, ruleInput, inputHash: '', overlapped: false } as never);
 }
 const logged = (body) => JSON.stringify(resultForAudit(inspect(body).result, {}, []));
 

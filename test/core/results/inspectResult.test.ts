@@ -15,10 +15,10 @@ function inspector(declared: object) {
 		JSON.stringify({ tools: { act: { input, ...declared } } }),
 	).tools.values();
 	return (body, { before, after, overlapped = false }: Record<string, unknown> = {}) => {
-		const situation = { args, caller: { tenant: 'acme' }, facts: {}, now: NOW, before, after };
+		const ruleInput = { args, caller: { tenant: 'acme' }, facts: {}, now: NOW, before, after };
 		return inspectResult(tool, {
 			body,
-			situation,
+			ruleInput,
 			inputHash: fingerprint(args),
 			overlapped,
 		} as never);

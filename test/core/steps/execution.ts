@@ -1,12 +1,12 @@
 import { collectDecisions, currentAnswers } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
 import type { Json, JsonObject } from '../../../core/base/json';
+import type { PolicyAdditions } from '../../../core/forms/policyForm';
 import type { Answer, Call } from '../../../core/model/call';
 import { readCaller, type CallerFields, type Grants } from '../../../core/model/readCaller';
 import { readProposals } from '../../../core/proposal/readProposals';
-import type { PolicyAdditions } from '../../../core/registry/types';
 import type { Outcome } from '../../../core/results/types';
-import type { Guard } from '../../../core/state/guardContext';
+import type { GuardContext } from '../../../core/state/guardContext';
 import { itemFields } from '../../../core/state/itemFields';
 import { admit, type Gate } from '../../../core/steps/admit';
 import { checkCalls } from '../../../core/steps/checkCalls';
@@ -45,7 +45,7 @@ export type Requested = Awaited<ReturnType<Execution['ask']>>;
 export class Execution {
 	constructor(
 		readonly rig: Rig,
-		readonly guard: Guard,
+		readonly guard: GuardContext,
 	) {}
 
 	async validate(proposed: Proposed[]): Promise<Answer[]> {

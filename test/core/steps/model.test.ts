@@ -3,7 +3,7 @@ import type { Answer } from '../../../core/model/call';
 import { fingerprint } from '../../../core/base/json';
 import { chargeFor } from '../../../core/checks/limits';
 import { openMemoryStore } from '../../support/openMemoryStore';
-import { situation } from '../checks/situations';
+import { ruleInput } from '../checks/ruleInputs';
 import type { Execution } from './execution';
 import { isOpen, Model, POLICY, type Report, type Ticket } from './model';
 import { keyOf, refusalOf, said, Rig, useRig } from './rig';
@@ -147,7 +147,7 @@ class Pair {
 		);
 		expect(this.approvalIds).toHaveLength(model.approvals.length);
 		const [limit] = rig.registry.tools.get('refund')!.limits;
-		const { counter } = chargeFor(limit, situation({ args: { amount: 0 } }));
+		const { counter } = chargeFor(limit, ruleInput({ args: { amount: 0 } }));
 		const scoped = fingerprint(['credential:credential', 'production', counter]);
 		expect(await rig.store.transact((tx) => tx.used(scoped))).toBe(String(model.spent()));
 	}

@@ -13,8 +13,8 @@ import { sweep } from '../../../core/operations/sweep';
 import { loadRegistry } from '../../../core/registry/loadRegistry';
 import type { Registry } from '../../../core/registry/types';
 import { castVote } from '../../../core/review/castVote';
-import { takeTurn } from '../../../core/state/decisionTransaction';
-import type { Guard } from '../../../core/state/guardContext';
+import { inTransaction } from '../../../core/state/decisionTransaction';
+import type { GuardContext } from '../../../core/state/guardContext';
 import { sealedTool } from '../../../core/state/toolOf';
 import type { Place } from '../../../stores/openStore';
 import { useBackends, type KINDS } from '../../stores/backends';
@@ -57,7 +57,7 @@ export class Rig {
 		this.now += typeof time === 'number' ? time : parseDuration(time)!;
 	}
 
-	guard(manual = false): Guard {
+	guard(manual = false): GuardContext {
 		const executionId = String(++this.#executions);
 		const liveRegistry = async () => this.registry;
 		return { store: this.store, workflowId: 'workflow', executionId, manual, liveRegistry };
@@ -107,7 +107,7 @@ export class Rig {
 	/** Approves, unless `choice` says otherwise. Gives what was wrong with the vote, if anything. */
 	async vote(id: string, approver = 'boss', choice: Partial<Choice> = {}) {
 		const tool = await sealedTool(this.store, (await this.approval(id)).call);
-		return await takeTurn(this.guard(), async (turn) => {
+		return await inTransaction(this.guard(), async (turn) => {
 			const approval = await mustReadApproval(turn, id);
 			const { state, revision } = approval;
 			if (state !== 'pending') return `It is ${state}.`;

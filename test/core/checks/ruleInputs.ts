@@ -1,17 +1,17 @@
 import type { Caller } from '../../../core/model/caller';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
-import type { Situation } from '../../../core/expression/types';
+import type { RuleInput } from '../../../core/expression/types';
 import { compileRegistry } from '../../../core/registry/compileRegistry';
 import type { SessionView } from '../../../core/session/types';
 
 export const NOW = Date.parse('2030-03-01T12:00:00Z');
 
-export type Given = Partial<Omit<Situation, 'caller' | 'session'>> & {
+export type Given = Partial<Omit<RuleInput, 'caller' | 'session'>> & {
 	caller?: Partial<Caller>;
 	session?: Partial<SessionView>;
 };
 
-export function situation({ caller, session, ...rest }: Given = {}): Situation {
+export function ruleInput({ caller, session, ...rest }: Given = {}): RuleInput {
 	return {
 		args: {},
 		facts: {},
@@ -38,7 +38,7 @@ export function toolWith(settings = {}, top = {}) {
 }
 
 export function judge(settings, given?: Given) {
-	const verdict = evaluatePolicy(toolWith(settings), situation(given));
+	const verdict = evaluatePolicy(toolWith(settings), ruleInput(given));
 	const denial = verdict.decision === 'deny' ? verdict.denial : undefined;
 	return { ...verdict, ...denial, outcome: denial?.refusal.code ?? verdict.decision };
 }

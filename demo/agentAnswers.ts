@@ -1,6 +1,6 @@
-import type { GuardAnswer } from './mcpClient';
+import type { GuardAnswer } from '../harness/mcpClient';
 import type { Execution } from './n8n/execution';
-import type { Played } from '../demo/story';
+import type { Played } from './story';
 
 export function decisionOf({ refusal, duplicate }: GuardAnswer): string {
 	return refusal?.code ?? (duplicate ? 'duplicate' : 'confirmed');
