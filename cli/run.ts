@@ -7,12 +7,13 @@ import { check } from './commands/check';
 import { coverage } from './commands/coverage';
 import { doctor } from './commands/doctor';
 import { lint } from './commands/lint';
+import { protect } from './commands/protect';
 import { storeMove } from './commands/storeMove';
 import { validate } from './commands/validate';
 import { commandHelp, overview } from './help';
 import { explain, print, warn, type Terminal } from './terminal';
 
-const COMMANDS = [validate, check, lint, coverage, auditVerify, storeMove, doctor];
+const COMMANDS = [protect, validate, check, lint, coverage, auditVerify, storeMove, doctor];
 
 function parse(command: Command, args: string[]): Omit<Invocation, 'terminal'> {
 	const usage = `Usage: tool-guard ${command.name} ${command.usage}`;

@@ -1,7 +1,9 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
 import type { RollBack } from './claims/runRollback';
 import type { PolicyAdditions } from './forms/policyForm';
-import type { Answer, Call, Refused, Waiting } from './model/call';
+import type { JsonObject } from './base/json';
+import type { Answer, Call, Ended, Passed, Refused, Waiting } from './model/call';
+import { refuse } from './model/refusal';
 import type { GuardContext } from './state/guardContext';
 import { checkCalls, type WithFacts } from './steps/checkCalls';
 import { claimCalls } from './steps/claimCalls';
@@ -45,6 +47,17 @@ export interface Paused {
 	reviewId: string;
 	answers: Array<Answer | Waiting>;
 	until: string;
+}
+
+function untouchedAnswer(call: Call, { untouched = { result: null } }: Omit<Ran, 'call'>): Ended {
+	return 'result' in untouched
+		? { status: 'finished', call, result: untouched.result, duplicate: false }
+		: {
+				status: 'refused',
+				call,
+				refusal: refuse('tool_refused', untouched.failure, { mayRevise: true }),
+				ran: true,
+			};
 }
 
 /** One batch on its way through the steps. */
@@ -123,6 +136,32 @@ class Batch {
 		}
 	}
 
+	/**
+	 * Takes a watched call through the steps, and past whatever would have stopped it. Nobody is asked.
+	 * Only the step before the effect can hold it, as it does for the stop switch.
+	 */
+	async watch(index: number, proposed: JsonObject): Promise<void> {
+		const validated = this.answers[index] as Passed | Refused;
+		let call = validated.status === 'passed' ? validated.call : validated.asProposed;
+		if (!call) return;
+		if (validated.status === 'passed') await this.policy([{ call, index }]);
+		const decided = this.answers[index] as Passed | Refused;
+		// A refusal holds the call as the step had it, with its facts.
+		call = { ...call, ...decided.call };
+		if (decided.status === 'refused') call.wouldHave = decided.refusal.code;
+		else if (needsPerson(call)) call.wouldHave = 'ask';
+
+		const [claimed] = await claimCalls(this.guard, [{ call }], 0, this.host.services?.(call));
+		this.answers[index] = claimed;
+		if (claimed.status !== 'passed') return;
+		({ call } = claimed);
+		const ran = await this.host.run!({ call: { ...call, arguments: proposed }, index });
+		if (call.run) await verifyResults(this.guard, [{ ...ran, call }], this.host.rollBack!);
+		const answer = untouchedAnswer(call, ran);
+		this.answers[index] = answer;
+		this.host.recorded?.(answer, index);
+	}
+
 	held(): Placed[] {
 		return this.answers.flatMap((answer, index) =>
 			answer.status === 'refused' && answer.held ? [{ call: answer.held, index }] : [],
@@ -171,5 +210,11 @@ export async function submit(
 	settings: ValidateSettings,
 	deliveries: Delivery[],
 ): Promise<Answer[] | Paused> {
-	return await advance(guard, host, await validateCalls(guard, settings, deliveries));
+	const validated = await validateCalls(guard, settings, deliveries);
+	if (!settings.watching) return await advance(guard, host, validated);
+	const batch = new Batch(guard, host, validated);
+	for (const [index, { proposal }] of deliveries.entries()) {
+		if (proposal.ok) await batch.watch(index, proposal.arguments as JsonObject);
+	}
+	return batch.answers as Answer[];
 }

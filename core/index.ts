@@ -38,3 +38,4 @@ export { requestApprovals, type ApprovalSettings, type Requested } from './steps
 export { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
 export type { Ran } from './steps/verifyResults';
 export { redact, redactText } from './text/redact';
+export type { RecordedCase } from './state/recordedCase';

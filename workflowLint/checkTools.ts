@@ -5,6 +5,7 @@ import {
 	isEffect,
 	isGuardNode,
 	kindOf,
+	waitsForPerson,
 	type Graph,
 	type GraphNode,
 } from '../core/workflow';
@@ -33,7 +34,7 @@ function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
 		toolsOf(graph, host)
 			// A tool with tools of its own, such as a review step, is judged by those.
 			.filter((tool) => kindOf(tool) !== 'guard' && toolsOf(graph, tool).length === 0)
-			.filter((tool) => !isInert(tool))
+			.filter((tool) => !isInert(tool) && !waitsForPerson(tool))
 			.map((tool) =>
 				finding(
 					'unguarded-tool',

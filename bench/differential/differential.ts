@@ -1,4 +1,4 @@
-import { insertGuardTools } from '../../core/workflow/insertGuardTools';
+import { protect } from '../../core/agent/protect';
 import type { WorkflowJson } from '../../harness/n8n/workflow';
 import { compare, failedCalls, failureOf, type Comparison } from './compare';
 import { isolate } from './isolate';
@@ -20,7 +20,7 @@ export interface Outcome extends Omit<Comparison, 'verdict'> {
 	remarks: string[];
 }
 
-/** Runs one workflow's agents as they are, and again with Guard Tools put in. */
+/** Runs one workflow's agents as they are, and again as `tool-guard protect` leaves them. */
 export async function differential(
 	rig: Rig,
 	source: WorkflowJson,
@@ -28,7 +28,7 @@ export async function differential(
 ): Promise<Outcome> {
 	const { flow, hosts, dropped } = await isolate(source, streams, rig);
 	const tools = hosts.flatMap((host) => host.tools);
-	const { workflow: guarded, remarks } = insertGuardTools({ ...flow });
+	const { workflow: guarded, remarks } = protect({ ...flow });
 	const streamed = hosts.filter(({ name }) => {
 		const host = flow.nodes.find((node) => node.name === name);
 		return streams && host?.type.endsWith('.agent') && host.typeVersion >= 2.1;

@@ -78,10 +78,15 @@ function decisionOf(answer: Answer, rows: AuditEntry[], hasResult: boolean): Dec
 export async function decideCase(
 	guard: GuardContext & { store: MemoryStore },
 	settings: ValidateSettings & { tool?: string },
-	{ call: proposed, caller, userMessage, facts, result }: Case,
+	{ call: proposed, caller, userMessage, facts, result, expect, recorded }: Case,
 ): Promise<Decision[]> {
 	const { proposals } = readProposals(proposed, readingFor(settings.registry, settings.tool));
-	const deliveries = proposals.map((proposal) => ({ proposal, caller, userMessage }));
+	const deliveries = proposals.map((proposal) => ({
+		proposal,
+		caller,
+		userMessage,
+		modelAnswer: recorded?.modelAnswer,
+	}));
 	const host: Host = {
 		facts: ({ call }) => ({ call, facts }),
 		run: () => ({
@@ -92,5 +97,13 @@ export async function decideCase(
 	};
 	const answers = (await submit(guard, host, settings, deliveries)) as Answer[];
 	const rows = guard.store.rows.splice(0);
-	return answers.map((answer) => decisionOf(answer, rows, result !== null));
+	const decisions = answers.map((answer) => decisionOf(answer, rows, result !== null));
+	// It was approved, or only watched, and would be again. So it counts against later calls as it did.
+	const [first] = decisions;
+	const stopped = first?.decision !== 'allow' || first.duplicate;
+	if (recorded?.ran && stopped && [first?.decision, first?.refusal?.code].includes(expect)) {
+		await submit(guard, host, { ...settings, watching: true }, deliveries);
+		guard.store.rows.length = 0;
+	}
+	return decisions;
 }

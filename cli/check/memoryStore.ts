@@ -38,7 +38,7 @@ export class MemoryStore implements Transaction {
 	}
 
 	put(kind: RecordKind, id: string, record: object): void {
-		this.#records.set(`${kind} ${id}`, record);
+		if (kind !== 'case') this.#records.set(`${kind} ${id}`, record);
 	}
 
 	async used(counter: string): Promise<string> {

@@ -8,6 +8,7 @@ import {
 	type Caller,
 	type Json,
 	type JsonObject,
+	type RecordedCase,
 } from '../../core';
 import { DEFAULT_SIZE_LIMITS, parseStrictJson, REFUSAL_CATEGORIES } from '../../core/registry';
 
@@ -23,6 +24,8 @@ export interface Case {
 	now?: number;
 	/** A decision or a refusal code. */
 	expect?: string;
+	/** Where and how it ran, if Guard Ledger exported it. */
+	recorded?: Partial<RecordedCase['recorded']>;
 }
 
 const KEYS = ['call', 'caller', 'facts', 'expect', 'result', 'now'];
@@ -72,6 +75,15 @@ function timeOf(given: Json): number | undefined {
 	throw new ConfigurationError('"now" must be a time with its zone, as in 2026-01-31T09:00:00Z.');
 }
 
+function recordedIn(given: JsonObject): Case['recorded'] {
+	const { why = [], ran = false, testRun = false, ...names } = given;
+	const texts = [...Object.values(names), ...(Array.isArray(why) ? why : [null])];
+	const flags = [ran, testRun];
+	if (texts.every((text) => typeof text === 'string') && flags.every((f) => typeof f === 'boolean'))
+		return given;
+	throw new ConfigurationError('"recorded" is not as Guard Ledger exports it.');
+}
+
 /** Throws a `ConfigurationError` if the line is no case. `request` is for a caller who has none. */
 export function readCase(text: string, request: string): Case {
 	const members = membersOf(text);
@@ -93,11 +105,15 @@ export function readCase(text: string, request: string): Case {
 	refuseTypos(Object.keys(caller), CALLER_KEYS);
 	return {
 		call: call.startsWith('"') ? (JSON.parse(call) as string) : call,
-		caller: readCaller({ request, ...caller }),
+		caller: {
+			...readCaller({ request, ...caller }),
+			...(typeof caller.rejected === 'string' && { rejected: caller.rejected }),
+		},
 		userMessage: caller.userMessage,
 		facts: readFacts(Object.entries(object('facts')).map(([name, value]) => ({ name, value }))),
 		result: value('result'),
 		now: timeOf(value('now')),
 		expect: expectation(value('expect')),
+		recorded: members.has('recorded') ? recordedIn(object('recorded')) : undefined,
 	};
 }

@@ -1,5 +1,6 @@
 import type { Refusal, Store } from '../../core';
 import { malformed, type Registry } from '../../core/registry';
+import { Changes } from '../check/changes';
 import { decideCase, denied, withoutEffects, type Decision } from '../check/decideCase';
 import { MemoryStore } from '../check/memoryStore';
 import { readCase, type Case } from '../check/readCase';
@@ -30,7 +31,8 @@ export const check: Command = {
 	details: `Reads JSON Lines from CASES or standard input: {"call":…,"caller":…,"facts":…} on each.
 Prints one line for each call: {"decision":"allow"|"deny"|"ask","rules":[…],"refusal":…}.
 An allowed call takes its key and spends its limits, in memory. Given its "result", the line shows
-that as the model would get it. A line with "expect" fails only on a mismatch.`,
+that as the model would get it. A line with "expect" fails only on a mismatch.
+Of cases that Guard Ledger exported, it lists those whose decision changes, with counts by rule.`,
 	options: {
 		...CALL_OPTIONS,
 		explain: { help: 'Add "reasons" to each line, as the audit log would give them' },
@@ -40,8 +42,7 @@ that as the model would get it. A line with "expect" fails only on a mismatch.`,
 	async run(invocation) {
 		const { options, terminal } = invocation;
 		const registry = withoutEffects(await givenRegistry(invocation));
-		const environment = environmentOf(invocation);
-		const settings = { registry, environment, testRun: false, tool: options.tool };
+		const changes = new Changes();
 		const store = new MemoryStore() as MemoryStore & Store;
 		let code: number = EXIT.passed;
 
@@ -54,23 +55,36 @@ that as the model would get it. A line with "expect" fails only on a mismatch.`,
 				continue;
 			}
 			store.now = given.now ?? store.now;
+			const { recorded } = given;
 			const guard = {
 				store,
-				workflowId: 'check',
-				executionId: String(line.number),
+				workflowId: recorded?.workflow ?? 'check',
+				executionId: recorded?.execution ?? String(line.number),
 				// Lines with one request are its calls, and no redeliveries of one another.
-				parentExecutionId: 'cases',
+				parentExecutionId: recorded ? recorded.parentExecution : 'cases',
 				manual: false,
 				liveRegistry: async (): Promise<Registry> => registry,
 			};
+			const settings = {
+				registry,
+				environment: options.environment ?? recorded?.environment ?? environmentOf(invocation),
+				testRun: recorded?.testRun ?? false,
+				policyName: recorded?.policy,
+				tool: options.tool,
+			};
 			for (const decided of await decideCase(guard, settings, given)) {
 				const problem = given.expect && mismatch(given.expect, decided);
-				if (problem) warn(terminal, `Line ${line.number}: ${problem}`);
+				if (problem) {
+					const which = recorded ? changes.changed(given, decided) : '';
+					warn(terminal, `Line ${line.number}: ${problem}${which}`);
+				} else if (recorded) changes.same();
 				if (given.expect ? problem : decided.refusal) code = EXIT.failed;
 				const { reasons = [], ...shown } = decided;
 				await printJson(terminal, options.explain ? { ...shown, reasons } : shown);
 			}
 		}
+		const summary = changes.summary();
+		if (summary) warn(terminal, summary);
 		return code;
 	},
 };

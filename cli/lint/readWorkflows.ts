@@ -12,7 +12,8 @@ function isNode(node: Json): boolean {
 	if (!isObject(node) || typeof node.name !== 'string' || typeof node.type !== 'string')
 		return false;
 	const { parameters = {}, notes = '' } = node;
-	return isObject(parameters) && typeof notes === 'string';
+	const isPlaced = isListOf(node.position ?? [], (part) => Math.abs(Number(part)) < 1e7);
+	return isPlaced && isObject(parameters) && typeof notes === 'string';
 }
 
 function toWorkflow(file: string, value: Json): Workflow {
@@ -36,7 +37,10 @@ function toWorkflow(file: string, value: Json): Workflow {
  * The workflows in a download from the editor, the output of `n8n export:workflow` or an answer of
  * n8n's API. Undefined if the text is something else.
  */
-export function readWorkflows(file: string, text: string): Workflow[] | undefined {
+export function readExport(
+	file: string,
+	text: string,
+): { whole: Json; workflows: Workflow[] } | undefined {
 	let value: Json;
 	try {
 		value = JSON.parse(text) as Json;
@@ -46,5 +50,10 @@ export function readWorkflows(file: string, text: string): Workflow[] | undefine
 	}
 	const entries = [isObject(value) && !value.nodes ? (value.data ?? value) : value].flat();
 	const isWorkflow = (entry: Json): boolean => isObject(entry) && 'nodes' in entry;
-	return entries.some(isWorkflow) ? entries.map((entry) => toWorkflow(file, entry)) : undefined;
+	if (!entries.some(isWorkflow)) return undefined;
+	return { whole: value, workflows: entries.map((entry) => toWorkflow(file, entry)) };
+}
+
+export function readWorkflows(file: string, text: string): Workflow[] | undefined {
+	return readExport(file, text)?.workflows;
 }

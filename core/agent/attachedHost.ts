@@ -2,7 +2,7 @@ import type { Host, Placed } from '../chain';
 import type { PolicyAdditions } from '../forms/policyForm';
 import { refuse } from '../model/refusal';
 import { tighten } from '../registry/tighten';
-import { classifyReply, type ToolReply } from '../results/toolReply';
+import { classifyReply, untouchedReply, type ToolReply } from '../results/toolReply';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { currentTool, sealedTool } from '../state/toolOf';
@@ -43,10 +43,11 @@ export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
 			return await inTransaction(guard, (txn) => txn.deny(step, call, tool, denial));
 		},
 		async run(placed) {
-			const tool = await sealedTool(guard.store, placed.call);
-			const names = stateNames(tool, lookups);
+			// A watched call that could not be claimed may have no tool in the registry.
+			const tool = placed.call.run && (await sealedTool(guard.store, placed.call));
+			const names = tool ? stateNames(tool, lookups) : [];
 			const state = new Map(
-				[...factsWanted(tool, lookups)].filter(([name]) => names.includes(name)),
+				[...(tool ? factsWanted(tool, lookups) : [])].filter(([name]) => names.includes(name)),
 			);
 			const reply = await tools.invoke(placed);
 			// The claim must close whatever the lookup does. With no state, the effect is inconclusive.
@@ -54,7 +55,11 @@ export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
 				() => undefined,
 			);
 			const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
-			return { after, classify: (expected) => classifyReply(reply, expected) };
+			return {
+				after,
+				untouched: placed.call.watched ? untouchedReply(reply) : undefined,
+				classify: (expected) => classifyReply(reply, expected),
+			};
 		},
 	};
 }

@@ -13,3 +13,4 @@ export { withFreeObjects } from './freeObjects';
 export { clearOfCallLabels, fromText, withInputNamed, withoutCallLabels } from './hostArguments';
 export { foldName, ownRegistry, type Marks, type OwnTool } from './ownRegistry';
 export { isHeldBack, trackTools } from './toolList';
+export { protect } from './protect';

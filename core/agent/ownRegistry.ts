@@ -18,7 +18,7 @@ export interface OwnTool {
 }
 
 /** Names of tools, or of their nodes. */
-export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]>;
+export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]> & { writing?: string[] };
 
 /** A tool that is not plainly one or the other takes no claim, and its answers are taken as they are. */
 const UNMARKED: Record<'reads' | 'writes' | 'unclear', JsonObject> = {
@@ -31,6 +31,7 @@ const UNMARKED: Record<'reads' | 'writes' | 'unclear', JsonObject> = {
 const MARKED: Array<[keyof Marks, JsonObject]> = [
 	['askFirst', { class: 5 }],
 	['runOnce', { class: 4 }],
+	['writing', UNMARKED.writes],
 	['readOnly', { class: 3 }],
 ];
 
@@ -57,7 +58,7 @@ export function ownRegistry(
 ): Registry {
 	const marked = MARKED.map(([mark, entry]) => ({
 		entry,
-		members: marks[mark].flatMap((typed) => toolsNamed(typed, tools)),
+		members: (marks[mark] ?? []).flatMap((typed) => toolsNamed(typed, tools)),
 	}));
 	const entries = tools.map((tool): [string, JsonObject] => {
 		const entry =

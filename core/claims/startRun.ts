@@ -7,6 +7,7 @@ import type { Spend } from '../model/store';
 import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
 import { labelOf, type DecisionTransaction } from '../state/decisionTransaction';
+import { amendCase } from '../state/recordedCase';
 import { unscopedKeys } from '../state/unscoped';
 import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
 import { spendLimits } from './limits';
@@ -53,10 +54,11 @@ export async function handOver(
 	const resource = resourceOf(tool, await txn.ruleInput(call));
 	const claimed: Call = { ...call, stage: 'claimed', run: { ...run, resource } };
 	await noteRun(txn.tx, claimed, txn.tx.now + tool.once.leaseMs);
+	await amendCase(txn.tx, call, () => ({ ran: true }));
 	txn.record(claimed, tool, {
 		event: 'execute',
 		outcome: 'run',
-		authz_decision: 'allow',
+		authz_decision: call.wouldHave ? 'skipped' : 'allow',
 		authz_reasons: reasons,
 		details: tool.once.claims ? { key: call.key!.id, idempotencyKey: run.idempotencyKey } : {},
 	});

@@ -49,6 +49,12 @@ export interface CallLabel {
 	environment?: string;
 	/** Names the model's answer that it was in. A call that is in one twice runs once. */
 	modelAnswer?: string;
+	/** It goes on whatever is decided. */
+	watched?: boolean;
+	/** Of a watched call, what enforcing would have answered: `ask`, `duplicate` or a refusal code. */
+	wouldHave?: string;
+	/** Its recorded case, if one is kept. */
+	caseId?: string;
 }
 
 export interface CallKey {
@@ -119,6 +125,8 @@ export interface Refused {
 	safeOutput?: Json;
 	/** What to give to Approval Gate to have the result reviewed. */
 	held?: Call;
+	/** A watched call that failed validation, as it goes on. */
+	asProposed?: Call;
 	checks?: Record<string, string>;
 }
 

@@ -2,6 +2,7 @@ import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './auditRow';
 
 export type RecordKind =
 	| 'document'
+	| 'case'
 	| 'claim'
 	| 'claimAlias'
 	| 'recentCalls'

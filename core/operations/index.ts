@@ -18,3 +18,4 @@ export {
 } from './claims';
 export { recordFailure } from './recordFailure';
 export { sweep, tidyUp } from './sweep';
+export { CaseExport } from './exportCases';

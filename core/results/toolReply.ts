@@ -1,3 +1,4 @@
+import { messageOf } from '../base/errors';
 import type { Json } from '../base/json';
 import { AnswerReader } from './classify';
 import { isTextBlock, jsonOrText } from './mcpResult';
@@ -42,4 +43,11 @@ export function classifyReply(reply: ToolReply, expected: Expectation): Outcome 
 	return 'argumentMismatch' in reply
 		? { kind: 'refused', detail: reply.argumentMismatch }
 		: reader.worded(reply.doubt);
+}
+
+/** The reply with nothing checked or cleaned. */
+export function untouchedReply(reply: ToolReply): { result: Json } | { failure: string } {
+	if ('returned' in reply) return { result: jsonOrText((reply.returned ?? null) as Json) };
+	if ('threw' in reply) return { failure: messageOf(reply.threw) };
+	return { failure: 'doubt' in reply ? reply.doubt : reply.argumentMismatch };
 }

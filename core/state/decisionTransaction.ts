@@ -5,7 +5,7 @@ import type { Call, CallLabel, Refused } from '../model/call';
 import type { GuardContext } from './guardContext';
 import { keyedHash } from '../base/keyed';
 import type { RuleInput } from '../expression/types';
-import type { RefusalWithReasons } from '../model/refusal';
+import type { Refusal, RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import {
 	bindsEveryRecord,
@@ -17,6 +17,8 @@ import {
 	sessionView,
 } from '../session/memory';
 import type { SessionMemory } from '../session/types';
+import { amendCase } from './recordedCase';
+import { reasonLabel } from '../audit/entry';
 import type { Prefetch, RecordKind, Transaction } from '../model/store';
 
 type AuditFields = Partial<AuditEntry> & Pick<AuditEntry, 'event' | 'outcome'>;
@@ -35,6 +37,18 @@ interface OpenSession {
 }
 
 const SESSION_REFRESH_MS = 3_600_000;
+
+/** Whether the registry decided it, and not a person, an outage or a race. Only then can `check` too. */
+function isReplayable(
+	event: AuditEntry['event'],
+	{ approvalId }: CallLabel & { approvalId?: string },
+	{ code, category }: Refusal,
+): boolean {
+	if (event === 'validate') return true;
+	if (event === 'policy') return !['approval', 'tool', 'integrity'].includes(category);
+	const isOfState = ['key_conflict', 'outcome_unknown', 'limit_exceeded'].includes(code);
+	return event === 'execute' && !approvalId && isOfState;
+}
 
 /** One transaction of a gate: its decisions, their audit rows and what the sessions learn. */
 export class DecisionTransaction {
@@ -110,6 +124,8 @@ export class DecisionTransaction {
 					...fields.details,
 					...(call.environment && { environment: call.environment }),
 					...(call.testRun && { testRun: true }),
+					...(call.watched && { watching: true }),
+					...(call.wouldHave && { wouldHave: call.wouldHave }),
 				},
 			}),
 		);
@@ -133,6 +149,10 @@ export class DecisionTransaction {
 				? hashedSubject(args, tool.subjectHints!, this.provenanceHash)
 				: undefined;
 			rememberDenial(memory, { group: tool.group, tool: call.tool, until, policy, subject });
+		}
+		if (isReplayable(event, call, refusal)) {
+			const why = reasons.map((reason) => reasonLabel(redactText(reason)));
+			await amendCase(this.tx, call, () => ({ expect: refusal.code, why }));
 		}
 		this.record(call, tool, {
 			event,

@@ -50,7 +50,13 @@ export type CurrentTool = { call: Call } & ({ tool: Tool } | { denial: RefusalWi
 export async function currentTool(guard: GuardContext, call: Call): Promise<CurrentTool> {
 	const { credentialId, hash } = call.registry;
 	const live = credentialId === undefined ? undefined : await guard.liveRegistry(credentialId);
-	if (!live || live.hash === hash) return { call, tool: await sealedTool(guard.store, call) };
+	if (!live || live.hash === hash) {
+		// Only a watched call gets this far with a tool that the registry does not allow.
+		const stored = call.watched && (await storedRegistry(guard.store, hash));
+		const allowed = stored && findTool(stored, call.tool, call.environment);
+		if (allowed && 'refusal' in allowed) return { call, denial: allowed };
+		return { call, tool: await sealedTool(guard.store, call) };
+	}
 
 	const tool = findTool(live, call.tool, call.environment);
 	if ('refusal' in tool) return { call, denial: tool };

@@ -1,10 +1,10 @@
 import { underOwnNames } from '../schema/exportTools';
-import type { Json } from '../base/json';
+import type { Json, JsonObject } from '../base/json';
 import type { Proposal } from '../proposal/types';
 import type { Tool } from '../registry/types';
 import { MAX_DEPTH, rewriteJson } from '../base/rewriteJson';
 import { withoutDeclared } from '../text/hideDeclared';
-import { forAudit, REDACTED } from '../text/redact';
+import { forAudit, redact, REDACTED } from '../text/redact';
 
 /** The fields that the schema declares, with no value and no other name. */
 function outline(tool: Tool, value: Json, path: string[]): Json {
@@ -30,14 +30,17 @@ function withoutUndeclared(tool: Tool, args: Json): Json {
 	});
 }
 
-/**
- * What an unknown tool was sent is not logged, since nothing says which of it to redact. Nor does
- * `redact` say where a malformed call has put the value, so only the outline of one is logged.
- */
+/** `redact` does not say where a malformed call has put the value, so only its outline is kept. */
+export function redactedArguments(given: JsonObject, tool: Tool | undefined): Json {
+	if (!tool || tool.redact.length === 0) return redact(given);
+	const args = underOwnNames(tool.input.schema, given);
+	if (!tool.input.check(args).ok) return outline(tool, args, []);
+	return withoutDeclared(withoutUndeclared(tool, args), args, tool.redact);
+}
+
+/** What an unknown tool was sent is not logged, since nothing says which of it to redact. */
 export function auditedProposal(proposal: Proposal, tool: Tool | undefined): Json {
 	if (!proposal.ok || !tool) return null;
-	if (tool.redact.length === 0) return forAudit(proposal.arguments);
-	const args = underOwnNames(tool.input.schema, proposal.arguments);
-	if (!tool.input.check(args).ok) return forAudit(outline(tool, args, []));
-	return forAudit(withoutDeclared(withoutUndeclared(tool, args), args, tool.redact));
+	const { arguments: args } = proposal;
+	return forAudit(tool.redact.length === 0 ? args : redactedArguments(args, tool));
 }

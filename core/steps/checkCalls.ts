@@ -14,6 +14,8 @@ import { saveDocument } from '../state/documents';
 import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
 import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
+import { amendCase } from '../state/recordedCase';
+import { redact } from '../text/redact';
 import { earlierRequest } from './requestApprovals';
 
 /** A call, with what the user has looked up for it since the last gate. */
@@ -67,7 +69,12 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 	const { call } = current;
 	if ('denial' in current) return await txn.deny('policy', call, undefined, current.denial);
 	const { tool } = current;
+	await amendCase(txn.tx, call, () => ({ facts: redact(call.facts, tool.redact) as JsonObject }));
 	const verdict = await authorize(txn, tool, call);
+	if (verdict.decision === 'ask') {
+		const why = verdict.asks.map(({ rule }) => `rule.${rule}`);
+		await amendCase(txn.tx, call, () => ({ expect: 'ask', why }));
+	}
 	if (verdict.decision === 'deny') return await txn.deny('policy', call, tool, denialOf(verdict));
 	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
 	const earlier = verdict.decision === 'ask' ? await earlierRequest(txn, tool, call) : undefined;

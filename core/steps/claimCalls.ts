@@ -7,6 +7,7 @@ import { authorize, denialOf } from '../claims/authorize';
 import type { Claim } from '../claims/claim';
 import { answerRepeat } from '../claims/repeat';
 import { rerunUnknown } from '../claims/rerunUnknown';
+import { startAnyway } from '../claims/startAnyway';
 import { startRun } from '../claims/startRun';
 import type { Answer, Call, Refused } from '../model/call';
 import { refuse, type RefusalWithReasons } from '../model/refusal';
@@ -99,6 +100,18 @@ async function decide(
 	);
 }
 
+/** A watched call is decided once, and runs whatever the decision was. */
+async function decideWatched(txn: DecisionTransaction, input: Input): Promise<Answer> {
+	let { wouldHave } = input.call;
+	if (!wouldHave) {
+		const answer = (await decide(txn, input, () => false)) as Answer;
+		if (answer.status === 'passed') return answer;
+		wouldHave = answer.status === 'refused' ? answer.refusal.code : 'duplicate';
+	}
+	const tool = 'tool' in input ? input.tool : undefined;
+	return await startAnyway(txn, tool, { ...input.call, wouldHave }, input.services);
+}
+
 async function waitWhileRunning(
 	guard: GuardContext,
 	keys: string[],
@@ -144,7 +157,8 @@ export async function claimCalls(
 		const round = await decideEach(
 			guard,
 			open,
-			(txn, input) => decide(txn, input, mayWait),
+			(txn, input) =>
+				input.call.watched ? decideWatched(txn, input) : decide(txn, input, mayWait),
 			prefetchFor(guard, open, services),
 		);
 		const running: string[] = [];

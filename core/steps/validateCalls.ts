@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { auditedProposal } from './auditedProposal';
-import { redactText } from '../text/redact';
+import { auditedProposal, redactedArguments } from './auditedProposal';
+import { openCase } from '../state/recordedCase';
+import { redact, redactText } from '../text/redact';
 import { withDefaults, type Default } from '../model/defaults';
 import { policyOf } from '../state/policyOf';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
 import { withoutItsSender } from '../state/unscoped';
 import type { GuardContext } from '../state/guardContext';
-import { fingerprint, type Json, type JsonObject } from '../base/json';
+import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import type { Proposal } from '../proposal/types';
 import type { RefusalWithReasons } from '../model/refusal';
@@ -28,6 +29,10 @@ export interface ValidateSettings {
 	environment: string;
 	/** It sees what production has claimed and spent, and spends nothing of production's. */
 	testRun: boolean;
+	/** Calls are decided and logged, and then go on whatever was decided. */
+	watching?: boolean;
+	/** Keeps a case of each call. Watching does so too. */
+	recordsCases?: boolean;
 }
 
 export interface Delivery {
@@ -75,7 +80,7 @@ export async function validateCalls(
 	settings: ValidateSettings,
 	deliveries: Delivery[],
 ): Promise<Array<Passed | Refused>> {
-	const { registry, credentialId, environment, testRun } = settings;
+	const { registry, credentialId, environment, testRun, watching } = settings;
 	const policy = policyOf(guard, credentialId, settings.policyName || registry.name);
 	const source = credentialId ?? `${guard.workflowId}/${settings.nodeId ?? ''}`;
 	// A conversation may have begun before sessions named their environment.
@@ -126,44 +131,64 @@ export async function validateCalls(
 				defaults: defaults.map(({ path }) => redactText(path.join('.'))),
 			}),
 		};
+		const modelAnswer = `${guard.workflowId}/${guard.executionId}/${input.modelAnswer ?? ''}`;
+		const tool = checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
+		const label: CallLabel = { id, tool, caller, reply, testRun, policy, environment };
+		if (watching && proposal.ok) label.watched = true;
+		if ((watching || settings.recordsCases) && logged.ok) {
+			label.caseId = openCase(txn.tx, {
+				call: { tool, arguments: redactedArguments(logged.arguments, checked.tool) },
+				caller: { ...caller, ...(userMessage && { userMessage: redact(userMessage) }) },
+				recorded: {
+					callId: id,
+					workflow: guard.workflowId,
+					execution: guard.executionId,
+					parentExecution: guard.parentExecutionId,
+					modelAnswer: input.modelAnswer,
+					policy,
+					environment,
+					testRun,
+					registry: registry.hash,
+				},
+			});
+		}
+		const callWith = (args: JsonObject): Call => {
+			const inputHash = fingerprint(args);
+			return {
+				...label,
+				stage: 'validated',
+				arguments: args,
+				...(defaults.length > 0 && { defaults }),
+				inputHash,
+				proposalHash: inputHash,
+				policy,
+				environment,
+				testRun,
+				modelAnswer,
+				sessionKey,
+				registry: { hash: registry.hash, credentialId, source },
+				additions: [],
+				facts: {},
+				factsSince: txn.tx.now,
+			};
+		};
 		if ('denial' in checked) {
-			const tool =
-				checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
 			const inputHash = proposal.ok ? fingerprint(proposal.arguments) : undefined;
-			const label: CallLabel = { id, tool, caller, reply, testRun, inputHash, policy, environment };
 			const spent = memory.invalidTries >= registry.maxInvalidTries;
 			const denial = spent ? outOfTries(checked.denial) : checked.denial;
-			return await txn.deny('validate', label, checked.tool, denial, {
+			const refused = await txn.deny('validate', { ...label, inputHash }, checked.tool, denial, {
 				authz_decision: 'skipped',
 				authz_reasons: [],
 				validation_decision: 'failed',
 				validation_reasons: denial.reasons.map(redactText),
 				details,
 			});
+			return watching && proposal.ok && isObject(proposal.arguments)
+				? { ...refused, asProposed: callWith(proposal.arguments) }
+				: refused;
 		}
 
-		const args = withDefaults(checked.arguments, defaults);
-		const inputHash = fingerprint(args);
-		const call: Call = {
-			id,
-			tool: checked.tool.name,
-			caller,
-			reply,
-			stage: 'validated',
-			arguments: args,
-			...(defaults.length > 0 && { defaults }),
-			inputHash,
-			proposalHash: inputHash,
-			policy,
-			environment,
-			testRun,
-			modelAnswer: `${guard.workflowId}/${guard.executionId}/${input.modelAnswer ?? ''}`,
-			sessionKey,
-			registry: { hash: registry.hash, credentialId, source },
-			additions: [],
-			facts: {},
-			factsSince: txn.tx.now,
-		};
+		const call = callWith(withDefaults(checked.arguments, defaults));
 		txn.record(call, checked.tool, {
 			event: 'validate',
 			outcome: 'valid',

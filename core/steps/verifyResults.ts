@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approvals/heldResult';
-import { hideDeclared, resultForAudit } from '../text/hideDeclared';
-import { redactText } from '../text/redact';
+import { hideDeclared, resultForAudit, withoutDeclared } from '../text/hideDeclared';
+import { amendCase } from '../state/recordedCase';
+import { redactText, SEARCHED_BYTES } from '../text/redact';
 import type { Call, Finished, Refused } from '../model/call';
 import { closeRun, type Ending } from '../claims/closeRun';
 import { overlapped } from '../claims/overlap';
@@ -30,6 +31,8 @@ export interface Ran {
 	unseen?: boolean;
 	/** The named state, looked up after the call. */
 	after?: JsonObject;
+	/** What the model would have got unguarded, which is what it gets of a watched call. */
+	untouched?: { result: Json } | { failure: string };
 }
 
 interface Verified {
@@ -71,6 +74,9 @@ async function recordFailure(
 		keepsSpends: guessed,
 	};
 	const { state } = await closeRun(txn, call, tool.once.claims, ending);
+	await amendCase(txn.tx, call, () => ({
+		result: { statusCode: state === 'released' ? 422 : 504, headers: {}, body: {} },
+	}));
 	const doubtful = state !== 'released' && !onlyReads(tool);
 	const said = errorText(tool, call, failure.detail);
 	const doubt = tool.once.claims
@@ -101,7 +107,8 @@ async function recordBadResult(
 	{ refusal }: RefusalWithReasons,
 ): Promise<Verified> {
 	const quarantined = refusal.code === 'result_quarantined';
-	const onFailure = quarantined ? ({ action: 'escalate' } as const) : tool.result.onFailure;
+	const planned = quarantined ? ({ action: 'escalate' } as const) : tool.result.onFailure;
+	const onFailure = call.watched ? ({ action: 'report' } as const) : planned;
 	const safeOutput = onFailure.action === 'safeOutput' ? onFailure.output : undefined;
 	const ending = { state: 'unverified', refusal, safeOutput } as const;
 	const { changed } = await closeRun(txn, call, tool.once.claims, ending);
@@ -155,6 +162,11 @@ async function recordResult(
 				checks.tenant === 'failed' ? null : resultForAudit(result, call.arguments, tool.redact),
 		},
 	});
+	// Later rules may depend on what the session has read.
+	if (!denial && call.caseId && Buffer.byteLength(JSON.stringify(result)) <= SEARCHED_BYTES) {
+		const kept = withoutDeclared(result, call.arguments, tool.redact);
+		await amendCase(txn.tx, call, () => ({ result: { statusCode: 200, headers: {}, body: kept } }));
+	}
 	if (denial) return await recordBadResult(txn, tool, call, inspection, denial);
 
 	const forRepeats = [notice, ran.hasFile && NOT_KEPT].filter(Boolean).join(' ') || undefined;

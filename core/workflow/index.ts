@@ -10,6 +10,6 @@ export {
 	type GraphNode,
 	type Outlet,
 } from './graph';
-export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf } from './nodeKind';
+export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf, waitsForPerson } from './nodeKind';
 export { serviceOf } from './serviceOf';
 export { namesSenders, senderFields, typedMessage, type Triggered } from './triggerSender';

@@ -1,9 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { inputsOf, isGuardNode, type Graph, type GraphNode } from './graph';
 import { waitsForPerson } from './nodeKind';
-
-interface PlacedNode extends GraphNode {
-	position?: number[];
-}
+import { placeGuard, type PlacedNode } from './placeGuard';
 
 export interface Guarded<Workflow> {
 	workflow: Workflow;
@@ -12,7 +10,6 @@ export interface Guarded<Workflow> {
 }
 
 const GUARD_TOOLS = 'n8n-nodes-tool-guard.guardTools';
-const BELOW_HOST = 160;
 
 const isSubAgent = ({ type }: GraphNode): boolean => type.endsWith('langchain.agentTool');
 
@@ -46,12 +43,12 @@ export function insertGuardTools<Workflow extends Graph>(original: Workflow): Gu
 		);
 		if (tools.length === 0) continue;
 
-		const [x, y] = host.position ?? [0, 0];
 		const guard: PlacedNode = {
+			id: randomUUID(),
+			webhookId: randomUUID(),
 			name: freeName(workflow),
 			type: GUARD_TOOLS,
 			typeVersion: 1,
-			position: [x, y + BELOW_HOST],
 			parameters: {},
 			// n8n fails a node whose required input has nothing that is turned on.
 			...(tools.every(({ disabled }) => disabled) && { disabled: true }),
@@ -63,6 +60,7 @@ export function insertGuardTools<Workflow extends Graph>(original: Workflow): Gu
 			}
 		}
 		const toHost = { node: host.name, type: 'ai_tool', index: 0 };
+		placeGuard(workflow, guard, host, tools);
 		workflow.nodes.push(guard);
 		workflow.connections[guard.name] = { ai_tool: [[toHost]] };
 	}

@@ -13,6 +13,7 @@ import { withNodeErrors } from '../shared/withNodeErrors';
 import { approvalFields, approvalOperations } from './approval';
 import { auditOperations } from './audit';
 import { auditFields } from './auditFields';
+import { caseFields, caseOperations } from './cases';
 import { claimFields, claimOperations } from './claim';
 import { asItems, asText, type Operations } from './operation';
 import { coverageFields, registryOperations } from './registry';
@@ -20,6 +21,7 @@ import { coverageFields, registryOperations } from './registry';
 const RESOURCES: Record<string, Operations> = {
 	approval: approvalOperations,
 	audit: auditOperations,
+	case: caseOperations,
 	claim: claimOperations,
 	registry: registryOperations,
 };
@@ -50,12 +52,14 @@ export class GuardLedger implements INodeType {
 					{ name: 'Approval', value: 'approval' },
 					{ name: 'Audit Log', value: 'audit' },
 					{ name: 'Claim', value: 'claim' },
+					{ name: 'Recorded Case', value: 'case' },
 					{ name: 'Registry', value: 'registry' },
 				],
 			},
 			...auditFields,
 			...claimFields,
 			...approvalFields,
+			...caseFields,
 			...coverageFields,
 		],
 	};

@@ -10,6 +10,7 @@ import {
 	type SupplyData,
 } from 'n8n-workflow';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
+import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
 import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
@@ -28,7 +29,9 @@ export class GuardTools implements INodeType {
 		version: 1,
 		description: "Validate, authorize, approve, run once and audit every call to an agent's tools",
 		defaults: { name: 'Guard Tools' },
-		subtitle: '={{ $parameter.registrySource === "attached" ? "own schemas" : "registry" }}',
+		subtitle: watchSubtitle(
+			'$parameter.registrySource === "attached" ? "own schemas" : "registry"',
+		),
 		inputs: INPUTS.map((displayName) => ({
 			type: NodeConnectionTypes.AiTool,
 			displayName,

@@ -23,7 +23,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const ready = await setUp(context);
 	const { registry } = ready.settings;
 	const tool = ownToolName(registry, String(input.tool));
-	const args = withoutCallLabels(input, registry.tools.get(tool));
+	const args = withoutCallLabels(input, ready.offered.get(tool)?.tool ?? registry.tools.get(tool));
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const pauseUntil = pauses ? preparePause(context) : undefined;
 	const host = hostFor(ready, pauses);

@@ -85,7 +85,9 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: GuardContext = set
 			lookUp: (name, { call }) => callWith(lookupNamed(lookups, name, call), call, false),
 			async invoke({ call }) {
 				const tool = offered.get(call.tool)?.attached;
-				return tool ? await callWith(tool, call, true) : { argumentMismatch: 'it is not attached' };
+				return tool
+					? await callWith(tool, call, !call.watched)
+					: { argumentMismatch: 'it is not attached' };
 			},
 		}),
 		...askingHost(context, guard, approvalSettings(setUp, pauses), () => 0, attached),

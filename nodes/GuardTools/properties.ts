@@ -11,6 +11,7 @@ import { entryOptions } from '../shared/fields/entry';
 import { policyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { storeField } from '../shared/fields/store';
+import { watchFields } from '../shared/fields/watch';
 import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
 
 const [sourceField, ...sourceDetails] = registryFields();
@@ -41,6 +42,7 @@ const forToolsField: INodeProperties = {
 
 export const properties: INodeProperties[] = [
 	SIGNED_LINK_FIELD,
+	...watchFields,
 	{
 		...sourceField,
 		default: 'attached',
@@ -58,6 +60,13 @@ export const properties: INodeProperties[] = [
 		name: 'readOnlyTools',
 		placeholder: 'e.g. Search Orders',
 		description: 'Names of attached nodes that change nothing, so a failed call may be sent again',
+	}),
+	markField({
+		displayName: 'Writing Tools',
+		name: 'writingTools',
+		placeholder: 'e.g. Add Row',
+		description:
+			'Names of attached nodes that change something. A repeat runs, unless the model has not seen how the first call ended.',
 	}),
 	markField({
 		displayName: 'Run-Once Tools',

@@ -38,6 +38,7 @@ function marksOf(context: NodeContext): Marks {
 	const names = (field: string): string[] => toList(context.getNodeParameter(field, 0, ''));
 	return {
 		readOnly: names('readOnlyTools'),
+		writing: names('writingTools'),
 		runOnce: names('runOnceTools'),
 		askFirst: names('askFirstTools'),
 	};
@@ -134,5 +135,11 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const settings = { ...source, ...entrySettings(context, guard) };
 	const offered = offeredTools(tools, settings, toldApartBy(context, items));
 	for (const { name } of heldBack) offered.delete(name);
+	if (settings.watching) {
+		// The model is shown what it would be shown unguarded.
+		const own = ownRegistry(tools, { readOnly: [], runOnce: [], askFirst: [] }).tools;
+		for (const attached of tools)
+			offered.set(attached.name, { tool: own.get(attached.name)!, attached });
+	}
 	return { id: randomUUID(), context, guard, items, attachments, settings, offered, heldBack };
 }

@@ -8,16 +8,22 @@ export function entrySettings(
 	context: NodeContext,
 	guard: NodeGuard,
 	parameters: INodeParameters = context.getNode().parameters,
-): Pick<ValidateSettings, 'environment' | 'testRun' | 'policyName' | 'nodeId'> {
+): Pick<
+	ValidateSettings,
+	'environment' | 'testRun' | 'policyName' | 'nodeId' | 'watching' | 'recordsCases'
+> {
 	const options = (parameters.options ?? {}) as {
 		environment?: string;
 		policyName?: string;
 		testRuns?: string;
+		recordCases?: boolean;
 	};
 	return {
 		environment:
 			guard.credential?.data.environment?.trim() || options.environment?.trim() || 'production',
 		policyName: options.policyName?.trim(),
+		watching: parameters.watch === true,
+		recordsCases: options.recordCases === true,
 		nodeId: context.getNode().id,
 		testRun: isTestRun(context) && options.testRuns !== 'live',
 	};

@@ -21,6 +21,15 @@ export const entryOptions: INodeProperties[] = [
 			'Workflows with the same name here share their keys, limits and approvals. If empty, they share them only if their registry is in the same credential or file.',
 	},
 	{
+		displayName: 'Record Cases',
+		name: 'recordCases',
+		type: 'boolean',
+		noDataExpression: true,
+		default: false,
+		description:
+			'Whether to keep each call for 7 days with its caller, facts and result, so that you can try new rules on it. Guard Ledger exports them.',
+	},
+	{
 		displayName: 'Test Runs',
 		name: 'testRuns',
 		type: 'options',
