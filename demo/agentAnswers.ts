@@ -1,5 +1,5 @@
 import type { GuardAnswer } from '../harness/mcpClient';
-import type { Execution } from './n8n/execution';
+import type { Execution } from '../harness/n8n/execution';
 import type { Played } from './story';
 
 export function decisionOf({ refusal, duplicate }: GuardAnswer): string {

@@ -150,5 +150,5 @@ export function realSchemas() {
 		.flatMap((line) => line.function)
 		.map((tool) => ({ name: tool.name, input: fromBfcl(tool.parameters) }));
 	const lists = ['github-mcp', 'airline'].map((folder) => readJson(folder, 'tools.json'));
-	return [...lists.flatMap(readToolDefinitions), ...bfcl];
+	return [...lists.flatMap((list) => readToolDefinitions(list)), ...bfcl];
 }
