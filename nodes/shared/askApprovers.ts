@@ -51,7 +51,9 @@ export function askingHost(
 			routeOf: (approvalId) => itemLike(items.get(approvalId)!),
 			// The notifiers are set up only now, so that one which cannot be voids the requests too.
 			async send(about, item) {
-				const nodes = attached ?? ((await attachedForItem(context, item)) as Invocable[]);
+				const hasInput = context.getNodeParameter('notifyWith', 0) !== 'workflow';
+				const nodes =
+					attached ?? ((hasInput ? await attachedForItem(context, item) : []) as Invocable[]);
 				await sendNotification(notifiers(context, nodes), notification(about));
 			},
 		});
