@@ -33,13 +33,13 @@ const zones = [
 export default [
 	// n8n Cloud forbids the file system and libraries, and the stores need both.
 	...configWithoutCloudSupport,
-	// n8n's configuration covers TypeScript only. The few plain scripts get the same rules.
+	// n8n's configuration covers .ts files only. The pages and the few plain scripts get the same rules.
 	...configWithoutCloudSupport
 		.filter((config) => config.files?.includes('**/*.ts'))
-		.map((config) => ({ ...config, files: ['**/*.mjs'] })),
+		.map((config) => ({ ...config, files: ['**/*.{mjs,tsx}'] })),
 	{ files: ['**/*.mjs'], languageOptions: { ecmaVersion: 'latest' } },
 	{
-		files: ['**/*.ts'],
+		files: ['**/*.{ts,tsx}'],
 		rules: { 'import-x/no-restricted-paths': ['error', { zones }] },
 	},
 	{

@@ -1,11 +1,20 @@
 const common = {
 	modulePathIgnorePatterns: ['<rootDir>/dist'],
 	transform: {
-		'\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' }, module: { type: 'commonjs' } }],
+		'\\.(m?js|tsx?)$': [
+			'@swc/jest',
+			{
+				jsc: {
+					target: 'es2023',
+					transform: { react: { runtime: 'automatic', importSource: 'preact' } },
+				},
+				module: { type: 'commonjs' },
+			},
+		],
 	},
 	// These ship as ES modules only.
 	transformIgnorePatterns: [
-		'/node_modules/(?!canonicalize/|@marcbachmann/|@hyperjump/|parse5/|entities/|css-what/|fast-check/|pure-rand/)',
+		'/node_modules/(?!preact/|canonicalize/|@marcbachmann/|@hyperjump/|parse5/|entities/|css-what/|fast-check/|pure-rand/)',
 	],
 };
 

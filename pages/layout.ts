@@ -1,4 +1,4 @@
-import { STYLES } from './styles';
+import { STYLES } from './components/styles';
 import { escapeHtml, revealUnseen, visibleText } from './visibleText';
 
 const SHIELD =

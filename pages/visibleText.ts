@@ -13,6 +13,13 @@ export function revealUnseen(text: string, show: (name: string) => string): stri
 	);
 }
 
+/** The text in pieces, of which those that a reader could miss are named. */
+export function splitUnseen(text: string): Array<string | { unseen: string }> {
+	// NUL is itself unseen, so none is left in the text.
+	const pieces = revealUnseen(text, (name) => `\0${name}\0`).split('\0');
+	return pieces.map((piece, i) => (i % 2 ? { unseen: piece } : piece));
+}
+
 function marker(name: string): string {
 	return name === 'U+000A' ? '<mark>↵</mark>\n' : `<mark>${name}</mark>`;
 }

@@ -1,6 +1,6 @@
 import type { IWebhookFunctions, IWebhookResponseData } from 'n8n-workflow';
 import { messageOf, type GuardContext } from '../../core';
-import { PAGE_HEADERS } from '../../pages/headers';
+import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
 import { openGuard } from './openGuard';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { parse } from 'node:querystring';
 import { text as readText } from 'node:stream/consumers';
 import { editText } from '../../../core/review/editText';
-import { PAGE_HEADERS } from '../../../pages/headers';
+import { PAGE_HEADERS } from '../../../pages/components/headers';
 import { messagePage } from '../../../pages/messagePage';
 import { readAnswer } from '../../../pages/readAnswer';
 import { reviewPage } from '../../../pages/reviewPage';

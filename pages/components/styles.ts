@@ -50,7 +50,7 @@ legend{padding:0;font-weight:700}
 fieldset>.field{margin-top:.6rem}
 .field{display:block}
 .field .muted{font-size:.9rem}
-.field input,textarea{display:block;width:100%;margin-top:.25rem;padding:.55rem .7rem;font:inherit;color:inherit;background:var(--card);border:1px solid var(--edge);border-radius:.4rem;resize:vertical}
+.field input,select,textarea{display:block;width:100%;margin-top:.25rem;padding:.55rem .7rem;font:inherit;color:inherit;background:var(--card);border:1px solid var(--edge);border-radius:.4rem;resize:vertical}
 .choices{display:flex;flex-wrap:wrap;gap:.6rem;margin-top:.5rem}
 .choices>*{flex:1 1 8rem}
 button,.choice{min-height:2.9rem;padding:.55rem 1rem;font:inherit;font-weight:600;border:1px solid var(--edge);border-radius:.4rem;cursor:pointer}
@@ -63,5 +63,27 @@ button.reject{background:var(--card);border-color:var(--bad);color:var(--bad)}
 .choice:has([value=reject]:checked){color:var(--bad);background:var(--bad-bg);border-color:currentColor}
 :focus-visible{outline:3px solid var(--accent);outline-offset:2px}
 .offscreen{position:absolute;width:0;min-height:0;height:0;padding:0;border:0;opacity:0}
+.wide{max-width:72rem}
+.top{display:flex;flex-wrap:wrap;gap:.5rem 1.5rem;align-items:center;justify-content:space-between}
+.top nav{display:flex;flex-wrap:wrap;gap:.25rem}
+.top nav a{padding:.45rem .8rem;border-radius:.4rem;font-weight:600;text-decoration:none}
+.top [aria-current]{background:var(--info-bg);text-decoration:underline}
+main>h2{margin-top:1.75rem}
+time{white-space:nowrap}
+button.quiet{background:var(--card);border-color:var(--edge);color:var(--ink)}
+.filters{display:flex;flex-wrap:wrap;gap:.6rem;align-items:end;margin-top:1rem}
+.filters .field{flex:1 1 9rem}
+.filters input,.filters select{height:2.9rem}
+table,.empty{width:100%;margin-top:1rem;background:var(--card);border:1px solid var(--line);border-radius:.6rem;border-spacing:0}
+.empty{padding:1rem;color:var(--muted)}
+th,td{padding:.6rem .9rem;text-align:left;vertical-align:top}
+th{font-size:.85rem;color:var(--muted);white-space:nowrap}
+td{border-top:1px solid var(--line)}
+td .badge{white-space:nowrap}
+.pager{display:flex;justify-content:space-between;align-items:center;gap:1rem;margin-top:.75rem}
+.pager a{padding:.5rem 0;white-space:nowrap}
+.unseen{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%);white-space:nowrap}
+@media (max-width:44rem){thead{display:none}table,tbody,tr{display:block}tr{padding:.6rem 0}tr+tr{border-top:1px solid var(--line)}
+td{display:grid;grid-template-columns:5.5rem minmax(0,1fr);gap:.5rem;border:0;padding:.15rem .9rem}td::before{content:attr(data-label);color:var(--muted);font-size:.85rem;line-height:1.8}}
 @media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long){display:block}}
 `;
