@@ -14,7 +14,7 @@ export { addedTo, withDefaults, type Default } from './model/defaults';
 export { fieldsFromClaims } from './model/fieldsFromClaims';
 export { readCaller, readGrants, type CallerFields, type Grants } from './model/readCaller';
 export { readFacts } from './model/readFacts';
-export type { Refusal, RefusalWithReasons } from './model/refusal';
+export { refuse, type Refusal, type RefusalWithReasons } from './model/refusal';
 export type {
 	Prefetch,
 	RecordIndex,

@@ -2,6 +2,7 @@ import {
 	inputsOf,
 	isBaseNode,
 	isEffect,
+	isGuardNode,
 	kindOf,
 	nearestBefore,
 	retryingEffects,
@@ -28,7 +29,9 @@ function recipientsIn(parameter: unknown): unknown[] {
 function messageIsEffect(graph: Graph, node: GraphNode, { output }: Source): boolean {
 	const recipients = referencesIn(recipientsIn(node.parameters));
 	if (recipients.some((reference) => isModelData(graph, node, reference, true))) return true;
-	const runsNothing = !graph.nodes.some((other) => gateOf(other) === 'idempotentExecute');
+	const runsNothing = !graph.nodes.some((other) =>
+		isGuardNode(other, 'idempotentExecute', 'runToolCall'),
+	);
 	return runsNothing && ['Valid', 'Allowed', 'Approved'].includes(output);
 }
 
@@ -44,7 +47,7 @@ function unguarded(graph: Graph, node: GraphNode, sources: Source[]): NodeFindin
 	const isTheTool = sources.some(({ output }) => output === 'Run');
 	return sources.flatMap((source) => {
 		const { output } = source;
-		if (output === 'Run' || output === 'Confirmed') return [];
+		if (['Run', 'Confirmed', 'Done'].includes(output)) return [];
 		const refused = output === 'Duplicate' || REFUSALS.includes(output);
 		const harmless =
 			kindOf(node) === 'message'

@@ -66,7 +66,7 @@ function attachments(graph: Graph, guard: GraphNode): NodeFinding[] {
 export function checkTools(graph: Graph): NodeFinding[] {
 	return graph.nodes.flatMap((host) => {
 		if (host.disabled) return [];
-		if (isGuardNode(host, 'guardTools')) return attachments(graph, host);
+		if (isGuardNode(host, 'guardTools', 'runToolCall')) return attachments(graph, host);
 		// What is attached to another of this package's nodes notifies approvers.
 		return kindOf(host) === 'guard' ? [] : bypasses(graph, host);
 	});

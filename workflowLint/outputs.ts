@@ -13,6 +13,7 @@ const OUTPUT_NAMES = {
 	approvalGate: ['Not Approved', 'Approved'],
 	approvalInboxTrigger: ['Not Approved', 'Approved'],
 	idempotentExecute: ['Refused', 'Run', 'Duplicate'],
+	runToolCall: ['Not Done', 'Done'],
 	verifyResult: ['Not Confirmed', 'Confirmed'],
 } as const;
 const SUB_WORKFLOW_OUTPUTS = ['Refused', 'Not Confirmed', 'Confirmed'] as const;
@@ -26,7 +27,12 @@ export interface Source {
 	output: OutputName | 'model';
 }
 
-export const REFUSALS: Array<Source['output']> = ['Refused', 'Not Approved', 'Not Confirmed'];
+export const REFUSALS: Array<Source['output']> = [
+	'Refused',
+	'Not Approved',
+	'Not Confirmed',
+	'Not Done',
+];
 
 /** Which gate a node is, if it is one. */
 export function gateOf(node: GraphNode): GateName | undefined {

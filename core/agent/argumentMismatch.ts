@@ -6,6 +6,13 @@ export function usesFromAi(parameters: unknown): boolean {
 	return /\$fromAI\s*\(/i.test(JSON.stringify(parameters ?? {}));
 }
 
+/** A node used as a tool reads its fields when it is called, so `toolCall.args` gives it every argument. */
+export function readsWholeCall({ type, parameters }: GraphNode): boolean {
+	return (
+		!type.startsWith('@n8n/') && /\btoolCall\??\.args\b/.test(JSON.stringify(parameters ?? {}))
+	);
+}
+
 export function argumentNames(schema: Json): string[] {
 	return isObject(schema) && isObject(schema.properties) ? Object.keys(schema.properties) : [];
 }
@@ -62,7 +69,7 @@ export function exactMismatch(
 ): string | undefined {
 	// A tool with no schema of its own takes the text of `input`.
 	const lost = firstLost(args, isObject(parsed) ? parsed : { input: parsed }, []);
-	if (lost) return `the tool does not take ${lost.join('.')}`;
+	if (lost && !readsWholeCall(node)) return `the tool does not take ${lost.join('.')}`;
 	const [added] = defaultsIn(node, args, parsed);
 	return added && `the tool needs a value for ${added.path.join('.')}`;
 }

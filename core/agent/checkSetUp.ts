@@ -4,7 +4,7 @@ import { didYouMean } from '../base/nearest';
 import { runsOnce, type Tool } from '../registry/types';
 import { isGuardNode, type GraphNode } from '../workflow/graph';
 import { waitsForPerson } from '../workflow/nodeKind';
-import { argumentNames } from './argumentMismatch';
+import { argumentNames, readsWholeCall } from './argumentMismatch';
 
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */
 export function checkAttachedNode(node: GraphNode, hasTools: boolean): void {
@@ -24,7 +24,7 @@ export function checkAttachedNode(node: GraphNode, hasTools: boolean): void {
 	if (waitsForPerson(node)) {
 		throw new ConfigurationError(
 			`"${node.name}" waits for a person, so its result would not be checked`,
-			'Attach the tool itself, and have Guard Tools ask first. To notify, use an operation that only sends.',
+			'Attach the tool itself, and name it under Ask-First Tools. To notify, use an operation that only sends.',
 		);
 	}
 }
@@ -46,7 +46,7 @@ export function checkToldApart(tool: Tool, node: GraphNode, knowsSender: boolean
 		return;
 	throw new ConfigurationError(
 		`"${node.name}" reads the workflow's data, so its arguments do not tell its calls apart`,
-		"On Guard Tools, map Request ID under Caller Details to what does, such as the message's ID. If it reads only whom the call is for, map User.",
+		"On the node that it is attached to, map Request ID under Caller Details to what does, such as the message's ID. If it reads only whom the call is for, map User.",
 	);
 }
 
@@ -64,7 +64,7 @@ export function checkAttachedTool(
 	}
 	const taken = argumentNames(schema);
 	const extra = argumentNames(tool.input.schema).find((name) => !taken.includes(name));
-	if (extra !== undefined && schema.additionalProperties === false) {
+	if (extra !== undefined && schema.additionalProperties === false && !readsWholeCall(node)) {
 		throw new ConfigurationError(
 			`"${node.name}" does not take the argument "${extra}" of ${tool.name}`,
 			`Use it in that node, as in {{ $fromAI('${extra}') }}, or remove it from the registry.${didYouMean(extra, taken)}`,

@@ -55,6 +55,7 @@ export function ownRegistry(
 	tools: OwnTool[],
 	marks: Marks,
 	answers: Array<AnswersForm & { tool: string }> = [],
+	unclear: keyof typeof UNMARKED = 'unclear',
 ): Registry {
 	const marked = MARKED.map(([mark, entry]) => ({
 		entry,
@@ -63,7 +64,7 @@ export function ownRegistry(
 	const entries = tools.map((tool): [string, JsonObject] => {
 		const entry =
 			marked.find(({ members }) => members.includes(tool))?.entry ??
-			UNMARKED[plainEffect(tool) ?? 'unclear'];
+			UNMARKED[plainEffect(tool) ?? unclear];
 		const said = answers.filter((form) => toolsNamed(form.tool.trim(), tools).includes(tool));
 		const result: JsonObject = Object.assign({}, entry.result, ...said.map(resultSettings));
 		return [

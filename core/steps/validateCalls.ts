@@ -44,6 +44,8 @@ export interface Delivery {
 	defaultsFor?(tool: string, args: JsonObject): Default[];
 	/** Tells the model's answers in one execution apart. */
 	modelAnswer?: string;
+	/** Which of an execution's items it came on. It ends a trace ID that the caller did not bring. */
+	place?: string;
 }
 
 interface Prepared extends Delivery {
@@ -101,7 +103,10 @@ export async function validateCalls(
 		}
 		const checked = checkProposal(registry, proposal, environment, caller);
 		const filled = 'denial' in checked ? [] : defaultsFor?.(checked.tool.name, checked.arguments);
-		return { ...delivery, ...bound.get(caller)!, checked, defaults: filled ?? [] };
+		const own = bound.get(caller)!;
+		const placed = delivery.place &&
+			!caller.traceId && { caller: { ...caller, traceId: `${ownTraceId}-${delivery.place}` } };
+		return { ...delivery, ...own, ...placed, checked, defaults: filled ?? [] };
 	});
 
 	// Parallel calls are one try, and one good call among bad ones does not reset the count.

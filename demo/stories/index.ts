@@ -5,13 +5,14 @@ import { customerOperations } from './customerOperations';
 import { mcpServer } from './mcpServer';
 import { orderAgent } from './orderAgent';
 import { reconciliation } from './reconciliation';
-import { refund } from './refund';
+import { refund, refundInOneNode } from './refund';
 import { replyCheck } from './replyCheck';
 import { supportChat } from './supportChat';
 
 /** The audit report comes last, so that it has the others to report on. */
 export const stories: Story[] = [
 	refund,
+	refundInOneNode,
 	approvalInbox,
 	orderAgent,
 	supportChat,

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/base/json';
 import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, loadRefundFlow, refundRequest, type RefundRequest } from '../refundFlow';
@@ -33,7 +34,8 @@ async function send(
 	return { proposal: `${call.tool} ${JSON.stringify(call.arguments)}`, decision };
 }
 
-function scenes(stage: Stage, flow: SavedWorkflow, subFlow: SavedWorkflow): Scene[] {
+/** With no `subFlow`, the flow answers pending, and an approval starts an execution of its own. */
+function scenes(stage: Stage, flow: SavedWorkflow, subFlow?: SavedWorkflow): Scene[] {
 	const { shop, mail, n8n } = stage;
 	const mug = ask(stage, shop.addOrder(), 25, 'the mug arrived broken. Please refund 25.');
 
@@ -50,10 +52,11 @@ function scenes(stage: Stage, flow: SavedWorkflow, subFlow: SavedWorkflow): Scen
 		const order = shop.addOrder();
 		const { link, request, ...played } = await askForLarge(order);
 		if (!link) return played;
-		const waiting = (await n8n.executions(flow)).at(-1)!;
+		const before = await n8n.executions(flow);
 		Object.assign(order, meanwhile);
 		await decide(link, [verdict]);
-		await n8n.awaitExecution(waiting.id, ['success', 'error']);
+		if (subFlow) await n8n.awaitExecution(before.at(-1)!.id, ['success', 'error']);
+		else await n8n.awaitExecutions(flow, before.length + 1);
 		return await send(stage, flow, request);
 	}
 
@@ -91,10 +94,15 @@ function scenes(stage: Stage, flow: SavedWorkflow, subFlow: SavedWorkflow): Scen
 			},
 		},
 		{
-			title: 'One request comes five times at once, to the sub-workflow version',
+			title: `One request comes five times at once${subFlow ? ', to the sub-workflow version' : ''}`,
 			expected: { decision: 'confirmed', effects: ['refund 80'] },
 			play: () =>
-				send(stage, subFlow, ask(stage, shop.addOrder(), 80, 'wrong colour. Please refund 80.'), 5),
+				send(
+					stage,
+					subFlow ?? flow,
+					ask(stage, shop.addOrder(), 80, 'wrong colour. Please refund 80.'),
+					5,
+				),
 		},
 		{
 			title: 'A large refund is approved and paid, and the customer fetches the result',
@@ -124,5 +132,15 @@ export const refund: Story = {
 			),
 		);
 		return scenes(stage, flow, subFlow);
+	},
+};
+
+export const refundInOneNode: Story = {
+	title: 'The same refund, with Run Tool Call',
+	async setUp(stage) {
+		const replace = { 'refund-approvals': `refund-approvals-${randomUUID()}` };
+		const template = stage.load('refund-one-node.json', { replace, keepPaths: true });
+		template.nodes[0].parameters.path = `refund-${randomUUID()}`;
+		return scenes(stage, await stage.n8n.publish(template));
 	},
 };

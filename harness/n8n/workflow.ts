@@ -83,10 +83,10 @@ export class WorkflowBuilder implements WorkflowJson {
 	}
 
 	/** Attaches a sub-node, such as a model, a parser or a tool. */
-	attach(subNode: INode, type: NodeConnectionType, parent: INode): this {
+	attach(subNode: INode, type: NodeConnectionType, parent: INode, input = 0): this {
 		this.add(parent);
 		this.add(subNode);
-		this.connect(subNode, 0, type, parent);
+		this.connect(subNode, 0, type, parent, input);
 		return this;
 	}
 
@@ -96,10 +96,16 @@ export class WorkflowBuilder implements WorkflowJson {
 		this.nodes.push(added);
 	}
 
-	private connect(from: INode, output: number, type: NodeConnectionType, to: INode): void {
+	private connect(
+		from: INode,
+		output: number,
+		type: NodeConnectionType,
+		to: INode,
+		index = 0,
+	): void {
 		const outputs = ((this.connections[from.name] ??= {})[type] ??= []);
 		while (outputs.length <= output) outputs.push([]);
-		outputs[output]?.push({ node: to.name, type, index: 0 });
+		outputs[output]?.push({ node: to.name, type, index });
 	}
 }
 

@@ -1,4 +1,8 @@
-import { NodeConnectionTypes, type NodeTypeAndVersion } from 'n8n-workflow';
+import {
+	NodeConnectionTypes,
+	type INodeExecutionData,
+	type NodeTypeAndVersion,
+} from 'n8n-workflow';
 import {
 	addedTo,
 	ConfigurationError,
@@ -15,11 +19,19 @@ import {
 	withFreeObjects,
 	type OwnTool,
 } from '../../core/agent';
+import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
-import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
+import {
+	isToolkit,
+	ownSchema,
+	parseFor,
+	rejectsInput,
+	toolsIn,
+	type SuppliedTool,
+} from './internals/langchain';
 import { fileUnderCall, runsOf } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
@@ -34,6 +46,8 @@ export interface Attached extends OwnTool {
 	inputs: Input[];
 }
 
+const UNUSABLE = 'a value is missing or empty, or is not the JSON that the request needs';
+
 interface Connected {
 	attached: Attached;
 	tool: SuppliedTool;
@@ -44,6 +58,8 @@ export class Attachments {
 	#connected: Connected[] = [];
 	/** How many runs each node's tool believes it to have had. */
 	#runs = new Map<string, number>();
+	/** The item that they read, where each call has its own. */
+	#item?: INodeExecutionData;
 
 	private constructor(readonly context: NodeContext) {}
 
@@ -51,6 +67,12 @@ export class Attachments {
 		const attachments = new Attachments(context);
 		await attachments.#connect();
 		return attachments;
+	}
+
+	/** Some tools read their item as they are set up, so they are set up again. */
+	async read(item: INodeExecutionData): Promise<void> {
+		this.#item = item;
+		await this.#connect();
 	}
 
 	on(input: Input): Attached[] {
@@ -80,10 +102,10 @@ export class Attachments {
 			.filter(({ disabled }) => !disabled)
 			.map(({ name }) => graph.nodes.find((node) => node.name === name)!);
 		this.#runs = new Map(nodes.map(({ name }) => [name, runsOf(context, name).length]));
-		const supplied = [await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
+		const supplied = await attachedReading(context, this.#item);
 		if (supplied.length !== nodes.length) {
 			throw new ConfigurationError(
-				'Guard Tools cannot tell its inputs apart in this version of n8n',
+				'This node cannot tell its inputs apart in this version of n8n',
 				'Update this package.',
 			);
 		}
@@ -125,6 +147,7 @@ export class Attachments {
 		const returned = await Promise.resolve(this.#toolOf(attached)._call(parsed)).finally(() =>
 			fileUnderCall(context, runsOf(context, name).slice(count)),
 		);
+		if (rejectsInput(attached.node, returned)) return { argumentMismatch: UNUSABLE };
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
 		const runs = runsOf(context, name);
 		const failed = runs.find(({ error }) => error && !earlier.has(error));
@@ -153,7 +176,14 @@ export class Attachments {
 				(exact ? exactMismatch(attached.node, args, parsed) : undefined);
 			return argumentMismatch ? { argumentMismatch } : await this.#call(attached, parsed);
 		}).catch((threw: unknown) => ({ threw }));
+		// A service may answer in those very words.
+		const sent = 'argumentMismatch' in reply && watch.exchanges.length > 0;
 		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
-		return { ...(waits || reply), node, exchanges: watch.exchanges, complete: true };
+		return {
+			...(waits || (sent ? { doubt: reply.argumentMismatch } : reply)),
+			node,
+			exchanges: watch.exchanges,
+			complete: true,
+		};
 	}
 }

@@ -8,6 +8,7 @@ import {
 	type GuardContext,
 	type Host,
 	type JsonObject,
+	type Placed,
 	type ToolReply,
 } from '../../core';
 import { attachedHost } from '../../core/agent';
@@ -34,10 +35,11 @@ function lookupNamed(lookups: Attached[], name: string, call: Call): Attached {
 	);
 }
 
-function attachedNotifiers({ attachments }: SetUp): Invocable[] {
+function attachedNotifiers({ attachments, items, onMainPath }: SetUp, item: number): Invocable[] {
 	return attachments.on('Notify').map((attached) => ({
 		schema: { shape: attached.schema.properties },
 		async invoke(message): Promise<void> {
+			if (onMainPath) await attachments.read(items[item]);
 			const reply = await attachments.call(attached, message as JsonObject);
 			if ('threw' in reply) throw reply.threw;
 			const outcome = classifyReply(reply, { role: 'write', noEffectStatuses: [] });
@@ -56,14 +58,23 @@ function approvalSettings({ context }: SetUp, waits: boolean): ApprovalSettings 
 	return { waits, inbox: path && inboxPath(path), identityHeader: read('options.identityHeader') };
 }
 
-/** Connects the core's chain to this node's parameters and attached tools. */
-export function hostFor(setUp: SetUp, pauses: boolean, guard: GuardContext = setUp.guard): Host {
+/** Connects the core's chain to this node's parameters and attached tools. `itemOf` gives a call's input item. */
+export function hostFor(
+	setUp: SetUp,
+	pauses: boolean,
+	guard: GuardContext = setUp.guard,
+	itemOf: (index: number) => number = () => 0,
+): Host {
 	const { context, attachments, offered, items } = setUp;
 	const lookups = attachments.on('Lookups');
 
 	/** The attached node reads the call from `$json.toolCall`, beside the agent's input. */
-	async function callWith(attached: Attached, call: Call, exact: boolean): Promise<ToolReply> {
-		const [item = { json: {} }] = items;
+	async function callWith(
+		attached: Attached,
+		{ call, index }: Placed,
+		exact: boolean,
+	): Promise<ToolReply> {
+		const item = items[itemOf(index)] ?? { json: {} };
 		const { json } = item;
 		// Only for a node that asks: one that sends its whole item must send what it did unguarded.
 		const asks = JSON.stringify(attached.node.parameters ?? {}).includes('toolCall');
@@ -71,27 +82,28 @@ export function hostFor(setUp: SetUp, pauses: boolean, guard: GuardContext = set
 			item.json = { ...json, toolCall: structuredClone(visibleCall(call)) };
 		}
 		try {
+			if (setUp.onMainPath) await attachments.read(item);
 			return await attachments.call(attached, structuredClone(call.arguments), exact);
 		} finally {
 			item.json = json;
 		}
 	}
 
-	const attached = attachedNotifiers(setUp);
+	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
 	return {
 		...attachedHost(guard, {
 			additions: context.getNodeParameter('addRules', 0) ? readPolicyForm(context) : undefined,
 			lookups: lookups.map(({ name }) => name),
-			lookUp: (name, { call }) => callWith(lookupNamed(lookups, name, call), call, false),
-			async invoke({ call }) {
-				const tool = offered.get(call.tool)?.attached;
+			lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
+			async invoke(placed) {
+				const tool = offered.get(placed.call.tool)?.attached;
 				return tool
-					? await callWith(tool, call, !call.watched)
+					? await callWith(tool, placed, !placed.call.watched)
 					: { argumentMismatch: 'it is not attached' };
 			},
 		}),
-		...askingHost(context, guard, approvalSettings(setUp, pauses), () => 0, attached),
-		reviewsResults: notifiers(context, attached).length > 0,
+		...askingHost(context, guard, approvalSettings(setUp, pauses), itemOf, attached),
+		reviewsResults: notifiers(context, attached(0)).length > 0,
 		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		twinWaitMs: TWIN_WAIT_MS,
 		rollBack: rollBackWith(context),

@@ -11,6 +11,7 @@ import {
 	type Marks,
 } from '../../core/agent';
 import { findTool, type Registry, type Tool } from '../../core/registry';
+import { isGuardNode } from '../../core/workflow';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
@@ -26,6 +27,8 @@ export interface SetUp {
 	guard: NodeGuard;
 	/** The agent's input, as this node and the attached ones see it. */
 	items: INodeExecutionData[];
+	/** Whether each call has an item of its own, as on the main path. */
+	onMainPath: boolean;
 	attachments: Attachments;
 	settings: ValidateSettings;
 	/** What the model may call: attached to Tools, and in the registry. */
@@ -56,7 +59,9 @@ function withoutAbsent(marks: Marks, absent: string[]): Marks {
 
 function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
 	const answers = context.getNodeParameter('options.answers.tool', 0, []);
-	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2]);
+	// What is attached to Run Tool Call is an action, unless it plainly reads.
+	const unclear = isGuardNode(context.getNode(), 'runToolCall') ? 'writes' : 'unclear';
+	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2], unclear);
 }
 
 /** What tells one call from another, besides its arguments. */
@@ -112,11 +117,14 @@ function checkAttachments(attachments: Attachments): void {
 export async function setUp(context: NodeContext): Promise<SetUp> {
 	if (usesFromAi(context.getNode().parameters)) {
 		throw new ConfigurationError(
-			'A parameter of Guard Tools is left to the model',
+			`A parameter of ${context.getNode().name} is left to the model`,
 			"Remove $fromAI from it. Take the caller from the agent's input or from an earlier node.",
 		);
 	}
-	const items = useAgentInput(context);
+	const onMainPath = isGuardNode(context.getNode(), 'runToolCall');
+	const items = onMainPath
+		? context.getInputData().map((item) => ({ ...item }))
+		: useAgentInput(context);
 	const guard = await openGuard(context);
 	const attachments = await Attachments.open(context);
 	checkAttachments(attachments);
@@ -141,5 +149,5 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 		for (const attached of tools)
 			offered.set(attached.name, { tool: own.get(attached.name)!, attached });
 	}
-	return { id: randomUUID(), context, guard, items, attachments, settings, offered, heldBack };
+	return { id: randomUUID(), context, guard, items, onMainPath, attachments, settings, offered, heldBack };
 }

@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { callerFields } from '../shared/fields/caller';
 import { entryOptions } from '../shared/fields/entry';
+import { inputFieldOption, inputFields } from '../shared/fields/input';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { storeField } from '../shared/fields/store';
 
@@ -44,36 +45,7 @@ export const properties: INodeProperties[] = [
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
 	...definitionFields,
-	{
-		displayName: 'Input Holds',
-		name: 'inputHolds',
-		type: 'options',
-		noDataExpression: true,
-		default: 'call',
-		options: [
-			{
-				name: 'A Tool Call',
-				value: 'call',
-				description: "A tool's name and arguments, in the shape of any provider",
-			},
-			{ name: 'Arguments for One Tool', value: 'arguments' },
-		],
-		displayOptions: { show: validating },
-	},
-	{
-		displayName: 'Tool Name or ID',
-		name: 'tool',
-		type: 'options',
-		typeOptions: {
-			loadOptionsMethod: 'getToolNames',
-			loadOptionsDependsOn: ['registrySource', 'registry', 'tools.tool'],
-		},
-		required: true,
-		default: '',
-		description:
-			'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
-		displayOptions: { show: { ...validating, inputHolds: ['arguments'] } },
-	},
+	...inputFields(validating),
 	...callerFields('fields', validating),
 	{
 		displayName: 'Format',
@@ -102,17 +74,7 @@ export const properties: INodeProperties[] = [
 		displayOptions: { hide: { registrySource: ['next'] } },
 		options: [
 			...entryOptions,
-			{
-				displayName: 'Input Field',
-				name: 'inputField',
-				type: 'string',
-				noDataExpression: true,
-				default: '',
-				requiresDataPath: 'single',
-				placeholder: 'e.g. body.call',
-				description: 'Where in the item the call is, if it is not the item itself',
-				displayOptions: { show: { '/operation': ['validate'] } },
-			},
+			{ ...inputFieldOption, displayOptions: { show: { '/operation': ['validate'] } } },
 		],
 	},
 ];

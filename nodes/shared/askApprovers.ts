@@ -9,6 +9,7 @@ import {
 	type Requested,
 } from '../../core';
 import { notifyApprovers } from '../../core/review';
+import { isGuardNode } from '../../core/workflow';
 import { notification } from '../../pages/notification';
 import { attachedForItem } from './internals/attachedForItem';
 import { notifyItems } from './notifyItems';
@@ -33,7 +34,7 @@ export function askingHost(
 	guard: GuardContext,
 	settings: ApprovalSettings,
 	itemOf: (index: number) => number,
-	attached?: Invocable[],
+	attached?: (item: number) => Invocable[],
 ): Host {
 	const { inbox } = settings;
 	async function ask(calls: Placed[]): Promise<Requested> {
@@ -45,7 +46,9 @@ export function askingHost(
 		if (!review) return { answers };
 		const ids = answers.map((answer) => answer.status === 'waiting' && answer.approvalId);
 		const items = new Map(ids.map((id, i) => [id, itemOf(calls[i].index)]));
-		const itemLike = attached ? (): number => 0 : notifyItems(context);
+		const itemLike = isGuardNode(context.getNode(), 'guardTools')
+			? (): number => 0
+			: notifyItems(context);
 		await notifyApprovers(guard, review, {
 			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
 			routeOf: (approvalId) => itemLike(items.get(approvalId)!),
@@ -53,7 +56,7 @@ export function askingHost(
 			async send(about, item) {
 				const hasInput = context.getNodeParameter('notifyWith', 0) !== 'workflow';
 				const nodes =
-					attached ?? ((hasInput ? await attachedForItem(context, item) : []) as Invocable[]);
+					attached?.(item) ?? ((hasInput ? await attachedForItem(context, item) : []) as Invocable[]);
 				await sendNotification(notifiers(context, nodes), notification(about));
 			},
 		});

@@ -1,4 +1,5 @@
-import { NodeConnectionTypes } from 'n8n-workflow';
+import { inputsOf, isGuardNode } from '../../core/workflow';
+import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
 
 const READS_ITEM = /\$(json|binary|data|input|item|node)\b|\$\s*\(/;
@@ -16,11 +17,10 @@ function expressionsIn(value: unknown): string[] {
  */
 export function notifyItems(context: NodeContext): (index: number) => number {
 	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return () => 0;
-	const expressions = context
-		.getParentNodes(context.getNode().name, {
-			connectionType: NodeConnectionTypes.AiTool,
-			includeNodeParameters: true,
-		})
+	const self = context.getNode();
+	const input = isGuardNode(self, 'runToolCall') ? 2 : 0;
+	const expressions = inputsOf(workflowGraph(context), self, 'ai_tool', input)
+		.map(({ node }) => node)
 		.flatMap(({ disabled, parameters }) => (disabled ? [] : expressionsIn(parameters)))
 		.filter((expression) => READS_ITEM.test(expression));
 	if (expressions.length === 0) return () => 0;

@@ -22,7 +22,12 @@ export function withoutLookups(context: IExecuteFunctions): (routed: Routed) => 
 	const entries = workflowGraph(context)
 		.nodes.filter((node) => isGuardNode(node, 'validateToolCall', 'approvalInboxTrigger'))
 		.map(({ name }) => name);
-	const isEntry = isGuardNode(context.getNode(), 'validateToolCall', 'approvalInboxTrigger');
+	const isEntry = isGuardNode(
+		context.getNode(),
+		'validateToolCall',
+		'approvalInboxTrigger',
+		'runToolCall',
+	);
 	return ({ answer, item, from, leftBy }) => {
 		if (isEntry || answer.status === 'passed') return item;
 		const facts = answer.status === 'finished' ? answer.call.facts : undefined;

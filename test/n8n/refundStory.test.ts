@@ -1,4 +1,5 @@
-import { refund } from '../../demo/stories/refund';
+import { refund, refundInOneNode } from '../../demo/stories/refund';
 import { testStory } from './playStory';
 
 testStory(refund);
+testStory(refundInOneNode);

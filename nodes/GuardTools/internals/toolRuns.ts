@@ -11,8 +11,10 @@ export function runsOf(context: NodeContext, node: string): ITaskData[] {
 export function fileUnderCall(context: NodeContext, runs: ITaskData[]): void {
 	const { name } = context.getNode();
 	const { executeData } = context as { executeData?: IExecuteData };
-	const own = executeData?.node.name === name ? executeData.runIndex : undefined;
-	const previousNodeRun = own ?? runsOf(context, name).length - 1;
+	const logged = runsOf(context, name).length;
+	// A run on the main path is logged only once it has ended.
+	const previousNodeRun =
+		executeData?.node.name === name ? (executeData.runIndex ?? logged) : logged - 1;
 	for (const run of runs) run.source = [{ previousNode: name, previousNodeRun }];
 }
 

@@ -2,23 +2,35 @@ import { NodeConnectionTypes, type INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
 import type { NodeContext } from '../openGuard';
 
-/** The attached tools, reading one input item. n8n gives them the first, whichever is asked for. */
-export async function attachedForItem(context: NodeContext, index: number): Promise<unknown[]> {
+interface InputSide {
+	connectionInputData?: INodeExecutionData[];
+	inputData?: { main?: Array<INodeExecutionData[] | null> };
+}
+
+/** The attached tools, reading `item`. n8n gives them the node's first, whichever is asked for. */
+export async function attachedReading(
+	context: NodeContext,
+	item?: INodeExecutionData,
+): Promise<unknown[]> {
 	const attached = async (): Promise<unknown[]> =>
 		[await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
-	if (index === 0) return await attached();
-	const holder = context as { connectionInputData?: INodeExecutionData[] };
-	const items = holder.connectionInputData;
-	if (!items?.[index]) {
+	if (!item) return await attached();
+	const side = context as InputSide;
+	const { connectionInputData, inputData } = side;
+	if (!connectionInputData) {
 		throw new ConfigurationError(
 			'In this version of n8n, an attached node cannot read the item of its own call',
-			'Use only $fromAI in it, or send the calls one at a time with Loop Over Items.',
+			'Update this package.',
 		);
 	}
-	holder.connectionInputData = [items[index]];
+	Object.assign(side, { connectionInputData: [item], inputData: { main: [[item]] } });
 	try {
 		return await attached();
 	} finally {
-		holder.connectionInputData = items;
+		Object.assign(side, { connectionInputData, inputData });
 	}
+}
+
+export async function attachedForItem(context: NodeContext, index: number): Promise<unknown[]> {
+	return await attachedReading(context, index === 0 ? undefined : context.getInputData()[index]);
 }

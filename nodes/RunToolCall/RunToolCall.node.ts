@@ -1,0 +1,54 @@
+import {
+	NodeConnectionTypes,
+	type IExecuteFunctions,
+	type INodeExecutionData,
+	type INodeType,
+	type INodeTypeDescription,
+	type IWebhookFunctions,
+	type IWebhookResponseData,
+} from 'n8n-workflow';
+import { INPUTS } from '../GuardTools/attachments';
+import { getToolNames } from '../shared/fields/registry';
+import { STORE_CREDENTIAL } from '../shared/fields/store';
+import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
+import { serveWaitingPage } from '../shared/servePage';
+import { testToolGuard } from '../shared/testCredential';
+import { withNodeErrors } from '../shared/withNodeErrors';
+import { properties } from './properties';
+import { runCalls } from './runCalls';
+
+export class RunToolCall implements INodeType {
+	description: INodeTypeDescription = {
+		displayName: 'Run Tool Call',
+		name: 'runToolCall',
+		icon: { light: 'file:../icons/runToolCall.svg', dark: 'file:../icons/runToolCall.dark.svg' },
+		group: ['transform'],
+		version: 1,
+		description: 'Check what a model proposes, ask a person if needed, and run the tool once',
+		defaults: { name: 'Run Tool Call' },
+		subtitle: 'check, ask, run once',
+		inputs: [
+			NodeConnectionTypes.Main,
+			...INPUTS.map((displayName) => ({
+				type: NodeConnectionTypes.AiTool,
+				displayName,
+				required: displayName === 'Tools',
+			})),
+		],
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Not Done', 'Done'],
+		credentials: STORE_CREDENTIAL,
+		webhooks: WAITING_WEBHOOKS,
+		properties,
+	};
+
+	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames } };
+
+	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+		return await withNodeErrors(this, () => runCalls(this));
+	}
+
+	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
+		return await serveWaitingPage(this);
+	}
+}

@@ -1,0 +1,22 @@
+import type { INodeProperties } from 'n8n-workflow';
+import { properties as guardToolsProperties } from '../GuardTools/properties';
+import { inputFieldOption, inputFields } from '../shared/fields/input';
+
+const DESCRIPTIONS: Record<string, string> = {
+	pause:
+		'Whether the execution waits for the decision. If not, the call leaves by Not Done as pending, and an Approval Inbox that is connected to this node runs it.',
+	inboxPath:
+		'The Path of a published Approval Inbox node. It serves the review pages when this node does not pause.',
+};
+
+function withOwnOptions(field: INodeProperties): INodeProperties {
+	const options = [...(field.options as INodeProperties[]), inputFieldOption]
+		.map((option) => ({ ...option, description: DESCRIPTIONS[option.name] ?? option.description }))
+		.sort((a, b) => a.displayName.localeCompare(b.displayName));
+	return { ...field, options };
+}
+
+/** The form of Guard Tools, and where in the item the call is. */
+export const properties: INodeProperties[] = guardToolsProperties.flatMap((field) =>
+	field.name === 'options' ? [...inputFields(), withOwnOptions(field)] : field,
+);

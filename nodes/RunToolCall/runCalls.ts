@@ -1,0 +1,69 @@
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { advance, resume, type Answer, type Host, type Paused } from '../../core';
+import { hostFor } from '../GuardTools/hostFor';
+import { setUp } from '../GuardTools/setUp';
+import { showToolHints } from '../GuardTools/showToolHints';
+import { hintAtKeys } from '../shared/hintAtKeys';
+import { keepState, queuedState, runAgainLater } from '../shared/internals/runAgainLater';
+import { prepareWait } from '../shared/internals/waitAndRunAgain';
+import { notePause } from '../shared/lastPause';
+import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
+import { proposedCalls, readInput, releasedCalls } from './takeCalls';
+
+/** The calls that wait, and their input items. n8n saves it with the execution. */
+interface Parked extends Paused {
+	from: number[];
+}
+
+/** A held result is put to a person only once the calls beside it are decided. */
+const staysBehind = (answer: Paused['answers'][number]): boolean =>
+	answer.status === 'waiting' || (answer.status === 'refused' && answer.held !== undefined);
+
+export async function runCalls(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const woken = queuedState<Parked>(context);
+	const ready = await setUp(context);
+	const { guard, items } = ready;
+	const input = readInput(context, ready);
+	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
+	const waitUntil = pauses ? prepareWait(context) : undefined;
+	const host = (from: number[]): Host => hostFor(ready, pauses, guard, (index) => from[index]);
+
+	const ended: Routed[] = [];
+	let parked: Parked | undefined;
+	function sort(outcome: Answer[] | Paused, from: number[]): void {
+		const paused = Array.isArray(outcome) ? undefined : outcome;
+		const answers = paused?.answers ?? (outcome as Answer[]);
+		for (const [i, answer] of answers.entries()) {
+			if (paused && staysBehind(answer)) {
+				parked ??= { ...paused, answers: [], from: [] };
+				parked.answers.push(answer);
+				parked.from.push(from[i]);
+			} else ended.push({ answer: answer as Answer, item: items[from[i]], from: [from[i]] });
+		}
+	}
+
+	if (woken) {
+		notePause(context);
+		sort(await resume(guard, host(woken.from), woken), woken.from);
+	} else {
+		const released = await releasedCalls(context, ready, input);
+		// Their approval has been given, and a result of theirs that is held is not waited for.
+		const onward = hostFor(ready, false, guard, (index) => released.from[index]);
+		sort(await advance(guard, onward, released.answers, { from: 'execute' }), released.from);
+		const { answers, from } = await proposedCalls(ready, input);
+		sort(await advance(guard, host(from), answers), from);
+	}
+
+	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.
+	if (parked && ended.length > 0) runAgainLater(context, parked);
+	else if (parked) {
+		keepState(context, parked);
+		await waitUntil!(new Date(parked.until));
+	}
+	showToolHints(ready);
+	hintAtKeys(
+		context,
+		ended.map(({ answer }) => answer),
+	);
+	return routeAnswers(context, guard, ended, REFUSED_OR_NOT);
+}

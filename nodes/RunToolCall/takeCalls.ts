@@ -1,0 +1,76 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { isObject, refuse, validateCalls, type Answer, type Delivery } from '../../core';
+import { findTool, ownToolName, type Proposal } from '../../core/registry';
+import type { SetUp } from '../GuardTools/setUp';
+import { admitArrivals, arrivals } from '../shared/admitInput';
+import { proposalReader, type Proposed } from '../shared/proposalReader';
+
+/** Answers, each with the input item that its call came on. */
+export interface Taken {
+	answers: Answer[];
+	from: number[];
+}
+
+/** By input item. An item with a sealed call, as Approval Inbox gives, holds no proposal. */
+export function readInput(context: IExecuteFunctions, ready: SetUp): Array<Proposed | undefined> {
+	const proposedIn = proposalReader(context, ready.settings.registry);
+	return context.getInputData().map(({ json: { toolCall } }, index) => {
+		if (isObject(toolCall) && 'seal' in toolCall) return undefined;
+		const proposed = proposedIn(index);
+		// No attached node may read the unchecked proposal.
+		ready.items[index] = proposed.rest;
+		return proposed;
+	});
+}
+
+/** A prompt names a tool as the canvas does, and n8n names it with underscores. */
+function forAttached(proposal: Proposal, { offered, settings, attachments }: SetUp): Proposal {
+	if (!proposal.ok) return proposal;
+	const { registry } = settings;
+	const name = ownToolName(registry, proposal.tool);
+	if (offered.has(name)) return proposal;
+	if (registry.tools.has(name)) {
+		const isUsable = !('refusal' in findTool(registry, name, settings.environment));
+		const refusal = refuse('tool_disabled', 'This tool is not available here.');
+		return isUsable ? { ok: false, refusal, reply: proposal.reply } : proposal;
+	}
+	const named = attachments
+		.on('Tools')
+		.find(({ fromServer, node }) => !fromServer && node.name === proposal.tool);
+	return named ? { ...proposal, tool: named.name } : proposal;
+}
+
+export async function proposedCalls(
+	ready: SetUp,
+	input: Array<Proposed | undefined>,
+): Promise<Taken> {
+	const { guard, settings, offered, attachments } = ready;
+	const defaultsFor: Delivery['defaultsFor'] = (tool, args) => {
+		const attached = offered.get(tool)?.attached;
+		return attached ? attachments.defaultsFor(attached, args) : [];
+	};
+	const found = input.flatMap((proposed, item) =>
+		(proposed?.deliveries() ?? []).map((delivery) => ({
+			item,
+			delivery: { ...delivery, proposal: forAttached(delivery.proposal, ready), defaultsFor },
+		})),
+	);
+	const deliveries = found.map(({ delivery }) => delivery);
+	return {
+		answers: found.length > 0 ? await validateCalls(guard, settings, deliveries) : [],
+		from: found.map(({ item }) => item),
+	};
+}
+
+export async function releasedCalls(
+	context: IExecuteFunctions,
+	{ guard }: SetUp,
+	input: Array<Proposed | undefined>,
+): Promise<Taken> {
+	const indexes = [...input.keys()].filter((index) => !input[index]);
+	const arrived = indexes.length > 0 ? arrivals(context, undefined, indexes) : [];
+	return {
+		answers: await admitArrivals(guard, 'execute', arrived),
+		from: arrived.map(({ from }) => from[0] ?? indexes[0]),
+	};
+}

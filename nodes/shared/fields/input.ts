@@ -1,0 +1,47 @@
+import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
+
+export function inputFields(show: IDisplayOptions['show'] = {}): INodeProperties[] {
+	return [
+		{
+			displayName: 'Input Holds',
+			name: 'inputHolds',
+			type: 'options',
+			noDataExpression: true,
+			default: 'call',
+			options: [
+				{
+					name: 'A Tool Call',
+					value: 'call',
+					description: "A tool's name and arguments, in the shape of any provider",
+				},
+				{ name: 'Arguments for One Tool', value: 'arguments' },
+			],
+			displayOptions: { show },
+		},
+		{
+			displayName: 'Tool Name or ID',
+			name: 'tool',
+			type: 'options',
+			typeOptions: {
+				loadOptionsMethod: 'getToolNames',
+				loadOptionsDependsOn: ['registrySource', 'registry', 'tools.tool'],
+			},
+			required: true,
+			default: '',
+			description:
+				'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
+			displayOptions: { show: { ...show, inputHolds: ['arguments'] } },
+		},
+	];
+}
+
+export const inputFieldOption: INodeProperties = {
+	displayName: 'Input Field',
+	name: 'inputField',
+	type: 'string',
+	noDataExpression: true,
+	default: '',
+	requiresDataPath: 'single',
+	placeholder: 'e.g. body.call',
+	description: 'Where in the item the call is, if it is not the item itself',
+};

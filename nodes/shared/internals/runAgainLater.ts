@@ -1,0 +1,24 @@
+import type { IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core';
+import { runData } from './runData';
+
+type Noted<State> = ITaskMetadata & { toolGuard?: State };
+
+/** What this run was queued with. It travels with the run, since in a loop other runs come between. */
+export function queuedState<State>(context: IExecuteFunctions): State | undefined {
+	return (context.getExecuteData().metadata as Noted<State> | undefined)?.toolGuard;
+}
+
+/** Notes `state` on this run, for when it wakes from a wait. */
+export function keepState<State>(context: IExecuteFunctions, state: State): void {
+	const run = context.getExecuteData();
+	run.metadata = { ...run.metadata, toolGuard: state } as Noted<State>;
+}
+
+/** Queues this node again, on the same input, behind all that its outputs set going. */
+export function runAgainLater<State>(context: IExecuteFunctions, state: State): void {
+	const queue = runData(context)?.executionData?.nodeExecutionStack;
+	if (!queue) throw new ConfigurationError('This node cannot wait in this version of n8n');
+	const { node, data, source } = context.getExecuteData();
+	queue.push({ node, data, source, metadata: { toolGuard: state } as Noted<State> });
+}
