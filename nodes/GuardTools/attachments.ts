@@ -24,14 +24,8 @@ import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
-import {
-	isToolkit,
-	ownSchema,
-	parseFor,
-	rejectsInput,
-	toolsIn,
-	type SuppliedTool,
-} from './internals/langchain';
+import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
+import { placeholderMismatch } from './internals/olderHttpTool';
 import { fileUnderCall, runsOf } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
@@ -45,8 +39,6 @@ export interface Attached extends OwnTool {
 	takesText: boolean;
 	inputs: Input[];
 }
-
-const UNUSABLE = 'a value is missing or empty, or is not the JSON that the request needs';
 
 interface Connected {
 	attached: Attached;
@@ -147,7 +139,6 @@ export class Attachments {
 		const returned = await Promise.resolve(this.#toolOf(attached)._call(parsed)).finally(() =>
 			fileUnderCall(context, runsOf(context, name).slice(count)),
 		);
-		if (rejectsInput(attached.node, returned)) return { argumentMismatch: UNUSABLE };
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
 		const runs = runsOf(context, name);
 		const failed = runs.find(({ error }) => error && !earlier.has(error));
@@ -173,14 +164,13 @@ export class Attachments {
 				: fit.parsed;
 			const argumentMismatch =
 				shadowMismatch(attached.node, attached.schema, parsed) ??
+				placeholderMismatch(attached.node, args) ??
 				(exact ? exactMismatch(attached.node, args, parsed) : undefined);
 			return argumentMismatch ? { argumentMismatch } : await this.#call(attached, parsed);
 		}).catch((threw: unknown) => ({ threw }));
-		// A service may answer in those very words.
-		const sent = 'argumentMismatch' in reply && watch.exchanges.length > 0;
 		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
 		return {
-			...(waits || (sent ? { doubt: reply.argumentMismatch } : reply)),
+			...(waits || reply),
 			node,
 			exchanges: watch.exchanges,
 			complete: true,

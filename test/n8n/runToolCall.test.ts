@@ -58,7 +58,7 @@ test('a batch goes to several tools, each call with its own item, while one wait
 		rowsThrough(
 			{
 				addRules: true,
-				forTools: 'Pay Invoice',
+				forTools: 'Pay_Invoice',
 				rules: { rule },
 				callerDetails: { request: '={{ $json.row }}' },
 			},
@@ -115,11 +115,12 @@ test('the older HTTP tool sends nothing for input that it cannot use, and the ca
 		method: 'POST',
 		url,
 		sendBody: true,
-		parametersBody: { values: [{ name: 'text' }] },
+		specifyBody: 'json',
+		jsonBody: '{"text": "{text}"}',
 	});
 	const flow = await n8n.publish(rowsThrough({}, [older]));
 	await n8n.call(flow, {
-		rows: [call('a', 'Note', { text: '' }), call('b', 'Note', { text: 'hi' })],
+		rows: [call('a', 'Note', { text: 'a"} ] {"' }), call('b', 'Note', { text: 'hi' })],
 	});
 	const [execution] = await n8n.awaitExecutions(flow);
 	expect(execution.outputs('Run')).toMatchObject([

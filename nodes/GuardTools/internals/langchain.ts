@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../../core';
-import { isAiNode, type GraphNode } from '../../../core/workflow';
 
 interface ZodSchema {
 	safeParse(
@@ -45,11 +44,6 @@ export function parseFor(
 	if (result.success) return { parsed: result.data };
 	const issues = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
 	return { argumentMismatch: issues.join('; ') };
-}
-
-/** The older HTTP Request Tool answers so, in place of a request, to input that it cannot use. */
-export function rejectsInput(node: GraphNode, returned: unknown): boolean {
-	return returned === 'Input provided by model is not valid' && isAiNode(node, 'toolHttpRequest');
 }
 
 /**
