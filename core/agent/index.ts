@@ -12,5 +12,5 @@ export { checkAttachedNode, checkAttachedTool, checkToldApart } from './checkSet
 export { withFreeObjects } from './freeObjects';
 export { clearOfCallLabels, fromText, withInputNamed, withoutCallLabels } from './hostArguments';
 export { foldName, ownRegistry, type Marks, type OwnTool } from './ownRegistry';
-export { isHeldBack, trackTools } from './toolList';
 export { protect } from './protect';
+export { isHeldBack, trackTools } from './toolList';

@@ -16,6 +16,6 @@ export {
 	type ClaimFilter,
 	type Settlement,
 } from './claims';
+export { CaseExport } from './exportCases';
 export { recordFailure } from './recordFailure';
 export { sweep, tidyUp } from './sweep';
-export { CaseExport } from './exportCases';

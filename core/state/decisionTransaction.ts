@@ -1,11 +1,10 @@
-import { auditEntry } from '../audit/entry';
-import { redactText } from '../text/redact';
-import type { AuditEntry } from '../model/auditRow';
-import type { Call, CallLabel, Refused } from '../model/call';
-import type { GuardContext } from './guardContext';
+import { auditEntry, reasonLabel } from '../audit/entry';
 import { keyedHash } from '../base/keyed';
 import type { RuleInput } from '../expression/types';
+import type { AuditEntry } from '../model/auditRow';
+import type { Call, CallLabel, Refused } from '../model/call';
 import type { Refusal, RefusalWithReasons } from '../model/refusal';
+import type { Prefetch, RecordKind, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
 import {
 	bindsEveryRecord,
@@ -17,9 +16,9 @@ import {
 	sessionView,
 } from '../session/memory';
 import type { SessionMemory } from '../session/types';
+import { redactText } from '../text/redact';
+import type { GuardContext } from './guardContext';
 import { amendCase } from './recordedCase';
-import { reasonLabel } from '../audit/entry';
-import type { Prefetch, RecordKind, Transaction } from '../model/store';
 
 type AuditFields = Partial<AuditEntry> & Pick<AuditEntry, 'event' | 'outcome'>;
 export type ToolLabel = Pick<Tool, 'version' | 'policyVersion' | 'group'> &

@@ -10,6 +10,7 @@ import {
 import { INPUTS } from '../GuardTools/attachments';
 import { getToolNames } from '../shared/fields/registry';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
+import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
 import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
@@ -26,7 +27,7 @@ export class RunToolCall implements INodeType {
 		version: 1,
 		description: 'Check what a model proposes, ask a person if needed, and run the tool once',
 		defaults: { name: 'Run Tool Call' },
-		subtitle: 'check, ask, run once',
+		subtitle: watchSubtitle('"check, ask, run once"'),
 		inputs: [
 			NodeConnectionTypes.Main,
 			...INPUTS.map((displayName) => ({

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { advance, resume, type Answer, type Host, type Paused } from '../../core';
+import { advance, resume, submit, type Answer, type Host, type Paused } from '../../core';
 import { hostFor } from '../GuardTools/hostFor';
 import { setUp } from '../GuardTools/setUp';
 import { showToolHints } from '../GuardTools/showToolHints';
@@ -50,8 +50,10 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		// Their approval has been given, and a result of theirs that is held is not waited for.
 		const onward = hostFor(ready, false, guard, (index) => released.from[index]);
 		sort(await advance(guard, onward, released.answers, { from: 'execute' }), released.from);
-		const { answers, from } = await proposedCalls(ready, input);
-		sort(await advance(guard, host(from), answers), from);
+		const proposed = proposedCalls(ready, input);
+		const from = proposed.map(({ item }) => item);
+		const deliveries = proposed.map(({ delivery }) => delivery);
+		if (from.length > 0) sort(await submit(guard, host(from), ready.settings, deliveries), from);
 	}
 
 	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.

@@ -1,12 +1,12 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { isObject, refuse, validateCalls, type Answer, type Delivery } from '../../core';
+import { isObject, refuse, type Answer, type Delivery } from '../../core';
 import { findTool, ownToolName, type Proposal } from '../../core/registry';
 import type { SetUp } from '../GuardTools/setUp';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { proposalReader, type Proposed } from '../shared/proposalReader';
 
 /** Answers, each with the input item that its call came on. */
-export interface Taken {
+interface Taken {
 	answers: Answer[];
 	from: number[];
 }
@@ -40,26 +40,21 @@ function forAttached(proposal: Proposal, { offered, settings, attachments }: Set
 	return named ? { ...proposal, tool: named.name } : proposal;
 }
 
-export async function proposedCalls(
+export function proposedCalls(
 	ready: SetUp,
 	input: Array<Proposed | undefined>,
-): Promise<Taken> {
-	const { guard, settings, offered, attachments } = ready;
+): Array<{ delivery: Delivery; item: number }> {
+	const { offered, attachments } = ready;
 	const defaultsFor: Delivery['defaultsFor'] = (tool, args) => {
 		const attached = offered.get(tool)?.attached;
 		return attached ? attachments.defaultsFor(attached, args) : [];
 	};
-	const found = input.flatMap((proposed, item) =>
+	return input.flatMap((proposed, item) =>
 		(proposed?.deliveries() ?? []).map((delivery) => ({
 			item,
 			delivery: { ...delivery, proposal: forAttached(delivery.proposal, ready), defaultsFor },
 		})),
 	);
-	const deliveries = found.map(({ delivery }) => delivery);
-	return {
-		answers: found.length > 0 ? await validateCalls(guard, settings, deliveries) : [],
-		from: found.map(({ item }) => item),
-	};
 }
 
 export async function releasedCalls(
