@@ -2,6 +2,7 @@ import { lintRegistry, type Finding } from '../../core/registry';
 import type { GraphNode } from '../../core/workflow';
 import { waiverOf, type NodeFinding } from '../../workflowLint/finding';
 import { lintWiring } from '../../workflowLint/lintWiring';
+import { severityOf, type Severity } from '../../workflowLint/severity';
 import { registryIn } from '../registryInput';
 import { explain } from '../terminal';
 import { readWorkflows } from './readWorkflows';
@@ -9,7 +10,11 @@ import { registryOf } from './registryOf';
 
 export const BAD_REGISTRY = 'bad-registry';
 
-export type FileFinding = (Finding | NodeFinding) & { workflow?: string; waived?: string };
+export type FileFinding = (Finding | NodeFinding) & {
+	workflow?: string;
+	waived?: string;
+	severity: Severity;
+};
 
 function lintNodeRegistry(node: GraphNode): NodeFinding[] {
 	let registry;
@@ -25,14 +30,20 @@ function lintNodeRegistry(node: GraphNode): NodeFinding[] {
 	}));
 }
 
+const GRAVE_RULES = [BAD_REGISTRY, 'catch-all-tool', 'identity-argument'];
+
+function ofRegistry(found: Finding | NodeFinding): FileFinding {
+	return { ...found, severity: GRAVE_RULES.includes(found.rule) ? 'error' : 'warning' };
+}
+
 /** The text is a registry, or one or more exported workflows. */
 export function lintFile(file: string, text: string): FileFinding[] {
 	const workflows = readWorkflows(file, text);
-	if (!workflows) return lintRegistry(registryIn(file, text));
+	if (!workflows) return lintRegistry(registryIn(file, text)).map(ofRegistry);
 	return workflows.flatMap((workflow) =>
-		[...lintWiring(workflow), ...workflow.nodes.flatMap(lintNodeRegistry)].map((found) => ({
-			workflow: workflow.name,
-			...found,
-		})),
+		[
+			...lintWiring(workflow).map((found) => ({ ...found, severity: severityOf(workflow, found) })),
+			...workflow.nodes.flatMap(lintNodeRegistry).map(ofRegistry),
+		].map((found) => ({ workflow: workflow.name, ...found })),
 	);
 }

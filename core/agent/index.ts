@@ -14,3 +14,4 @@ export { clearOfCallLabels, fromText, withInputNamed, withoutCallLabels } from '
 export { foldName, ownRegistry, type Marks, type OwnTool } from './ownRegistry';
 export { protect } from './protect';
 export { isHeldBack, trackTools } from './toolList';
+export { plainEffect } from './plainEffect';

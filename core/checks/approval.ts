@@ -3,6 +3,7 @@ import { Entry } from '../settings/entry';
 import { described, either, integer, kind, mapping } from '../settings/kinds';
 import { ToolScope } from '../settings/toolScope';
 import type { Check } from './check';
+import type { Limit } from './limits';
 import type { Rule } from './rules';
 
 export interface ApprovalPolicy {
@@ -28,11 +29,21 @@ const ALWAYS = { rule: 'always', message: 'Every call of this tool needs approva
 
 const asksAPerson = (rule: Rule): boolean => rule.kind === 'askWhen' && !rule.observe;
 
-function read(entry: Entry, { tool }: ToolScope & { tool: { rules: Rule[] } }): ApprovalPolicy {
+interface Earlier {
+	rules: Rule[];
+	limits: Limit[];
+}
+
+const mayAsk = ({ rules, limits }: Earlier): boolean =>
+	rules.some(asksAPerson) || limits.some(({ asks }) => asks);
+
+function read(entry: Entry, { tool }: ToolScope & { tool: Earlier }): ApprovalPolicy {
 	const [word, given] = entry.wordOrFields(WORDS, KEYS);
 	if (word === 'never' && tool.rules.some((rule) => rule.kind === 'askWhen' && !rule.isShared))
 		entry.fail('"never" contradicts the askWhen rule of this tool. Remove one of them.');
-	const byDefault = tool.class >= 5 && !tool.rules.some(asksAPerson) ? 'always' : 'rules';
+	if (word === 'never' && tool.limits.some(({ asks, owner }) => asks && owner))
+		entry.fail('"never" contradicts the limit of this tool that asks. Remove one of them.');
+	const byDefault = tool.class >= 5 && !mayAsk(tool) ? 'always' : 'rules';
 	const people = new Map(given.approvers.texts().map((name) => [name.toLowerCase(), name]));
 	const approvers = [...people.values()];
 	for (const path of given.editable.texts()) {
@@ -48,14 +59,14 @@ function read(entry: Entry, { tool }: ToolScope & { tool: { rules: Rule[] } }): 
 	};
 }
 
-export const approval: Check<'approval', ApprovalPolicy, { rules: Rule[] }> = {
+export const approval: Check<'approval', ApprovalPolicy, Earlier> = {
 	key: 'approval',
 	schema: either({ enum: [...WORDS] }, mapping(KEYS)),
 	read,
 	coverage: {
 		title: 'Approval',
 		neededBy: [5, 6],
-		isOn: (tool) => tool.approval.always || tool.rules.some(asksAPerson),
+		isOn: (tool) => tool.approval.always || mayAsk(tool),
 	},
 	examine: ({ always }) => (always ? { asks: [ALWAYS], rules: [ALWAYS.rule] } : []),
 };

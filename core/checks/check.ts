@@ -16,6 +16,7 @@ export interface Charge {
 	amount: string;
 	max: string;
 	windowMs?: number;
+	asks?: boolean;
 }
 
 export interface Ask {

@@ -8,6 +8,8 @@ import { kind, mapping, oneOrMany, type Keys } from '../settings/kinds';
 import { gather, readId } from '../settings/listed';
 import { SELECTORS } from '../settings/sharedPolicy';
 import { ToolScope } from '../settings/toolScope';
+import { zoneFormat } from '../expression/cel/time';
+import { periodEnd, PERIODS, type Calendar } from './calendar';
 import type { Charge, Check } from './check';
 
 export interface Limit {
@@ -20,8 +22,13 @@ export interface Limit {
 	max: Expression;
 	/** Absent: for ever. */
 	windowMs?: number;
+	calendar?: Calendar;
 	global: boolean;
+	/** A call that does not fit needs approval, and is not denied. */
+	asks: boolean;
 }
+
+const ACTIONS = ['deny', 'ask'] as const;
 
 export const LIMIT_KEYS = {
 	id: kind.text('Names it in the audit log. Derived from its content if left out.'),
@@ -29,6 +36,9 @@ export const LIMIT_KEYS = {
 	sum: kind.expression('What a call adds. Without it, 1.'),
 	max: kind.expression('The most that the tally may reach.'),
 	window: kind.duration('A sliding window. Without it, for ever.'),
+	calendar: kind.choice('In place of a window: starts anew each day or month.', PERIODS),
+	timeZone: kind.text('Whose calendar it is, as in Europe/Paris.'),
+	whenExceeded: kind.choice('What becomes of a call that does not fit.', ACTIONS),
 	global: kind.flag('One tally for all tenants.', false),
 };
 
@@ -36,12 +46,34 @@ export function limitsSchema(more: Keys = {}): JsonObject {
 	return oneOrMany(mapping({ ...LIMIT_KEYS, ...more }, 'max'));
 }
 
+function readCalendar(
+	given: Record<'calendar' | 'timeZone' | 'window', Entry>,
+): Calendar | undefined {
+	const { calendar, timeZone, window } = given;
+	if (!calendar.isSet) return timeZone.isSet ? timeZone.fail('needs "calendar".') : undefined;
+	if (window.isSet) window.fail('cannot stand beside "calendar". Remove one of them.');
+	try {
+		zoneFormat(timeZone.text());
+	} catch {
+		timeZone.fail('must name a time zone, such as Europe/Paris or UTC.');
+	}
+	return { period: calendar.choice(PERIODS, 'day'), timeZone: timeZone.text() };
+}
+
 export function readLimit(entry: Entry, scope: ToolScope, isShared: boolean): Limit {
 	const limit = entry.fields(isShared ? { ...LIMIT_KEYS, ...SELECTORS } : LIMIT_KEYS);
 	if (typeof limit.max.value === 'number' && limit.max.value < 0)
 		limit.max.fail('must not be negative.');
+	const calendar = readCalendar(limit);
+	const asks = limit.whenExceeded.choice(ACTIONS, 'deny') === 'ask';
+	const naming = ['per', 'sum', 'window', 'global', 'tools', 'classes', 'groups'];
+	// Only where they are used, since stored tallies go by the id.
+	if (calendar) naming.push('calendar');
+	if (asks) naming.push('whenExceeded');
 	return {
-		id: readId(entry, 'limit', ['per', 'sum', 'window', 'global', 'tools', 'classes', 'groups']),
+		id: readId(entry, 'limit', naming),
+		calendar,
+		asks,
 		owner: isShared ? undefined : scope.tool.name,
 		per: limit.per.items().map((part) => scope.policy(part)),
 		sum: limit.sum.isSet ? scope.policy(limit.sum) : undefined,
@@ -74,12 +106,15 @@ export function counterFor(limit: Limit, ruleInput: RuleInput, owner = limit.own
 
 /** Throws when the call cannot be counted. */
 export function chargeFor(limit: Limit, ruleInput: RuleInput): Charge {
+	const { now } = ruleInput;
+	const windowMs = limit.calendar ? periodEnd(limit.calendar, now) - now : limit.windowMs;
 	return {
 		limit: limit.id,
 		counter: counterFor(limit, ruleInput),
 		amount: limit.sum ? amountOf(limit.sum, ruleInput) : '1',
 		max: amountOf(limit.max, ruleInput),
-		...(limit.windowMs !== undefined && { windowMs: limit.windowMs }),
+		...(windowMs !== undefined && { windowMs }),
+		...(limit.asks && { asks: true }),
 	};
 }
 

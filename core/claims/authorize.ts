@@ -6,7 +6,7 @@ import type { Tool } from '../registry/types';
 import { callKey } from '../state/callKey';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { isSamePerson } from '../state/unscoped';
-import { exceededLimit } from './limits';
+import { exceededLimit, limitAsks } from './limits';
 import { standingClaim, type Standing } from './standingClaim';
 
 export type Authorization = Verdict | ({ decision: 'repeat' } & Standing);
@@ -33,8 +33,15 @@ export function withKey(tool: Tool, call: Call): Call {
 export async function judge(txn: DecisionTransaction, tool: Tool, call: Call): Promise<Verdict> {
 	const verdict = evaluatePolicy(tool, await txn.ruleInput(call));
 	if (verdict.decision === 'deny') return verdict;
-	const exceeded = await exceededLimit(txn, tool, call, verdict.charges);
-	return exceeded ? denied(exceeded, verdict.observed) : verdict;
+	const [asking, denying] = [true, false].map((asks) =>
+		verdict.charges.filter((charge) => (charge.asks ?? false) === asks),
+	);
+	const exceeded = await exceededLimit(txn, tool, call, denying);
+	if (exceeded) return denied(exceeded, verdict.observed);
+	const asks = await limitAsks(txn, tool, call, asking);
+	if (asks.length === 0) return verdict;
+	const rules = [...verdict.rules, ...asks.map(({ rule }) => rule)];
+	return { ...verdict, decision: 'ask', asks: [...verdict.asks, ...asks], rules };
 }
 
 /**

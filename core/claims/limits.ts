@@ -1,6 +1,6 @@
 import { add, compare, subtract } from '../base/decimal';
 import { fingerprint } from '../base/json';
-import type { Charge } from '../checks/check';
+import type { Ask, Charge } from '../checks/check';
 import { counterFor, type Limit } from '../checks/limits';
 import { bareInput } from '../expression/bareInput';
 import type { RuleInput } from '../expression/types';
@@ -67,6 +67,69 @@ async function roomAt(tx: Transaction, inUse: string[], room: string): Promise<n
 	return time;
 }
 
+interface Tally {
+	charge: Charge;
+	used: string;
+	/** The counters that hold any of it. */
+	inUse: string[];
+}
+
+async function talliesOf(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+	charges: Charge[],
+): Promise<Tally[]> {
+	if (charges.length === 0) return [];
+	const ruleInput = await txn.ruleInput(call);
+	const earlier = earlierNames(await readHistory(txn, call), tool.name);
+	const tallies: Tally[] = [];
+	for (const charge of charges) {
+		const limit = tool.limits.find((one) => one.id === charge.limit)!;
+		const tally: Tally = { charge, used: '0', inUse: [] };
+		for (const counter of countersOf(txn.guard, limit, call, ruleInput, earlier)) {
+			const part = await txn.tx.used(counter);
+			if (compare(part, 0) > 0) tally.inUse.push(counter);
+			tally.used = add(tally.used, part);
+		}
+		tallies.push(tally);
+	}
+	return tallies;
+}
+
+/** What the batch's earlier calls are about to spend, so that parts sent together still ask. */
+const promised = new WeakMap<DecisionTransaction, Map<string, string>>();
+
+export function promiseCharges(txn: DecisionTransaction, call: Call, charges: Charge[]): void {
+	const amounts = promised.get(txn) ?? new Map<string, string>();
+	promised.set(txn, amounts);
+	for (const charge of charges.filter(({ asks }) => asks)) {
+		const counter = ownCounter(charge, call);
+		amounts.set(counter, add(amounts.get(counter) ?? '0', charge.amount));
+	}
+}
+
+/** One for each of the charges that does not fit. */
+export async function limitAsks(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+	charges: Charge[],
+): Promise<Ask[]> {
+	return (await talliesOf(txn, tool, call, charges)).flatMap(({ charge, used }) => {
+		const before = add(used, promised.get(txn)?.get(ownCounter(charge, call)) ?? '0');
+		if (compare(add(before, charge.amount), charge.max) <= 0) return [];
+		const message = `Together with earlier calls, this goes over the limit of ${charge.max}.`;
+		return {
+			rule: charge.limit,
+			message:
+				compare(charge.amount, charge.max) > 0
+					? `This goes over the limit of ${charge.max}.`
+					: message,
+		};
+	});
+}
+
 /** The denial for the charges that do not fit, with the time at which all of them will. */
 export async function exceededLimit(
 	txn: DecisionTransaction,
@@ -74,21 +137,11 @@ export async function exceededLimit(
 	call: Call,
 	charges: Charge[],
 ): Promise<RefusalWithReasons | undefined> {
-	if (charges.length === 0) return undefined;
-	const { tx, guard } = txn;
-	const ruleInput = await txn.ruleInput(call);
-	const earlier = earlierNames(await readHistory(txn, call), tool.name);
+	const { tx } = txn;
 	const reasons: string[] = [];
 	let fitsAt = tx.now;
-	for (const { limit: id, amount, max } of charges) {
-		const limit = tool.limits.find((one) => one.id === id)!;
-		const inUse: string[] = [];
-		let used = '0';
-		for (const counter of countersOf(guard, limit, call, ruleInput, earlier)) {
-			const part = await tx.used(counter);
-			if (compare(part, 0) > 0) inUse.push(counter);
-			used = add(used, part);
-		}
+	for (const { charge, used, inUse } of await talliesOf(txn, tool, call, charges)) {
+		const { limit: id, amount, max } = charge;
 		if (compare(add(used, amount), max) <= 0) continue;
 		reasons.push(`limit.${id}: ${used} of ${max} used`);
 		fitsAt = Math.max(fitsAt, await roomAt(tx, inUse, subtract(max, amount)));

@@ -31,10 +31,14 @@ export interface LimitForm {
 	per: 'user' | 'session' | 'tenant' | 'field';
 	perField?: string;
 	window: string;
+	timeZone?: string;
+	whenExceeded?: 'deny' | 'ask';
 }
 
 export interface PolicyForm {
 	workflowId: string;
+	/** The workflow's, for a limit that names none. */
+	timeZone?: string;
 	tools: unknown;
 	scopes: unknown;
 	tenant: unknown;
@@ -73,7 +77,7 @@ function rule(form: RuleForm, index: number): JsonObject {
 	return { id: idOf(words, entry), ...entry };
 }
 
-function limit(form: LimitForm, index: number, countedIn: JsonObject): JsonObject {
+function limit(form: LimitForm, index: number, countedIn: JsonObject, timeZone = ''): JsonObject {
 	const name = `limit ${index + 1}`;
 	const per =
 		form.per === 'field'
@@ -81,9 +85,12 @@ function limit(form: LimitForm, index: number, countedIn: JsonObject): JsonObjec
 			: `caller.${form.per}`;
 	const tally: JsonObject = { per: [per] };
 	if (form.measure === 'sum') tally.sum = fieldExpression(form.field, `The field of ${name}`);
-	if (form.window !== 'forever') tally.window = form.window;
+	const byCalendar = form.window === 'day' || form.window === 'month';
+	if (form.window !== 'forever') tally[byCalendar ? 'calendar' : 'window'] = form.window;
+	if (form.whenExceeded === 'ask') tally.whenExceeded = 'ask';
 	// The id names the tally, so it leaves out the maximum: raising that forgets nothing.
 	const id = idOf(`${tally.sum ?? 'calls'} per ${per}`, { ...tally, ...countedIn });
+	if (byCalendar) tally.timeZone = typedText(form.timeZone) || timeZone;
 	return { id, ...tally, max: amount(typedText(form.max), `The maximum of ${name}`) };
 }
 
@@ -95,7 +102,7 @@ export function policyAdditions(form: PolicyForm): PolicyAdditions | undefined {
 		scopes: toWords(typedText(form.scopes)),
 		tenant: typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field')),
 		rules: form.rules.map(rule),
-		limits: form.limits.map((entry, index) => limit(entry, index, countedIn)),
+		limits: form.limits.map((entry, index) => limit(entry, index, countedIn, form.timeZone)),
 	};
 	if (Object.values(controls).every((list) => list.length === 0)) return undefined;
 	return { tools, ...controls };

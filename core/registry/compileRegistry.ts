@@ -79,7 +79,7 @@ function build(document: JsonObject, hash: string): Registry {
 		if (name === '' || name !== name.trim())
 			entry.fail('a name must not be blank, or start or end with a space.');
 		const tool = compileTool(name, entry, context);
-		if (enforceCoverage) refuseGaps(tool, entry);
+		if (enforceCoverage && tool.enabled) refuseGaps(tool, entry);
 		tools.set(name, tool);
 	}
 	return {

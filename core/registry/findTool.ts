@@ -50,6 +50,13 @@ export function findTool(
 			reasons: ['allowlist: not in the registry'],
 		};
 	}
+	const mistake = registry.stopped?.get(name);
+	if (mistake) {
+		// The mistake may quote a rule, which is for the log and not for the model.
+		const [place] = /^Registry line \d+/.exec(mistake)!;
+		const message = `This tool is stopped until its builder mends a mistake. See ${place.toLowerCase()}.`;
+		return deny('tool_disabled', message, [`allowlist: ${mistake}`]);
+	}
 	if (!tool.enabled)
 		return deny('tool_disabled', 'This tool is turned off.', ['allowlist: disabled']);
 	if (runsIn(tool, environment)) return tool;

@@ -25,3 +25,4 @@ export type { Registry, Tool } from './types';
 export { exportTools, portableTool, type ExportFormat } from '../schema/exportTools';
 export { forMessageNode } from '../schema/forMessageNode';
 export { SCHEMA_RULES } from '../schema/lintSchema';
+export { loadUsableTools } from './loadUsableTools';

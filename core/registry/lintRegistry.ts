@@ -26,7 +26,9 @@ function toFinding(warning: string, { tools }: Registry): Finding {
 
 export function lintRegistry(registry: Registry): Finding[] {
 	return [
-		...[...registry.tools.values()].flatMap(lintTool),
+		...[...registry.tools.values()]
+			.filter(({ name }) => !registry.stopped?.has(name))
+			.flatMap(lintTool),
 		...registry.warnings.map((warning) => toFinding(warning, registry)),
 	];
 }

@@ -19,6 +19,15 @@ const QUOTE_HELP =
 	'Put an expression in single quotes if it starts with ! " [ { or holds ": " or " #". Indent with spaces.';
 const COMMENT_HELP = 'Start a comment with #, and not with // or /*.';
 
+export class RegistrySyntaxError extends ConfigurationError {
+	constructor(
+		readonly line: number,
+		message: string,
+	) {
+		super(message);
+	}
+}
+
 export interface RegistryText {
 	value: Json;
 	/** The line of a location, or of the nearest thing around it that is written down. */
@@ -102,7 +111,7 @@ export function parseRegistryText(text: string): RegistryText {
 	const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
 	const fail: Fail = (offset, problem, help) => {
 		const message = `Registry line ${lineAt(offset)}: ${problem}`;
-		throw new ConfigurationError(help ? `${message} ${help}` : message);
+		throw new RegistrySyntaxError(lineAt(offset), help ? `${message} ${help}` : message);
 	};
 	const [problem] = [...document.errors, ...document.warnings];
 	if (problem) fail(problem.pos[0], `${problem.message}.`, helpFor(text));

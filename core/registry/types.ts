@@ -84,6 +84,8 @@ export interface Registry {
 	/** Invalid calls in a row in one session, after which `mayRevise` is false. */
 	maxInvalidTries: number;
 	warnings: string[];
+	/** The tools that a mistake has turned off, each with the error that names its line. */
+	stopped?: ReadonlyMap<string, string>;
 }
 
 export function runsOnce({ once }: Tool): boolean {

@@ -28,8 +28,9 @@ export interface LintFinding {
 const IDENTITY =
 	/^((tenant|org|organi[sz]ation|workspace|user|caller|actor)(id)?|roles?|scopes?|permissions?|isadmin|onbehalfof|approved(by)?|apikey|(access|auth)token)$/;
 const CATCH_ALL_TOOL =
-	/^((run|exec|execute|eval|call|invoke|raw)(any|raw)?(sql|query|command|code|script|shell|api|action|tool)?|shell|bash|sql|httprequest|apirequest)$/;
-const CATCH_ALL_FIELD = /^(sql|command|cmd|script|shell)$/;
+	/^((run|exec|execute|eval|call|invoke|raw)(any|raw|an?)?(postgres(ql)?|mysql|db|database|python|js|javascript)?(sql|query|statement|command|code|script|shell|bash|api|action|tool){0,3}|shell|bash|sql|httprequest|apirequest)$/;
+const CATCH_ALL_FIELD =
+	/^(raw)?(sql(query|statement|command|text)?|(shell|bash)?(command|cmd|script)|shell)$/;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
 const isListed = (node: JsonObject): boolean => 'enum' in node || 'const' in node;

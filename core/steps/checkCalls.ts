@@ -2,7 +2,7 @@ import { refusalOf, summaryOf } from '../approvals/approval';
 import { fingerprint, type JsonObject } from '../base/json';
 import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
-import { likelyCounters } from '../claims/limits';
+import { likelyCounters, promiseCharges } from '../claims/limits';
 import { likelyRecords } from '../claims/standingClaim';
 import type { PolicyAdditions } from '../forms/policyForm';
 import type { Call, Passed, Refused } from '../model/call';
@@ -82,6 +82,7 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 		const refused = await txn.deny('policy', call, tool, refusalOf(earlier));
 		return { ...refused, approval: summaryOf(earlier) };
 	}
+	if (verdict.decision === 'allow') promiseCharges(txn, call, verdict.charges);
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
 	const reasons =
 		verdict.decision === 'repeat'

@@ -4,6 +4,7 @@ import { auditReport } from './auditReport';
 import { customerOperations } from './customerOperations';
 import { mcpServer } from './mcpServer';
 import { orderAgent } from './orderAgent';
+import { protectWatchEnforce } from './protectWatchEnforce';
 import { reconciliation } from './reconciliation';
 import { refund, refundInOneNode } from './refund';
 import { replyCheck } from './replyCheck';
@@ -14,6 +15,7 @@ export const stories: Story[] = [
 	refund,
 	refundInOneNode,
 	approvalInbox,
+	protectWatchEnforce,
 	orderAgent,
 	supportChat,
 	mcpServer,

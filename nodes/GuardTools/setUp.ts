@@ -143,11 +143,23 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const settings = { ...source, ...entrySettings(context, guard) };
 	const offered = offeredTools(tools, settings, toldApartBy(context, items));
 	for (const { name } of heldBack) offered.delete(name);
-	if (settings.watching) {
-		// The model is shown what it would be shown unguarded.
-		const own = ownRegistry(tools, { readOnly: [], runOnce: [], askFirst: [] }).tools;
-		for (const attached of tools)
-			offered.set(attached.name, { tool: own.get(attached.name)!, attached });
+	// Shown as unguarded: all while watching, and a stopped tool so that its call is refused and logged.
+	const asTheyAre = tools.filter(
+		({ name }) => settings.watching || source.registry.stopped?.has(name),
+	);
+	for (const attached of asTheyAre) {
+		const own = ownRegistry([attached], { readOnly: [], runOnce: [], askFirst: [] });
+		offered.set(attached.name, { tool: own.tools.get(attached.name)!, attached });
 	}
-	return { id: randomUUID(), context, guard, items, onMainPath, attachments, settings, offered, heldBack };
+	return {
+		id: randomUUID(),
+		context,
+		guard,
+		items,
+		onMainPath,
+		attachments,
+		settings,
+		offered,
+		heldBack,
+	};
 }

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import type { FileSystemHelperFunctions, IExecuteFunctions } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core';
-import { loadRegistry, settledFile, type Registry } from '../../core/registry';
+import { loadUsableTools, settledFile, type Registry } from '../../core/registry';
 import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
 
 export const CREDENTIAL = 'toolGuardApi';
@@ -87,5 +87,5 @@ export async function credentialRegistry(
 			'Fill it in, or set Registry to None if the tools are defined on the nodes.',
 		);
 	}
-	return loadRegistry(fromFile ? await readRegistryFile(files, typed.trim()) : typed);
+	return loadUsableTools(fromFile ? await readRegistryFile(files, typed.trim()) : typed);
 }

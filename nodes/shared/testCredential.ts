@@ -13,7 +13,9 @@ async function testRegistry(data: CredentialData): Promise<string> {
 	const files = hostFileHelpers();
 	if (!files && data.registrySource === 'file')
 		return 'The registry file is read when a workflow runs.';
-	const { tools, warnings } = await credentialRegistry(data, files!);
+	const { tools, warnings, stopped } = await credentialRegistry(data, files!);
+	if (stopped)
+		throw new ConfigurationError([...stopped.values()].join(' '), 'The other tools work.');
 	return [
 		`The registry has ${tools.size} ${tools.size === 1 ? 'tool' : 'tools'}.`,
 		...warnings,

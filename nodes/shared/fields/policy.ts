@@ -183,7 +183,30 @@ const limitFields: INodeProperties[] = [
 			{ name: 'Any Hour', value: '1h' },
 			{ name: 'Any 24 Hours', value: '24h' },
 			{ name: 'Any 30 Days', value: '30d' },
+			{ name: 'A Calendar Day', value: 'day' },
+			{ name: 'A Calendar Month', value: 'month' },
 			{ name: 'All Time', value: 'forever' },
+		],
+	},
+	{
+		displayName: 'Time Zone',
+		name: 'timeZone',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. Europe/Paris',
+		description: "Where the day or month is counted. If empty, the workflow's time zone.",
+		displayOptions: { show: { window: ['day', 'month'] } },
+	},
+	{
+		displayName: 'Above That',
+		name: 'whenExceeded',
+		type: 'options',
+		noDataExpression: true,
+		default: 'deny',
+		options: [
+			{ name: 'Ask a Person', value: 'ask' },
+			{ name: 'Deny', value: 'deny' },
 		],
 	},
 ];
@@ -254,6 +277,7 @@ export function readPolicyForm(context: NodeContext): PolicyAdditions | undefine
 	}
 	return policyAdditions({
 		workflowId: context.getWorkflow().id ?? '',
+		timeZone: context.getTimezone(),
 		tools: context.getNodeParameter('forTools', 0, []),
 		scopes: read('requiredScopes'),
 		tenant: read('tenantMatches'),

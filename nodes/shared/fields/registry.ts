@@ -8,7 +8,7 @@ import type {
 import { ConfigurationError } from '../../../core';
 import {
 	compileRegistry,
-	loadRegistry,
+	loadUsableTools,
 	refuseDoubts,
 	toolsDocument,
 	type Registry,
@@ -63,7 +63,7 @@ export function registryFields(show: IDisplayOptions['show'] = {}): INodePropert
 }
 
 function registryOnNode({ registrySource, registry, tools }: INodeParameters): Registry {
-	if (registrySource === 'text') return loadRegistry(String(registry ?? ''));
+	if (registrySource === 'text') return loadUsableTools(String(registry ?? ''));
 	const forms = (tools as { tool?: ToolForm[] } | undefined)?.tool ?? [];
 	return refuseDoubts(compileRegistry(toolsDocument(forms)));
 }
