@@ -20,7 +20,12 @@ test('names a loose schema, unless its rule is ignored', async () => {
 	expect(await lint(save(REGISTRY))).toMatchObject({ code: 0, out: '' });
 	const file = save(LOOSE);
 	const { code, json } = await lint(file);
-	const found = { rule: 'unbounded-number', path: 'amount', message: 'amount has no maximum.' };
+	const found = {
+		rule: 'unbounded-number',
+		severity: 'warning',
+		path: 'amount',
+		message: 'amount has no maximum.',
+	};
 	expect([code, json()]).toEqual([1, [{ file, tool: 'issue_refund', ...found }]]);
 	expect(await lint(file, '--ignore', 'open-object, Unbounded-Number')).toMatchObject({
 		code: 0,
