@@ -1,5 +1,13 @@
 import { plainEffect } from '../core/agent';
-import { isAiNode, isBaseNode, kindOf, type Graph, type GraphNode } from '../core/workflow';
+import {
+	GATES,
+	isGuardNode,
+	isAiNode,
+	isBaseNode,
+	kindOf,
+	type Graph,
+	type GraphNode,
+} from '../core/workflow';
 import type { NodeFinding } from './finding';
 import { isModelData } from './modelData';
 import { referencesIn } from './references';
@@ -11,6 +19,8 @@ const NAMED_AS_READ =
 	/^(tool\W*)?(get|list|search|find|read|retrieve|return|fetch|look ?up|check|query|download|describe|show|view|count)(s|es)?(?![a-z])/i;
 const NAMED_AS_GRAVE =
 	/(?<![a-z])(delete|remove|cancel|pay|charge|refund|transfer|publish)(?![a-z])/i;
+const NAMED_AS_SEARCH = /(?<![a-z])(search|scrape|\w*crawl|lookup|list)(?![a-z])/i;
+const NAMED_AS_ACT = /add|create|update|delete|remove|send|set|clear|save/i;
 /** Parameters that say what is run, or who or what is acted on. */
 const TARGET =
 	/^(to|sendTo|to(Email|List|Recipients)|b?cc(Email|List)?|recipient\w*|attendees|url|query|sqlQuery|command|amount|(chat|channel|user|event|message|task|contact|order)Id)$/;
@@ -32,11 +42,13 @@ function ofTool(node: GraphNode): Severity {
 	const effect = plainEffect({ name, node, description: '', schema: {} });
 	// An app's default operation, and a POST, are only presumed to write.
 	const isPresumed = operation === undefined && (method === undefined || method === 'POST');
-	if (effect === 'writes') return isPresumed && NAMED_AS_READ.test(name) ? 'info' : 'error';
+	const namedAsRead =
+		NAMED_AS_READ.test(name) || (NAMED_AS_SEARCH.test(name) && !NAMED_AS_ACT.test(name));
+	if (effect === 'writes') return isPresumed && namedAsRead ? 'info' : 'error';
 	// A whole server's tools, or a request with a credential to wherever the model says.
 	const isServer = isAiNode(node, 'mcpClientTool') || operation === 'executeTool';
 	const leaks = isLeftToModel(url) && parameters.authentication !== undefined;
-	return leaks || (isServer && !NAMED_AS_READ.test(name)) ? 'warning' : 'info';
+	return leaks || (isServer && !namedAsRead) ? 'warning' : 'info';
 }
 
 function ofEffect(graph: Graph, node: GraphNode): Severity {
@@ -45,7 +57,11 @@ function ofEffect(graph: Graph, node: GraphNode): Severity {
 	const targets = referencesIn(targetsIn(parameters));
 	if (targets.some((reference) => isModelData(graph, node, reference))) return 'error';
 	const words = [node.name, parameters.operation, parameters.method].join(' ');
-	if (NAMED_AS_GRAVE.test(words) || isBaseNode(node, ...PUBLISHERS)) return 'warning';
+	// A node that takes all its values from elsewhere only tidies up after the model.
+	const read = referencesIn(parameters);
+	const isSteered = read.length === 0 || read.some((one) => isModelData(graph, node, one));
+	if ((NAMED_AS_GRAVE.test(words) && isSteered) || isBaseNode(node, ...PUBLISHERS))
+		return 'warning';
 	// The model's own answer is the request.
 	const body = referencesIn(isBaseNode(node, 'httpRequest') ? parameters : undefined);
 	return body.some(({ path }) => ['args', 'arguments', 'tool_calls'].some((f) => path.includes(f)))
@@ -59,7 +75,9 @@ export function severityOf(graph: Graph, { rule, node: name }: NodeFinding): Sev
 	const node = graph.nodes.find((one) => one.name === name)!;
 	const severity = rule === 'unguarded-tool' ? ofTool(node) : ofEffect(graph, node);
 	// Where there is a guard, whatever goes around it is likely to be an oversight.
-	const isGuarded = graph.nodes.some((one) => kindOf(one) === 'guard');
+	const isGuarded = graph.nodes.some((one) =>
+		rule === 'unguarded-tool' ? kindOf(one) === 'guard' : isGuardNode(one, ...GATES, 'runToolCall'),
+	);
 	if (!isGuarded || severity === 'error') return severity;
 	return rule === 'unguarded-effect' ? 'error' : 'warning';
 }

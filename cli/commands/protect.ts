@@ -1,6 +1,7 @@
 import { ConfigurationError } from '../../core';
 import { protect as protectWorkflow } from '../../core/agent';
 import { lintWiring } from '../../workflowLint/lintWiring';
+import { severityOf } from '../../workflowLint/severity';
 import { EXIT, type Command } from '../command';
 import { readText } from '../files';
 import { readExport } from '../lint/readWorkflows';
@@ -37,7 +38,9 @@ The exit code is 1 if a tool is left unguarded.`,
 					: ['Nothing was changed: there is no tool to put behind a guard.']),
 				...remarks,
 				...unguarded.map(({ node }) => `"${node}" is not guarded.`),
-				...(left.some(({ rule }) => rule === 'unguarded-effect')
+				...(left.some(
+					(found) => found.rule === 'unguarded-effect' && severityOf(workflow, found) !== 'info',
+				)
 					? ['A model\'s output also reaches other nodes that act. "tool-guard lint" names them.']
 					: []),
 			];
