@@ -1,6 +1,9 @@
 import { stringify } from 'yaml';
 import type { Store } from '../model/store';
 import { loadDocument } from '../state/documents';
+import type { PolicyAdditions } from '../forms/policyForm';
+import { documentWith } from '../registry/documentWith';
+import { storedRegistry } from '../state/toolOf';
 import { listAll } from '../state/listAll';
 import type { RecordedCase } from '../state/recordedCase';
 
@@ -8,6 +11,7 @@ import type { RecordedCase } from '../state/recordedCase';
 export class CaseExport {
 	count = 0;
 	#newestRegistry = '';
+	#newestAdditions: string[] = [];
 
 	constructor(
 		readonly store: Store,
@@ -21,13 +25,19 @@ export class CaseExport {
 			const { tenant = found.tenant, workflow = recorded.workflow } = this.only;
 			if (tenant !== found.tenant || workflow !== recorded.workflow) continue;
 			this.count++;
+			if (recorded.registry !== this.#newestRegistry) this.#newestAdditions = [];
 			this.#newestRegistry = recorded.registry;
+			this.#newestAdditions = found.additions ?? this.#newestAdditions;
 			yield `${JSON.stringify({ call, caller, facts, now, expect, result, recorded })}\n`;
 		}
 	}
 
-	/** The registry of the last line, as YAML. It is what a new rule is added to. */
+	/** The registry of the last line, with its forms' rules, as YAML. It is what a new rule is added to. */
 	async registry(): Promise<string> {
-		return stringify(await loadDocument(this.store, this.#newestRegistry), { lineWidth: 0 });
+		const { store } = this;
+		const forms = this.#newestAdditions.map((hash) => loadDocument<PolicyAdditions>(store, hash));
+		const added = await Promise.all(forms);
+		const registry = await storedRegistry(store, this.#newestRegistry);
+		return stringify(documentWith(registry, added), { lineWidth: 0, aliasDuplicateObjects: false });
 	}
 }

@@ -20,6 +20,8 @@ export interface RecordedCase {
 	/** A decision or a refusal code. */
 	expect: string;
 	result?: Json;
+	/** Hashes of what forms added to the registry. Absent if the call did not reach the policy. */
+	additions?: string[];
 	recorded: {
 		callId: string;
 		workflow: string;
@@ -36,7 +38,7 @@ export interface RecordedCase {
 	};
 }
 
-export type CaseChanges = Partial<Pick<RecordedCase, 'facts' | 'expect' | 'result'>> &
+export type CaseChanges = Partial<Pick<RecordedCase, 'facts' | 'expect' | 'result' | 'additions'>> &
 	Pick<RecordedCase['recorded'], 'why' | 'ran'>;
 
 /** Orders the cases of one millisecond. */

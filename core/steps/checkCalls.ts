@@ -69,7 +69,10 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 	const { call } = current;
 	if ('denial' in current) return await txn.deny('policy', call, undefined, current.denial);
 	const { tool } = current;
-	await amendCase(txn.tx, call, () => ({ facts: redact(call.facts, tool.redact) as JsonObject }));
+	await amendCase(txn.tx, call, () => ({
+		facts: redact(call.facts, tool.redact) as JsonObject,
+		additions: call.additions,
+	}));
 	const verdict = await authorize(txn, tool, call);
 	if (verdict.decision === 'ask') {
 		const why = verdict.asks.map(({ rule }) => `rule.${rule}`);

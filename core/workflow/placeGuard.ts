@@ -19,8 +19,9 @@ function withSubNodes({ nodes, connections }: Graph, roots: PlacedNode[]): Place
 	const found = new Set(roots);
 	for (const parent of found) {
 		for (const node of nodes) {
-			const { main: _, ...others } = connections[node.name] ?? {};
-			const targets = Object.values(others).flat(2);
+			const targets = Object.entries(connections[node.name] ?? {}).flatMap(([type, outputs]) =>
+				type === 'main' ? [] : outputs.flat(),
+			);
 			if (targets.some((target) => target?.node === parent.name)) found.add(node);
 		}
 	}

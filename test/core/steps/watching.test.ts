@@ -1,6 +1,7 @@
 import { submit } from '../../../core/chain';
 import { attachedHost } from '../../../core/agent/attachedHost';
 import { readCaller } from '../../../core/model/readCaller';
+import { policyAdditions } from '../../../core/forms/policyForm';
 import { CaseExport } from '../../../core/operations/exportCases';
 import { readProposals } from '../../../core/proposal/readProposals';
 import { loadUsableTools } from '../../../core/registry/loadUsableTools';
@@ -39,6 +40,7 @@ function agent(rig: Rig) {
 	async function send(settings, ...calls) {
 		const guard = rig.guard();
 		const host = attachedHost(guard, {
+			additions: settings.additions,
 			lookups: [],
 			lookUp: async () => ({ returned: [] }),
 			invoke: async ({ call }) => (sent.push(call.arguments), { returned: RESULT }),
@@ -121,6 +123,26 @@ test('recorded cases replay unchanged, show what a new rule changes, and expire'
 
 	rig.advance('8d');
 	expect(await exported(rig)).toBe('');
+});
+
+test("the exported registry decides as the node's registry and form did together", async () => {
+	const input = { type: 'object', properties: { amount: { type: 'number' } } };
+	const rig = await openRig('embedded', { tools: { pay: { input } } });
+	const additions = policyAdditions({
+		workflowId: 'workflow',
+		tools: [],
+		scopes: '',
+		tenant: '',
+		rules: [{ when: 'expression', expression: 'args.amount > 50', action: 'ask' } as any],
+		limits: [{ measure: 'count', max: '2', per: 'user', window: 'day', timeZone: 'UTC' }],
+	});
+	for (const amount of [1, 60, 3])
+		await agent(rig).send({ watching: true, additions }, { tool: 'pay', arguments: { amount } });
+	const found = new CaseExport(rig.store);
+	let cases = '';
+	for await (const line of found.lines()) cases += line;
+	const { code, json } = await runCli(['check', '--registry', save(await found.registry())], cases);
+	expect([code, json().map(({ decision }) => decision)]).toEqual([0, ['ask', 'ask', 'deny']]);
 });
 
 test('a limit that asks catches a split payment, sent at once or in turn', async () => {
