@@ -12,6 +12,6 @@ export { checkAttachedNode, checkAttachedTool, checkToldApart } from './checkSet
 export { withFreeObjects } from './freeObjects';
 export { clearOfCallLabels, fromText, withInputNamed, withoutCallLabels } from './hostArguments';
 export { foldName, ownRegistry, type Marks, type OwnTool } from './ownRegistry';
+export { plainEffect } from './plainEffect';
 export { protect } from './protect';
 export { isHeldBack, trackTools } from './toolList';
-export { plainEffect } from './plainEffect';

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { auditedProposal, redactedArguments } from './auditedProposal';
 import { openCase } from '../state/recordedCase';
-import { redact, redactText } from '../text/redact';
+import { withoutDeclared } from '../text/hideDeclared';
+import { redactText } from '../text/redact';
 import { withDefaults, type Default } from '../model/defaults';
 import { policyOf } from '../state/policyOf';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
@@ -143,7 +144,12 @@ export async function validateCalls(
 		if ((watching || settings.recordsCases) && logged.ok) {
 			label.caseId = openCase(txn.tx, {
 				call: { tool, arguments: redactedArguments(logged.arguments, checked.tool) },
-				caller: { ...caller, ...(userMessage && { userMessage: redact(userMessage) }) },
+				caller: {
+					...caller,
+					...(userMessage && {
+						userMessage: withoutDeclared(userMessage, logged.arguments, checked.tool?.redact ?? []),
+					}),
+				},
 				recorded: {
 					callId: id,
 					workflow: guard.workflowId,

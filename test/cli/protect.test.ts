@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { asText } from '../../cli/lint/asText';
+import { lintFile } from '../../cli/lint/lintFile';
 import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { runCli } from './runCli';
 
@@ -63,6 +65,19 @@ test('lint leaves out a tool that only reads, unless it is asked or goes around 
 	expect(await found(guarded)).toContain('Inbox warning');
 });
 
+test('lint tells a person of a catch-all tool first, and not of a search', () => {
+	const input = (name) => ({ type: 'object', properties: { [name]: { type: 'string' } } });
+	const tools = {
+		Execute_SQL_Query: { input: input('sql_query') },
+		search: { input: input('query') },
+	};
+	const text = asText('tools.yaml', lintFile('tools.yaml', JSON.stringify({ tools })));
+	expect(text).toMatch(
+		/^tools.yaml > Execute_SQL_Query\n {2}error +sql_query takes code.*\n {2}error .*can do anything/,
+	);
+	expect(text.split('> search')[1]).not.toContain('catch-all-tool');
+});
+
 (existsSync(DATA) ? test : test.skip)(
 	'guards the public workflows, on free canvas',
 	async () => {
@@ -89,7 +104,6 @@ test('lint leaves out a tool that only reads, unless it is asked or goes around 
 				expect(under.map((one) => one.name)).toEqual([name]);
 			}
 		}
-		console.log('WHOLE', whole, all.length);
 		expect(whole / all.length).toBeGreaterThanOrEqual(0.95);
 	},
 	60_000,
