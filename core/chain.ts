@@ -1,7 +1,8 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
+import { heldByStop } from './approvals/heldByStop';
+import type { JsonObject } from './base/json';
 import type { RollBack } from './claims/runRollback';
 import type { PolicyAdditions } from './forms/policyForm';
-import type { JsonObject } from './base/json';
 import type { Answer, Call, Ended, Passed, Refused, Waiting } from './model/call';
 import { refuse } from './model/refusal';
 import type { GuardContext } from './state/guardContext';
@@ -198,7 +199,9 @@ export async function resume(
 	{ reviewId, answers }: Omit<Paused, 'until'>,
 	until: Step = 'verify',
 ): Promise<Answer[] | Paused> {
-	const decided = await collectDecisions(guard, reviewId, answers, host.waitingUrl);
+	const decided =
+		(await heldByStop(guard, reviewId)) ??
+		(await collectDecisions(guard, reviewId, answers, host.waitingUrl));
 	if (decided instanceof Date) return { reviewId, answers, until: decided.toISOString() };
 	return await advance(guard, host, decided, { from: 'execute', until });
 }

@@ -73,7 +73,7 @@ export class CommitQueue {
 				answers.push(await inTransaction(job, group));
 				group.assertSound();
 			}
-			const changes = group.changes(this.chain);
+			const changes = await group.changes(this.chain);
 			await (changes ? session.commit(changes) : session.release());
 			for (const answer of answers) answer();
 		} catch (error) {

@@ -1,6 +1,8 @@
-import { subtract, type AuditHead } from '../core';
-import type { Chain } from '../core/operations';
+import { subtract, type AuditEntry, type AuditHead } from '../core';
+import { entryText, splitDetails, type Chain } from '../core/operations';
 import type { Changes, LogRow, RecordRow, Session, SpendRow, SqlValue } from './driver';
+import { keyFor, keyRecordOf, lock } from './personalParts';
+import { storageKey } from './storageKey';
 
 export interface Counter {
 	total: string;
@@ -19,7 +21,7 @@ export class Group {
 	/** Null for a record that is to be removed. */
 	readonly written = new Map<string, RecordRow | null>();
 	readonly counters = new Map<string, Counter>();
-	readonly log: Array<Pick<LogRow, 'trace' | 'entry'>> = [];
+	readonly log: AuditEntry[] = [];
 	readonly retention: Pick<Changes, 'anchor' | 'trimLogTo'> = {};
 	readonly #stored = new Map<string, string | undefined>();
 	#failure: unknown;
@@ -73,7 +75,14 @@ export class Group {
 	}
 
 	/** Undefined when there is nothing to write. */
-	changes(chain: Chain): Changes | undefined {
+	async changes(chain: Chain): Promise<Changes | undefined> {
+		const people = this.log
+			.filter(({ details }) => splitDetails(details).personal)
+			.map(keyRecordOf);
+		await this.load(
+			[...new Set(people)].filter((name) => !this.has(name)),
+			[],
+		);
 		const changes: Changes = {
 			records: [],
 			removedRecords: [],
@@ -106,9 +115,18 @@ export class Group {
 		const time = Math.floor(this.now);
 		const timestamp = new Date(time).toISOString();
 		let head: AuditHead = { seq: this.session.meta.head_seq, mac: this.session.meta.head_mac };
-		return this.log.map(({ trace, entry }) => {
+		return this.log.map((given) => {
+			const { open, personal } = splitDetails(given.details);
+			const details = personal ? { ...open, digest: chain.digest(personal) } : open;
+			let entry = entryText({ ...given, details });
 			head = chain.next(head, timestamp, entry);
-			return { seq: head.seq, time, trace, entry, mac: head.mac };
+			if (personal) {
+				const name = keyRecordOf(given);
+				const { key, row } = keyFor(name, this.body(name));
+				if (row) this.written.set(name, row);
+				entry = entryText({ ...given, details: { ...details, locked: lock(personal, key) } });
+			}
+			return { seq: head.seq, time, trace: storageKey(given.trace_id), entry, mac: head.mac };
 		});
 	}
 

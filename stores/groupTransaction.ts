@@ -66,6 +66,10 @@ export class GroupTransaction implements Transaction {
 		});
 	}
 
+	remove(kind: RecordKind, id: string): void {
+		this.#set(this.group.written, recordKey(kind, id), null);
+	}
+
 	async used(counter: string): Promise<string> {
 		return (await this.#counter(storageKey(counter))).total;
 	}
@@ -130,7 +134,8 @@ export class GroupTransaction implements Transaction {
 	}
 
 	audit(entry: AuditEntry): void {
-		this.group.log.push({ trace: storageKey(entry.trace_id), entry: entryText(entry) });
+		// Through its text, so that an entry which cannot be stored fails its own transaction only.
+		this.group.log.push(JSON.parse(entryText(entry)) as AuditEntry);
 	}
 
 	async #counter(name: string): Promise<Counter> {

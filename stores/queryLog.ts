@@ -9,6 +9,7 @@ import {
 import { auditEntry, reasonLabel } from '../core/operations';
 import { auditRow } from './auditRow';
 import type { Driver, LogRow, SqlValue } from './driver';
+import { unlockRows } from './personalParts';
 import { storageKey } from './storageKey';
 
 /** The most rows that one statement searches, and the most that it returns. */
@@ -16,8 +17,8 @@ const WINDOW = 10_000;
 const PAGE = 1_000;
 const BLANK = auditEntry({ event: 'validate', outcome: '' });
 
-type Filter = [field: keyof AuditEntry, value: string];
-type Condition = [sql: string, value: SqlValue];
+type Filter = [field: keyof AuditEntry, anyOf: string[]];
+type Condition = [sql: string, ...values: SqlValue[]];
 
 /** Only trace and time are indexed. Any other search goes a window at a time, and yields between. */
 export async function queryLog(
@@ -58,11 +59,13 @@ export async function queryLog(
 			high = Math.min(high, span.high ?? 0);
 		}
 	}
-	return found.slice(0, limit);
+	return await unlockRows(driver, found.slice(0, limit));
 }
 
 function filtersOf({ where = {} }: AuditQuery): Filter[] {
-	const filters = Object.entries(where).filter(([, value]) => value !== undefined) as Filter[];
+	const filters = Object.entries(where).flatMap(([field, value]) =>
+		value === undefined ? [] : [[field, [value].flat()] as Filter],
+	);
 	for (const [field] of filters) {
 		if (field === 'details' || !Object.hasOwn(BLANK, field)) {
 			throw new ConfigurationError(`The audit log cannot be searched by \`${field}\`.`);
@@ -84,18 +87,21 @@ function wholeTime(time: number): number {
 }
 
 /** True of every row that matches, and of few others. */
-function narrowing(driver: Driver, [field, value]: Filter): Condition {
-	if (field === 'trace_id') return ['trace = ?', storageKey(value)];
-	const quoted = JSON.stringify(value);
-	const text = Array.isArray(BLANK[field]) ? quoted.slice(0, -1) : `"${field}":${quoted}`;
-	return [`${driver.positionFunction}(entry, ?) > 0`, text];
+function narrowing(driver: Driver, [field, values]: Filter): Condition {
+	const isTrace = field === 'trace_id';
+	const texts = values.map((value) => {
+		const quoted = JSON.stringify(value);
+		if (isTrace) return storageKey(value);
+		return Array.isArray(BLANK[field]) ? quoted.slice(0, -1) : `"${field}":${quoted}`;
+	});
+	const test = isTrace ? 'trace = ?' : `${driver.positionFunction}(entry, ?) > 0`;
+	return [`(${texts.map(() => test).join(' OR ')})`, ...texts];
 }
 
-function matches(row: AuditRow, [field, value]: Filter): boolean {
+function matches(row: AuditRow, [field, values]: Filter): boolean {
 	const actual = row[field];
-	return Array.isArray(actual)
-		? actual.some((reason) => reasonLabel(reason) === value)
-		: actual === value;
+	const labels = Array.isArray(actual) ? actual.map(reasonLabel) : [actual];
+	return labels.some((label) => values.includes(label as string));
 }
 
 function joined(conditions: Condition[]): string {
@@ -103,5 +109,5 @@ function joined(conditions: Condition[]): string {
 }
 
 function valuesOf(conditions: Condition[]): SqlValue[] {
-	return conditions.map(([, value]) => value);
+	return conditions.flatMap(([, ...values]) => values);
 }

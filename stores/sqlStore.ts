@@ -10,13 +10,15 @@ import {
 	type Transaction,
 } from '../core';
 import { auditEntry, Chain, CHAIN_START } from '../core/operations';
+import { auditRow } from './auditRow';
 import { CommitQueue } from './commitQueue';
-import type { Driver } from './driver';
+import type { Driver, LogRow } from './driver';
 import { listRecords } from './listRecords';
 import { requireMeta, type Meta } from './meta';
+import { unlockRows } from './personalParts';
 import { pruneStep } from './pruneStep';
 import { queryLog } from './queryLog';
-import { recordKey } from './storageKey';
+import { recordKey, storageKey } from './storageKey';
 
 const TRIM_STEP = 2_000;
 
@@ -58,6 +60,13 @@ export class SqlStore implements Store {
 		return listRecords(this.#driver, query);
 	}
 
+	async count(kind: RecordKind, state: string): Promise<number> {
+		const sql = 'SELECT count(*) AS count FROM @records WHERE state = ? AND key >= ? AND key < ?';
+		return (
+			await this.#driver.all<{ count: number }>(sql, [storageKey(state), `${kind}:`, `${kind};`])
+		)[0].count;
+	}
+
 	async prune(): Promise<number> {
 		for (let total = 0; ;) {
 			const { removed, more } = await this.#queue.run((tx) => pruneStep(tx.group));
@@ -68,6 +77,22 @@ export class SqlStore implements Store {
 
 	async queryAudit(query: AuditQuery): Promise<AuditRow[]> {
 		return queryLog(this.#driver, query, await this.auditBounds());
+	}
+
+	async auditRowsAt(seqs: number[]): Promise<AuditRow[]> {
+		const sql = `SELECT * FROM @audit WHERE seq IN (0${', ?'.repeat(seqs.length)}) ORDER BY seq`;
+		return await unlockRows(
+			this.#driver,
+			(await this.#driver.all<LogRow>(sql, seqs)).map(auditRow),
+		);
+	}
+
+	async firstRowFrom(time: number): Promise<number | undefined> {
+		const sql =
+			'SELECT min(seq + 0) AS seq FROM @audit WHERE time = (SELECT min(time) FROM @audit WHERE time >= ?)';
+		return (
+			(await this.#driver.all<{ seq: number | null }>(sql, [Math.ceil(time)]))[0].seq ?? undefined
+		);
 	}
 
 	async auditBounds(): Promise<{ head: AuditHead; anchor: AuditHead }> {

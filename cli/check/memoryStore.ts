@@ -41,6 +41,10 @@ export class MemoryStore implements Transaction {
 		if (kind !== 'case') this.#records.set(`${kind} ${id}`, record);
 	}
 
+	remove(kind: RecordKind, id: string): void {
+		this.#records.delete(`${kind} ${id}`);
+	}
+
 	async used(counter: string): Promise<string> {
 		return this.#tally(counter).total;
 	}

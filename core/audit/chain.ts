@@ -1,6 +1,8 @@
 import { createHmac, createSecretKey, hkdfSync, type KeyObject } from 'node:crypto';
-import { entryText } from './entry';
+import type { JsonObject } from '../base/json';
 import type { AuditHead, AuditRow } from '../model/auditRow';
+import { entryText } from './entry';
+import { splitDetails } from './personalPart';
 
 /** What row 1 follows. */
 export const CHAIN_START: AuditHead = Object.freeze({ seq: 0, mac: '0'.repeat(64) });
@@ -21,8 +23,16 @@ export class Chain {
 	}
 
 	follows(previous: AuditHead, row: AuditRow): boolean {
-		const { seq, mac } = this.next(previous, row.timestamp, entryText(row));
-		return row.seq === seq && row.mac === mac;
+		const { digest } = row.details;
+		const { open, personal } =
+			digest === undefined ? { open: row.details } : splitDetails(row.details);
+		const { seq, mac } = this.next(previous, row.timestamp, entryText({ ...row, details: open }));
+		return row.seq === seq && row.mac === mac && (!personal || this.digest(personal) === digest);
+	}
+
+	/** Stands for a row's personal part in its MAC. */
+	digest(personal: JsonObject): string {
+		return this.#mac(`personal\n${JSON.stringify(personal)}`).slice(0, 32);
 	}
 
 	/** Proves that retention, and nobody else, removed the rows up to `anchor`. */

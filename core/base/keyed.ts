@@ -6,7 +6,7 @@ import {
 	timingSafeEqual,
 } from 'node:crypto';
 
-type Purpose = 'seal' | 'link' | 'content' | 'provenance' | 'trace';
+type Purpose = 'seal' | 'link' | 'content' | 'provenance' | 'trace' | 'personal' | 'console';
 
 /** One secret serves several ends, so each hash names its purpose and is good for no other. */
 export function keyedHash(secret: Buffer, purpose: Purpose, text: string): string {

@@ -39,6 +39,8 @@ export interface Claim {
 	turnedDown?: boolean;
 	/** Its tool is not marked to run once. It holds back only a repeat that is made blindly. */
 	unmarked?: boolean;
+	/** Its arguments and result are gone, so it cannot be sent again. */
+	erased?: boolean;
 	/** Other names that find it. */
 	aliases?: string[];
 	/** The facts that its key read. */

@@ -98,7 +98,7 @@ export async function answerRepeat(
 		details,
 	});
 	if (!isOwn) return { status: 'finished', call, result, duplicate: true, notice: SOMEONE_ELSES };
-	const asRun = { arguments: claim.arguments, inputHash: claim.call.inputHash };
+	const asRun = !claim.erased && { arguments: claim.arguments, inputHash: claim.call.inputHash };
 	const first = { ...call, ...asRun, run: { owner: '', idempotencyKey: claim.idempotencyKey } };
 	return { status: 'finished', call: first, result, duplicate: true, notice: claim.notice };
 }

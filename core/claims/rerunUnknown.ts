@@ -29,7 +29,7 @@ export async function rerunUnknown(
 		(claim.call.testRun ?? false) === delivered.testRun &&
 		isSamePerson(claim.call, delivered);
 	const honoured = leaseUntil <= claim.keyIssuedAt + honouredMs;
-	if (claim.state !== 'unknown' || !same || !honoured) return undefined;
+	if (claim.state !== 'unknown' || claim.erased || !same || !honoured) return undefined;
 
 	const key = { ...delivered.key!, id: claim.key };
 	const call = { ...delivered, key, arguments: claim.arguments, inputHash: claim.call.inputHash };

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { markUsed } from '../approvals/approval';
-import { fingerprint } from '../base/json';
-import type { Permit } from '../checks/check';
+import { fingerprint, type JsonObject } from '../base/json';
+import type { Charge, Permit } from '../checks/check';
 import type { Call, Passed } from '../model/call';
-import type { Spend } from '../model/store';
+import type { Spend, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
 import { labelOf, type DecisionTransaction } from '../state/decisionTransaction';
@@ -50,6 +50,7 @@ export async function handOver(
 	call: Call,
 	run: NonNullable<Call['run']>,
 	reasons: string[],
+	more: JsonObject = {},
 ): Promise<Passed> {
 	const resource = resourceOf(tool, await txn.ruleInput(call));
 	const claimed: Call = { ...call, stage: 'claimed', run: { ...run, resource } };
@@ -60,7 +61,10 @@ export async function handOver(
 		outcome: 'run',
 		authz_decision: call.wouldHave ? 'skipped' : 'allow',
 		authz_reasons: reasons,
-		details: tool.once.claims ? { key: call.key!.id, idempotencyKey: run.idempotencyKey } : {},
+		details: {
+			...(tool.once.claims && { key: call.key!.id, idempotencyKey: run.idempotencyKey }),
+			...more,
+		},
 	});
 	return { status: 'passed', call: claimed };
 }
@@ -99,7 +103,17 @@ async function takeClaim(
 	const claim: Claim = {
 		key,
 		state: 'running',
-		call: { id, tool: tool.name, caller, reply, inputHash, testRun, policy, environment },
+		call: {
+			id,
+			ref: given.ref,
+			tool: tool.name,
+			caller,
+			reply,
+			inputHash,
+			testRun,
+			policy,
+			environment,
+		},
 		tool: labelOf(tool),
 		arguments: given.arguments,
 		redact: tool.redact,
@@ -129,6 +143,23 @@ async function takeClaim(
 	return call;
 }
 
+const NEARLY_FULL = 0.8;
+
+async function nearlyFullLimits(
+	tx: Transaction,
+	charges: Charge[],
+	spends: Spend[],
+): Promise<JsonObject[]> {
+	const found: JsonObject[] = [];
+	for (const [i, { limit, max }] of charges.entries()) {
+		const { counter, expiresAt = null } = spends[i];
+		const used = await tx.used(counter);
+		if (Number(used) >= NEARLY_FULL * Number(max))
+			found.push({ limit, used, max, counter, expiresAt });
+	}
+	return found;
+}
+
 /** Spends the limits, uses the approval up and claims the key, all in one transaction. */
 export async function startRun(
 	txn: DecisionTransaction,
@@ -146,5 +177,6 @@ export async function startRun(
 		: given;
 	const run = call.run ?? { owner, idempotencyKey: fingerprint([call.key!.id, owner]), spends };
 	const reasons = [...(approvalId ? [`approval: ${approvalId}`] : []), ...permit.observed];
-	return await handOver(txn, tool, call, run, reasons);
+	const nearlyFull = await nearlyFullLimits(txn.tx, permit.charges, spends);
+	return await handOver(txn, tool, call, run, reasons, nearlyFull.length > 0 ? { nearlyFull } : {});
 }

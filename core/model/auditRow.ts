@@ -10,6 +10,8 @@ export type AuditEvent =
 	| 'settle'
 	| 'failure'
 	| 'retention'
+	| 'stop'
+	| 'erase'
 	| 'tools';
 
 /** One decision, already redacted. Text that does not apply is empty. */
@@ -54,8 +56,8 @@ export interface AuditHead {
 }
 
 export interface AuditQuery {
-	/** Exact match; on a list of reasons, a match with one label. */
-	where?: Partial<Record<Exclude<keyof AuditEntry, 'details'>, string>>;
+	/** Exact match with the value, or with one of them. On a list of reasons, a match with one label. */
+	where?: Partial<Record<Exclude<keyof AuditEntry, 'details'>, string | string[]>>;
 	/** Milliseconds since the epoch; `from` is included and `to` is not. */
 	from?: number;
 	to?: number;

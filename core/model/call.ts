@@ -39,6 +39,8 @@ export type Stage = 'validated' | 'allowed' | 'asking' | 'approved' | 'claimed' 
 /** As much as is known of any call, even one that could not be read. */
 export interface CallLabel {
 	id: string;
+	/** Tells it from every other call in the log. A provider's `id` may repeat. */
+	ref?: string;
 	tool: string;
 	caller: Caller;
 	reply: ReplyAddress;

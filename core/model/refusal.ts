@@ -23,6 +23,7 @@ export const SHARED_REFUSALS = {
 	stale_facts: 'integrity',
 	ambiguous_lookup: 'integrity',
 	call_dropped: 'integrity',
+	stopped: 'execution',
 	key_missing: 'execution',
 	key_conflict: 'execution',
 	in_progress: 'execution',

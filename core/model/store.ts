@@ -12,6 +12,13 @@ export type RecordKind =
 	| 'review'
 	| 'heldResult'
 	| 'session'
+	| 'personKey'
+	| 'stops'
+	| 'position'
+	| 'call'
+	| 'callIndex'
+	| 'callCounts'
+	| 'nearLimit'
 	| 'resource'
 	| 'toolList';
 
@@ -59,6 +66,7 @@ export interface Transaction {
 	/** A copy: a change counts only when it is `put`. */
 	get<T>(kind: RecordKind, id: string): Promise<T | undefined>;
 	put(kind: RecordKind, id: string, record: object, index?: RecordIndex): void;
+	remove(kind: RecordKind, id: string): void;
 	/** The total of the counter's unexpired spends. */
 	used(counter: string): Promise<string>;
 	/** When the total will have fallen to `total` or less; undefined if never. */
@@ -88,9 +96,13 @@ export interface Store {
 	/** Reads what is committed, without waiting for a turn. */
 	read<T>(kind: RecordKind, id: string): Promise<T | undefined>;
 	list<T>(query: RecordQuery): Promise<T[]>;
+	count(kind: RecordKind, state: string): Promise<number>;
 	/** Removes records and spends whose time is up, in short steps. Gives how many. */
 	prune(): Promise<number>;
 	queryAudit(query: AuditQuery): Promise<AuditRow[]>;
+	auditRowsAt(seqs: number[]): Promise<AuditRow[]>;
+	/** The `seq` of the first row at or after this time, if there is one. */
+	firstRowFrom(time: number): Promise<number | undefined>;
 	/** The newest row, and the last one that retention removed (seq 0 if none). */
 	auditBounds(): Promise<{ head: AuditHead; anchor: AuditHead }>;
 	/** Removes the rows older than `time`, leaving a chain that verifies. Gives how many. */

@@ -44,10 +44,10 @@ export function describeClaim(claim: Claim): JsonObject {
 
 function obstacle(claim: Claim, { outcome, graceMs }: Settlement, now: number): string | undefined {
 	if (claim.state !== 'unknown')
-		return `Only an unknown claim can be settled. This one is ${claim.state}.`;
+		return `Only an unknown call can be resolved. This one is ${claim.state}.`;
 	const safeAt = claim.leaseUntil + graceMs;
 	if (outcome === 'succeeded' || now >= safeAt) return undefined;
-	return `The call may still reach the service. It can be released from ${iso(safeAt)}.`;
+	return `The call may still reach the service. It can be resolved as having had no effect from ${iso(safeAt)}.`;
 }
 
 export interface ClaimFilter {
@@ -78,7 +78,7 @@ export async function settleClaim(
 	const { result, problem: badResult } = await checkSettledResult(guard.store, key, given);
 	return await inTransaction(guard, async (txn): Promise<JsonObject> => {
 		const claim = await readClaim(txn, key);
-		if (!claim) return { key, settled: false, problem: 'There is no claim with this key.' };
+		if (!claim) return { key, settled: false, problem: 'There is no call with this key.' };
 		const problem = obstacle(claim, settlement, txn.tx.now) ?? badResult;
 		if (problem) return { ...describeClaim(claim), settled: false, problem };
 

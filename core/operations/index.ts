@@ -4,10 +4,13 @@ export { Chain, CHAIN_START } from '../audit/chain';
 export type { Verification } from '../audit/chainWalk';
 export { auditEntry, entryText, reasonLabel } from '../audit/entry';
 export { exportAudit } from '../audit/exportAudit';
+export { personId, splitDetails } from '../audit/personalPart';
 export { topRefusals } from '../audit/topRefusals';
 export { verifyChain } from '../audit/verifyChain';
 export { verifyExport } from '../audit/verifyExport';
 export { describeApproval, revokeApproval } from './approvals';
+export { DAY_MS } from './callCounts';
+export { CALL_OUTCOMES, OUTCOME_WORDS, type CallOutcome, type CallSummary } from './callSummary';
 export {
 	describeClaim,
 	findClaims,
@@ -16,6 +19,21 @@ export {
 	type ClaimFilter,
 	type Settlement,
 } from './claims';
+export { erasePerson } from './erasePerson';
 export { CaseExport } from './exportCases';
+export { forgetCalls, indexCalls, type NearLimit } from './indexCalls';
+export {
+	allCalls,
+	describeCall,
+	exportCalls,
+	pageOfCalls,
+	rowsOf,
+	type CallFilter,
+	type CallPage,
+} from './listCalls';
+export { metrics } from './metrics';
+export { LISTED, overview, unknownCalls, type Overview, type Ranked } from './overview';
 export { recordFailure } from './recordFailure';
+export { switchStop } from './stopSwitch';
 export { sweep, tidyUp } from './sweep';
+export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';

@@ -1,11 +1,13 @@
 import { readApproval, type Approval } from '../approvals/approval';
 import { readClaim, type Claim } from '../claims/claim';
+import type { Store } from '../model/store';
 import { decideEach } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
-import type { Store } from '../model/store';
+import { indexCalls } from './indexCalls';
 
 const BATCH = 200;
 const SWEEP_EVERY_MS = 2_000;
+const INDEX_FOR_MS = 100;
 const PRUNE_EVERY_MS = 3_600_000;
 
 /** Records the leases that ran out and the requests that expired while nobody was looking. */
@@ -33,5 +35,6 @@ export async function tidyUp(guard: GuardContext): Promise<void> {
 	const prune = now - prunedAt >= PRUNE_EVERY_MS;
 	lastRuns.set(guard.store, { sweptAt: now, prunedAt: prune ? now : prunedAt });
 	await sweep(guard);
+	await indexCalls(guard.store, INDEX_FOR_MS);
 	if (prune) await guard.store.prune();
 }

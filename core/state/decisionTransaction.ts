@@ -1,10 +1,12 @@
 import { auditEntry, reasonLabel } from '../audit/entry';
+import { personId } from '../audit/personalPart';
 import { keyedHash } from '../base/keyed';
 import type { RuleInput } from '../expression/types';
 import type { AuditEntry } from '../model/auditRow';
 import type { Call, CallLabel, Refused } from '../model/call';
+import type { Caller } from '../model/caller';
 import type { Refusal, RefusalWithReasons } from '../model/refusal';
-import type { Prefetch, RecordKind, Transaction } from '../model/store';
+import type { Prefetch, RecordKey, RecordKind, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
 import {
 	bindsEveryRecord,
@@ -121,6 +123,7 @@ export class DecisionTransaction {
 				...fields,
 				details: {
 					...fields.details,
+					...(call.ref && { call: call.ref }),
 					...(call.environment && { environment: call.environment }),
 					...(call.testRun && { testRun: true }),
 					...(call.watched && { watching: true }),
@@ -160,6 +163,7 @@ export class DecisionTransaction {
 			authz_decision: 'deny',
 			authz_reasons: reasons.map(redactText),
 			...fields,
+			details: { ...fields.details, message: redactText(refusal.message) },
 		});
 		return { status: 'refused', call, refusal };
 	}
@@ -194,13 +198,18 @@ export async function decideEach<Input, Result>(
 	return await inTransaction(guard, work, prefetch);
 }
 
+export function personKeyOf({ tenant, user }: Caller): RecordKey {
+	return { kind: 'personKey', id: personId(tenant, user) };
+}
+
 /** The records that deciding on these calls is likely to read. */
 export function recordsOf(calls: Call[]): Prefetch {
 	const records: NonNullable<Prefetch['records']> = [];
 	for (const id of new Set(calls.map(({ sessionKey }) => sessionKey))) {
 		records.push({ kind: 'session', id });
 	}
-	for (const { key, approvalId, run } of calls) {
+	for (const { key, approvalId, run, caller } of calls) {
+		records.push(personKeyOf(caller));
 		if (key) records.push({ kind: 'claim', id: key.id });
 		if (approvalId) records.push({ kind: 'approval', id: approvalId });
 		if (run?.resource) records.push({ kind: 'resource', id: run.resource });

@@ -1,4 +1,5 @@
 import { refusalOf, summaryOf } from '../approvals/approval';
+import { factsRead } from '../approvals/factsRead';
 import { fingerprint, type JsonObject } from '../base/json';
 import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
@@ -9,13 +10,15 @@ import type { Call, Passed, Refused } from '../model/call';
 import type { Grants } from '../model/readCaller';
 import type { Prefetch } from '../model/store';
 import { checkAdditions } from '../registry/tighten';
+import type { Tool } from '../registry/types';
 import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 import { saveDocument } from '../state/documents';
 import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
-import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
 import { amendCase } from '../state/recordedCase';
-import { redact } from '../text/redact';
+import { STOPS } from '../state/stops';
+import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
+import { forAudit, redact } from '../text/redact';
 import { earlierRequest } from './requestApprovals';
 
 /** A call, with what the user has looked up for it since the last gate. */
@@ -58,11 +61,18 @@ export function prefetchFor(
 	const known = found.filter((one) => 'tool' in one);
 	return {
 		records: [
+			STOPS,
 			...recordsOf(found.map(({ call }) => call)).records!,
 			...known.flatMap(({ tool, call }) => likelyRecords(tool, call, services)),
 		],
 		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
 	};
+}
+
+/** What an approver will be shown, so that the log says what was approved on. */
+function shownFacts(tool: Tool, call: Call): JsonObject {
+	const facts = factsRead(tool, call.facts).map(({ path, value }) => [path, value]);
+	return facts.length > 0 ? { facts: forAudit(Object.fromEntries(facts), tool.redact) } : {};
 }
 
 async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<Passed | Refused> {
@@ -96,6 +106,7 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 		outcome,
 		authz_decision: outcome,
 		authz_reasons: reasons,
+		details: outcome === 'ask' ? shownFacts(tool, call) : {},
 	});
 	return { status: 'passed', call: { ...call, stage: outcome === 'ask' ? 'asking' : 'allowed' } };
 }

@@ -14,8 +14,9 @@ import { refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
+import { stoppedRefusal } from '../state/stops';
 import type { CurrentTool } from '../state/toolOf';
-import { refreshCalls, prefetchFor, type WithFacts } from './checkCalls';
+import { prefetchFor, refreshCalls, type WithFacts } from './checkCalls';
 
 const POLL_MS = 50;
 
@@ -157,8 +158,12 @@ export async function claimCalls(
 		const round = await decideEach(
 			guard,
 			open,
-			(txn, input) =>
-				input.call.watched ? decideWatched(txn, input) : decide(txn, input, mayWait),
+			async (txn, input) => {
+				const { call } = input;
+				const stopped = await stoppedRefusal(txn, call);
+				if (stopped) return await txn.deny('execute', call, 'tool' in input ? input.tool : undefined, stopped);
+				return call.watched ? await decideWatched(txn, input) : await decide(txn, input, mayWait);
+			},
 			prefetchFor(guard, open, services),
 		);
 		const running: string[] = [];

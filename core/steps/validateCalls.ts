@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { auditedProposal, redactedArguments } from './auditedProposal';
-import { openCase } from '../state/recordedCase';
-import { withoutDeclared } from '../text/hideDeclared';
-import { redactText } from '../text/redact';
-import { withDefaults, type Default } from '../model/defaults';
-import { policyOf } from '../state/policyOf';
-import type { Call, CallLabel, Passed, Refused } from '../model/call';
-import type { Caller } from '../model/caller';
-import { withoutItsSender } from '../state/unscoped';
-import type { GuardContext } from '../state/guardContext';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
-import type { Proposal } from '../proposal/types';
+import type { Call, CallLabel, Passed, Refused } from '../model/call';
+import type { Caller } from '../model/caller';
+import { withDefaults, type Default } from '../model/defaults';
 import type { RefusalWithReasons } from '../model/refusal';
+import type { Proposal } from '../proposal/types';
 import type { Registry } from '../registry/types';
 import { vouch } from '../session/provenance';
-import { checkProposal, type CheckedProposal } from './checkProposal';
+import { decideEach, personKeyOf, type DecisionTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { policyOf } from '../state/policyOf';
+import { openCase } from '../state/recordedCase';
 import { keepRegistry } from '../state/toolOf';
-import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
+import { withoutItsSender } from '../state/unscoped';
+import { withoutDeclared } from '../text/hideDeclared';
+import { redactText } from '../text/redact';
+import { auditedProposal, redactedArguments } from './auditedProposal';
+import { checkProposal, type CheckedProposal } from './checkProposal';
 
 export interface ValidateSettings {
 	registry: Registry;
@@ -139,7 +139,8 @@ export async function validateCalls(
 		};
 		const modelAnswer = `${guard.workflowId}/${guard.executionId}/${input.modelAnswer ?? ''}`;
 		const tool = checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
-		const label: CallLabel = { id, tool, caller, reply, testRun, policy, environment };
+		const ref = randomUUID().slice(-12);
+		const label: CallLabel = { id, ref, tool, caller, reply, testRun, policy, environment };
 		if (watching && proposal.ok) label.watched = true;
 		if ((watching || settings.recordsCases) && logged.ok) {
 			label.caseId = openCase(txn.tx, {
@@ -212,5 +213,6 @@ export async function validateCalls(
 	const records = [...bound.values()]
 		.flatMap(({ caller, sessionKey }) => [sessionKey, unscopedSession(caller)])
 		.map((id) => ({ kind: 'session' as const, id }));
-	return await decideEach(guard, prepared, decide, { records });
+	const people = [...bound.values()].map(({ caller }) => personKeyOf(caller));
+	return await decideEach(guard, prepared, decide, { records: [...records, ...people] });
 }

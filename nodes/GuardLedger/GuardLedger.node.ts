@@ -13,17 +13,21 @@ import { withNodeErrors } from '../shared/withNodeErrors';
 import { approvalFields, approvalOperations } from './approval';
 import { auditOperations } from './audit';
 import { auditFields } from './auditFields';
+import { callFields, callOperations } from './call';
 import { caseFields, caseOperations } from './cases';
 import { claimFields, claimOperations } from './claim';
 import { asItems, asText, type Operations } from './operation';
 import { coverageFields, registryOperations } from './registry';
+import { stopFields, stopOperations } from './stopSwitch';
 
 const RESOURCES: Record<string, Operations> = {
 	approval: approvalOperations,
 	audit: auditOperations,
 	case: caseOperations,
+	call: callOperations,
 	claim: claimOperations,
 	registry: registryOperations,
+	stop: stopOperations,
 };
 
 export class GuardLedger implements INodeType {
@@ -33,10 +37,10 @@ export class GuardLedger implements INodeType {
 		icon: { light: 'file:../icons/guardLedger.svg', dark: 'file:../icons/guardLedger.dark.svg' },
 		group: ['transform'],
 		version: 1,
-		description: 'Search and verify the audit log, settle unknown calls and revoke approvals',
+		description: 'See what the agents did, resolve unknown calls, and stop or start tools',
 		defaults: { name: 'Guard Ledger' },
 		subtitle:
-			'={{ $parameter.operation.replace("getAll", "getMany").replace(/[A-Z]/g, (letter) => " " + letter.toLowerCase()) + ": " + $parameter.resource }}',
+			'={{ $parameter.operation.replace("getAll", "getMany").replace("settle", "resolve").replace(/[A-Z]/g, (letter) => " " + letter.toLowerCase()) + ": " + $parameter.resource.replace("claim", "run-once call") }}',
 		inputs: [NodeConnectionTypes.Main],
 		outputs: [NodeConnectionTypes.Main],
 		credentials: STORE_CREDENTIAL,
@@ -51,13 +55,17 @@ export class GuardLedger implements INodeType {
 				options: [
 					{ name: 'Approval', value: 'approval' },
 					{ name: 'Audit Log', value: 'audit' },
-					{ name: 'Claim', value: 'claim' },
+					{ name: 'Call', value: 'call' },
 					{ name: 'Recorded Case', value: 'case' },
 					{ name: 'Registry', value: 'registry' },
+{ name: 'Run-Once Call', value: 'claim' },
+{ name: 'Stop Switch', value: 'stop' },
 				],
 			},
 			...auditFields,
+			...callFields,
 			...claimFields,
+			...stopFields,
 			...approvalFields,
 			...caseFields,
 			...coverageFields,
@@ -78,18 +86,21 @@ export class GuardLedger implements INodeType {
 			await sweep(guard);
 
 			const output: INodeExecutionData[] = [];
+			const failures: unknown[] = [];
 			for (const index of this.getInputData().keys()) {
 				const read = <Value>(parameter: string, fallback?: Value): Value =>
 					this.getNodeParameter(parameter, index, fallback ?? '') as Value;
 				const text = (parameter: string): string => asText(read(parameter));
 				const items = await operation({ context: this, guard, index, read, text }).catch(
 					(error) => {
-						if (!this.continueOnFail()) throw error;
+						failures.push(error);
 						return asItems({ error: messageOf(error) });
 					},
 				);
 				for (const item of items) output.push({ ...item, pairedItem: { item: index } });
 			}
+			// Only now, so that one item which is refused does not hold up the others.
+			if (failures.length > 0 && !this.continueOnFail()) throw failures[0];
 			return [output];
 		});
 	}

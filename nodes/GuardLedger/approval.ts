@@ -8,6 +8,7 @@ import {
 	limitFields,
 	shownFor,
 	takeRows,
+	unlessRefused,
 	type Operations,
 } from './operation';
 
@@ -37,11 +38,11 @@ export const approvalFields: INodeProperties[] = [
 		options: [
 			{ name: 'Approved', value: 'approved', description: 'Approved, and not used yet' },
 			{ name: 'Expired', value: 'expired' },
+			{ name: 'No Longer Valid', value: 'void', description: 'The facts or the policy changed' },
 			{ name: 'Pending', value: 'pending' },
 			{ name: 'Rejected', value: 'rejected' },
 			{ name: 'Revoked', value: 'revoked' },
 			{ name: 'Used', value: 'used' },
-			{ name: 'Void', value: 'void', description: 'The facts or the policy changed' },
 		],
 		displayOptions: shownFor('approval', 'getAll'),
 	},
@@ -69,11 +70,13 @@ export const approvalOperations: Operations = {
 
 	async revoke({ guard, text }) {
 		return asItems(
-			await revokeApproval(guard, {
-				id: text('approvalId'),
-				by: text('by'),
-				reason: text('reason'),
-			}),
+			unlessRefused(
+				await revokeApproval(guard, {
+					id: text('approvalId'),
+					by: text('by'),
+					reason: text('reason'),
+				}),
+			),
 		);
 	},
 };

@@ -2,7 +2,9 @@ import { Readable } from 'node:stream';
 import { ConfigurationError, valueAt, type AuditHead, type Json } from '../../core';
 import {
 	auditRows,
+	DAY_MS,
 	exportAudit,
+	forgetCalls,
 	recordFailure,
 	topRefusals,
 	verifyChain,
@@ -11,7 +13,6 @@ import { auditQuery } from './auditQuery';
 import { jsonParameter } from './jsonParameter';
 import { asItems, limitOf, takeRows, type Operations } from './operation';
 
-const DAY_MS = 86_400_000;
 const MIME_TYPES = { csv: 'text/csv', jsonl: 'application/x-ndjson' };
 
 /** The item of n8n's Error Trigger. */
@@ -107,6 +108,7 @@ export const auditOperations: Operations = {
 			);
 		}
 		const removedRows = await guard.store.pruneAudit(Math.max(0, Date.now() - days * DAY_MS));
+		await forgetCalls(guard.store);
 		return asItems({ removedRows, removedRecords: await guard.store.prune() });
 	},
 

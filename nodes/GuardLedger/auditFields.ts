@@ -109,7 +109,7 @@ export const auditFields: INodeProperties[] = [
 				name: 'Record Failure',
 				value: 'recordFailure',
 				action: 'Record a failed execution',
-				description: 'After an Error Trigger: log the failure, and mark its open claims unknown',
+				description: 'After an Error Trigger: log the failure, and mark its running calls unknown',
 			},
 			{
 				name: 'Verify',

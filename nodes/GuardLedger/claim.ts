@@ -16,6 +16,7 @@ import {
 	limitFields,
 	shownFor,
 	takeRows,
+	unlessRefused,
 	type Operations,
 } from './operation';
 
@@ -32,7 +33,7 @@ export const claimFields: INodeProperties[] = [
 			{
 				name: 'Get Many',
 				value: 'getAll',
-				action: 'Get many claims',
+				action: 'Get many run once calls',
 				description: 'List calls by what became of them',
 			},
 			{
@@ -42,9 +43,9 @@ export const claimFields: INodeProperties[] = [
 				description: 'Forget the calls that were made from the editor, so that they can run again',
 			},
 			{
-				name: 'Settle',
+				name: 'Resolve',
 				value: 'settle',
-				action: 'Settle an unknown claim',
+				action: 'Resolve an unknown call',
 				description: 'Say whether an unknown call took effect',
 			},
 		],
@@ -56,11 +57,11 @@ export const claimFields: INodeProperties[] = [
 		type: 'options',
 		default: 'unknown',
 		options: [
-			{ name: 'Released', value: 'released', description: 'It certainly had no effect' },
+			{ name: 'Had No Effect', value: 'released', description: 'It may run again' },
+			{ name: 'Not Confirmed', value: 'unverified', description: 'It ran, and failed a check' },
 			{ name: 'Running', value: 'running' },
 			{ name: 'Succeeded', value: 'succeeded' },
 			{ name: 'Unknown', value: 'unknown', description: 'It may or may not have taken effect' },
-			{ name: 'Unverified', value: 'unverified', description: 'It ran, and failed a check' },
 		],
 		displayOptions: shownFor('claim', 'getAll'),
 	},
@@ -90,7 +91,7 @@ export const claimFields: INodeProperties[] = [
 		type: 'string',
 		required: true,
 		default: '',
-		description: 'The "key" of a claim from Get Many',
+		description: 'The "key" of a call from Get Many',
 		displayOptions: settling,
 	},
 	{
@@ -131,7 +132,7 @@ export const claimFields: INodeProperties[] = [
 				typeOptions: { minValue: 0 },
 				default: 10,
 				description:
-					'How long after its lease a call could still reach the service. It is not released before.',
+					'How long after its time to finish a call could still reach the service. Until then it cannot be resolved as having had no effect.',
 			},
 		],
 		displayOptions: settling,
@@ -163,7 +164,7 @@ export const claimOperations: Operations = {
 		const graceMinutes = Number(read<unknown>('options.graceMinutes', 10));
 		if (!['succeeded', 'released'].includes(outcome) || !(graceMinutes >= 0)) {
 			throw new ConfigurationError(
-				'The claim cannot be settled with these values',
+				'The call cannot be resolved with these values',
 				'Outcome must be "succeeded" or "released", and the grace period a number of minutes.',
 			);
 		}
@@ -175,6 +176,8 @@ export const claimOperations: Operations = {
 			by: text('by'),
 			reason: text('reason'),
 		};
-		return asItems(await settleClaim(guard, { ...settlement, graceMs: graceMinutes * 60_000 }));
+		return asItems(
+			unlessRefused(await settleClaim(guard, { ...settlement, graceMs: graceMinutes * 60_000 })),
+		);
 	},
 };

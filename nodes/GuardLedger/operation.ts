@@ -5,7 +5,7 @@ import type {
 	INodeExecutionData,
 	INodeProperties,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../core';
+import { ConfigurationError, type JsonObject } from '../../core';
 import type { NodeGuard } from '../shared/openGuard';
 
 export interface Request {
@@ -22,6 +22,12 @@ export type Operations = Record<string, (request: Request) => Promise<INodeExecu
 
 export function asItems(...rows: object[]): INodeExecutionData[] {
 	return rows.map((json) => ({ json: json as IDataObject }));
+}
+
+/** An action that was not taken must not look like one that was. */
+export function unlessRefused(answer: JsonObject): JsonObject {
+	if (answer.problem) throw new ConfigurationError(String(answer.problem), 'Nothing was changed.');
+	return answer;
 }
 
 export function shownFor(resource: string, ...operation: string[]): IDisplayOptions {

@@ -1,4 +1,4 @@
-import type { IExecuteFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
+import type { IExecuteFunctions, IPollFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
 import { ConfigurationError, messageOf, type GuardContext } from '../../core';
 import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
@@ -13,7 +13,7 @@ export interface NodeGuard extends GuardContext {
 
 /** The store of the credential that the node has picked, or the embedded one. */
 export async function openGuard(
-	context: NodeContext | IWebhookFunctions,
+	context: NodeContext | IWebhookFunctions | IPollFunctions,
 	useCredential = true,
 ): Promise<NodeGuard> {
 	const credential = useCredential ? await pickedCredential(context) : undefined;

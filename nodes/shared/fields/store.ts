@@ -1,9 +1,4 @@
-import type {
-	INodeCredentialDescription,
-	INodeProperties,
-	IWebhookFunctions,
-	IExecuteFunctions,
-} from 'n8n-workflow';
+import type { INodeCredentialDescription, INodeProperties } from 'n8n-workflow';
 import { CREDENTIAL } from '../credential';
 import { openGuard, type NodeGuard } from '../openGuard';
 
@@ -40,7 +35,7 @@ export const STORE_CREDENTIAL: INodeCredentialDescription[] = [
 ];
 
 export async function openChosenStore(
-	context: IExecuteFunctions | IWebhookFunctions,
+	context: Parameters<typeof openGuard>[0],
 ): Promise<NodeGuard> {
 	return await openGuard(context, context.getNode().parameters.store === 'credential');
 }

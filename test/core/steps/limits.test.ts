@@ -93,7 +93,7 @@ test("a batch's tallies are read from the store together", async () => {
 	await run.check(valid.slice(0, 1));
 	const load = jest.spyOn(Group.prototype, 'load');
 	await run.claim(await run.check(valid));
-	expect(load.mock.calls.map(([, counters]) => counters.length)).toEqual([60, 60]);
+	expect(load.mock.calls.map(([, counters]) => counters.length).filter(Boolean)).toEqual([60, 60]);
 	load.mockRestore();
 });
 

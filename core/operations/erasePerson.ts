@@ -1,0 +1,120 @@
+import { closeApproval, readApproval, saveApproval, type Approval } from '../approvals/approval';
+import type { HeldResult } from '../approvals/heldResult';
+import { personId, splitDetails } from '../audit/personalPart';
+import { ConfigurationError } from '../base/errors';
+import type { JsonObject } from '../base/json';
+import { readClaim, saveClaim, type Claim } from '../claims/claim';
+import type { Call } from '../model/call';
+import type { RecordKind } from '../model/store';
+import { decideEach, DecisionTransaction, inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { listAll } from '../state/listAll';
+import type { RecordedCase } from '../state/recordedCase';
+import { indexCalls } from './indexCalls';
+import { allCalls, rowsOf } from './listCalls';
+import { recordAction, type Account } from './operatorRow';
+
+const BATCH = 100;
+
+export interface Person {
+	user: string;
+	/** Absent: in every tenant that the store knows them in. */
+	tenant?: string;
+}
+
+async function eraseClaim(txn: DecisionTransaction, key: string): Promise<void> {
+	const claim = await readClaim(txn, key);
+	const gone = {
+		arguments: {},
+		result: null,
+		facts: undefined,
+		safeOutput: undefined,
+		notice: ERASED,
+	};
+	if (claim) saveClaim(txn, { ...claim, ...gone, erased: true });
+}
+
+async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void> {
+	const approval = await readApproval(txn, id);
+	if (!approval) return;
+	if (['pending', 'approved'].includes(approval.state)) {
+		await closeApproval(txn, approval, 'void', 'The data of whoever asked was erased');
+	}
+	const { call, held, proposedArguments } = approval;
+	saveApproval(txn, {
+		...approval,
+		call: withoutData(call),
+		held: held && { result: null },
+		proposedArguments: proposedArguments && {},
+	});
+}
+
+function withoutData(call: Call): Call {
+	return { ...call, arguments: {}, facts: {}, defaults: undefined };
+}
+
+const ERASED = 'The first result has been erased.';
+
+/** Removes what one user sent and got. Their keys stay, so a paid call is still a duplicate. */
+export async function erasePerson(
+	guard: GuardContext,
+	{ user, tenant }: Person,
+	account: Account,
+): Promise<JsonObject> {
+	const { store } = guard;
+	if (!user) throw new ConfigurationError('No user is named', 'Give the user as the log shows it.');
+	const tenants = new Set<string>();
+	const isTheirs = (one: { user: string; tenant: string }): boolean =>
+		one.user === user && one.tenant === (tenant ?? one.tenant) && Boolean(tenants.add(one.tenant));
+
+	async function each<Stored extends { id: string } | { key: string }>(
+		kind: RecordKind,
+		ownerOf: (stored: Stored) => { user: string; tenant: string },
+		erase: (txn: DecisionTransaction, id: string) => Promise<void> = async ({ tx }, id) =>
+			tx.remove(kind, id),
+	): Promise<number> {
+		const ids: string[] = [];
+		for await (const stored of listAll<Stored>(store, { kind })) {
+			if (isTheirs(ownerOf(stored))) ids.push('id' in stored ? stored.id : stored.key);
+		}
+		for (let from = 0; from < ids.length; from += BATCH)
+			await decideEach(guard, ids.slice(from, from + BATCH), erase);
+		return ids.length;
+	}
+
+	await indexCalls(store);
+	let [calls, rowsNotErased] = [0, 0];
+	for await (const call of allCalls(store, { user })) {
+		if (!isTheirs(call)) continue;
+		calls++;
+		const rows = await rowsOf(store, call);
+		rowsNotErased += rows.filter(
+			({ details }) => !details.digest && splitDetails(details).personal,
+		).length;
+	}
+	const erased = {
+		calls,
+		claims: await each<Claim>('claim', ({ call }) => call.caller, eraseClaim),
+		approvals: await each<Approval>('approval', ({ call }) => call.caller, eraseApproval),
+		cases: await each<RecordedCase>('case', (recorded) => recorded),
+		heldResults: await each<HeldResult>('heldResult', ({ call }) => call.caller),
+	};
+	if (tenants.size === 0) {
+		throw new ConfigurationError(
+			`The store knows no user "${user}"`,
+			'Give the user exactly as the log shows it.',
+		);
+	}
+	await inTransaction(guard, async (txn) => {
+		for (const name of tenants) {
+			txn.tx.remove('personKey', personId(name, user));
+			const whose = { acting_user: user, tenant_id: name };
+			recordAction(
+				txn,
+				{ event: 'erase', outcome: 'erased', ...whose, details: { ...erased, rowsNotErased } },
+				account,
+			);
+		}
+	});
+	return { user, tenants: [...tenants], ...erased, rowsNotErased };
+}

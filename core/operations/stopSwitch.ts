@@ -1,0 +1,48 @@
+import { ConfigurationError } from '../base/errors';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { foldedName, STOP_SCOPES, STOPS, type Stop } from '../state/stops';
+import { redactText } from '../text/redact';
+import { recordAction, type Account } from './operatorRow';
+
+export type StopTarget = Pick<Stop, 'scope' | 'name'>;
+
+function checked({ scope, name }: StopTarget): StopTarget {
+	if (!STOP_SCOPES.includes(scope)) {
+		throw new ConfigurationError(
+			`"${scope}" cannot be stopped`,
+			`Choose ${STOP_SCOPES.join(', ')}.`,
+		);
+	}
+	if (scope === 'everything') return { scope, name: '' };
+	if (name.trim()) return { scope, name: name.trim() };
+	throw new ConfigurationError(
+		`No ${scope} is named`,
+		`Give the name of the ${scope}, as the log shows it.`,
+	);
+}
+
+/** Turns one switch on or off, and gives all that are on. */
+export async function switchStop(
+	guard: GuardContext,
+	action: 'stop' | 'start',
+	given: StopTarget,
+	account: Account,
+): Promise<Stop[]> {
+	const target = checked(given);
+	return await inTransaction(guard, async (txn) => {
+		const before = (await txn.tx.get<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [];
+		const stops = before.filter(
+			({ scope, name }) => scope !== target.scope || foldedName(name) !== foldedName(target.name),
+		);
+		if (action === 'start' && stops.length === before.length) {
+			throw new ConfigurationError(`There is no such stop`, 'Get Many lists those that are on.');
+		}
+		const reason = redactText(account.reason);
+		if (action === 'stop') stops.push({ ...target, by: account.by, reason, at: txn.tx.now });
+		txn.tx.put(STOPS.kind, STOPS.id, { stops });
+		const outcome = action === 'stop' ? 'stopped' : 'started';
+		recordAction(txn, { event: 'stop', outcome, details: { ...target } }, account);
+		return stops;
+	});
+}

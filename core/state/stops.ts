@@ -1,0 +1,55 @@
+import type { Call, CallLabel } from '../model/call';
+import { withoutSender } from '../model/caller';
+import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
+import type { RecordKey, Store } from '../model/store';
+import { DecisionTransaction } from './decisionTransaction';
+
+export const STOP_SCOPES = ['everything', 'tool', 'user', 'tenant'] as const;
+
+/** One switch that is on. */
+export interface Stop {
+	scope: (typeof STOP_SCOPES)[number];
+	/** Empty for `everything`. */
+	name: string;
+	by: string;
+	reason: string;
+	at: number;
+}
+
+/** One record holds them all, so that every claim reads just that. */
+export const STOPS: RecordKey = { kind: 'stops', id: 'all' };
+/** How soon a call that waits looks again, and when the model is told to. */
+export const STOP_RETRY_SECONDS = 60;
+
+/** "Issue Refund" is the tool `issue_refund`. In doubt, a stop covers more. */
+export function foldedName(name: string): string {
+	return name.trim().toLowerCase().replace(/\s+/g, '_');
+}
+
+export async function readStops(store: Store): Promise<Stop[]> {
+	return (await store.read<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [];
+}
+
+export function stopFor(stops: Stop[], { tool, caller }: CallLabel): Stop | undefined {
+	const names = {
+		everything: [''],
+		tool: [tool],
+		user: [caller.user, withoutSender(caller.user)],
+		tenant: [caller.tenant],
+	};
+	return stops.find(({ scope, name }) => names[scope].map(foldedName).includes(foldedName(name)));
+}
+
+export async function stoppedRefusal(
+	txn: DecisionTransaction,
+	call: Call,
+): Promise<RefusalWithReasons | undefined> {
+	const stop = stopFor(
+		(await txn.readOnce<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [],
+		call,
+	);
+	if (!stop) return undefined;
+	const message = `A person has paused this tool, so the call was not run. It can be sent again later. ${NO_OTHER_WAY}`;
+	const refusal = refuse('stopped', message, { retryAfterSeconds: STOP_RETRY_SECONDS });
+	return { refusal, reasons: [`stop.${stop.scope}`] };
+}

@@ -1,0 +1,71 @@
+import type { AuditRow } from '../../core';
+import type { CallOutcome } from '../../core/operations';
+import type { Tone } from '../components/parts';
+
+export const TONES: Record<CallOutcome, Tone> = {
+	done: 'good',
+	duplicate: 'plain',
+	refused: 'bad',
+	failed: 'warn',
+	unconfirmed: 'warn',
+	unknown: 'warn',
+	waiting: 'info',
+	open: 'plain',
+};
+
+const CODES: Record<string, string> = {
+	ask: 'A person would be asked',
+	duplicate: 'It had already run',
+	unknown_tool: 'No such tool',
+	invalid_arguments: 'The arguments do not fit',
+	resource_not_found: "Not this caller's record",
+	scope_missing: 'The caller lacks a permission',
+	rule_denied: 'A rule said no',
+	rule_error: 'A rule could not be checked',
+	limit_exceeded: 'A limit was reached',
+	approval_rejected: 'A person said no',
+	approval_expired: 'Nobody approved in time',
+	approval_void: 'Something changed after the approval',
+	key_conflict: 'Already done with other values',
+	outcome_unknown: 'Nobody knows if it took effect',
+	tool_refused: 'The service said no',
+	tool_unavailable: 'The service could not be reached',
+	effect_mismatch: 'The effect was not as declared',
+	stopped: 'Stopped by a person',
+};
+
+export function codeInWords(code: string): string {
+	return CODES[code] ?? code.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+}
+
+/** The rule, limit or field that a reason names. Other reasons only repeat their code. */
+export function namedIn(reasons: string[]): string {
+	return reasons
+		.flatMap((reason) => /^(?:rule|limit|field)\.(.+?)(?: #\w{8})?$/s.exec(reason)?.[1] ?? [])
+		.join(', ');
+}
+
+const STEPS: Record<string, string> = {
+	'validate valid': 'The arguments fit',
+	'policy allow': 'The rules allow it',
+	'policy ask': 'The rules ask for a person',
+	'approval requested': 'Approval was asked for',
+	'approval approved': 'Approved',
+	'approval voted': 'Approved by one of several',
+	'approval edited': 'Changed by an approver',
+	'approval rejected': 'Rejected',
+	'approval joined': 'It met an earlier request',
+	'execute run': 'Sent to the tool',
+	'execute duplicate': 'It had already run, so it was not sent again',
+	'verify succeeded': 'Done, and its result checked',
+	'verify released': 'It had no effect',
+	'verify unverified': 'It ran, and failed a check',
+	'settle succeeded': 'Resolved: it took effect',
+	'settle released': 'Resolved: it had no effect',
+};
+
+export function stepInWords({ event, outcome, refusal_code: code, details }: AuditRow): string {
+	if (outcome === 'unknown') return CODES.outcome_unknown;
+	const refused = `${details.watching && code !== 'stopped' ? 'Would be refused' : 'Refused'}: ${codeInWords(code).toLowerCase()}`;
+	return STEPS[`${event} ${outcome}`] ?? (code ? refused : codeInWords(`${event}: ${outcome}`));
+}
