@@ -10,7 +10,7 @@ export { advance, resume, submit, type Host, type Paused, type Placed, type Step
 export type { Claim } from './claims/claim';
 export type { RollBack } from './claims/runRollback';
 export type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './model/auditRow';
-export type { Answer, Call, Ended, Vote } from './model/call';
+export type { Answer, Call, Ended, Refused, Vote } from './model/call';
 export { DEFAULT_TENANT, withoutSender, type Caller } from './model/caller';
 export { addedTo, withDefaults, type Default } from './model/defaults';
 export { fieldsFromClaims } from './model/fieldsFromClaims';

@@ -36,7 +36,7 @@ function messageIsEffect(graph: Graph, node: GraphNode, { output }: Source): boo
 }
 
 /** It logs or returns what a gate answered, directly or through the Set node before it. */
-function reportsOutcome(graph: Graph, node: GraphNode): boolean {
+export function reportsOutcome(graph: Graph, node: GraphNode): boolean {
 	const before = inputsOf(graph, node).map((input) => input.node);
 	return [node, ...before.filter((other) => isBaseNode(other, 'set'))]
 		.flatMap(({ parameters }) => referencesIn(parameters))
@@ -47,7 +47,7 @@ function unguarded(graph: Graph, node: GraphNode, sources: Source[]): NodeFindin
 	const isTheTool = sources.some(({ output }) => output === 'Run');
 	return sources.flatMap((source) => {
 		const { output } = source;
-		if (['Run', 'Confirmed', 'Done'].includes(output)) return [];
+		if (['Run', 'Confirmed', 'Done', 'Try Again'].includes(output)) return [];
 		const refused = output === 'Duplicate' || REFUSALS.includes(output);
 		const harmless =
 			kindOf(node) === 'message'

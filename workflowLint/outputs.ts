@@ -13,7 +13,7 @@ const OUTPUT_NAMES = {
 	approvalGate: ['Not Approved', 'Approved'],
 	approvalInboxTrigger: ['Not Approved', 'Approved'],
 	idempotentExecute: ['Refused', 'Run', 'Duplicate'],
-	runToolCall: ['Not Done', 'Done'],
+	runToolCall: ['Not Done', 'Done', 'Try Again'],
 	verifyResult: ['Not Confirmed', 'Confirmed'],
 } as const;
 const SUB_WORKFLOW_OUTPUTS = ['Refused', 'Not Confirmed', 'Confirmed'] as const;

@@ -11,6 +11,7 @@ export type RecordKind =
 	| 'openApproval'
 	| 'review'
 	| 'heldResult'
+	| 'retry'
 	| 'session'
 	| 'personKey'
 	| 'stops'

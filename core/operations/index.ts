@@ -36,4 +36,5 @@ export { LISTED, overview, unknownCalls, type Overview, type Ranked } from './ov
 export { recordFailure } from './recordFailure';
 export { switchStop } from './stopSwitch';
 export { sweep, tidyUp } from './sweep';
+export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import { invalidCall, readBareName, readCall, type RawCall, type Reading } from './callShapes';
-import { ambiguous, malformed, tooLarge, truncated } from './refusals';
+import { ambiguous, malformed, noAction, tooLarge, truncated } from './refusals';
 import { stopRefusal } from './stopReason';
 import { parseStrictJson, unfence } from './strictJson';
 import type { SizeLimits } from './types';
@@ -135,6 +135,9 @@ function inEnvelopes(value: JsonObject, place: Place): Reading[] {
 		const message = inMessage(value, inner);
 		if (message.calls.length) readings.push(message);
 	}
+	// The form that Describe Tools gives the Structured Output Parser.
+	if (place.wrapped && Array.isArray(value.calls))
+		add('calls', value.calls.length ? inList(value.calls, inner) : refused(noAction()));
 	add('choices', inAlternatives(value.choices, inner));
 	add('candidates', inAlternatives(value.candidates, inner));
 	add('parts', inBlocks(value.parts));

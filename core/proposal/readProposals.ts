@@ -71,7 +71,10 @@ function describe(input: Json): string {
 	if (!isObject(input)) return 'the input is empty or holds no call';
 	const keys = Object.keys(input);
 	if (!keys.length) return 'the input is empty';
-	const { output } = input;
+	const { output, error } = input;
+	if (isObject(output) && !Object.keys(output).length) return "the model's answer is empty";
+	if (error && keys.length === 1)
+		return 'the node before this one failed, as when an answer does not fit its parser';
 	const inner = isObject(output) ? `; "output" has the keys ${quoteAll(Object.keys(output))}` : '';
 	return `the input has the keys ${quoteAll(keys)}${inner}`;
 }

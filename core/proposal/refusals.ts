@@ -34,3 +34,8 @@ export function noCall(detail: string): Refusal {
 		mayRevise: true,
 	});
 }
+
+/** Asking again would only press the model to make one up. */
+export function noAction(): Refusal {
+	return refuse('no_tool_call', 'The model proposed no action.');
+}

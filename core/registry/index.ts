@@ -9,6 +9,7 @@ export {
 	type RuleForm,
 } from '../forms/policyForm';
 export { toolsDocument, type ToolForm } from '../forms/toolsForm';
+export { feedback } from '../proposal/feedback';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';
 export { parseStrictJson } from '../proposal/strictJson';
@@ -23,6 +24,11 @@ export { readingFor } from './readingFor';
 export { refuseDoubts } from './refuseDoubts';
 export { settledFile } from './settledFile';
 export type { Registry, Tool } from './types';
-export { exportTools, portableTool, type ExportFormat } from '../schema/exportTools';
+export {
+	exportTools,
+	portableTool,
+	type ExportedTool,
+	type ExportFormat,
+} from '../schema/exportTools';
 export { forMessageNode } from '../schema/forMessageNode';
 export { SCHEMA_RULES } from '../schema/lintSchema';

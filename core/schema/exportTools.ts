@@ -86,16 +86,31 @@ export function underOwnNames(schema: Schema, args: JsonObject): JsonObject {
 	return Object.fromEntries(entries) as JsonObject;
 }
 
-function parserBranch({ name, description, schema }: ExportedTool): JsonObject {
+/**
+ * n8n's parser throws away an answer that does not fit its schema, with no word of why. So the
+ * schemas are only described here, and the guard judges the answer.
+ */
+function parserSchema(tools: ExportedTool[]): JsonObject {
+	const described = tools.map(({ name, description, schema }) =>
+		JSON.stringify({
+			tool: name,
+			...(description && { description }),
+			arguments: portableSchema(schema, true),
+		}),
+	);
+	const call = {
+		type: 'object',
+		properties: {
+			tool: { type: 'string', description: `One of: ${tools.map(({ name }) => name).join(', ')}` },
+			arguments: { description: "An object that fits the JSON Schema of that tool's arguments" },
+		},
+		additionalProperties: true,
+	};
+	const description = `The calls to make. Leave it empty if no action is needed. The tools:\n${described.join('\n')}`;
 	return {
 		type: 'object',
-		...(description && { description }),
-		properties: {
-			tool: { type: 'string', enum: [name] },
-			arguments: portableSchema(schema, true),
-		},
-		required: ['tool', 'arguments'],
-		additionalProperties: false,
+		properties: { calls: { type: 'array', description, items: call } },
+		additionalProperties: true,
 	};
 }
 
@@ -118,7 +133,7 @@ export function exportTools(
 	switch (format) {
 		case 'structuredOutputParser':
 			if (!tools.length) throw new ConfigurationError('There is no tool to make a schema for.');
-			return tools.length === 1 ? parserBranch(tools[0]) : { anyOf: tools.map(parserBranch) };
+			return parserSchema(tools);
 		case 'openaiChat':
 		case 'ollama':
 			return under('parameters').map((tool) => ({ type: 'function', function: tool }));

@@ -6,6 +6,8 @@ export interface GuardContext {
 	store: Store;
 	workflowId: string;
 	executionId: string;
+	/** The one that this execution is a retry of, however many retries back. */
+	retriedExecutionId?: string;
 	/** The execution that called this one. Calls that share it are one delivery. */
 	parentExecutionId?: string;
 	/** Started from the editor, where each step is an execution of its own. */

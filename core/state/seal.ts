@@ -7,7 +7,7 @@ import type { Call } from '../model/call';
 type Sealed = Omit<Call, 'arguments'>;
 
 function scopeOf(guard: GuardContext): string {
-	return `${guard.workflowId}\n${guard.manual ? 'manual' : guard.executionId}`;
+	return `${guard.workflowId}\n${guard.manual ? 'manual' : (guard.retriedExecutionId ?? guard.executionId)}`;
 }
 
 /** The arguments travel beside the seal, which holds their hash. It hides the caller and the facts. */

@@ -1,5 +1,14 @@
 // What code outside core/ may use.
-export { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, untilVerified } from './afterRun';
+export {
+	afterRun,
+	feedsVerify,
+	firstItemOnly,
+	retryingEffects,
+	RUN_OUTPUT,
+	stopsOnError,
+	untilVerified,
+	upToEffect,
+} from './afterRun';
 export {
 	downstream,
 	GATES,

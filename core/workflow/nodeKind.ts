@@ -76,6 +76,16 @@ const LOOKUP_URL = /\/(_?search|lookup|check)\/?(\?|$)|\/v1\/data\//;
 const MESSAGE_URL =
 	/^=?https:\/\/(hooks\.slack\.com|discord\.com\/api\/webhooks|chat\.googleapis\.com|events\.pagerduty\.com|ntfy\.sh)\//;
 
+const CODE_REQUEST =
+	/\bhelpers\s*\.\s*(httpR|r)equest|\bfetch\s*\(|\b(axios|requests|https?)\s*[.(]/;
+const CODE_SENDS =
+	/["'`](POST|PUT|PATCH|DELETE)["'`]|\.(post|put|patch)\s*\(|\b(axios|requests)\.delete\b/i;
+
+function codeWrites({ jsCode, pythonCode, functionCode }: Record<string, unknown>): boolean {
+	const code = [jsCode, pythonCode, functionCode].join('\n');
+	return CODE_REQUEST.test(code) && CODE_SENDS.test(code);
+}
+
 export function isBaseNode({ type }: GraphNode, ...names: string[]): boolean {
 	return names.some((name) => type === BASE + name);
 }
@@ -121,6 +131,8 @@ export function kindOf(node: GraphNode): NodeKind {
 	const { type, parameters = {} } = node;
 	if (node.disabled) return 'flow';
 	if (isGuardNode(node, type.split('.').at(-1)!)) return 'guard';
+	if (isBaseNode(node, 'code', 'function', 'functionItem') && codeWrites(parameters))
+		return 'write';
 	const listed = KIND_OF_TYPE.get(type);
 	if (listed) return listed;
 	if (isTrigger(node)) return 'lookup';
@@ -140,4 +152,3 @@ export function waitsForPerson({ type, parameters }: GraphNode): boolean {
 	// The Chat node waits for the chat page even when it only sends.
 	return /(Hitl|langchain\.chat)Tool$/.test(type) || parameters?.operation === 'sendAndWait';
 }
-

@@ -14,6 +14,7 @@ import { supportChat } from './supportChat';
 export const stories: Story[] = [
 	refund,
 	refundInOneNode,
+	secondTry,
 	approvalInbox,
 	protectWatchEnforce,
 	orderAgent,

@@ -4,7 +4,7 @@ import { admitArrivals, arrivals } from '../shared/admitInput';
 import { askingHost } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { notePause } from '../shared/lastPause';
-import { openGuard } from '../shared/openGuard';
+import { openGate } from '../shared/openGate';
 import { inboxPath } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 
@@ -31,7 +31,7 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	// Taken before anything can fail, so that it is never mistaken for another branch's.
 	const woken: Parked | undefined = context.getContext('node').parked;
 	delete context.getContext('node').parked;
-	const guard = await openGuard(context);
+	const guard = await openGate(context);
 	const indexes = [...items.keys()].filter((index) => !isRefusedAlready(items[index]));
 	const arrived = woken ? [] : arrivals(context, undefined, indexes);
 	if (woken) notePause(context);

@@ -10,6 +10,7 @@ import {
 import { currentAnswers } from '../../core/review';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { openGate } from '../shared/openGate';
 import { inboxPath, pageWebhooks } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { servePage } from '../shared/servePage';
@@ -72,7 +73,7 @@ export class ApprovalInboxTrigger implements INodeType {
 	/** A seal names its execution, which exists only from here on. So the calls are sealed here. */
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {
-			const guard = await openChosenStore(this);
+			const guard = await openGate(this, this.getNode().parameters.store === 'credential');
 			const ids = this.getInputData().flatMap(({ json }) =>
 				json.approvalId ? [String(json.approvalId)] : [],
 			);

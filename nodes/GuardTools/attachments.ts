@@ -22,6 +22,7 @@ import {
 import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
+import { withoutRetry } from '../shared/internals/withoutRetry';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
 import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
@@ -136,9 +137,9 @@ export class Attachments {
 		const count = this.#runs.get(name)!;
 		this.#runs.set(name, count + 1);
 		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
-		const returned = await Promise.resolve(this.#toolOf(attached)._call(parsed)).finally(() =>
-			fileUnderCall(context, runsOf(context, name).slice(count)),
-		);
+		const returned = await Promise.resolve(
+			withoutRetry(context, () => this.#toolOf(attached)._call(parsed)),
+		).finally(() => fileUnderCall(context, runsOf(context, name).slice(count)));
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
 		const runs = runsOf(context, name);
 		const failed = runs.find(({ error }) => error && !earlier.has(error));

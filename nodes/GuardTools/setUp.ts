@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { INodeExecutionData } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError, toList, withoutSender, type ValidateSettings } from '../../core';
 import {
 	checkAttachedNode,
@@ -15,6 +15,7 @@ import { isGuardNode } from '../../core/workflow';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
+import { openGate } from '../shared/openGate';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
 import { Attachments, INPUTS, type Attached } from './attachments';
 import { useAgentInput } from './internals/agentRequest';
@@ -125,7 +126,9 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const items = onMainPath
 		? context.getInputData().map((item) => ({ ...item }))
 		: useAgentInput(context);
-	const guard = await openGuard(context);
+	const guard = onMainPath
+		? await openGate(context as IExecuteFunctions)
+		: await openGuard(context);
 	const attachments = await Attachments.open(context);
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');

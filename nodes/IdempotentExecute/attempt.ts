@@ -1,5 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { messageOf } from '../../core';
+import { withoutRetry } from '../shared/internals/withoutRetry';
 import { runWorkflow } from '../shared/runWorkflow';
 
 export type Attempt =
@@ -23,7 +24,9 @@ export async function attempt(
 	item: INodeExecutionData,
 ): Promise<Attempt> {
 	try {
-		const { data, waitTill } = await runWorkflow(context, workflow, item);
+		const { data, waitTill } = await withoutRetry(context, () =>
+			runWorkflow(context, workflow, item),
+		);
 		return waitTill
 			? { ended: 'failed', detail: 'It waits, which is not supported' }
 			: { ended: 'finished', items: data.flatMap((items) => items ?? []) };

@@ -1,5 +1,12 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, hidesFailures, type Answer } from '../../core';
+import {
+	advance,
+	ConfigurationError,
+	hidesFailures,
+	type Answer,
+	type GuardContext,
+	type Host,
+} from '../../core';
 import {
 	afterRun,
 	firstItemOnly,
@@ -9,9 +16,12 @@ import {
 } from '../../core/workflow';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
+import { checkRetryIsGuarded, guardRetry, type Again } from '../shared/internals/guardRetry';
+import { stopsBefore } from '../shared/internals/partialRun';
+import { queuedState } from '../shared/internals/runAgainLater';
 import { workflowGraph } from '../shared/internals/workflowGraph';
-import { openGuard } from '../shared/openGuard';
-import { routeAnswers } from '../shared/routeAnswers';
+import { openGate } from '../shared/openGate';
+import { routeAnswers, type Routed } from '../shared/routeAnswers';
 import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
 import { claimInput } from './claimInput';
 
@@ -44,14 +54,32 @@ function checkWiring(context: IExecuteFunctions): void {
 	}
 }
 
+/** The editor shows the calls on Run, but nothing will run them, so their keys are given back. */
+async function giveBack(guard: GuardContext, routed: Routed[]): Promise<void> {
+	const detail = 'The test stopped before the action.';
+	const host: Host = { run: () => ({ classify: () => ({ kind: 'transient', detail }) }) };
+	const answers = routed.map(({ answer }) => answer);
+	await advance(guard, host, answers, { from: 'verify' });
+}
+
 export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
+	const guard = await openGate(context);
 	checkWiring(context);
-	const guard = await openGuard(context);
-	const effects = afterRun(workflowGraph(context), context.getNode().name).filter(mayHaveEffect);
+	checkRetryIsGuarded(context);
+	const next = afterRun(workflowGraph(context), context.getNode().name);
+	const effects = next.filter(mayHaveEffect);
 	const routed = await throughGate(
 		guard,
-		...claimInput(context, effects.map(serviceOf)),
+		...claimInput(context, effects.map(serviceOf), queuedState<Again>(context)?.only),
 		'execute',
+	);
+	const running = routed.filter(({ answer }) => answer.status === 'passed');
+	const acting = effects.length > 0 ? effects : next;
+	if (acting.length > 0 && acting.every(({ name }) => stopsBefore(context, name)))
+		await giveBack(guard, running);
+	guardRetry(
+		context,
+		running.map(({ from }) => from),
 	);
 	hintAtKeys(
 		context,

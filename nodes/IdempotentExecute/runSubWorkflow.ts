@@ -13,7 +13,8 @@ import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
 import { watchRequests } from '../shared/internals/httpExchanges';
-import { openGuard } from '../shared/openGuard';
+import { keepEnded } from '../shared/keepEnded';
+import { openGate } from '../shared/openGate';
 import { otherFields, routeAnswers } from '../shared/routeAnswers';
 import {
 	outputOf,
@@ -68,7 +69,7 @@ function outputFor(answer: Answer): number {
 
 export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const workflow = requiredWorkflow(context, 'workflow', 'Workflow');
-	const guard = await openGuard(context);
+	const guard = await openGate(context);
 	const [claiming, arrived] = claimInput(context, [`workflow ${workflow}`]);
 	let tried: Attempt;
 	const files = (): IBinaryKeyData | undefined =>
@@ -96,7 +97,9 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 			report(context, tried);
 		},
 	};
-	const routed = await throughGate(guard, host, arrived, 'execute', 'verify');
+	const routed = await keepEnded(context, (ended, noting) =>
+		throughGate(guard, noting(host), arrived, 'execute', 'verify', ended),
+	);
 	hintAtKeys(
 		context,
 		routed.map(({ answer }) => answer),

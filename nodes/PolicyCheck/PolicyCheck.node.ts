@@ -5,20 +5,32 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import type { Answer, Host } from '../../core';
+import { ConfigurationError, type Answer, type Host } from '../../core';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
 import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
-import { openGuard } from '../shared/openGuard';
+import { workflowGraph } from '../shared/internals/workflowGraph';
+import { openGate } from '../shared/openGate';
 import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { entryParametersField, getToolNames } from './toolNames';
 
+const NEEDS_APPROVAL = 2;
+
 function outputOf(answer: Answer): number {
 	if (answer.status !== 'passed') return 0;
-	return answer.call.stage === 'allowed' ? 1 : 2;
+	return answer.call.stage === 'allowed' ? 1 : NEEDS_APPROVAL;
+}
+
+function checkSomeoneIsAsked(context: IExecuteFunctions): void {
+	const { name } = context.getNode();
+	if (workflowGraph(context).connections[name]?.main?.[NEEDS_APPROVAL]?.length) return;
+	throw new ConfigurationError(
+		'A call needs approval, and nothing is connected to Needs Approval',
+		'Connect an Approval Gate there. Or, if nobody need be asked, set Ask a Person to "Only When a Rule Says So" on the tool.',
+	);
 }
 
 export class PolicyCheck implements INodeType {
@@ -60,7 +72,7 @@ export class PolicyCheck implements INodeType {
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {
-			const guard = await openGuard(this);
+			const guard = await openGate(this);
 			const additions = readPolicyForm(this);
 			const lookedUp = lookupReader(this);
 			const arrived = arrivals(this, (index) => lookedUp(index).facts);
@@ -69,6 +81,8 @@ export class PolicyCheck implements INodeType {
 				facts: ({ call, index }) => ({ call, ...lookedUp(arrived[index].from[0]) }),
 			};
 			const routed = await throughGate(guard, host, arrived, 'policy');
+			if (routed.some(({ answer }) => outputOf(answer) === NEEDS_APPROVAL))
+				checkSomeoneIsAsked(this);
 			return routeAnswers(this, guard, routed, {
 				count: 3,
 				of: outputOf,

@@ -9,8 +9,19 @@ const DESCRIPTIONS: Record<string, string> = {
 		'The Path of a published Approval Inbox node. It serves the review pages when this node does not pause.',
 };
 
+const secondTriesOption: INodeProperties = {
+	displayName: 'Second Tries',
+	name: 'secondTries',
+	type: 'number',
+	typeOptions: { minValue: 0, maxValue: 5 },
+	noDataExpression: true,
+	default: 1,
+	description:
+		'How often a call that the model can correct goes back to it. Connect Try Again to the model node, and put the field "feedback" in its prompt.',
+};
+
 function withOwnOptions(field: INodeProperties): INodeProperties {
-	const options = [...(field.options as INodeProperties[]), inputFieldOption]
+	const options = [...(field.options as INodeProperties[]), inputFieldOption, secondTriesOption]
 		.map((option) => ({ ...option, description: DESCRIPTIONS[option.name] ?? option.description }))
 		.sort((a, b) => a.displayName.localeCompare(b.displayName));
 	return { ...field, options };

@@ -6,9 +6,11 @@ import { showToolHints } from '../GuardTools/showToolHints';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { keepState, queuedState, runAgainLater } from '../shared/internals/runAgainLater';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
+import { keepEnded } from '../shared/keepEnded';
 import { notePause } from '../shared/lastPause';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
 import { proposedCalls, readInput, releasedCalls } from './takeCalls';
+import { triesAllowed, tryAgain } from './tryAgain';
 
 /** The calls that wait, and their input items. n8n saves it with the execution. */
 interface Parked extends Paused {
@@ -24,6 +26,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 	const ready = await setUp(context);
 	const { guard, items } = ready;
 	const input = readInput(context, ready);
+	const tries = triesAllowed(context);
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const waitUntil = pauses ? prepareWait(context) : undefined;
 	const host = (from: number[]): Host => hostFor(ready, pauses, guard, (index) => from[index]);
@@ -51,9 +54,14 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		const onward = hostFor(ready, false, guard, (index) => released.from[index]);
 		sort(await advance(guard, onward, released.answers, { from: 'execute' }), released.from);
 		const proposed = proposedCalls(ready, input);
-		const from = proposed.map(({ item }) => item);
-		const deliveries = proposed.map(({ delivery }) => delivery);
-		if (from.length > 0) sort(await submit(guard, host(from), ready.settings, deliveries), from);
+		await keepEnded(context, async (before, noting) => {
+			const places = [...proposed.keys()].filter((place) => !before[place]);
+			for (const [place, answer] of Object.entries(before)) sort([answer], [proposed[+place].item]);
+			if (places.length === 0) return;
+			const from = places.map((place) => proposed[place].item);
+			const deliveries = places.map((place) => proposed[place].delivery);
+			sort(await submit(guard, noting(host(from), places), ready.settings, deliveries), from);
+		});
 	}
 
 	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.
@@ -67,5 +75,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		context,
 		ended.map(({ answer }) => answer),
 	);
-	return routeAnswers(context, guard, ended, REFUSED_OR_NOT);
+	if (!(tries > 0)) return routeAnswers(context, guard, ended, REFUSED_OR_NOT);
+	const sorted = tryAgain(context, ended, tries, parked?.from ?? []);
+	return [...routeAnswers(context, guard, sorted.ended, REFUSED_OR_NOT), sorted.again];
 }

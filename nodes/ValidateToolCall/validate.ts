@@ -3,14 +3,14 @@ import { validateCalls, type Delivery } from '../../core';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { showHints, showWiringHints } from '../shared/hints';
-import { openGuard } from '../shared/openGuard';
+import { openGate } from '../shared/openGate';
 import { proposalReader } from '../shared/proposalReader';
 import { registryHints } from '../shared/registryHints';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
 
 export async function validate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	showWiringHints(context);
-	const guard = await openGuard(context);
+	const guard = await openGate(context);
 	const settings = { ...(await readRegistry(context, guard)), ...entrySettings(context, guard) };
 	const proposedIn = proposalReader(context, settings.registry);
 

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { classifyRun, fingerprint, type Host } from '../../core';
 import { throughGate, type Arrival } from '../shared/admitInput';
-import { openGuard } from '../shared/openGuard';
+import { openGate } from '../shared/openGate';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { rollBackWith } from '../shared/runWorkflow';
 import { groupByCall, resultItems, resultNodeOf, runOf, type Group } from './groupByCall';
@@ -14,7 +14,7 @@ function answerKey({ call, effects, results }: Group): string | undefined {
 }
 
 export async function verify(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const guard = await openGuard(context);
+	const guard = await openGate(context);
 	const resultNode = resultNodeOf(context);
 	const stateAfter = stateAfterReader(context, resultNode);
 	const answered: Record<string, boolean> = (context.getContext('node').answered ??= {});

@@ -113,8 +113,9 @@ export async function throughGate(
 	arrived: Arrival[],
 	from: Step,
 	until: Step = from,
+	ended: Record<number, Answer> = {},
 ): Promise<Routed[]> {
-	const admitted = await admitArrivals(guard, from, arrived);
+	const admitted = Object.assign(await admitArrivals(guard, from, arrived), ended);
 	const answers = (await advance(guard, host, admitted, { from, until })) as Answer[];
 	return arrived.map((arrival, i) => ({ ...arrival, answer: answers[i] }));
 }

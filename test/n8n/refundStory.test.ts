@@ -3,3 +3,4 @@ import { testStory } from './playStory';
 
 testStory(refund);
 testStory(refundInOneNode);
+testStory(secondTry);

@@ -1,4 +1,4 @@
-import type { IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
+import type { IExecuteData, IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
 import { runData } from './runData';
 
@@ -15,10 +15,15 @@ export function keepState<State>(context: IExecuteFunctions, state: State): void
 	run.metadata = { ...run.metadata, toolGuard: state } as Noted<State>;
 }
 
+/** This run, as an entry of n8n's queue. */
+export function queuedRun<State>(context: IExecuteFunctions, state: State): IExecuteData {
+	const { node, data, source } = context.getExecuteData();
+	return { node, data, source, metadata: { toolGuard: state } as Noted<State> };
+}
+
 /** Queues this node again, on the same input, behind all that its outputs set going. */
 export function runAgainLater<State>(context: IExecuteFunctions, state: State): void {
 	const queue = runData(context)?.executionData?.nodeExecutionStack;
 	if (!queue) throw new ConfigurationError('This node cannot wait in this version of n8n');
-	const { node, data, source } = context.getExecuteData();
-	queue.push({ node, data, source, metadata: { toolGuard: state } as Noted<State> });
+	queue.push(queuedRun(context, state));
 }

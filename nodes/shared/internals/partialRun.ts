@@ -1,0 +1,8 @@
+import { runData } from './runData';
+
+/** Whether a run of only some steps, from the editor, stops before this node. Unknown counts as no. */
+export function stopsBefore(context: object, node: string): boolean {
+	const { runNodeFilter, destinationNode } = runData(context)?.startData ?? {};
+	if (destinationNode?.nodeName === node) return destinationNode.mode === 'exclusive';
+	return runNodeFilter !== undefined && !runNodeFilter.includes(node);
+}

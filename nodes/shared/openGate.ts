@@ -1,0 +1,15 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { followRetry } from './followRetry';
+import { openGuard, type NodeGuard } from './openGuard';
+import { refuseMiswiring } from './refuseMiswiring';
+
+/** How every node on the main path begins. */
+export async function openGate(
+	context: IExecuteFunctions,
+	useCredential = true,
+): Promise<NodeGuard> {
+	refuseMiswiring(context);
+	const guard = await openGuard(context, useCredential);
+	await followRetry(context, guard);
+	return guard;
+}

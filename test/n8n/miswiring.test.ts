@@ -1,0 +1,160 @@
+import type { INode } from 'n8n-workflow';
+import { calledBy, node, webhook, workflow } from '../../harness/n8n/workflow';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { sharedN8n } from '../support/sharedN8n';
+import { dropsTheLine, inTurn, json, startService, type Reply, type Service } from './anyService';
+import { formValidate } from './forms';
+
+const n8n = sharedN8n();
+let service: Service;
+beforeAll(async () => void (service = await startService()));
+afterAll(() => service.stop());
+
+const post = (url: string, options = {}) =>
+	node('Pay', 'httpRequest', 4.3, {
+		method: 'POST',
+		url,
+		sendBody: true,
+		specifyBody: 'json',
+		jsonBody: '={{ $json.toolCall.args ?? {} }}',
+		options,
+	});
+const entry = (settings = {}) => formValidate({ options: { inputField: 'body.calls' } }, settings);
+const calls = (...amounts: number[]) => ({
+	calls: amounts.map((amount) => ({ tool: 'pay', arguments: { amount } })),
+});
+const policy = (parameters = {}) => node('Policy', 'guard.policyCheck', 1, parameters);
+const verify = () => node('Verify', 'guard.verifyResult', 1);
+const gates = (execute: INode, ...after: INode[]) =>
+	workflow('Gates').chain(webhook(), [entry(), 1], [policy(), 1], [execute, 1], ...after);
+const execute = (parameters = {}) => node('Execute', 'guard.idempotentExecute', 1, parameters);
+const amounts = ({ received }) => received.map(({ body }) => body.amount).sort();
+
+async function failure(flow: SavedWorkflow, body: object) {
+	await n8n.call(flow, body);
+	const [execution] = await n8n.awaitExecutions(flow);
+	expect(execution.status).toBe('error');
+	return execution;
+}
+
+/** As the editor does, on the data of `loaded` if that is given. */
+async function step(flow: SavedWorkflow, mode: string, loaded?: object) {
+	const { executionId } = await n8n.rest<{ executionId: string }>(
+		'POST',
+		`/workflows/${flow.id}/run`,
+		{
+			destinationNode: { nodeName: 'Pay', mode },
+			...(loaded
+				? { runData: loaded, dirtyNodeNames: [] }
+				: { triggerToStartFrom: { name: 'Start' } }),
+		},
+	);
+	return await n8n.awaitExecution(executionId);
+}
+
+test.concurrent(
+	'an action on Refused stops the gate, even one that is set to continue',
+	async () => {
+		const pay = service.endpoint();
+		const gate = entry({ onError: 'continueRegularOutput' });
+		const flow = await n8n.publish(workflow('On the wire').chain(webhook(), gate, post(pay.url)));
+		const { error } = await failure(flow, calls(5, -5));
+		expect([error, pay.received]).toEqual([
+			expect.stringContaining('"Pay" is wired to Refused of "Validate"'),
+			[],
+		]);
+	},
+);
+
+test.concurrent('a call that needs approval fails the run if nobody would be asked', async () => {
+	const pay = service.endpoint();
+	const asking = policy({ rules: { rule: [{ field: 'amount', value: '50', action: 'ask' }] } });
+	const flow = await n8n.publish(
+		workflow('Unasked').chain(
+			webhook(),
+			[entry(), 1],
+			[asking, 1],
+			[execute(), 1],
+			post(pay.url),
+			verify(),
+		),
+	);
+	expect((await failure(flow, calls(60))).error).toContain(
+		'nothing is connected to Needs Approval',
+	);
+	// The Webhook answers with the last node, whose first output is empty.
+	expect(await n8n.call(flow, calls(5))).toMatchObject({
+		status: 200,
+		body: { result: { id: 1 } },
+	});
+	expect(amounts(pay)).toEqual([5]);
+});
+
+test.concurrent('Retry sends only the call that was turned down, and only once', async () => {
+	let turnsDown = true;
+	const reply: Reply = (response, request, count) =>
+		json(turnsDown && request.body.amount === 3 ? 422 : 200)(response, request, count);
+	const pay = service.endpoint(reply);
+	const flow = await n8n.publish(gates(execute(), post(pay.url), verify()));
+	const failed = await failure(flow, calls(1, 2, 3, 4, 5));
+	expect(failed.outputs('Verify').map(({ length }) => length)).toEqual([1, 4]);
+
+	await step(flow, 'inclusive', failed.data.resultData.runData);
+	expect(amounts(pay)).toEqual([1, 2, 3, 4, 5]);
+	turnsDown = false;
+	expect((await n8n.retry(failed.id)).status).toBe('success');
+	expect((await n8n.retry(failed.id)).error).toContain('has been retried already');
+	expect(amounts(pay)).toEqual([1, 2, 3, 3, 4, 5]);
+});
+
+test.concurrent.each([
+	['with Verify Result', true, dropsTheLine],
+	['without it', false, dropsTheLine],
+	['when the execution times out', true, () => undefined],
+])('Retry does not repeat a call whose outcome is unknown: %s', async (how, verified, reply) => {
+	const pay = service.endpoint(inTurn(reply, json(200)));
+	const built = gates(execute(), post(pay.url, { timeout: 6000 }), ...(verified ? [verify()] : []));
+	if (how.includes('times out')) built.settings.executionTimeout = 3;
+	const flow = await n8n.publish(built);
+	await n8n.call(flow, calls(5));
+	const [failed] = await n8n.awaitExecutions(flow, 1, ['error', 'canceled']);
+	await n8n.retry(failed.id).catch(({ message }) => expect(message).toMatch(/retried|retry/));
+	expect(amounts(pay)).toEqual([5]);
+});
+
+test.concurrent("Retry of the action's sub-workflow does not repeat it", async () => {
+	const pay = service.endpoint(inTurn(dropsTheLine, json(200)));
+	const child = await n8n.publish(workflow('Child').chain(calledBy(), post(pay.url)));
+	const picked = { __rl: true, mode: 'id', value: child.id };
+	await n8n.call(
+		await n8n.publish(gates(execute({ mode: 'subWorkflow', workflow: picked }))),
+		calls(5),
+	);
+	const [failed] = await n8n.awaitExecutions(child);
+	expect((await n8n.retry(failed.id)).error).toContain('was a guarded call');
+	expect(amounts(pay)).toEqual([5]);
+});
+
+test.concurrent('Execute Previous Nodes on the action does not use the call up', async () => {
+	const pay = service.endpoint();
+	const body = node('Body', 'set', 3.4, {
+		mode: 'raw',
+		jsonOutput: JSON.stringify({ body: calls(5) }),
+	});
+	const flow = await n8n.publish(
+		workflow('Steps')
+			.chain(
+				node('Start', 'manualTrigger', 1),
+				body,
+				[entry(), 1],
+				[policy(), 1],
+				[execute(), 1],
+				post(pay.url),
+				verify(),
+			)
+			.chain(webhook(), body),
+	);
+	expect((await step(flow, 'exclusive')).outputs('Execute')[1]).toHaveLength(1);
+	expect((await n8n.run(flow, 'Start')).outputs('Verify')[1]).toHaveLength(1);
+	expect(amounts(pay)).toEqual([5]);
+});
