@@ -55,16 +55,17 @@ export function ownRegistry(
 	tools: OwnTool[],
 	marks: Marks,
 	answers: Array<AnswersForm & { tool: string }> = [],
-	unclear: keyof typeof UNMARKED = 'unclear',
+	runsOnceUnlessMarked = false,
 ): Registry {
 	const marked = MARKED.map(([mark, entry]) => ({
 		entry,
 		members: (marks[mark] ?? []).flatMap((typed) => toolsNamed(typed, tools)),
 	}));
 	const entries = tools.map((tool): [string, JsonObject] => {
+		const effect = plainEffect(tool) ?? 'unclear';
 		const entry =
 			marked.find(({ members }) => members.includes(tool))?.entry ??
-			UNMARKED[plainEffect(tool) ?? unclear];
+			(runsOnceUnlessMarked && effect !== 'reads' ? { class: 4 } : UNMARKED[effect]);
 		const said = answers.filter((form) => toolsNamed(form.tool.trim(), tools).includes(tool));
 		const result: JsonObject = Object.assign({}, entry.result, ...said.map(resultSettings));
 		return [

@@ -61,8 +61,8 @@ function withoutAbsent(marks: Marks, absent: string[]): Marks {
 function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
 	const answers = context.getNodeParameter('options.answers.tool', 0, []);
 	// What is attached to Run Tool Call is an action, unless it plainly reads.
-	const unclear = isGuardNode(context.getNode(), 'runToolCall') ? 'writes' : 'unclear';
-	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2], unclear);
+	const runsOnce = isGuardNode(context.getNode(), 'runToolCall');
+	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2], runsOnce);
 }
 
 /** What tells one call from another, besides its arguments. */

@@ -99,6 +99,7 @@ test.concurrent('Retry sends only the call that was turned down, and only once',
 	const failed = await failure(flow, calls(1, 2, 3, 4, 5));
 	expect(failed.outputs('Verify').map(({ length }) => length)).toEqual([1, 4]);
 
+	await n8n.rest('PATCH', `/workflows/${flow.id}`, { pinData: {} });
 	await step(flow, 'inclusive', failed.data.resultData.runData);
 	expect(amounts(pay)).toEqual([1, 2, 3, 4, 5]);
 	turnsDown = false;

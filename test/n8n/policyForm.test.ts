@@ -39,7 +39,8 @@ test.concurrent('the form denies, asks and allows, for the tools that it names',
 			ping,
 		],
 		[formValidate({ tenant, callerDetails: { scopes: '={{ $json.scopes }}' } }), 1],
-		form,
+		[form, 2],
+		node('Asked', 'noOp', 1),
 	);
 	expect(summary(run.outputs('Policy'))).toEqual([
 		['rule_denied', 'scope_missing', 'resource_not_found'],

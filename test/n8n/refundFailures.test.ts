@@ -60,19 +60,22 @@ test.concurrent('the error handler records the failure, and its claim as unknown
 		reportTo(handler, template);
 		delete nodeOf(template, 'Issue Refund').onError;
 		template.connections['Issue Refund'].main.pop();
+		// Straight before Verify Result, its error would be handed on.
+		insertBefore(template, 'Verify Result', node('Between', 'noOp', 1));
 	});
 	const { order, send, paid } = stage.refund(flow, 25);
 	stage.shop.faults.next(order.id, 'commitThenDrop');
 	expect((await send()).status).toBe(500);
 
 	const { failed, alert } = await lastFailure(flow);
-	const { toolCall } = failed.outputs('Idempotent Execute')[1][0] as { toolCall };
+	const { toolCall } = failed.outputs('Policy Check')[1][0] as { toolCall };
+	const [sent] = stage.shop.effects({ orderId: order.id });
 	expect(alert).toMatchObject({
 		to: ['on-call@example.com'],
 		subject: 'Guarded workflow failed: Guarded refund',
 	});
 	expect(alert.text).toContain(`Trace ID: ${toolCall.traceId}`);
-	expect(alert.text).toContain(`sent as ${toolCall.idempotencyKey}`);
+	expect(alert.text).toContain(`sent as ${sent.idempotencyKey}`);
 	expect((await stage.timeline(toolCall.traceId)).slice(-2)).toMatchObject([
 		{ event: 'execute', outcome: 'unknown' },
 		{ event: 'failure', tenant_id: 'acme', details: { node: 'Issue Refund' } },
@@ -80,7 +83,7 @@ test.concurrent('the error handler records the failure, and its claim as unknown
 	expect([(await send()).decision, paid()]).toEqual(['outcome_unknown', [25]]);
 });
 
-test.concurrent('a lookup that fails after the approval alerts, and a repeat pays', async () => {
+test.concurrent('a lookup that fails after the approval alerts, and Retry pays', async () => {
 	const flow = await stage.publishRefund('nextNodes', (template) => reportTo(handler, template));
 	const refund = stage.refund(flow, 600);
 	const { traceId } = await refund.send();
@@ -91,11 +94,8 @@ test.concurrent('a lookup that fails after the approval alerts, and a repeat pay
 	const { failed, alert } = await lastFailure(flow);
 	expect(alert.text).toContain(`Trace ID: ${traceId}`);
 
-	// A retry is another execution, in which the call's seal does not hold.
-	expect((await stage.n8n.retry(failed.id)).outputs('Idempotent Execute')[0]).toMatchObject([
-		{ refusal: { code: 'invalid_seal' } },
-	]);
 	expect(refund.paid()).toEqual([]);
+	expect((await stage.n8n.retry(failed.id)).outputs('Verify Result')[1]).toHaveLength(1);
 	await refund.send();
 	await stage.n8n.awaitExecutions(flow, 3);
 	expect([refund.paid(), refund.mails().length]).toEqual([[600], 1]);
@@ -165,8 +165,13 @@ test.concurrent('a store that fails stops the call, and someone is alerted', asy
 			expect((await late.send()).status).toBe(500);
 			const retried = await own.n8n.retry((await failed).id);
 			delete own.shop.hooks.afterCommit;
-			expect(retried.outputs(where)[0]).toMatchObject([{ refusal: { code: 'invalid_seal' } }]);
-			expect([(await late.send()).decision, late.paid()]).toEqual(['in_progress', [30]]);
+			// Verify Result still has the shop's answer. The sub-workflow's was lost with the failure.
+			const hasAnswer = where === 'Verify Result';
+			expect(retried.outputs(where)[hasAnswer ? 1 : 0]).toMatchObject([
+				hasAnswer ? { result: { amount: 30 } } : { refusal: { code: 'in_progress' } },
+			]);
+			const decision = hasAnswer ? 'duplicate' : 'in_progress';
+			expect([(await late.send()).decision, late.paid()]).toEqual([decision, [30]]);
 		}
 	} finally {
 		await Promise.all([postgres.stop(), own.stop()]);

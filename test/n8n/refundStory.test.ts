@@ -1,3 +1,4 @@
+import { secondTry } from '../../demo/stories/secondTry';
 import { refund, refundInOneNode } from '../../demo/stories/refund';
 import { testStory } from './playStory';
 

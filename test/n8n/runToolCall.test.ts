@@ -91,9 +91,7 @@ test('a batch goes to several tools, each call with its own item, while one wait
 	expect(vendor.received.map(({ path }) => path)).not.toContain('c');
 
 	const sent = await stage.mail.awaitMail(({ to }) => to.includes(manager));
-	console.log(
-		(await decide(linkIn(sent), ['approve'])).html.replace(/<style.*<\/style>/s, '').slice(0, 1500),
-	);
+	await decide(linkIn(sent), ['approve'], { name: 'Manager' });
 	const ended = await n8n.awaitExecution(id, ['success', 'error']);
 	expect(ended.outputs('Done')[0].map(({ row }) => row)).toEqual(['a', 'c', 'e', 'b']);
 	const traces = ended

@@ -191,7 +191,7 @@ describe('Describe Tools', () => {
 		['ai.agent', 3.1],
 	])('gives %s, through a real parser, the schema that is enforced', async (type, version) => {
 		const model = await startModel(({ prompt }) => ({
-			output: pay(prompt.includes('Pay 5') ? 5 : 2000),
+			output: { calls: [pay(prompt.includes('Pay 5') ? 5 : 2000)] },
 		}));
 		try {
 			const ai = node(
@@ -234,8 +234,8 @@ describe('Describe Tools', () => {
 					.attach(parser, 'ai_outputParser', ai),
 			);
 			expect(argumentsOf(run.outputs('Validate')[1])).toEqual([{ amount: 5 }]);
-			expect(codes(run.outputs('Validate')[0])).toEqual(['no_tool_call']);
-			const seen = JSON.stringify(model.requests[0].body).replaceAll('\\"', '"');
+			expect(codes(run.outputs('Validate')[0])).toEqual(['invalid_arguments']);
+			const seen = JSON.stringify(model.requests[0].body).replaceAll('\\', '');
 			for (const part of ['"pay"', '"ping"', 'Greater than 0', '"maximum":1000']) {
 				expect(seen).toContain(part);
 			}

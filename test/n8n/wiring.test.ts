@@ -10,13 +10,14 @@ const n8n = sharedN8n();
 test('a run from the editor shows what lint finds, and a production run does not', async () => {
 	const start = node('Start', 'manualTrigger', 1);
 	const gate = validate({ user: 'u1', tenant: 'acme', callerDetails: {} });
-	// Nothing is valid here, so the write never runs.
-	const write = node('Save <b>', 'dataTable', 1, {
-		dataTableId: { __rl: true, mode: 'id', value: 'none' },
-	});
-	const flow = workflow('Miswired').chain(start, [gate, 1], write).chain(webhook(), gate);
+	const model = node('Agent', 'ai.agent', 3.1);
+	// The agent is on no path, so it never runs.
+	const flow = workflow('Miswired')
+		.chain(start, gate)
+		.chain(webhook(), gate)
+		.attach(node('Save <b>', 'ai.toolCode', 1.3), 'ai_tool', model);
 	const findings = lintWiring(flow);
-	expect(findings.map(({ rule }) => rule)).toEqual(['unguarded-effect', 'no-error-workflow']);
+	expect(findings.map(({ rule }) => rule)).toEqual(['unguarded-tool', 'no-error-workflow']);
 
 	const saved = await n8n.publish(flow);
 	const warnings = ({ data }) =>

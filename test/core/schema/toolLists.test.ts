@@ -24,14 +24,15 @@ describe('exporting', () => {
 		},
 	);
 
-	it('gives the parser one schema, with no reference, that ties arguments to their tool', () => {
+	it('gives the parser one schema, with no reference, that describes the tools and judges no call', () => {
 		const tree = { name: 'tree', description: '', schema: object({ child: { $ref: '#' } }) };
 		const schema = exportTools([...tools, tree], 'structuredOutputParser');
 		const args = { kind: 'bank', iban: 'DE1' };
 		expect(JSON.stringify(schema)).not.toMatch(/\$ref|\$defs|oneOf/);
-		expect(verdict(schema, { tool: 'pay', arguments: args })).toBe('ok');
-		expect(verdict(schema, { tool: 'refund', arguments: args })).toMatch(
-			'arguments.amount is required',
+		for (const calls of [[], [{ tool: 'refund', arguments: args }, { tool: 'other' }]])
+			expect(verdict(schema, { calls })).toBe('ok');
+		expect(JSON.stringify(schema).replaceAll('\\', '')).toMatch(
+			/"tool":"refund".*?"required":\["amount"\]/,
 		);
 	});
 });
@@ -70,7 +71,9 @@ describe('importing', () => {
 		[[{ name: 'a', inputSchema: {}, scopes: ['x'] }], '"scopes" has no effect'],
 		[{ tools: [{ name: 'a' }], rules: [] }, '"rules" has no effect'],
 		[[{ type: 'web_search_20250305', name: 'web_search' }], 'no schema to enforce'],
-	])('refuses %j', (value, message) => expect(() => readToolDefinitions(value, ['scopes', 'rules'])).toThrow(message));
+	])('refuses %j', (value, message) =>
+		expect(() => readToolDefinitions(value, ['scopes', 'rules'])).toThrow(message),
+	);
 });
 
 describe('lint', () => {
