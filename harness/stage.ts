@@ -14,6 +14,13 @@ export const TEMPLATE_FOLDER = join(__dirname, '..', 'workflows');
 const SHOP_URL = 'https://shop.example.com';
 const MODEL_NAME = 'gpt-4.1-mini';
 
+export const CONSOLE_LOGIN = {
+	user: 'operator',
+	password: randomUUID(),
+	readOnlyUser: 'auditor',
+	readOnlyPassword: randomUUID(),
+};
+
 export interface RealModel {
 	url: string;
 	apiKey: string;
@@ -48,6 +55,7 @@ export async function setStage(n8n: N8nClient, realModel?: RealModel): Promise<S
 		['Shop: refunds only', 'httpHeaderAuth', shop.credential('refund')],
 		['Shop: other writes', 'httpHeaderAuth', shop.credential('write')],
 		['App tokens', 'jwtAuth', jwtCredential(secret)],
+		['Console login', 'toolGuardConsoleApi', CONSOLE_LOGIN],
 		['Mail', 'smtp', mail.credential],
 		['Model', 'openAiApi', modelLogin ?? model.credential],
 	] as const) {

@@ -10,8 +10,9 @@ import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { pageWebhooks } from '../shared/reviewLinks';
 import { testToolGuard } from '../shared/testCredential';
 import { answerBrowser } from './answerBrowser';
-import { readLogins, testLogins } from './logins';
+import { LOGIN_CREDENTIAL, readLogins, testLogins } from './logins';
 
+const CREDENTIALS = [{ name: LOGIN_CREDENTIAL, required: true, testedBy: 'testLogins' }, ...STORE_CREDENTIAL];
 const [page, form] = pageWebhooks('={{ $parameter.path }}', false);
 
 export class GuardConsoleTrigger implements INodeType {
@@ -28,10 +29,7 @@ export class GuardConsoleTrigger implements INodeType {
 		activationMessage: "Open the console at this node's production URL.",
 		inputs: [],
 		outputs: [NodeConnectionTypes.Main],
-		credentials: [
-			{ name: 'toolGuardConsoleApi', required: true, testedBy: 'testLogins' },
-			...STORE_CREDENTIAL,
-		],
+		credentials: CREDENTIALS,
 		webhooks: [
 			page,
 			{ ...form, ndvHideUrl: true },
