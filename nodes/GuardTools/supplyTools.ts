@@ -9,7 +9,7 @@ import {
 import { isObject, messageOf, submit, type Ended, type JsonObject } from '../../core';
 import { agentAnswer } from '../../core/agent';
 import { senderFields } from '../../core/workflow';
-import { triggerItems } from '../shared/internals/triggerItems';
+import { mcpToolCall, triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { deliveryOf } from './deliveryOf';
@@ -62,6 +62,19 @@ async function loggedCall(
 	}
 }
 
+/** n8n turns away a call to a tool that is not offered. Only MCP shows this node such a call. */
+async function logHiddenCall(ready: SetUp): Promise<void> {
+	const asked = mcpToolCall(ready.context);
+	if (!asked || ready.offered.has(asked.name)) return;
+	const isOwn = ready.attachments.on('Tools').some(({ name }) => name === asked.name);
+	if (isOwn && !ready.settings.registry.tools.has(asked.name))
+		await answerCall(
+			{ ...ready, settings: { ...ready.settings, watching: false } },
+			asked.name,
+			{},
+		);
+}
+
 /** n8n marks an MCP answer as an error by its `error` field. Agents take text only. */
 function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unknown {
 	if (!servesMcp(context)) return JSON.stringify(answer);
@@ -72,6 +85,7 @@ function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unkn
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
 	const ready = await setUp(context);
 	showToolHints(ready);
+	await logHiddenCall(ready);
 	const failures: unknown[] = [];
 	const unfinished = (error: unknown): JsonObject => {
 		failures.push(error);

@@ -208,7 +208,7 @@ test('lists and settles unknown claims', async () => {
 
 	const settle = async (key, outcome, result?) =>
 		(await ledger('settle', { key, outcome, result, by: 'ops' }))[0];
-	const unsettled = (words) => ({ settled: false, problem: expect.stringContaining(words) });
+	const unsettled = (words) => problem(words)[0];
 	expect(await settle(done, 'succeeded', { n: 'one' })).toMatchObject(unsettled('does not pass'));
 	expect(await settle(done, 'succeeded', { n: 1, extra: true })).toMatchObject({ settled: true });
 	expect(await settle(done, 'released')).toMatchObject(unsettled('This one is succeeded'));
@@ -232,7 +232,7 @@ test('lists approvals, and a revoked one never runs', async () => {
 	expect(JSON.stringify(pending)).not.toContain('review=');
 	await rig.vote(id);
 	expect(await ledger('revoke', { approvalId: id, by: 'ops' })).toMatchObject([{ revoked: true }]);
-	expect(await ledger('revoke', { approvalId: id })).toMatchObject([{ revoked: false }]);
+	expect(await ledger('revoke', { approvalId: id })).toEqual(problem('revoked'));
 	expect(said(await resume())).toBe('approval_revoked');
 	expect(rig.effects.filter(({ args }) => args.amount === 900)).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { node } from '../../harness/n8n/workflow';
+import { node, workflow } from '../../harness/n8n/workflow';
 import { setStage, type Stage } from '../../harness/stage';
 import { sharedN8n } from '../support/sharedN8n';
 import {
@@ -237,6 +237,16 @@ describe.each(ENTRIES)('under %s', (entry) => {
 			const client = await guarded.mcp();
 			offered = (await client.tools()).map((tool) => ({ ...tool, parameters: tool.inputSchema }));
 			await expect(client.call(hidden[0].name, hidden[0].arguments)).rejects.toThrow('not found');
+			const filters = { tool_name: 'not_registered', refusal_code: 'unknown_tool' };
+			const ledger = node('Log', 'guard.guardLedger', 1, {
+				resource: 'audit',
+				operation: 'getAll',
+				filters,
+			});
+			const log = await stage.n8n.run(
+				workflow('Log').chain(node('Go', 'manualTrigger', 1), ledger),
+			);
+			expect(log.outputs('Log')[0]).toHaveLength(1);
 			await client.close();
 		} else {
 			const { task } = await guarded.start([[...hidden, call('open_ticket', { to: 5 })]]);

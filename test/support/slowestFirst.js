@@ -1,6 +1,10 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
-const SLOWEST_FIRST = [/faults/, /docker|restart|editor|templateImport|Approvals|Queue/, /n8n/];
+const SLOWEST_FIRST = [
+	/faults/,
+	/docker|console|restart|editor|templateImport|Approvals|Queue/,
+	/n8n/,
+];
 
 function rank({ path, context }) {
 	const name = path.slice(context.config.rootDir.length);

@@ -9,7 +9,9 @@ export type TriggerItems = (items: INodeExecutionData[]) => Triggered[];
 
 interface McpSide {
 	parentNode?: INode;
-	additionalData?: { httpRequest?: { headers: Record<string, unknown>; query: object } };
+	additionalData?: {
+		httpRequest?: { headers: Record<string, unknown>; query: object; body?: unknown };
+	};
 }
 
 /** Before version 2.1 the item is the client's own message, so nothing in it is believed. */
@@ -19,6 +21,15 @@ function mcpRequest(side: McpSide, node: INode, item?: INodeExecutionData): Trig
 	const sessionId =
 		(isObject(query) && query.sessionId) || (isObject(headers) && headers['mcp-session-id']);
 	return { node, json: { sessionId, user: given.user ?? null } as Json };
+}
+
+/** The tool that an MCP client is calling with this request, if n8n shows the request. */
+export function mcpToolCall(context: object): { name: string } | undefined {
+	const { parentNode, additionalData } = context as McpSide;
+	const body = parentNode?.type.endsWith('.mcpTrigger') && additionalData?.httpRequest?.body;
+	const name =
+		isObject(body) && body.method === 'tools/call' && isObject(body.params) && body.params.name;
+	return typeof name === 'string' ? { name } : undefined;
 }
 
 /** If n8n's record of the run is gone, this finds nothing, and the caller is the workflow itself. */
