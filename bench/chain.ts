@@ -65,3 +65,18 @@ export async function placeOrders(store: Store, registry: Registry, count = 1): 
 	const guard = newExecution(store);
 	return await runOrders(guard, await allowOrders(guard, registry, count));
 }
+
+/** Orders that time out, and stay unknown. */
+export async function unansweredOrders(
+	store: Store,
+	registry: Registry,
+	count: number,
+): Promise<void> {
+	const guard = newExecution(store);
+	const inputs = (await allowOrders(guard, registry, count)).map((call) => ({ call }));
+	const runs = callsOf(await claimCalls(guard, inputs, 0)).map((call) => ({
+		call,
+		classify: () => ({ kind: 'ambiguous' as const, detail: 'Timed out' }),
+	}));
+	await verifyResults(guard, runs, () => Promise.reject(new Error('No rollback')));
+}

@@ -3,6 +3,7 @@ import { isMet, type Benchmark, type Measure } from './measure';
 import { callers } from './measures/callers';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
+import { pages } from './measures/pages';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
 import { items, results } from './measures/size';
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	items,
 	results,
 	rows,
+	pages,
 	validateNode,
 	refundFlow,
 };

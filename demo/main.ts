@@ -2,8 +2,9 @@ import { parseArgs } from 'node:util';
 import { messageOf } from '../core/base/errors';
 import { owner } from '../harness/n8n/owner';
 import { startN8n } from '../harness/n8n/startN8n';
-import { setStage, type RealModel, type Stage } from '../harness/stage';
+import { CONSOLE_LOGIN, setStage, type RealModel, type Stage } from '../harness/stage';
 import { stories } from './stories';
+import { CONSOLE_PATH } from './stories/console';
 import { playScene, type Scene } from './story';
 
 function realModel(): RealModel | undefined {
@@ -52,7 +53,11 @@ async function main(): Promise<number> {
 	const run = async (): Promise<number> => {
 		const { wrong, links } = await playAll(await setStage(n8n, model));
 		if (check) return wrong === 0 ? 0 : 1;
-		console.log(`\nEditor: ${n8n.url} (${owner.email}, ${owner.password})`);
+		const { user, password } = CONSOLE_LOGIN;
+		console.log(
+			`\nEvery call is in the console: ${n8n.url}/${CONSOLE_PATH} (${user}, ${password})`,
+		);
+		console.log(`Editor: ${n8n.url} (${owner.email}, ${owner.password})`);
 		for (const link of links) console.log(`Waiting for your approval: ${link}`);
 		console.log('Ctrl+C stops everything.');
 		return await interrupted;

@@ -1,6 +1,7 @@
 import type { Story } from '../story';
 import { approvalInbox } from './approvalInbox';
 import { auditReport } from './auditReport';
+import { stopSwitch } from './console';
 import { customerOperations } from './customerOperations';
 import { mcpServer } from './mcpServer';
 import { orderAgent } from './orderAgent';
@@ -23,5 +24,6 @@ export const stories: Story[] = [
 	customerOperations,
 	replyCheck,
 	reconciliation,
+	stopSwitch,
 	auditReport,
 ];

@@ -7,7 +7,7 @@ export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void 
 	showHints(context, 'info', () => [
 		...(calls.some(({ testRun }) => testRun)
 			? [
-					"This is a test run. Its effect is real, so production will not repeat a call with a key of its own that is made here. It spends none of production's limits. To test a call again, use Guard Ledger > Claim > Reset Test Runs.",
+					"This is a test run. Its effect is real, so production will not repeat a call with a key of its own that is made here. It spends none of production's limits. To test a call again, use Guard Ledger > Run-Once Call > Reset Test Runs.",
 				]
 			: []),
 		...(calls.some(({ key }) => key?.lasting === false)

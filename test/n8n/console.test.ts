@@ -91,9 +91,9 @@ test('an operator finds why a call was refused, and markup stays text', async ()
 	const [, id] = /executions\/(\d+)$/.exec(
 		(await page.getByText(/^Execution/).getAttribute('href'))!,
 	)!;
-	expect(JSON.stringify((await n8n.execution(id)).outputs('Policy Check'))).toContain(
-		tooMuch.order.id,
-	);
+	expect((await n8n.execution(id)).outputs('Policy Check')[0]).toMatchObject([
+		{ toolCall: { user: MARKUP } },
+	]);
 	await expectAccessible();
 });
 

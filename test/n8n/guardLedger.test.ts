@@ -214,7 +214,7 @@ test('lists and settles unknown claims', async () => {
 	expect(await settle(done, 'released')).toMatchObject(unsettled('This one is succeeded'));
 	expect(await settle(recent, 'released')).toMatchObject(unsettled('may still reach'));
 	expect(await settle(lost, 'released')).toMatchObject({ settled: true });
-	expect(await settle('nothing', 'released')).toMatchObject(unsettled('no claim'));
+	expect(await settle('nothing', 'released')).toMatchObject(unsettled('no call'));
 
 	expect(await rig.deliver(call('done'))).toMatchObject({ duplicate: true, result: { n: 1 } });
 	expect(said(await rig.deliver(call('lost')))).toBe('ran');
