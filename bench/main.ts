@@ -4,6 +4,7 @@ import { callers } from './measures/callers';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
 import { pages } from './measures/pages';
+import { inbox } from './measures/inbox';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
 import { items, results } from './measures/size';
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	results,
 	rows,
 	pages,
+	inbox,
 	validateNode,
 	refundFlow,
 };

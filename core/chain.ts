@@ -1,5 +1,6 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
 import { heldByStop } from './approvals/heldByStop';
+import { noteOutcomes } from './approvals/outcome';
 import type { JsonObject } from './base/json';
 import type { RollBack } from './claims/runRollback';
 import type { PolicyAdditions } from './forms/policyForm';
@@ -28,9 +29,13 @@ export interface Host {
 	additions?: PolicyAdditions;
 	/** The call with its facts of this moment, or its refusal if they cannot be had. */
 	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<WithFacts | Refused> | WithFacts;
+	/** Records that help a person to decide, beyond the facts that the rules read. */
+	records?(placed: Placed): Promise<JsonObject>;
 	/** Opens requests and tells their approvers. Without it, a call that asks goes no further. */
-	ask?(calls: Placed[]): Promise<Requested>;
+	ask?(calls: Array<Placed & { records?: JsonObject }>): Promise<Requested>;
 	waitingUrl?(token: string): string;
+	/** Tells those whom an edit or a reassignment has brought in. `answers` are those that wait. */
+	tell?(reviewId: string, answers: Paused['answers']): Promise<void>;
 	/** Where a call is sent, by which a copy of the workflow is known. */
 	services?(call: Call): string[];
 	/** How long a call waits for the result of its twin in another execution. */
@@ -100,9 +105,13 @@ class Batch {
 	async approval(calls: Placed[]): Promise<void> {
 		const asking = calls.filter(({ call }) => needsPerson(call));
 		if (asking.length === 0 || !this.host.ask) return;
-		const { answers, review } = await this.host.ask(asking);
-		if (review?.waits) this.reviewId = review.id;
-		this.#note(asking, review?.waits ? answers : await currentAnswers(this.guard, answers));
+		const described: Parameters<NonNullable<Host['ask']>>[0] = [];
+		for (const placed of asking)
+			described.push({ ...placed, records: await this.host.records?.(placed) });
+		const { answers, review } = await this.host.ask(described);
+		const pauses = review?.waits && !review.later;
+		if (pauses) this.reviewId = review.id;
+		this.#note(asking, pauses ? answers : await currentAnswers(this.guard, answers));
 	}
 
 	async execute(calls: Placed[]): Promise<void> {
@@ -111,10 +120,14 @@ class Batch {
 			calls.filter(({ call }) => !needsPerson(call)),
 			'execute',
 		);
-		if (informed.length === 0) return;
-		this.#note(
-			informed,
-			await claimCalls(this.guard, informed, twinWaitMs, services?.(informed[0].call)),
+		if (informed.length > 0)
+			this.#note(
+				informed,
+				await claimCalls(this.guard, informed, twinWaitMs, services?.(informed[0].call)),
+			);
+		await noteOutcomes(
+			this.guard,
+			calls.map(({ index }) => this.answers[index] as Answer),
 		);
 	}
 
@@ -125,6 +138,7 @@ class Batch {
 			runs.push({ ...(await this.host.run!(placed)), call: placed.call });
 		const answers = await verifyResults(this.guard, runs, this.host.rollBack!);
 		this.#note(claimed, answers);
+		await noteOutcomes(this.guard, answers);
 		for (const [i, { index }] of claimed.entries()) this.host.recorded?.(answers[i], index);
 	}
 
@@ -202,7 +216,10 @@ export async function resume(
 	const decided =
 		(await heldByStop(guard, reviewId)) ??
 		(await collectDecisions(guard, reviewId, answers, host.waitingUrl));
-	if (decided instanceof Date) return { reviewId, answers, until: decided.toISOString() };
+	if (decided instanceof Date) {
+		await host.tell?.(reviewId, answers);
+		return { reviewId, answers, until: decided.toISOString() };
+	}
 	return await advance(guard, host, decided, { from: 'execute', until });
 }
 

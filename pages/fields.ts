@@ -2,6 +2,9 @@ export const NAME_FIELD = 'name';
 /** The reason for every call that has no reason field of its own. */
 export const SHARED_REASON_FIELD = 'reason';
 
+/** On a list, the verdict for every request that is ticked. */
+export const TICKED_FIELD = 'ticked';
+
 export const MAX_NAME_LENGTH = 200;
 export const MAX_REASON_LENGTH = 2000;
 
@@ -21,6 +24,10 @@ export function verdictField(id: string, revision: number): string {
 
 export function reasonField(id: string): string {
 	return `reason:${encode(id)}`;
+}
+
+export function raiseField(id: string): string {
+	return `raise:${encode(id)}`;
 }
 
 export function editField(id: string, path: string): string {

@@ -1,7 +1,9 @@
-import { redact, redactText, type Json } from '../core';
-import type { Notification, RequestView } from '../core/review';
+import { redact } from '../core';
+import type { Addressed, Notification, RequestView } from '../core/review';
+import { buttonFields } from './buttonMessage';
+import { inert, inertName, quoted, valueLines } from './inertText';
 import { requesterInWords } from './requesterInWords';
-import { escapeHtml, firstCharacters, revealUnseen } from './visibleText';
+import { escapeHtml } from './visibleText';
 import { counted, utcTime } from './wording';
 
 const MAX_REQUESTS = 5;
@@ -15,37 +17,13 @@ const MAX_SUMMARY_LENGTH = 1200;
 const BUTTON_STYLE =
 	'display:inline-block;padding:12px 24px;border-radius:6px;background:#1d4fb8;color:#ffffff;font-weight:600;text-decoration:none';
 
-/** Characters that mean markup, a mention or the end of a quotation, each with a harmless look-alike. */
-const LOOK_ALIKES: Record<string, string> = {
-	'<': '‹',
-	'>': '›',
-	'[': '⟦',
-	']': '⟧',
-	'*': '∗',
-	'`': 'ˋ',
-	'~': '∼',
-	'|': '¦',
-	'\\': '∖',
-	'"': '″',
-	'@': '(at)',
-};
-
-/** The dots and colons that make a mail or chat program see a link. */
-const LINK_PUNCTUATION =
-	/\.(?=[\p{L}_])|[。．｡](?=[a-z])|(?<=\d\.\d{1,3})\.(?=\d{1,3}\.\d)|:(?=\/)|(?<=[a-z]):(?=\S)/giu;
-
 interface Summary {
 	heading: string;
 	lines: string[];
 }
 
 /** A short account of the requests. The review page, and not this, has the exact values. */
-export function notification(input: {
-	approver: string;
-	url: string;
-	requests: RequestView[];
-}): Notification {
-	const { approver, url, requests } = input;
+export function notification({ approver, url, requests }: Addressed): Notification {
 	const expiresAt = requests.reduce(
 		(soonest, request) => Math.min(soonest, request.expiresAt),
 		Infinity,
@@ -59,12 +37,12 @@ export function notification(input: {
 	];
 	const warning = 'Do not forward this message: its link lets the holder decide.';
 	const text = [
-		subject,
+		withoutUnderscores(subject),
 		...summaries.map(({ heading, lines }) =>
-			[heading, ...lines.map((line) => `  • ${line}`)].join('\n'),
+			withoutUnderscores([heading, ...lines.map((line) => `  • ${line}`)].join('\n')),
 		),
 		...notes,
-		`Review and decide:\n${url}`,
+		`Review and decide:\n${url.replaceAll('_', '%5F')}`,
 		warning,
 	].join('\n\n');
 	const html = [
@@ -79,16 +57,29 @@ export function notification(input: {
 		`<p><a href="${escapeHtml(url)}" style="${BUTTON_STYLE}">Review and decide</a></p>`,
 		`<p style="font-size:13px">${warning}</p></div>`,
 	].join('\n');
-	return { approver, url, subject, text, html, expiresAt: new Date(expiresAt).toISOString() };
+	return {
+		approver,
+		url,
+		subject,
+		text,
+		html,
+		expiresAt: new Date(expiresAt).toISOString(),
+		...buttonFields(requests),
+	};
 }
 
-/** Plain ASCII, and of what a request holds only the tool's name. */
+/** Telegram reads text as Markdown unless told otherwise, and refuses a lone underscore. */
+function withoutUnderscores(text: string): string {
+	return text.replaceAll('_', '＿');
+}
+
 function subjectLine(requests: RequestView[]): string {
 	const [first] = requests;
-	const tool = first.tool.slice(0, MAX_NAME_LENGTH).replace(/[^\w-]/g, '_');
-	const single = first.subject === 'result' ? `result of ${tool}` : tool;
+	const line = inert(first.summary, MAX_TEXT_LENGTH);
+	const about = first.subject === 'result' ? `result of ${line}` : line;
+	const more = requests.length > 1 ? `, and ${requests.length - 1} more` : '';
 	const test = requests.every(({ testRun }) => testRun) ? 'Test run: ' : '';
-	return `${test}Approval needed: ${requests.length === 1 ? single : counted(requests.length, 'request')}`;
+	return `${test}Approval needed: ${about}${more}`;
 }
 
 function summariesThatFit(requests: RequestView[]): Summary[] {
@@ -107,7 +98,7 @@ function summariesThatFit(requests: RequestView[]): Summary[] {
 function summarize(request: RequestView): Summary {
 	const { user, agent } = request.requester;
 	const values: string[] = [];
-	for (const line of valueLines(redact(request.arguments, request.redact), [])) {
+	for (const line of valueLines(redact(request.arguments, request.redact), MAX_TEXT_LENGTH)) {
 		if (values.length === MAX_VALUES) {
 			values.push('…');
 			break;
@@ -116,7 +107,7 @@ function summarize(request: RequestView): Summary {
 	}
 	const action = request.subject === 'result' ? 'Release the result of' : 'Run';
 	return {
-		heading: `${action} ${name(request.tool)}, asked by ${quoted(requesterInWords(user) || agent, MAX_NAME_LENGTH)}`,
+		heading: `${action} ${inertName(request.tool)}, asked by ${quoted(requesterInWords(user) || agent, MAX_NAME_LENGTH)}`,
 		lines: [
 			...request.reasons
 				.slice(0, MAX_REASONS)
@@ -124,30 +115,4 @@ function summarize(request: RequestView): Summary {
 			...values,
 		],
 	};
-}
-
-function* valueLines(value: Json, path: string[]): Generator<string> {
-	const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
-	for (const key of keys) yield* valueLines((value as Record<string, Json>)[key], [...path, key]);
-	if (keys.length || !path.length) return;
-	const shown = typeof value === 'string' ? quoted(value, MAX_TEXT_LENGTH) : JSON.stringify(value);
-	yield `${path.map(name).join(' / ')} = ${shown}`;
-}
-
-function name(text: string): string {
-	const shown = quoted(text, MAX_NAME_LENGTH);
-	return /^"\w+"$/.test(shown) ? shown.slice(1, -1) : shown;
-}
-
-/** One line in quotes that it cannot close, with no secret, markup, mention or link. */
-function quoted(text: string, length: number): string {
-	const safe = redactText(text);
-	const inert = revealUnseen(firstCharacters(safe, length), (code) =>
-		code === 'U+000A' ? '↵' : `(${code})`,
-	)
-		.replace(/[<>[\]*`~|\\"@]/g, (character) => LOOK_ALIKES[character])
-		.replace(/&(?=#|\w+;)/g, '＆')
-		.replace(LINK_PUNCTUATION, '($&)');
-	const shown = firstCharacters(inert, length);
-	return `"${shown}${safe.length > length || shown !== inert ? '…' : ''}"`;
 }

@@ -9,7 +9,7 @@ export type PageResponse = Omit<Visit, 'page'> & { html: string };
 
 function render(page: Visit['page']): string {
 	if ('title' in page) return messagePage(page.title, page.help);
-	return 'reviews' in page ? inboxPage(page) : reviewPage(page);
+	return 'rows' in page ? inboxPage(page) : reviewPage(page);
 }
 
 /** Answers one request for a review page. Only a POST decides. */

@@ -20,21 +20,6 @@ export function splitUnseen(text: string): Array<string | { unseen: string }> {
 	return pieces.map((piece, i) => (i % 2 ? { unseen: piece } : piece));
 }
 
-function marker(name: string): string {
-	return name === 'U+000A' ? '<mark>↵</mark>\n' : `<mark>${name}</mark>`;
-}
-
-/** HTML in which every character of `text` can be seen, and none can reorder the text around it. */
-export function visibleText(text: string): string {
-	let start = 0;
-	let end = text.length;
-	while (text[start] === ' ') start++;
-	while (end > start && text[end - 1] === ' ') end--;
-	const blanks = (count: number): string => (count ? `<mark>${'␣'.repeat(count)}</mark>` : '');
-	const middle = revealUnseen(escapeHtml(text.slice(start, end)), marker);
-	return `<bdi>${blanks(start)}${middle}${blanks(text.length - end)}</bdi>`;
-}
-
 /** At most `length` UTF-16 units, never half of a pair. */
 export function firstCharacters(text: string, length: number): string {
 	return text.length > length ? text.slice(0, length).replace(/[\ud800-\udbff]$/, '') : text;

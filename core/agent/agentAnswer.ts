@@ -2,7 +2,8 @@ import type { Json, JsonObject } from '../base/json';
 import type { Ended } from '../model/call';
 import { modelAnswer } from '../state/itemFields';
 
-const SEND_AGAIN = 'Once it is approved, send the same call again to run it.';
+const RUNS_ITSELF =
+	'Tell the user that it waits. Once it is approved it runs without being sent again.';
 
 /** What the model gets as the tool's result. It never has an `error` field, which n8n retries on. */
 export function agentAnswer(answer: Ended): JsonObject {
@@ -10,7 +11,7 @@ export function agentAnswer(answer: Ended): JsonObject {
 	if (answer.status === 'refused' && isError) {
 		const { refusal, ran } = answer;
 		const pending = refusal.code === 'approval_pending' && !ran;
-		const message = pending ? `${refusal.message} ${SEND_AGAIN}` : refusal.message;
+		const message = pending ? `${refusal.message} ${RUNS_ITSELF}` : refusal.message;
 		return { refusal: { ...refusal, message } as unknown as Json };
 	}
 	const edited = answer.status === 'finished' && answer.call.inputHash !== answer.call.proposalHash;

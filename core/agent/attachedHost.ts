@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json';
 import type { Host, Placed } from '../chain';
 import type { PolicyAdditions } from '../forms/policyForm';
 import { refuse } from '../model/refusal';
@@ -41,6 +42,17 @@ export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
 					? { refusal: LOOKUP_FAILED, reasons: [`lookup: ${looked.failed}`] }
 					: ambiguousLookup(looked.ambiguous);
 			return await inTransaction(guard, (txn) => txn.deny(step, call, tool, denial));
+		},
+		async records(placed) {
+			const { stage, facts } = placed.call;
+			const records: JsonObject = {};
+			for (const name of stage === 'asking' ? lookups : []) {
+				if (Object.keys(facts).some((fact) => fact.toLowerCase() === name.toLowerCase())) continue;
+				// One that needs other arguments than this call has is not run, and gives nothing.
+				const looked = await lookUp(new Map([[name, 'record']]), () => tools.lookUp(name, placed));
+				if ('facts' in looked) Object.assign(records, looked.facts);
+			}
+			return records;
 		},
 		async run(placed) {
 			// A watched call that could not be claimed may have no tool in the registry.

@@ -1,9 +1,15 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Ask } from '../checks/check';
 import type { ApprovalSummary, Call, Vote } from '../model/call';
-import { NO_OTHER_WAY, refuse, type RefusalWithReasons, type RefusalCode } from '../model/refusal';
+import {
+	NO_OTHER_WAY,
+	refuse,
+	type Refusal,
+	type RefusalWithReasons,
+	type RefusalCode,
+} from '../model/refusal';
 import type { ToolLabel, DecisionTransaction } from '../state/decisionTransaction';
-import { redactText } from '../text/redact';
+import { saveListings } from './listings';
 import type { ApprovalState } from './view';
 
 /** One stored request for a person's decision. Fields are only ever added. */
@@ -35,6 +41,37 @@ export interface Approval {
 	/** Later than `keepUntil` if another request on its page is kept longer. */
 	pruneAt?: number;
 	closedBecause?: string;
+	/** Those whom the tool or the node names, for the rules that name nobody. Absent: `approvers`. */
+	general?: string[];
+	/** Whom each person that it was reassigned to speaks for. */
+	standIns?: Record<string, string[]>;
+	/** No longer approvers. Their votes do not count. */
+	removed?: string[];
+	/** Approvers who are owed a message. */
+	untold?: string[];
+	remindedAt?: number;
+	/** An expression chose the approvers, from values that an edit must then leave alone. */
+	chosenBy?: 'amounts' | 'arguments';
+	/** Whoever asked confirms it in the chat, and no link exists. */
+	byUser?: boolean;
+	/** Set if an agent's user is to be told how it ended. See `askerOf`. */
+	asker?: string;
+	/** The execution that told them. */
+	toldIn?: string;
+	/** It was decided elsewhere, and its inbox has yet to fire. */
+	unannounced?: boolean;
+	summary?: string;
+	background?: Background;
+	/** Why its last run did not succeed, or null if it did. */
+	outcome?: { refusal: Refusal | null; at: number };
+	reopened?: { by: string; reason: string; at: number };
+}
+
+/** What helps a person to decide, and no rule reads. */
+export interface Background {
+	/** What the user last wrote. */
+	message?: string;
+	records?: JsonObject;
 }
 
 export function saveApproval({ tx }: DecisionTransaction, approval: Approval): void {
@@ -43,12 +80,13 @@ export function saveApproval({ tx }: DecisionTransaction, approval: Approval): v
 	// An open one is expired first, which is audited, and only then pruned.
 	const index = open ? { state, dueAt: expiresAt } : { state, pruneAt };
 	tx.put('approval', approval.id, approval, index);
+	saveListings(tx, approval);
 }
 
 /** The votes for the arguments as they now stand. An edit starts the count again. */
-export function approvingVotes({ votes }: Approval): Vote[] {
+export function approvingVotes({ votes, removed = [] }: Approval): Vote[] {
 	const sinceEdit = votes.slice(votes.findLastIndex(({ verdict }) => verdict === 'edit') + 1);
-	return sinceEdit.filter(({ verdict }) => verdict === 'approve');
+	return sinceEdit.filter((vote) => vote.verdict === 'approve' && !removed.includes(vote.approver));
 }
 
 export function approvedBy(approval: Approval): string[] {
@@ -65,13 +103,15 @@ const CODES: Record<ApprovalState, RefusalCode> = {
 	void: 'approval_void',
 };
 
-function messageFor({ state, votes, held }: Approval): string {
+function messageFor({ state, votes, held, byUser }: Approval): string {
 	const subject = held ? 'The call ran, but its result' : 'This call';
 	switch (state) {
 		case 'pending':
+			if (byUser)
+				return `${subject} has not run yet. The user will be shown it below your reply, with a way to confirm it. Only they can. ${NO_OTHER_WAY}`;
 			return `${subject} is waiting for a person's approval. ${NO_OTHER_WAY}`;
 		case 'rejected': {
-			const reason = redactText(votes.at(-1)?.reason ?? '');
+			const reason = votes.at(-1)?.reason ?? '';
 			return `${subject} was rejected by a person. ${NO_OTHER_WAY}${reason && ` Their reason: ${reason}`}`;
 		}
 		case 'expired':

@@ -48,7 +48,7 @@ async function afterWait(txn: DecisionTransaction, entry: Answer | Waiting): Pro
 
 /**
  * The answers after a wait, read from the store alone; or the time to wait until, while a request is
- * still open. `waitingUrl` gives the execution's own page, to which an inbox sends the last to decide.
+ * still open. `waitingUrl` gives the execution's own page, by which an inbox wakes it.
  */
 export async function collectDecisions(
 	guard: GuardContext,
@@ -60,13 +60,13 @@ export async function collectDecisions(
 		const review = await mustReadReview(txn, reviewId);
 		for (const id of review.approvalIds) {
 			if ((await mustReadApproval(txn, id)).state !== 'pending') continue;
-			if (review.inbox && waitingUrl) {
-				const wakeUrls = review.recipients.map(personOf).map((approver) => ({
+			const wakeUrls =
+				waitingUrl &&
+				review.recipients.map(personOf).map((approver) => ({
 					approver,
 					url: withToken(waitingUrl(linkToken(guard.store, { reviewId, approver })), ''),
 				}));
-				saveReview(txn, { ...review, wakeUrls });
-			}
+			saveReview(txn, { ...review, wakeUrls, wokenAt: undefined });
 			return new Date(review.expiresAt);
 		}
 		saveReview(txn, { ...review, collected: true, wakeUrls: undefined });

@@ -1,12 +1,13 @@
 import { messageOf } from '../base/errors';
-import { decideEach } from '../state/decisionTransaction';
+import { decideEach, DecisionTransaction, inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { cleanText } from '../text/cleanText';
-import { closeApproval, saveApproval } from './approval';
+import { closeApproval, saveApproval, type Approval } from './approval';
 import { mustReadApproval } from './collectDecisions';
-import { personOf } from './person';
+import { areEnough } from './needs';
+import { distinctPeople, personOf } from './person';
 import { isAddressedTo, requestView } from './requestView';
-import { linkToken, type Review } from './review';
+import { linkToken, mustReadReview, saveReview, type Review } from './review';
 import type { RequestView } from './view';
 
 export interface Notifier {
@@ -14,25 +15,31 @@ export interface Notifier {
 	urlFor(token: string): string;
 	/** Requests share a message only if this gives the same for them. */
 	routeOf?(approvalId: string): number;
-	send(
-		about: { approver: string; url: string; requests: RequestView[] },
-		route: number,
-	): Promise<void>;
+	send(about: Addressed, route: number): Promise<void>;
 }
 
-/** `tokens` gathers those of the links that were handed over. */
+/** What one message is about. */
+export interface Addressed {
+	approver: string;
+	url: string;
+	requests: RequestView[];
+}
+
+/** Sends every message that is owed. Gives the first failure, and who was not reached for which request. */
 async function sendAll(
 	guard: GuardContext,
 	review: Review,
 	notifier: Notifier,
-	tokens: string[],
-): Promise<void> {
+	isOwed: (approval: Approval, person: string) => boolean,
+): Promise<{ failure?: Error; missed: Map<string, string[]> }> {
 	const approvals = await decideEach(guard, review.approvalIds, mustReadApproval);
+	const missed = new Map<string, string[]>();
+	let failure: Error | undefined;
 	for (const recipient of review.recipients) {
 		const approver = personOf(recipient);
 		const routes = new Map<number, number[]>();
 		for (const [place, approval] of approvals.entries()) {
-			if (!isAddressedTo(approval, approver)) continue;
+			if (!isAddressedTo(approval, approver) || !isOwed(approval, approver)) continue;
 			const route = notifier.routeOf?.(approval.id) ?? 0;
 			if (!routes.has(route)) routes.set(route, []);
 			routes.get(route)!.push(place);
@@ -44,11 +51,15 @@ async function sendAll(
 			// Messages that may go to different people must not open each other's requests.
 			const only = routes.size > 1 ? places : undefined;
 			const token = linkToken(guard.store, { reviewId: review.id, approver, only });
-			tokens.push(token);
-			const url = notifier.urlFor(token);
-			await notifier.send({ approver: recipient, url, requests }, route);
+			try {
+				await notifier.send({ approver: recipient, url: notifier.urlFor(token), requests }, route);
+			} catch (error) {
+				failure ??= removeLinks(error, [token]);
+				for (const { id } of requests) missed.set(id, [...(missed.get(id) ?? []), approver]);
+			}
 		}
 	}
+	return { failure, missed };
 }
 
 /** A service may quote the message in its error, which goes to the page and to the audit log. */
@@ -63,25 +74,85 @@ function removeLinks(error: unknown, tokens: string[]): Error {
 	return failure;
 }
 
-/** Sends each approver their link. If that fails the requests are void, so a repeat asks afresh. */
+/** Sends each approver their link. If too few are reached the requests are void, so a repeat asks afresh. */
 export async function notifyApprovers(
 	guard: GuardContext,
 	review: Review,
 	notifier: Notifier,
 ): Promise<void> {
-	const tokens: string[] = [];
-	const sending = sendAll(guard, review, notifier, tokens).catch((error: unknown) => {
-		throw removeLinks(error, tokens);
+	const { failure, missed } = await sendAll(guard, review, notifier, () => true);
+	const isLost = (approval: Approval): boolean => {
+		const untold = missed.get(approval.id);
+		const reached = approval.approvers.filter((person) => !untold?.includes(person));
+		return untold !== undefined && !areEnough(approval, reached);
+	};
+	const lost = await inTransaction(guard, async (txn) => {
+		const approvals: Approval[] = [];
+		for (const id of review.approvalIds) approvals.push(await mustReadApproval(txn, id));
+		const open = approvals.filter(({ state }) => state === 'pending');
+		const because =
+			open.some(isLost) && `The notification failed: ${cleanText(messageOf(failure))}`;
+		for (const approval of open) {
+			const untold = missed.get(approval.id);
+			if (because) await closeApproval(txn, approval, 'void', because);
+			else saveApproval(txn, { ...approval, notified: true, untold });
+			if (because || !untold) continue;
+			const details = {
+				approvalId: approval.id,
+				approvers: untold,
+				error: cleanText(messageOf(failure)),
+			};
+			txn.record(approval.call, approval.tool, {
+				event: 'approval',
+				outcome: 'not_notified',
+				details,
+			});
+		}
+		return because;
 	});
-	const failure = await sending.then(
-		() => undefined,
-		(error: unknown) => `The notification failed: ${cleanText(messageOf(error))}`,
+	if (lost) throw failure;
+}
+
+/** Sends the messages that an edit or a reassignment has made due. One that fails stays owed. */
+export async function tellNewApprovers(
+	guard: GuardContext,
+	reviewId: string,
+	notifierFor: (review: Review) => Notifier,
+): Promise<void> {
+	if (!(await guard.store.read<Review>('review', reviewId))?.needsTelling) return;
+	const review = await inTransaction(guard, async (txn) => {
+		const current = await mustReadReview(txn, reviewId);
+		saveReview(txn, { ...current, needsTelling: false });
+		return current;
+	});
+	const tried = new Map<string, string[]>();
+	const { missed } = await sendAll(
+		guard,
+		review,
+		notifierFor(review),
+		({ id, state, untold = [] }, person) => {
+			tried.set(id, untold);
+			return state === 'pending' && untold.includes(person);
+		},
 	);
-	await decideEach(guard, review.approvalIds, async (txn, id) => {
+	await decideEach(guard, [...tried], async (txn, [id, people]) => {
 		const approval = await mustReadApproval(txn, id);
-		if (approval.state !== 'pending') return;
-		if (failure) await closeApproval(txn, approval, 'void', failure);
-		else saveApproval(txn, { ...approval, notified: true });
+		const untold = approval.untold?.filter(
+			(person) => !people.includes(person) || missed.get(id)?.includes(person),
+		);
+		saveApproval(txn, { ...approval, untold });
 	});
-	await sending;
+}
+
+/** Notes that these people, as written, are to be sent the request. The caller saves `approval`. */
+export async function oweMessages(
+	txn: DecisionTransaction,
+	approval: Approval,
+	names: string[],
+): Promise<void> {
+	if (names.length === 0) return;
+	approval.untold = [...new Set([...(approval.untold ?? []), ...names.map(personOf)])];
+	const review = await mustReadReview(txn, approval.reviewId);
+	const recipients = distinctPeople([...review.recipients, ...names], personOf);
+	saveReview(txn, { ...review, recipients, needsTelling: true });
 }

@@ -1,20 +1,26 @@
-import { redact } from '../text/redact';
-import { sealedTool } from '../state/toolOf';
 import { valueAt } from '../base/path';
-import { factsRead } from './factsRead';
 import type { Store } from '../model/store';
+import { sealedTool } from '../state/toolOf';
+import { redact } from '../text/redact';
 import { approvedBy, type Approval } from './approval';
+import { buttonData } from './buttonData';
 import { editablePaths } from './editablePaths';
+import { unmetLists } from './needs';
+import { outcomeView } from './outcome';
 import { isRequester } from './person';
+import { summaryLine } from './summary';
 import type { RequestView } from './view';
 
 /** Whether a link made for `approver` shows this request. The shared link's name is empty. */
-export function isAddressedTo({ approvers }: Approval, approver: string): boolean {
-	return approver === '' ? approvers.length === 0 : approvers.includes(approver);
+export function isAddressedTo({ approvers, byUser, removed }: Approval, approver: string): boolean {
+	return approver === ''
+		? approvers.length === 0 && !byUser && !removed?.length
+		: approvers.includes(approver);
 }
 
 export function cannotDecide(approval: Approval, person: string): string | undefined {
-	if (isRequester(approval.call.caller, person)) return 'You cannot decide on your own request.';
+	if (!approval.byUser && isRequester(approval.call.caller, person))
+		return 'You cannot decide on your own request.';
 	return approvedBy(approval).includes(person) ? 'You have already approved this.' : undefined;
 }
 
@@ -25,6 +31,7 @@ export async function requestView(
 ): Promise<RequestView> {
 	const { id, revision, state, call, held, quorum, votes, closedBecause, expiresAt } = approval;
 	const tool = await sealedTool(store, call);
+	const { background } = approval;
 	const { user, tenant, agent, chain } = call.caller;
 	const editable = held ? [] : editablePaths(tool.approval.editable, call.arguments);
 	return {
@@ -33,6 +40,7 @@ export async function requestView(
 		subject: held ? 'result' : 'call',
 		state,
 		tool: tool.name,
+		summary: approval.summary ?? summaryLine(tool, call.arguments),
 		description: tool.description,
 		arguments: call.arguments,
 		proposedArguments: approval.proposedArguments,
@@ -41,7 +49,20 @@ export async function requestView(
 		editable: editable.map((path) => ({ path, value: valueAt(call.arguments, path.split('.')) })),
 		requester: { user, tenant, agent, chain: chain.map((delegator) => delegator.id) },
 		reasons: approval.asks.map(({ message }) => message),
-		facts: factsRead(tool, call.facts).map(({ path, value }) => ({ path, value: redact(value) })),
+		facts: Object.entries({ ...background?.records, ...call.facts }).map(([path, value]) => ({
+			path,
+			value: redact(value),
+		})),
+		message: background?.message,
+		stillNeeds: approval.asks.some((ask) => ask.approvers)
+			? unmetLists(approval, approvedBy(approval))
+			: undefined,
+		outcome: await outcomeView(store, approval),
+		reopened: approval.reopened,
+		buttons: {
+			approve: buttonData(store, { id, revision, verdict: 'approve' }),
+			reject: buttonData(store, { id, revision, verdict: 'reject' }),
+		},
 		quorum,
 		approvals: approvedBy(approval).length,
 		votes,

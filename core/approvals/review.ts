@@ -24,6 +24,15 @@ export interface Review {
 	wokenAt?: number;
 	/** That execution's own page for each recipient, without the token that would let one decide. */
 	wakeUrls?: Array<{ approver: string; url: string }>;
+	/** That execution answered pending first, so an inbox fires as well. */
+	later?: boolean;
+	/** The address of its inbox. */
+	address?: string;
+	workflowId?: string;
+	/** For each recipient, the nodes of that workflow that named them. */
+	namedOn?: Array<[person: string, nodeIds: string[]]>;
+	/** An edit or a reassignment has left someone to be told. */
+	needsTelling?: boolean;
 }
 
 export function saveReview({ tx }: DecisionTransaction, review: Review): void {

@@ -13,6 +13,7 @@ export interface RequestView {
 	subject: 'call' | 'result';
 	state: ApprovalState;
 	tool: string;
+	summary: string;
 	description: string;
 	arguments: JsonObject;
 	/** What the model proposed, if an approver has changed it. */
@@ -25,7 +26,15 @@ export interface RequestView {
 	/** Why a person is asked. */
 	reasons: string[];
 	facts: Array<{ path: string; value: Json }>;
+	/** What the user last wrote. */
+	message?: string;
 	quorum: number;
+	/** Lists of approvers, of each of which one has yet to approve. */
+	stillNeeds?: string[][];
+	outcome?: OutcomeView;
+	reopened?: { by: string; reason: string; at: number };
+	/** What a chat button sends back for each verdict. */
+	buttons?: Record<Choice['verdict'], string>;
 	/** Approvals that count toward the quorum. */
 	approvals: number;
 	votes: Vote[];
@@ -37,6 +46,14 @@ export interface RequestView {
 	cannotDecide?: string;
 	/** What was wrong with this viewer's last answer to it. */
 	problem?: string;
+	/** Sent with the same answer again, it confirms a raise. */
+	raise?: string;
+}
+
+/** What came of an approved call. */
+export interface OutcomeView {
+	kind: 'done' | 'notDone' | 'unknown' | 'running' | 'notRun';
+	why?: string;
 }
 
 export interface ReviewView {
@@ -51,12 +68,22 @@ export interface ReviewView {
 	answer?: ReviewAnswer;
 	/** A relative link to this approver's list of open requests. */
 	inboxLink?: string;
+	/** An outcome is about to come, and the address will still answer then. */
+	reload?: boolean;
 	now: number;
 }
 
 export interface InboxView {
 	approver: string;
-	reviews: Array<{ link: string; requests: RequestView[] }>;
+	/** What the query must hold to open this list again. */
+	token: string;
+	list: 'open' | 'past';
+	filter: string;
+	rows: Array<{ link: string; request: RequestView }>;
+	/** Where this page starts, and where the next does. */
+	after?: string;
+	next?: string;
+	notice?: string;
 	now: number;
 }
 
@@ -68,6 +95,7 @@ export interface Choice {
 	reason: string;
 	/** Path to text as typed, for the editable fields that were sent. */
 	edits: Record<string, string>;
+	raise?: string;
 }
 
 export interface ReviewAnswer {
@@ -75,7 +103,11 @@ export interface ReviewAnswer {
 	name: string;
 	/** Requests left undecided are absent. */
 	choices: Choice[];
+	/** What was typed for those, to be filled in again. */
+	drafts?: Draft[];
 }
+
+export type Draft = Omit<Choice, 'revision' | 'verdict'> & Partial<Choice>;
 
 /** What the notifying node or workflow is given, once for each approver. */
 export interface Notification {
@@ -85,5 +117,11 @@ export interface Notification {
 	subject: string;
 	text: string;
 	html: string;
+	/** Block Kit, as JSON text, with buttons. */
+	slackBlocks: string;
+	/** For Telegram's HTML mode. It has no link, and goes with the two buttons' data. */
+	telegramText: string;
+	approveData: string;
+	rejectData: string;
 	expiresAt: string;
 }

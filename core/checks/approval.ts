@@ -15,7 +15,11 @@ export interface ApprovalPolicy {
 	editable: string[];
 	/** As written, since an address may depend on its case. Empty: whoever the gate names. */
 	approvers: string[];
+	/** A line that tells its calls apart, with `{path}` for an argument. */
+	summary?: string;
 }
+
+export const SUMMARY_FIELD = /\{\s*([^{}]+?)\s*\}/g;
 
 const WORDS = ['never', 'always', 'rules'] as const;
 const KEYS = {
@@ -24,6 +28,9 @@ const KEYS = {
 	quorum: described(integer(1, 100))('How many must approve.', 1),
 	editable: kind.names('Arguments that an approver may change.'),
 	approvers: kind.names('Who may decide.'),
+	summary: kind.text(
+		'One line for lists and mail subjects, such as "Refund {amount} on {orderId}".',
+	),
 };
 const ALWAYS = { rule: 'always', message: 'Every call of this tool needs approval.' };
 
@@ -50,10 +57,17 @@ function read(entry: Entry, { tool }: ToolScope & { tool: Earlier }): ApprovalPo
 		const unknown = undeclaredStep(path, tool.input);
 		if (unknown) given.editable.fail(`"${path}" is not in the input.${unknown.hint}`);
 	}
+	const summary = given.summary.optionalText();
+	for (const [, path] of summary?.matchAll(SUMMARY_FIELD) ?? []) {
+		const unknown = undeclaredStep(path, tool.input);
+		if (unknown) given.summary.fail(`"${path}" is not in the input.${unknown.hint}`);
+	}
+	const byRules = tool.rules.flatMap((rule) => rule.approvers ?? []);
 	return {
+		...(summary && { summary }),
 		always: (word ?? given.when.choice(['always', 'rules'], byDefault)) === 'always',
 		expiresMs: given.expires.duration('24h'),
-		quorum: given.quorum.integer(1, approvers.length || 100, 1),
+		quorum: given.quorum.integer(1, approvers.length ? approvers.length + byRules.length : 100, 1),
 		editable: given.editable.texts(),
 		approvers,
 	};

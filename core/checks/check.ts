@@ -22,6 +22,8 @@ export interface Charge {
 export interface Ask {
 	rule: string;
 	message: string;
+	/** One of these must be among those who approve. */
+	approvers?: string[];
 }
 
 export type Verdict = (

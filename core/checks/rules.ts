@@ -14,6 +14,7 @@ export interface Rule {
 	kind: 'require' | 'askWhen';
 	when: Expression;
 	message?: string;
+	approvers?: string[];
 	mayRevise: boolean;
 	observe: boolean;
 	/** It stands at the top level. */
@@ -25,6 +26,7 @@ export const RULE_KEYS = {
 	require: kind.expression('Denies when false.'),
 	askWhen: kind.expression('Asks a person when true.'),
 	message: kind.text('Shown to the model on a denial, or to the approver.'),
+	approvers: kind.names('For askWhen: one of these must approve.'),
 	mayRevise: kind.flag('The model may try other values.', false),
 	observe: kind.flag('Only log what the rule would do.', false),
 };
@@ -39,7 +41,11 @@ export function readRule(entry: Entry, scope: ToolScope, isShared: boolean): Rul
 	if (rule.require.isSet === rule.askWhen.isSet)
 		entry.fail('a rule needs either "require" or "askWhen".');
 	const key = rule.require.isSet ? 'require' : 'askWhen';
+	const approvers = rule.approvers.texts();
+	if (approvers.length > 0 && key === 'require')
+		rule.approvers.fail('a "require" rule asks nobody. Use "askWhen", or remove this.');
 	return {
+		...(approvers.length > 0 && { approvers }),
 		id: readId(entry, 'rule', ['require', 'askWhen', 'tools', 'classes', 'groups']),
 		kind: key,
 		when: scope.policy(rule[key]),
@@ -94,6 +100,22 @@ function denialOf(hits: Hit[]): RefusalWithReasons {
 	return { refusal: refuse('rule_denied', explain(broken), { mayRevise: true }), reasons };
 }
 
+const COMPARISONS: Record<string, string> = {
+	'>': 'over',
+	'>=': 'at least',
+	'<': 'under',
+	'<=': 'at most',
+};
+
+/** For a rule with no message. An approver is not shown code. */
+function reasonToAsk({ id, when }: Rule): string {
+	const [, name, sign, amount] =
+		/^\s*args\.(\w+)\s*([<>]=?)\s*(-?[\d.]+)\s*$/.exec(when.source) ?? [];
+	return name
+		? `The ${name} is ${COMPARISONS[sign]} ${amount}.`
+		: `The rule ${id} asks for approval.`;
+}
+
 /** Evaluates every rule, so that the audit log names all that stopped a call. */
 function examine(all: Rule[], ruleInput: RuleInput): Judgement {
 	const hits = all.flatMap((rule) => hitsOf(rule, ruleInput));
@@ -106,7 +128,8 @@ function examine(all: Rule[], ruleInput: RuleInput): Judgement {
 	}
 	const asks = enforced.map(({ rule }) => ({
 		rule: rule.id,
-		message: rule.message ?? `The rule "${rule.id}" asks for approval when ${rule.when.source}`,
+		message: rule.message ?? reasonToAsk(rule),
+		...(rule.approvers && { approvers: rule.approvers }),
 	}));
 	return { asks, rules: asks.map((ask) => ask.rule), observed };
 }

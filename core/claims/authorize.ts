@@ -1,3 +1,4 @@
+import { heldByRequest } from '../approvals/earlierRequest';
 import type { Verdict } from '../checks/check';
 import { checkAccess, evaluatePolicy } from '../checks/evaluatePolicy';
 import type { Call } from '../model/call';
@@ -55,7 +56,12 @@ export async function authorize(
 	services?: string[],
 ): Promise<Authorization> {
 	const standing = await standingClaim(txn, tool, call, services);
-	if (call.key && !standing) return await judge(txn, tool, call);
+	if (call.key && !standing) {
+		const verdict = await judge(txn, tool, call);
+		if (verdict.decision === 'deny') return verdict;
+		const held = await heldByRequest(txn, tool, call, verdict.decision === 'ask');
+		return held ? denied(held, verdict.observed) : verdict;
+	}
 	const ruleInput = await txn.ruleInput(call);
 	const denial = checkAccess(tool, ruleInput);
 	if (denial || !standing) return denied(denial ?? (callKey(tool, call) as RefusalWithReasons));

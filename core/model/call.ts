@@ -26,8 +26,8 @@ export interface ReplyAddress {
 
 export interface Vote {
 	approver: string;
-	/** What the name rests on: a personal link, an SSO proxy's header, or the person's own word. */
-	identifiedBy: 'link' | 'header' | 'typed';
+	/** What the name rests on: a personal link, an SSO proxy's header, the person's own word, or a chat service. */
+	identifiedBy: 'link' | 'header' | 'typed' | 'chat' | 'slack' | 'telegram';
 	verdict: 'approve' | 'reject' | 'edit';
 	reason: string;
 	at: number;

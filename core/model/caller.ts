@@ -19,6 +19,8 @@ export interface Caller {
 	clearance: DataClass[];
 	consent: string[];
 	traceId: string;
+	/** What else its token calls the people in it. None of them may approve the call. */
+	otherNames?: string[];
 	/** Why the token that it came from is not believed. Every call of such a caller is refused. */
 	rejected?: string;
 }

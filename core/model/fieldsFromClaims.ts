@@ -22,6 +22,15 @@ function actors(claims: JsonObject): JsonObject[] {
 	return found;
 }
 
+/** Auth0 puts a namespace before a claim's name, and Cognito a prefix. */
+const NAMES_A_PERSON = /(^|[/:])(emails?|emailaddress|(preferred_)?username|upn|unique_name|oid)$/;
+
+function namesIn(claims: JsonObject): string[] {
+	return Object.entries(claims)
+		.flatMap(([name, value]) => (NAMES_A_PERSON.test(name) ? [value].flat() : []))
+		.filter((value) => typeof value === 'string');
+}
+
 function delegator(link: Json): Json {
 	if (!isObject(link)) return link;
 	const scopes = link.scopes ?? link.scope;
@@ -68,6 +77,7 @@ export function fieldsFromClaims(
 		...valuesOf(claims.permissions),
 	];
 	const chain = current ? [{ id: claims.sub, scopes }, ...acting.slice(0, -1)] : claims.chain;
+	const otherNames = [claims, ...acting].flatMap(namesIn);
 	const client = claims.azp ?? claims.client_id ?? claims.cid ?? claims.appid;
 	return {
 		user: claims.sub,
@@ -79,5 +89,6 @@ export function fieldsFromClaims(
 		roles: rolesOf(claims, expected),
 		clearance: claims.clearance,
 		consent: claims.consent,
+		...(otherNames.length > 0 && { otherNames }),
 	};
 }

@@ -51,6 +51,7 @@ function chain(value: unknown): Delegator[] {
 }
 
 export function readCaller(fields: CallerFields): Caller {
+	const otherNames = toList(fields.otherNames);
 	return {
 		user: text('user', fields.user),
 		tenant: text('tenant', fields.tenant),
@@ -63,6 +64,7 @@ export function readCaller(fields: CallerFields): Caller {
 		clearance: clearance(fields.clearance),
 		consent: toList(fields.consent),
 		traceId: text('trace ID', fields.traceId),
+		...(otherNames.length > 0 && { otherNames }),
 		...(typeof fields.rejected === 'string' && { rejected: fields.rejected }),
 	};
 }

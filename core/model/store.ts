@@ -9,6 +9,7 @@ export type RecordKind =
 	| 'toolHistory'
 	| 'approval'
 	| 'openApproval'
+	| 'approvalListing'
 	| 'review'
 	| 'heldResult'
 	| 'retry'

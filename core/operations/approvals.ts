@@ -16,6 +16,7 @@ export async function describeApproval(store: Store, approval: Approval): Promis
 		state,
 		subject: approval.held ? 'result' : 'call',
 		tool: call.tool,
+		summary: approval.summary ?? call.tool,
 		args: redact(call.arguments, (await sealedTool(store, call)).redact),
 		user,
 		tenant,

@@ -40,10 +40,16 @@ async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void
 	if (['pending', 'approved'].includes(approval.state)) {
 		await closeApproval(txn, approval, 'void', 'The data of whoever asked was erased');
 	}
-	const { call, held, proposedArguments } = approval;
+	const { call, held, proposedArguments, outcome } = approval;
 	saveApproval(txn, {
 		...approval,
 		call: withoutData(call),
+		summary: call.tool,
+		background: undefined,
+		outcome: outcome && {
+			...outcome,
+			refusal: outcome.refusal && { ...outcome.refusal, message: ERASED },
+		},
 		held: held && { result: null },
 		proposedArguments: proposedArguments && {},
 	});

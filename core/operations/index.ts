@@ -19,6 +19,7 @@ export {
 	type ClaimFilter,
 	type Settlement,
 } from './claims';
+export { reassignApproval, reopenKey } from './correctApprovals';
 export { erasePerson } from './erasePerson';
 export { CaseExport } from './exportCases';
 export { forgetCalls, indexCalls, type NearLimit } from './indexCalls';
@@ -32,8 +33,10 @@ export {
 	type CallPage,
 } from './listCalls';
 export { metrics } from './metrics';
+export type { Account } from './operatorRow';
 export { LISTED, overview, unknownCalls, type Overview, type Ranked } from './overview';
 export { recordFailure } from './recordFailure';
+export { takeReminders } from './reminders';
 export { switchStop } from './stopSwitch';
 export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';

@@ -1,10 +1,14 @@
 import { approvedBy, closeApproval, saveApproval, type Approval } from '../approvals/approval';
+import { areEnough, askedFor, unmetLists } from '../approvals/needs';
+import { oweMessages } from '../approvals/notifyApprovers';
+import { isRequester, personOf } from '../approvals/person';
 import { cannotDecide } from '../approvals/requestView';
+import { summaryLine } from '../approvals/summary';
 import type { Choice } from '../approvals/view';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
 import { judge } from '../claims/authorize';
 import { moveClaim, readClaim } from '../claims/claim';
-import type { Vote } from '../model/call';
+import type { Call, Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { rememberResult } from '../session/memory';
@@ -13,6 +17,9 @@ import { forAudit, redactText } from '../text/redact';
 import { applyEdits } from './applyEdits';
 
 export type Voter = Pick<Vote, 'approver' | 'identifiedBy'>;
+
+/** Has the last word on an edit that the policy allows. `added` are the approvers that it brings in. */
+export type VetEdit = (edited: Call, added: string[]) => string | undefined;
 
 function addVote(
 	txn: DecisionTransaction,
@@ -32,6 +39,7 @@ async function edit(
 	approval: Approval,
 	voter: Voter,
 	choice: Choice,
+	vet?: VetEdit,
 ): Promise<string | undefined> {
 	const edited = applyEdits(tool, approval.call.arguments, choice.edits, approval.call.defaults);
 	if ('problem' in edited) return edited.problem;
@@ -50,6 +58,22 @@ async function edit(
 		return `The policy refuses these values. ${message}`;
 	}
 	const added = verdict.asks.filter(({ rule }) => !approval.asks.some((ask) => ask.rule === rule));
+	const joining = askedFor(added, approval.general ?? approval.approvers)
+		.filter((name) => !isRequester(call.caller, name))
+		.filter(
+			(name) => ![...approval.approvers, ...(approval.removed ?? [])].includes(personOf(name)),
+		);
+	const approvers = [...approval.approvers, ...joining.map(personOf)];
+	if (unmetLists({ ...approval, asks: added }, approvers).length > 0)
+		return 'These values need an approver who cannot be asked, so they cannot be approved.';
+	const objection = vet?.(call, joining);
+	if (objection) return objection;
+
+	approval.general ??= approval.approvers;
+	approval.approvers = approvers;
+	const setAside = approvedBy(approval).filter((person) => approvers.includes(person));
+	await oweMessages(txn, approval, [...joining, ...setAside]);
+	approval.summary = summaryLine(tool, call.arguments);
 	approval.asks.push(...added);
 	approval.proposedArguments ??= approval.call.arguments;
 	approval.editedPaths = [...new Set([...(approval.editedPaths ?? []), ...edited.paths])];
@@ -88,6 +112,7 @@ export async function castVote(
 	approval: Approval,
 	voter: Voter,
 	choice: Choice,
+	vet?: VetEdit,
 ): Promise<string | undefined> {
 	const barred = cannotDecide(approval, voter.approver);
 	if (barred) return barred;
@@ -100,11 +125,11 @@ export async function castVote(
 	if (choice.revision !== approval.revision) {
 		return 'Someone changed this call after you opened the page. Check the new values.';
 	}
-	const problem = approval.held ? undefined : await edit(txn, tool, approval, voter, choice);
+	const problem = approval.held ? undefined : await edit(txn, tool, approval, voter, choice, vet);
 	if (problem) return problem;
 
 	const details = addVote(txn, approval, voter, 'approve', choice.reason);
-	const complete = approvedBy(approval).length >= approval.quorum;
+	const complete = areEnough(approval, approvedBy(approval));
 	if (complete) {
 		approval.state = approval.held ? 'used' : 'approved';
 		approval.decidedAt = txn.tx.now;

@@ -6,8 +6,8 @@ export type Headers = Record<string, string | string[] | undefined>;
 
 /** Who is there, as far as the link and the proxy say. Undefined if the two disagree. */
 export function identify(
-	{ identityHeader }: Review,
-	link: ReviewLink,
+	{ identityHeader }: Pick<Review, 'identityHeader'>,
+	link: Pick<ReviewLink, 'approver'>,
 	{ method, headers }: { method: string; headers: Headers },
 ): Voter | undefined {
 	if (!identityHeader) {

@@ -1,16 +1,30 @@
 // What code outside core/ may use.
 export type { Approval } from '../approvals/approval';
+export { TOO_LONG } from '../approvals/buttonData';
 export { currentAnswers } from '../approvals/collectDecisions';
-export { notifyApprovers } from '../approvals/notifyApprovers';
-export { withToken } from '../approvals/review';
+export { namedBy } from '../approvals/needs';
+export {
+	notifyApprovers,
+	tellNewApprovers,
+	type Addressed,
+	type Notifier,
+} from '../approvals/notifyApprovers';
+export { personOf } from '../approvals/person';
+export { withToken, type Review } from '../approvals/review';
 export type {
 	ApprovalState,
 	Choice,
+	Draft,
 	InboxView,
 	Notification,
+	OutcomeView,
 	RequestView,
 	ReviewAnswer,
 	ReviewView,
 } from '../approvals/view';
+export { catchUp, toConfirm } from './asker';
 export { editText } from './editText';
-export { visitReview, type Visit, type VisitRequest } from './visitReview';
+export { awaitOutcome, pressButton, RECORDED } from './pressButton';
+export type { Visit, VisitRequest } from './visit';
+export { visitReview } from './visitReview';
+export { nudgesFor, type Nudge } from './wake';

@@ -1,47 +1,20 @@
 import type { Approval } from '../approvals/approval';
+import { mustReadApproval } from '../approvals/collectDecisions';
 import { personOf } from '../approvals/person';
 import { isAddressedTo, requestView } from '../approvals/requestView';
-import {
-	linkToken,
-	mustReadReview,
-	readLinkToken,
-	withToken,
-	type Review,
-	type ReviewLink,
-} from '../approvals/review';
-import type { InboxView, ReviewAnswer, ReviewView } from '../approvals/view';
+import { mustReadReview, readLinkToken, type Review, type ReviewLink } from '../approvals/review';
+import type { RequestView } from '../approvals/view';
 import type { Tool } from '../registry/types';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
+import { announce } from './announce';
 import { applyAnswer, noticeFor } from './applyAnswer';
-import { identify, type Headers } from './identify';
-import { openRequests } from './openRequests';
-import { claimWake, wakeUrl } from './wake';
-
-export interface VisitRequest {
-	method: string;
-	query: Record<string, unknown>;
-	headers: Headers;
-	posted?: ReviewAnswer;
-	/** The path of the Approval Inbox that received it. Empty: the waiting execution did. */
-	inbox: string;
-}
-
-export interface Visit {
-	status: number;
-	page: { title: string; help: string } | InboxView | ReviewView;
-	/** Where the browser must go next. */
-	location?: string;
-	/** The requests that this very POST decided, and that no execution waits for. */
-	decided: string[];
-	/** The waiting execution is to be woken. */
-	resume: boolean;
-}
-
-function plainPage(status: number, page: Visit['page']): Visit {
-	return { status, page, decided: [], resume: false };
-}
+import { dropRemoved } from './dropRemoved';
+import { identify } from './identify';
+import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
+import { inboxToken, visitInbox } from './visitInbox';
+import { claimWake, firesInbox, wakeNudges } from './wake';
 
 function isServedHere(
 	review: Review,
@@ -53,74 +26,94 @@ function isServedHere(
 
 /** The tool of each request that this link may decide. */
 async function toolsFor(
-	{ store }: GuardContext,
+	guard: GuardContext,
 	review: Review,
 	link: ReviewLink,
 ): Promise<Map<string, Tool>> {
 	const tools = new Map<string, Tool>();
 	for (const id of link.only?.map((place) => review.approvalIds[place]) ?? review.approvalIds) {
-		const approval = await store.read<Approval>('approval', id);
-		if (approval && isAddressedTo(approval, link.approver)) {
-			tools.set(id, await sealedTool(store, approval.call));
-		}
+		const stored = await guard.store.read<Approval>('approval', id);
+		if (!stored || !isAddressedTo(stored, link.approver)) continue;
+		const approval = await dropRemoved(guard, review, stored);
+		if (isAddressedTo(approval, link.approver))
+			tools.set(id, await sealedTool(guard.store, approval.call));
 	}
 	return tools;
+}
+
+const NO_LONGER_YOURS = {
+	title: 'This request is no longer yours to decide',
+	help: 'It was handed to someone else, or you are no longer one of its approvers.',
+};
+
+/** For so long after a decision, its page looks again for the outcome. */
+const OUTCOME_EXPECTED_MS = 60_000;
+
+function expectsOutcome(requests: RequestView[], now: number): boolean {
+	const isUnderWay = ({ outcome, votes }: RequestView): boolean =>
+		(outcome?.kind === 'notRun' || outcome?.kind === 'running') &&
+		now - votes.at(-1)!.at < OUTCOME_EXPECTED_MS;
+	return requests.some(isUnderWay) && requests.every(({ state }) => state !== 'pending');
 }
 
 /** Casts the votes of one visit to a review's link, and says what the visitor is to be shown. */
 export async function visitReview(guard: GuardContext, request: VisitRequest): Promise<Visit> {
 	const { store } = guard;
-	const link = readLinkToken(store, request.query.review);
+	const { posted, inbox, query } = request;
+	if (inbox && query.announce !== undefined) return await announce(guard, request);
+	if (inbox && query.inbox !== undefined) return await visitInbox(guard, request);
+	const link = readLinkToken(store, query.review);
 	const review = link && (await store.read<Review>('review', link.reviewId));
-	if (!link || !review || !isServedHere(review, guard, request)) {
-		const help = 'Check that it was copied whole. It may also be too old.';
-		return plainPage(404, { title: 'This link does not work', help });
-	}
+	if (!link || !review || !isServedHere(review, guard, request)) return plainPage(404, BROKEN_LINK);
 	const known = identify(review, link, request);
-	if (!known) {
-		const help = 'Sign in as the approver that the link was sent to, and open the link again.';
-		return plainPage(403, { title: 'This page is not for you', help });
-	}
+	if (!known) return plainPage(403, NOT_SIGNED_IN);
 
-	const { posted } = request;
 	const voter = { ...known, approver: known.approver || personOf(posted?.name ?? '') };
 	const tools = await toolsFor(guard, review, link);
-	const { applied, resume, onward, now } = await inTransaction(guard, async (txn) => {
+	const canTell = review.waits || request.notifies === true;
+	const { applied, approvals, now, ...effects } = await inTransaction(guard, async (txn) => {
+		const applied = await applyAnswer(txn, tools, voter, posted?.choices ?? [], canTell);
+		const approvals: Approval[] = [];
+		for (const id of review.approvalIds) approvals.push(await mustReadApproval(txn, id));
 		const current = await mustReadReview(txn, review.id);
-		const applied = await applyAnswer(txn, current, tools, voter, posted);
 		const { now } = txn.tx;
-		return request.inbox
-			? { applied, now, resume: false, onward: wakeUrl(current, link, applied, now) }
-			: { applied, now, resume: claimWake(txn, current, applied) };
+		return {
+			applied,
+			approvals,
+			now,
+			decided: inbox && firesInbox(review) ? applied.decided : [],
+			toTell: posted && current.needsTelling && !review.waits && canTell ? [review.id] : [],
+			resume: !inbox && claimWake(txn, current, approvals),
+			nudges: inbox ? wakeNudges(store, current, approvals, now) : [],
+		};
 	});
+	if (tools.size === 0) return { ...effects, status: 403, page: NO_LONGER_YOURS };
 
-	// A link opens its approver's other requests only while it is young enough to decide its own.
-	const listed =
-		request.inbox !== '' && link.approver !== '' && !link.only && now < review.expiresAt;
-	if (listed && !posted && request.query.list !== undefined) {
-		const reviews = await openRequests(store, review, link.approver, now);
-		return plainPage(200, { approver: link.approver, reviews, now });
+	// An old message that turns up opens its own requests, and no others.
+	const listed = inbox !== '' && link.approver !== '' && !link.only && now < review.expiresAt;
+	const listToken = listed ? inboxToken(store, review, link.approver) : undefined;
+	if (listToken && !posted && query.list !== undefined) {
+		return await visitInbox(guard, { ...request, query: { inbox: listToken } });
 	}
 
-	const { approvals, problems, decided, late } = applied;
-	const shown = approvals.filter(({ id }) => tools.has(id));
+	const { problems, late } = applied;
 	const requests = await Promise.all(
-		shown.map(async (approval) => ({
-			...(await requestView(store, approval, known.approver)),
-			problem: problems.get(approval.id),
-		})),
+		approvals
+			.filter(({ id }) => tools.has(id))
+			.map(async (approval) => ({
+				...(await requestView(store, approval, known.approver)),
+				...problems.get(approval.id),
+			})),
 	);
-	const token = linkToken(store, link);
 	const page = {
 		approver: known.approver || undefined,
 		requests,
-		notice: posted && noticeFor(applied, posted),
+		notice: posted && noticeFor(applied, posted, canTell),
 		together: review.waits && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
-		answer: problems.size > 0 ? posted : undefined,
-		inboxLink: listed ? `?review=${token}&list=open` : undefined,
+		answer: posted && { ...posted, choices: posted.choices.filter(({ id }) => problems.has(id)) },
+		inboxLink: listToken && `?inbox=${listToken}`,
+		reload: inbox !== '' && !late && expectsOutcome(requests, now),
 		now,
 	};
-	if (onward) return { ...plainPage(303, page), location: withToken(onward, token) };
-	const status = problems.size > 0 ? 422 : late ? 409 : 200;
-	return { status, page, decided: review.waits ? [] : decided, resume };
+	return { ...effects, status: problems.size > 0 ? 422 : late ? 409 : 200, page };
 }

@@ -1,6 +1,12 @@
 import type { Registry } from '../registry/types';
 import type { Store } from '../model/store';
 
+export interface NamedOn {
+	workflowId: string;
+	nodeIds: string[];
+	testRun: boolean;
+}
+
 /** Where a gate runs, and what it can reach. */
 export interface GuardContext {
 	store: Store;
@@ -14,6 +20,10 @@ export interface GuardContext {
 	manual: boolean;
 	/** The file that the node's credential reads its registry from, if it does. */
 	registryFile?: string;
+	/** Whether n8n will never go on with that execution. In doubt, it will. */
+	hasEnded?(executionId: string): Promise<boolean>;
+	/** Whether one of these nodes of a workflow still names a person. In doubt, it does. */
+	stillNames?(where: NamedOn, person: string): Promise<boolean>;
 	/** Gives the registry as the credential with this id holds it now, or throws. */
 	liveRegistry(credentialId: string): Promise<Registry>;
 }

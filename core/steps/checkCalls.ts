@@ -1,5 +1,7 @@
 import { refusalOf, summaryOf } from '../approvals/approval';
 import { factsRead } from '../approvals/factsRead';
+import { earlierRequest, holdName, voidStranded } from '../approvals/earlierRequest';
+import { nobodyToAsk } from '../approvals/nobodyToAsk';
 import { fingerprint, type JsonObject } from '../base/json';
 import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
@@ -19,7 +21,6 @@ import { amendCase } from '../state/recordedCase';
 import { STOPS } from '../state/stops';
 import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
 import { forAudit, redact } from '../text/redact';
-import { earlierRequest } from './requestApprovals';
 
 /** A call, with what the user has looked up for it since the last gate. */
 export interface WithFacts {
@@ -64,6 +65,9 @@ export function prefetchFor(
 			STOPS,
 			...recordsOf(found.map(({ call }) => call)).records!,
 			...known.flatMap(({ tool, call }) => likelyRecords(tool, call, services)),
+			...known
+				.flatMap(({ tool, call }) => holdName(tool, call) ?? [])
+				.map((id) => ({ kind: 'openApproval' as const, id })),
 		],
 		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
 	};
@@ -71,7 +75,7 @@ export function prefetchFor(
 
 /** What an approver will be shown, so that the log says what was approved on. */
 function shownFacts(tool: Tool, call: Call): JsonObject {
-	const facts = factsRead(tool, call.facts).map(({ path, value }) => [path, value]);
+	const facts = factsRead(tool.factPaths, call.facts).map(({ path, value }) => [path, value]);
 	return facts.length > 0 ? { facts: forAudit(Object.fromEntries(facts), tool.redact) } : {};
 }
 
@@ -96,6 +100,14 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 		return { ...refused, approval: summaryOf(earlier) };
 	}
 	if (verdict.decision === 'allow') promiseCharges(txn, call, verdict.charges);
+	const turnedDown = earlier?.state === 'approved' && earlier.outcome?.refusal;
+	if (turnedDown && turnedDown.code === 'tool_refused') {
+		const denial = { refusal: turnedDown, reasons: ['approval.approved: the tool refused it'] };
+		return await txn.deny('policy', call, tool, denial);
+	}
+	const unanswerable =
+		verdict.decision === 'ask' && (await nobodyToAsk(txn, tool, call, verdict.asks));
+	if (unanswerable) return await txn.deny('policy', call, tool, unanswerable);
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
 	const reasons =
 		verdict.decision === 'repeat'
@@ -130,5 +142,12 @@ export async function checkCalls(
 		}));
 	}
 	const found = await refreshCalls(guard, tightened);
-	return await decideEach(guard, found, decide, prefetchFor(guard, found));
+	const answers = await decideEach(guard, found, decide, prefetchFor(guard, found));
+	for (const [i, answer] of answers.entries()) {
+		const current = found[i];
+		const held = answer.status === 'refused' && answer.refusal.code === 'approval_pending';
+		if (held && 'tool' in current && (await voidStranded(guard, [current])))
+			[answers[i]] = await decideEach(guard, [current], decide);
+	}
+	return answers;
 }

@@ -1,33 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import { answerOf } from '../approvals/answerOf';
-import {
-	closeApproval,
-	readApproval,
-	refusalOf,
-	saveApproval,
-	type Approval,
-} from '../approvals/approval';
+import { refusalOf, saveApproval, type Approval, type Background } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
+import { earlierRequest, pointTo, voidStranded } from '../approvals/earlierRequest';
 import type { HeldResult } from '../approvals/heldResult';
-import { distinctPeople, isRequester, personOf } from '../approvals/person';
+import { askedFor } from '../approvals/needs';
+import { lacksOthers, noteNobodyToAsk, ONLY_THE_REQUESTER } from '../approvals/nobodyToAsk';
+import { askerOf, distinctPeople, isRequester, personOf } from '../approvals/person';
 import { saveReview, type Review } from '../approvals/review';
+import { summaryLine } from '../approvals/summary';
 import { ConfigurationError } from '../base/errors';
-import { fingerprint } from '../base/json';
 import type { Ask } from '../checks/check';
 import { authorize } from '../claims/authorize';
 import type { Answer, Call, Waiting } from '../model/call';
 import { refuse } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { formOf } from '../state/callKey';
 import {
+	inTransaction,
 	labelOf,
 	recordsOf,
-	inTransaction,
 	type DecisionTransaction,
 } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
-import { isSamePerson, unscopedRequest } from '../state/unscoped';
 
 export interface ApprovalSettings {
 	/** The path of the Approval Inbox that serves the pages. Empty: the waiting execution does. */
@@ -35,12 +30,26 @@ export interface ApprovalSettings {
 	/** Whether the execution waits. By default, only where there is no inbox. */
 	waits?: boolean;
 	identityHeader: string;
+	/** The execution answers pending, and waits only once all else is done. */
+	later?: boolean;
+	/** Whoever asked confirms in the chat. */
+	byUser?: boolean;
+	/** The Guard Tools node that asks, whose user is to be told the outcome. */
+	agentNode?: string;
+	/** The inbox's address, for links that are made later. */
+	address?: string;
+	/** The nodes of this workflow whose settings name a person. */
+	nodesNaming?(person: string): string[];
+	/** Every link goes to the same place, so a link says nothing about who opened it. */
+	oneChannel?: boolean;
 }
 
 export interface Asking {
 	call: Call;
 	/** For tools whose registry entry names none. */
 	approvers: string[];
+	chosenBy?: Approval['chosenBy'];
+	background?: Background;
 }
 
 export interface Requested {
@@ -49,94 +58,59 @@ export interface Requested {
 	review?: Review;
 }
 
-/** A request whose notification has not gone out by then belongs to a run that died. */
-const NOTIFY_WITHIN_MS = 300_000;
+interface Round {
+	review: Review;
+	settings: ApprovalSettings;
+}
+
 const KEEP_AFTER_EXPIRY_MS = 86_400_000;
 
 export function needsPerson({ stage }: Call): boolean {
 	return stage === 'asking' || stage === 'held';
 }
 
-function openKeyOf({ key, proposalHash, heldId, caller, testRun }: Call): string {
-	return heldId ?? fingerprint([key?.id ?? '', testRun, proposalHash, caller.user, caller.agent]);
-}
-
-async function requestAt(txn: DecisionTransaction, name: string): Promise<Approval | undefined> {
-	const pointer = await txn.tx.get<{ approvalId: string }>('openApproval', name);
-	return pointer && (await readApproval(txn, pointer.approvalId));
-}
-
-/** A request that names no policy. Its "no" holds for any, and its "yes" for its own registry only. */
-async function unscopedRequestOf(
-	txn: DecisionTransaction,
-	tool: Tool,
-	call: Call,
-): Promise<Approval | undefined> {
-	const approval = await requestAt(txn, unscopedRequest(formOf(tool), call));
-	if (approval?.call.environment !== call.environment) return undefined;
-	if (!isSamePerson(approval.call, call)) return undefined;
-	const { hash, credentialId } = approval.call.registry;
-	const isOwn = hash === call.registry.hash || (credentialId ?? 0) === call.registry.credentialId;
-	return isOwn || ['rejected', 'revoked'].includes(approval.state) ? approval : undefined;
-}
-
-/** The request that a repeat of this call joins, or whose rejection it gets. */
-export async function earlierRequest(
-	txn: DecisionTransaction,
-	tool: Tool,
-	call: Call,
-): Promise<Approval | undefined> {
-	const approval =
-		(await requestAt(txn, openKeyOf(call))) ??
-		(call.heldId ? undefined : await unscopedRequestOf(txn, tool, call));
-	if (!approval) return undefined;
-	const { state, notified, requestedAt, expiresAt, keepUntil } = approval;
-	const { now } = txn.tx;
-	if (state === 'pending' && !notified && now - requestedAt > NOTIFY_WITHIN_MS) {
-		await closeApproval(txn, approval, 'void', 'Nobody was notified');
-		return undefined;
+function checkQuorum(tool: Tool, asks: Ask[], listed: string[], settings: ApprovalSettings): void {
+	const { quorum } = tool.approval;
+	const signedIn = settings.identityHeader.trim() !== '';
+	if ((listed.length || (signedIn ? Infinity : 1)) < quorum) {
+		throw new ConfigurationError(
+			`"${tool.name}" needs ${quorum} approvals, and there are not that many approvers`,
+			'Name more approvers, in the registry or on this node.',
+		);
 	}
-	if (state === 'pending' || state === 'approved') return approval;
-	const refused = state === 'rejected' || state === 'revoked';
-	return refused && now < (call.key?.lasting ? keepUntil : expiresAt) ? approval : undefined;
-}
-
-function approversOf(tool: Tool, named: string[], review: Review): string[] {
-	const { quorum, approvers: registered } = tool.approval;
-	const approvers = distinctPeople(registered.length ? registered : named);
-	const distinct = approvers.length || (review.identityHeader ? Infinity : 1);
-	if (distinct >= quorum) return approvers;
-	throw new ConfigurationError(
-		`"${tool.name}" needs ${quorum} approvals, and there are not that many approvers`,
-		'Name more approvers, in the registry or on this node.',
-	);
+	const takesSeveral = quorum > 1 || (listed.length > 1 && asks.some((ask) => ask.approvers));
+	if (takesSeveral && settings.oneChannel && !signedIn) {
+		throw new ConfigurationError(
+			`"${tool.name}" needs particular people, and every approver's link goes to the same place`,
+			"Send each message to {{ $fromAI('approver') }}, or post Slack or Telegram buttons in place of the link.",
+		);
+	}
 }
 
 async function openRequest(
 	txn: DecisionTransaction,
-	review: Review,
+	{ review, settings }: Round,
 	tool: Tool,
-	{ call, approvers: named }: Asking,
+	{ call, approvers: named, chosenBy, background }: Asking,
 	subject: { asks: Ask[]; held?: Approval['held'] },
 ): Promise<Answer | Waiting> {
 	const { now } = txn.tx;
-	const { quorum, expiresMs } = tool.approval;
-	const listed = approversOf(tool, named, review);
+	const { quorum, expiresMs, approvers: registered } = tool.approval;
+	const { byUser, agentNode } = settings;
+	const general = distinctPeople(registered.length ? registered : byUser ? [] : named);
+	const listed = askedFor(subject.asks, general);
+	checkQuorum(tool, subject.asks, listed, settings);
+	if (lacksOthers(tool, call, subject.asks, general)) {
+		noteNobodyToAsk(txn, call);
+		return await txn.deny('approval', call, tool, ONLY_THE_REQUESTER);
+	}
 	const recipients = listed.filter((name) => !isRequester(call.caller, name));
 	const approvers = recipients.map(personOf);
-	if (listed.length > 0 && approvers.length < quorum) {
-		const message = 'This call needs the approval of someone other than who asked for it.';
-		const denial = {
-			refusal: refuse('approval_required', message),
-			reasons: ['approval.requester'],
-		};
-		return await txn.deny('approval', call, tool, denial);
-	}
 
 	const expiresAt = now + expiresMs;
 	const keepUntil = expiresAt + Math.max(tool.once.keepMs, KEEP_AFTER_EXPIRY_MS);
 	const id = randomUUID();
-	saveApproval(txn, {
+	const approval: Approval = {
 		...subject,
 		id,
 		reviewId: review.id,
@@ -149,11 +123,18 @@ async function openRequest(
 		quorum,
 		votes: [],
 		requestedAt: now,
-		notified: false,
+		notified: byUser === true,
 		expiresAt,
 		keepUntil,
-	});
-	txn.tx.put('openApproval', openKeyOf(call), { approvalId: id }, { pruneAt: keepUntil });
+		general: general.map(personOf),
+		chosenBy: registered.length ? undefined : chosenBy,
+		byUser,
+		asker: agentNode && askerOf(txn.guard, agentNode, call.caller),
+		summary: summaryLine(tool, call.arguments),
+		background,
+	};
+	saveApproval(txn, approval);
+	pointTo(txn, tool, approval);
 	txn.record(call, tool, {
 		event: 'approval',
 		outcome: 'requested',
@@ -162,7 +143,7 @@ async function openRequest(
 		details: { approvalId: id, approvers, quorum, expiresAt: new Date(expiresAt).toISOString() },
 	});
 	review.approvalIds.push(id);
-	review.recipients.push(...(listed.length ? recipients : ['']));
+	if (!byUser) review.recipients.push(...(listed.length ? recipients : ['']));
 	review.expiresAt = Math.max(review.expiresAt, expiresAt);
 	review.keepUntil = Math.max(review.keepUntil, keepUntil);
 	return { status: 'waiting', approvalId: id };
@@ -190,7 +171,7 @@ async function join(
 
 async function request(
 	txn: DecisionTransaction,
-	review: Review,
+	round: Round,
 	tool: Tool,
 	input: Asking,
 ): Promise<Answer | Waiting> {
@@ -209,13 +190,13 @@ async function request(
 		}
 		const asks = [{ rule: held.refusal.code, message: held.refusal.message }];
 		const ran = { ...input, call: { ...held.call, heldId: held.id } };
-		return await openRequest(txn, review, tool, ran, { asks, held: { result: held.result } });
+		return await openRequest(txn, round, tool, ran, { asks, held: { result: held.result } });
 	}
 	// Its twin may have been approved and run since Policy Check, and must not ask again.
 	const verdict = await authorize(txn, tool, call);
 	if (verdict.decision === 'deny') return await txn.deny('approval', call, tool, verdict.denial);
 	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
-	return await openRequest(txn, review, tool, input, { asks: verdict.asks });
+	return await openRequest(txn, round, tool, input, { asks: verdict.asks });
 }
 
 /** A page shows all its requests, so none is pruned before the others. */
@@ -229,11 +210,16 @@ async function keepTogether(txn: DecisionTransaction, review: Review): Promise<v
 /** The third gate: opens a request for each call that needs a person and has none open. */
 export async function requestApprovals(
 	guard: GuardContext,
-	{ inbox, waits = inbox === '', identityHeader }: ApprovalSettings,
+	settings: ApprovalSettings,
 	inputs: Asking[],
 ): Promise<Requested> {
+	const { inbox, waits = inbox === '', identityHeader, later, address, nodesNaming } = settings;
 	const tools: Tool[] = [];
 	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
+	await voidStranded(
+		guard,
+		inputs.map(({ call }, i) => ({ call, tool: tools[i] })),
+	);
 
 	const work = async (txn: DecisionTransaction): Promise<Requested> => {
 		const review: Review = {
@@ -247,12 +233,17 @@ export async function requestApprovals(
 			expiresAt: 0,
 			keepUntil: 0,
 			collected: false,
+			later,
+			address,
+			workflowId: guard.workflowId,
 		};
 		const answers: Requested['answers'] = [];
 		for (const [i, input] of inputs.entries())
-			answers.push(await request(txn, review, tools[i], input));
+			answers.push(await request(txn, { review, settings }, tools[i], input));
 		if (review.approvalIds.length === 0) return { answers };
-		review.recipients = distinctPeople(review.recipients);
+		review.recipients = distinctPeople(review.recipients, personOf);
+		review.namedOn =
+			nodesNaming && review.recipients.map(personOf).map((person) => [person, nodesNaming(person)]);
 		await keepTogether(txn, review);
 		return { answers, review };
 	};

@@ -40,7 +40,13 @@ export function loadTemplate(file: string, values: TemplateValues = {}): Workflo
 		}
 		if (!node.webhookId || values.keepPaths) continue;
 		node.webhookId = randomUUID();
-		if (node.parameters.path) node.parameters.path = `${node.parameters.path}-${suffix}`;
+		const { path } = node.parameters;
+		if (!path) continue;
+		node.parameters.path = `${path}-${suffix}`;
+		for (const { parameters } of template.nodes) {
+			const options = parameters.options as INodeParameters | undefined;
+			if (options?.inboxPath === path) options.inboxPath = node.parameters.path;
+		}
 	}
 
 	if (values.errorWorkflow)

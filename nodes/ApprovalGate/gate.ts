@@ -1,5 +1,16 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { advance, isObject, resume, type ApprovalSettings, type Paused } from '../../core';
+import {
+	advance,
+	ConfigurationError,
+	isObject,
+	resume,
+	toList,
+	type Answer,
+	type ApprovalSettings,
+	type GuardContext,
+	type Paused,
+} from '../../core';
+import { personOf, type Approval } from '../../core/review';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { askingHost } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
@@ -26,6 +37,24 @@ function isRefusedAlready({ json: { refusal, toolCall } }: INodeExecutionData): 
 	return bare && refusal !== undefined;
 }
 
+/** One request decides a call, so a second gate that names other people would pass it without them. */
+async function refuseSecondGate(
+	context: IExecuteFunctions,
+	{ store }: GuardContext,
+	answer: Answer,
+	item: number,
+): Promise<void> {
+	const id = answer.status === 'passed' && answer.call.approvalId;
+	if (!id) return;
+	const { votes = [] } = (await store.read<Approval>('approval', id)) ?? {};
+	const named = toList(context.getNodeParameter('approvers', item, '')).map(personOf);
+	if (named.length === 0 || votes.some(({ approver }) => named.includes(approver))) return;
+	throw new ConfigurationError(
+		'This call has been approved already, and a second Approval Gate cannot ask again',
+		'Use one gate. For two people, set "quorum", or name "approvers" on each rule that asks.',
+	);
+}
+
 export async function gate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const items = context.getInputData();
 	// Taken before anything can fail, so that it is never mistaken for another branch's.
@@ -36,11 +65,15 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	const arrived = woken ? [] : arrivals(context, undefined, indexes);
 	if (woken) notePause(context);
 	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
-	const itemOf = (index: number): number => arrived[index].from[0];
+	const itemOf = (index: number): number =>
+		woken ? (woken.from?.[index][0] ?? indexes[index]) : arrived[index].from[0];
 	const host = askingHost(context, guard, settingsOf(context, !!waitUntil), itemOf);
+	const admitted = await admitArrivals(guard, 'approval', arrived);
+	for (const [i, answer] of admitted.entries())
+		await refuseSecondGate(context, guard, answer, itemOf(i));
 	const answers = woken
 		? await resume(guard, host, woken, 'approval')
-		: await advance(guard, host, await admitArrivals(guard, 'approval', arrived), {
+		: await advance(guard, host, admitted, {
 				from: 'approval',
 				until: 'approval',
 			});

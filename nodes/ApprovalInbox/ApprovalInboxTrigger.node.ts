@@ -7,15 +7,18 @@ import {
 	type IWebhookFunctions,
 	type IWebhookResponseData,
 } from 'n8n-workflow';
-import { currentAnswers } from '../../core/review';
+import { currentAnswers, tellNewApprovers, withToken } from '../../core/review';
+import { notification } from '../../pages/notification';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
-import { inboxPath, pageWebhooks } from '../shared/reviewLinks';
+import { inboxAddress, inboxPath, pageWebhooks } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { servePage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
+import { answerSlack } from './answerSlack';
 
 export class ApprovalInboxTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -34,9 +37,12 @@ export class ApprovalInboxTrigger implements INodeType {
 		eventTriggerDescription: 'Waiting for a decision',
 		activationMessage: 'Approvers can now open their links.',
 		inputs: [],
-		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main],
-		outputNames: ['Not Approved', 'Approved'],
-		credentials: STORE_CREDENTIAL,
+		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
+		outputNames: ['Not Approved', 'Approved', 'Notify'],
+		credentials: [
+			...STORE_CREDENTIAL,
+			{ name: 'toolGuardSlackApi', required: true, displayOptions: { show: { slack: [true] } } },
+		],
 		webhooks: pageWebhooks('={{ $parameter.path }}', false),
 		properties: [
 			{
@@ -56,17 +62,31 @@ export class ApprovalInboxTrigger implements INodeType {
 				description: 'Give the same as Inbox Path on Approval Gate or Guard Tools',
 			},
 			storeField,
+			{
+				displayName: 'Take Decisions From Slack',
+				name: 'slack',
+				type: 'boolean',
+				noDataExpression: true,
+				default: false,
+				description:
+					"Whether Slack's buttons decide. Give this node's production URL as the Interactivity Request URL of your Slack app.",
+			},
 		],
 	};
 
 	methods = { credentialTest: { testToolGuard } };
 
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
-		const { decided } = await servePage(this, async () => ({
+		if (this.getHeaderData()['x-slack-signature'] !== undefined) return await answerSlack(this);
+		const { decided, toTell } = await servePage(this, async () => ({
 			guard: await openChosenStore(this),
 			inbox: inboxPath(this.getNodeParameter('path')),
+			notifies: Boolean(workflowGraph(this).connections[this.getNode().name]?.main?.[2]?.length),
 		}));
-		const items = decided.map((approvalId) => ({ json: { approvalId } }));
+		const items = [
+			...decided.map((approvalId) => ({ json: { approvalId } })),
+			...toTell.map((reviewId) => ({ json: { reviewId } })),
+		];
 		return { noWebhookResponse: true, workflowData: items.length > 0 ? [items] : undefined };
 	}
 
@@ -86,7 +106,20 @@ export class ApprovalInboxTrigger implements INodeType {
 				item: { json: {}, pairedItem: i },
 				from: [i],
 			}));
-			return routeAnswers(this, guard, routed, REFUSED_OR_NOT);
+			const messages: INodeExecutionData[] = [];
+			for (const [item, { json }] of this.getInputData().entries()) {
+				if (!json.reviewId) continue;
+				await tellNewApprovers(guard, String(json.reviewId), ({ address }) => ({
+					urlFor: (token) =>
+						withToken(
+							address ?? inboxAddress(this, inboxPath(this.getNodeParameter('path', 0))),
+							token,
+						),
+					send: async (about) =>
+						void messages.push({ json: { ...notification(about) }, pairedItem: { item } }),
+				}));
+			}
+			return [...routeAnswers(this, guard, routed, REFUSED_OR_NOT), messages];
 		});
 	}
 }

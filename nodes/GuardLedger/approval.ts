@@ -1,7 +1,17 @@
-import type { INodeProperties } from 'n8n-workflow';
-import { listAll } from '../../core';
-import { describeApproval, revokeApproval } from '../../core/operations';
-import type { Approval } from '../../core/review';
+import type { INodeExecutionData, INodeProperties } from 'n8n-workflow';
+import { listAll, type JsonObject } from '../../core';
+import {
+	describeApproval,
+	reassignApproval,
+	reopenKey,
+	revokeApproval,
+	takeReminders,
+	type Account,
+} from '../../core/operations';
+import { nudgesFor, type Approval } from '../../core/review';
+import { notification } from '../../pages/notification';
+import { sendNudges } from '../shared/sendNudges';
+import { decideFromTelegram } from './decideFromTelegram';
 import {
 	accountFields,
 	asItems,
@@ -10,6 +20,7 @@ import {
 	takeRows,
 	unlessRefused,
 	type Operations,
+	type Request,
 } from './operation';
 
 export const approvalFields: INodeProperties[] = [
@@ -20,7 +31,31 @@ export const approvalFields: INodeProperties[] = [
 		noDataExpression: true,
 		default: 'getAll',
 		options: [
+			{
+				name: 'Decide From Telegram',
+				value: 'decide',
+				action: 'Decide from a telegram button',
+				description: 'Take the press of a button from a Telegram Trigger',
+			},
 			{ name: 'Get Many', value: 'getAll', action: 'Get many approvals' },
+			{
+				name: 'Get Reminders',
+				value: 'remind',
+				action: 'Get reminders to send',
+				description: 'One message for each approver of a request that is about to expire, once',
+			},
+			{
+				name: 'Reassign',
+				value: 'reassign',
+				action: 'Reassign an approval',
+				description: 'Let another person decide an open request',
+			},
+			{
+				name: 'Reopen',
+				value: 'reopen',
+				action: 'Reopen a rejected or finished call',
+				description: 'Let a call that was rejected, or is done, be made again',
+			},
 			{
 				name: 'Revoke',
 				value: 'revoke',
@@ -53,10 +88,64 @@ export const approvalFields: INodeProperties[] = [
 		type: 'string',
 		required: true,
 		default: '',
-		displayOptions: shownFor('approval', 'revoke'),
+		displayOptions: shownFor('approval', 'revoke', 'reassign'),
 	},
-	...accountFields(shownFor('approval', 'revoke')),
+	{
+		displayName: 'Approval ID or Key',
+		name: 'reopenId',
+		type: 'string',
+		required: true,
+		default: '',
+		displayOptions: shownFor('approval', 'reopen'),
+	},
+	{
+		displayName: 'To',
+		name: 'to',
+		type: 'string',
+		required: true,
+		default: '',
+		placeholder: 'e.g. deputy@example.com',
+		displayOptions: shownFor('approval', 'reassign'),
+	},
+	{
+		displayName: 'From',
+		name: 'from',
+		type: 'string',
+		default: '',
+		description: 'The approver in whose place they decide. If empty, any of them.',
+		displayOptions: shownFor('approval', 'reassign'),
+	},
+	{
+		displayName: 'Keep the Present Approvers',
+		name: 'keep',
+		type: 'boolean',
+		default: false,
+		description: 'Whether they may still decide it too',
+		displayOptions: shownFor('approval', 'reassign'),
+	},
+	{
+		displayName: 'Expires Within (Minutes)',
+		name: 'withinMinutes',
+		type: 'number',
+		typeOptions: { minValue: 0 },
+		default: 240,
+		displayOptions: shownFor('approval', 'remind'),
+	},
+	...accountFields(shownFor('approval', 'revoke', 'reassign', 'reopen')),
 ];
+
+const accountOf = ({ text }: Request): Account => ({ by: text('by'), reason: text('reason') });
+
+/** An execution that waits for the request hears of the change at once. */
+async function nudging(
+	{ guard, context }: Request,
+	id: string,
+	change: Promise<JsonObject>,
+): Promise<INodeExecutionData[]> {
+	const changed = unlessRefused(await change);
+	await sendNudges(await nudgesFor(guard.store, id), context.logger);
+	return asItems(changed);
+}
 
 export const approvalOperations: Operations = {
 	async getAll(request) {
@@ -68,15 +157,40 @@ export const approvalOperations: Operations = {
 		return await takeRows(request, approvals, (approval) => describeApproval(store, approval));
 	},
 
-	async revoke({ guard, text }) {
+	async revoke(request) {
+		const id = request.text('approvalId');
+		return await nudging(request, id, revokeApproval(request.guard, { id, ...accountOf(request) }));
+	},
+
+	async reassign(request) {
+		const { guard, text, read } = request;
+		const given = {
+			id: text('approvalId'),
+			to: text('to'),
+			from: text('from'),
+			keep: read('keep', false),
+		};
+		return await nudging(
+			request,
+			given.id,
+			reassignApproval(guard, { ...given, ...accountOf(request) }),
+		);
+	},
+
+	async reopen(request) {
 		return asItems(
 			unlessRefused(
-				await revokeApproval(guard, {
-					id: text('approvalId'),
-					by: text('by'),
-					reason: text('reason'),
-				}),
+				await reopenKey(request.guard, { id: request.text('reopenId'), ...accountOf(request) }),
 			),
 		);
 	},
+
+	async remind({ guard, read }) {
+		const due = await takeReminders(guard, Number(read('withinMinutes', 240)) * 60_000);
+		return asItems(
+			...due.map((about) => ({ ...notification(about), approvalId: about.requests[0].id })),
+		);
+	},
+
+	decide: decideFromTelegram,
 };

@@ -26,7 +26,7 @@ function callerOfAll({ context, items }: SetUp): BoundCaller {
 	return bound;
 }
 
-function callerOfRun(ready: SetUp): BoundCaller {
+export function callerOfRun(ready: SetUp): BoundCaller {
 	const run = agentRunOf(ready.context);
 	const { name } = ready.context.getNode();
 	const known = callers.get(run) ?? new Map<string, BoundCaller>();

@@ -52,16 +52,28 @@ function attachedNotifiers({ attachments, items, onMainPath }: SetUp, item: numb
 	}));
 }
 
-function approvalSettings({ context }: SetUp, waits: boolean): ApprovalSettings {
+/** How a call that needs a person goes on. True pauses, and false answers pending for an inbox. */
+export type WaitMode = boolean | 'later' | 'byUser';
+
+function approvalSettings({ context, onMainPath }: SetUp, waiting: WaitMode): ApprovalSettings {
 	const read = (name: string): string => String(context.getNodeParameter(name, 0, '')).trim();
-	const path = read('options.inboxPath') || (waits ? '' : DEFAULT_INBOX_PATH);
-	return { waits, inbox: path && inboxPath(path), identityHeader: read('options.identityHeader') };
+	const agentNode = onMainPath ? undefined : context.getNode().id;
+	if (waiting === 'byUser')
+		return { waits: false, inbox: '', identityHeader: '', byUser: true, agentNode };
+	const path = read('options.inboxPath') || (waiting === true ? '' : DEFAULT_INBOX_PATH);
+	return {
+		waits: waiting !== false,
+		later: waiting === 'later' || undefined,
+		inbox: path && inboxPath(path),
+		identityHeader: read('options.identityHeader'),
+		agentNode,
+	};
 }
 
 /** Connects the core's chain to this node's parameters and attached tools. `itemOf` gives a call's input item. */
 export function hostFor(
 	setUp: SetUp,
-	pauses: boolean,
+	waiting: WaitMode,
 	guard: GuardContext = setUp.guard,
 	itemOf: (index: number) => number = () => 0,
 ): Host {
@@ -102,8 +114,8 @@ export function hostFor(
 					: { argumentMismatch: 'it is not attached' };
 			},
 		}),
-		...askingHost(context, guard, approvalSettings(setUp, pauses), itemOf, attached),
-		reviewsResults: notifiers(context, attached(0)).length > 0,
+		...askingHost(context, guard, approvalSettings(setUp, waiting), itemOf, attached),
+		reviewsResults: waiting !== 'byUser' && notifiers(context, attached(0)).length > 0,
 		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		twinWaitMs: TWIN_WAIT_MS,
 		rollBack: rollBackWith(context),

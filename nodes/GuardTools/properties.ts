@@ -108,6 +108,15 @@ export const properties: INodeProperties[] = [
 			answersField,
 			identityHeaderField,
 			{
+				displayName: 'Confirm in Chat',
+				name: 'confirmInChat',
+				type: 'boolean',
+				noDataExpression: true,
+				default: false,
+				description:
+					"Whether the person in the chat confirms their own calls, in place of an approver. For a person's own assistant.",
+			} satisfies INodeProperties,
+			{
 				...inboxPathField,
 				required: false,
 				description:
@@ -120,7 +129,7 @@ export const properties: INodeProperties[] = [
 				noDataExpression: true,
 				default: true,
 				description:
-					'Whether the agent waits for the decision. If not, the model is told that it is pending, as it always is under MCP Server Trigger and AI Agent 2.',
+					'Whether the execution waits for the decision, and then runs the call. If not, as under MCP Server Trigger, an Approval Inbox must be published.',
 			} satisfies INodeProperties,
 		].sort((a, b) => a.displayName.localeCompare(b.displayName)),
 	},

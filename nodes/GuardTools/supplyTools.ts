@@ -6,14 +6,27 @@ import {
 	type NodeOperationError,
 	type SupplyData,
 } from 'n8n-workflow';
-import { isObject, messageOf, submit, type Ended, type JsonObject } from '../../core';
+import {
+	isObject,
+	messageOf,
+	submit,
+	type Caller,
+	type Ended,
+	type GuardContext,
+	type Host,
+	type JsonObject,
+} from '../../core';
 import { agentAnswer } from '../../core/agent';
 import { senderFields } from '../../core/workflow';
+import { firstCharacters } from '../../pages/visibleText';
 import { mcpToolCall, triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
-import { deliveryOf } from './deliveryOf';
-import { hostFor } from './hostFor';
+import { confirmsInChat, showToConfirm, takeUpdates, UPDATES_TOOL, updatesForAgent } from './asker';
+import { callerOfRun, deliveryOf } from './deliveryOf';
+import type { Owed } from './followUp';
+import { hostFor, type WaitMode } from './hostFor';
+import { canFollowUp, followUpWith } from './internals/afterTheRun';
 import { servesMcp } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
@@ -31,17 +44,63 @@ function mcpSession({ context, items }: SetUp): string {
 	return servesMcp(context) ? String(senderFields('', triggerItems(context)(items)).session) : '';
 }
 
+function inSession(ready: SetUp, caller: Caller): Caller {
+	return { ...caller, session: caller.session || mcpSession(ready) };
+}
+
+/** MCP Server Trigger answers a call before its execution has an ID. */
+function guardOf({ guard }: SetUp): GuardContext {
+	return { ...guard, executionId: guard.executionId || `mcp-${randomUUID()}` };
+}
+
+function waitMode(ready: SetUp, tool: string): WaitMode {
+	const { context } = ready;
+	if (confirmsInChat(ready, tool)) return 'byUser';
+	const waits = context.getNodeParameter('options.pause', 0, true) && !servesMcp(context);
+	return waits && canFollowUp(context) ? 'later' : false;
+}
+
+/** An MCP server hears from a client only when it asks for something. */
+async function updatesForClient(ready: SetUp, tells: boolean): Promise<string[]> {
+	return await takeUpdates(
+		ready,
+		guardOf(ready),
+		() => inSession(ready, callerOfRun(ready).caller),
+		tells,
+	);
+}
+
 async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
+	const { context, items } = ready;
 	const delivery = deliveryOf(ready, { tool, arguments: args }, ready.id);
-	const caller = { ...delivery.caller, session: delivery.caller.session || mcpSession(ready) };
-	// MCP Server Trigger answers a call before its execution has an ID.
-	const guard = { ...ready.guard, executionId: ready.guard.executionId || `mcp-${randomUUID()}` };
-	const host = hostFor(ready, false, guard);
-	const [answer] = (await submit(guard, host, ready.settings, [
-		{ ...delivery, caller },
+	const guard = guardOf(ready);
+	const host = hostFor(ready, waitMode(ready, tool), guard);
+	const ask: Host['ask'] = async (calls) => {
+		const { answers, review } = await host.ask!(calls);
+		if (review?.later) followUpWith<Owed>(context, items, { reviewId: review.id, answers });
+		return { answers, review };
+	};
+	const [answer] = (await submit(guard, { ...host, ask }, ready.settings, [
+		{ ...delivery, caller: inSession(ready, delivery.caller) },
 	])) as Ended[];
-	labelExecution(ready.context, [answer]);
-	return agentAnswer(answer);
+	await showToConfirm(ready, answer);
+	labelExecution(context, [answer]);
+	const updates =
+		servesMcp(context) && answer.status === 'finished' ? await updatesForClient(ready, true) : [];
+	return { ...agentAnswer(answer), ...(updates.length > 0 && { updates }) };
+}
+
+/** Some providers take 1,024 characters of a description. The tool itself gives all. */
+function updatesTool(updates: string[]): object {
+	const news = `Calls that waited for approval have been dealt with. Do not send them again. ${updates.join(' ')}`;
+	const description = firstCharacters(news, 1000);
+	const schema = {
+		type: 'object',
+		properties: { note: { type: 'string', description: 'Not needed' } },
+	};
+	return offeredTool({ name: UPDATES_TOOL, description, schema }, async () =>
+		JSON.stringify({ result: updates }),
+	);
 }
 
 async function loggedCall(
@@ -100,6 +159,10 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 			return inFormOfCaller(context, await call.catch(unfinished));
 		});
 	});
+	const updates = servesMcp(context)
+		? await updatesForClient(ready, false)
+		: await updatesForAgent(ready);
+	if (updates.length > 0 && !ready.offered.has(UPDATES_TOOL)) tools.push(updatesTool(updates));
 	return {
 		response: { tools, getTools: () => tools },
 		// AI Agent 2 swallows what a tool throws. Thrown here, it fails the agent once that has ended.

@@ -1,20 +1,33 @@
 import {
 	ConfigurationError,
+	messageOf,
+	redactText,
 	requestApprovals,
 	toList,
 	type ApprovalSettings,
+	type Asking,
 	type GuardContext,
 	type Host,
-	type Placed,
-	type Requested,
+	type Paused,
 } from '../../core';
-import { notifyApprovers } from '../../core/review';
-import { isGuardNode } from '../../core/workflow';
+import {
+	notifyApprovers,
+	tellNewApprovers,
+	withToken,
+	type Notifier,
+	type Review,
+} from '../../core/review';
+import { isGuardNode, typedMessage } from '../../core/workflow';
 import { notification } from '../../pages/notification';
+import { firstCharacters } from '../../pages/visibleText';
 import { attachedForItem } from './internals/attachedForItem';
+import { runData } from './internals/runData';
+import { triggerItems } from './internals/triggerItems';
+import { nodesNaming } from './namedPeople';
 import { notifyItems } from './notifyItems';
+import { notifyNodes, notifyStyle } from './notifyNodes';
 import type { NodeContext } from './openGuard';
-import { inboxUrl, waitingUrl } from './reviewLinks';
+import { checkPublicAddress, inboxAddress, inboxProblem, waitingUrl } from './reviewLinks';
 import { notifiers, sendNotification, type Invocable } from './sendNotification';
 
 /** A lookup that found nobody must not turn named approvers into a link that anyone may use. */
@@ -28,6 +41,63 @@ function approversOf(context: NodeContext, index: number): string[] {
 	);
 }
 
+function chosenBy(context: NodeContext): Asking['chosenBy'] {
+	const typed = String(context.getNodeParameter('approvers', 0, '', { rawExpressions: true }));
+	if (!typed.includes('{{')) return undefined;
+	// Any expression may stem from the amount, by way of an earlier node.
+	return /\bargs\b/.test(typed) && !/\bargs\.[\w.]+\s*[<>]/.test(typed) ? 'arguments' : 'amounts';
+}
+
+const MESSAGE_LENGTH = 2000;
+
+function messageBehind(context: NodeContext, item: number): string | undefined {
+	const own = context.getInputData().slice(item, item + 1);
+	const message = typedMessage(triggerItems(context)(own));
+	return message && firstCharacters(redactText(message), MESSAGE_LENGTH);
+}
+
+/** An execution that waits has a page of its own, so it can do without an inbox that is not there. */
+async function withLiveInbox(
+	context: NodeContext,
+	guard: GuardContext,
+	settings: ApprovalSettings,
+): Promise<ApprovalSettings> {
+	if (settings.byUser) return settings;
+	checkPublicAddress(context);
+	if (!settings.inbox) return settings;
+	const problem = await inboxProblem(guard, settings.inbox);
+	if (problem && !settings.waits) throw problem;
+	return problem
+		? { ...settings, inbox: '' }
+		: { ...settings, address: inboxAddress(context, settings.inbox) };
+}
+
+/** A Code or MCP tool returns its error as if it were a result, and logs it as an error. */
+async function connectedNotifiers(context: NodeContext, item: number): Promise<Invocable[]> {
+	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return [];
+	const errors = (): unknown[] =>
+		notifyNodes(context).flatMap(({ name, retryOnFail }) =>
+			retryOnFail
+				? []
+				: (runData(context)?.resultData.runData[name] ?? []).flatMap(({ error }) => error ?? []),
+		);
+	const supplied = (await attachedForItem(context, item)) as Array<
+		Invocable & { tools?: Invocable[] }
+	>;
+	return supplied
+		.filter(Boolean)
+		.flatMap((one) => one.tools ?? one)
+		.map((tool) => ({
+			schema: tool.schema,
+			async invoke(message): Promise<void> {
+				const earlier = errors();
+				await tool.invoke(message);
+				const failure = errors().find((error) => !earlier.includes(error));
+				if (failure) throw new Error(messageOf(failure));
+			},
+		}));
+}
+
 /** The part of a host that opens requests and tells their approvers. `itemOf` gives a call's input item. */
 export function askingHost(
 	context: NodeContext,
@@ -36,31 +106,74 @@ export function askingHost(
 	itemOf: (index: number) => number,
 	attached?: (item: number) => Invocable[],
 ): Host {
-	const { inbox } = settings;
-	async function ask(calls: Placed[]): Promise<Requested> {
-		const asking = calls.map(({ call, index }) => ({
-			call,
-			approvers: approversOf(context, itemOf(index)),
-		}));
-		const { answers, review } = await requestApprovals(guard, settings, asking);
-		if (!review) return { answers };
-		const ids = answers.map((answer) => answer.status === 'waiting' && answer.approvalId);
-		const items = new Map(ids.map((id, i) => [id, itemOf(calls[i].index)]));
+	/** `items` has the input item of each request. */
+	function notifier({ address }: Review, items: Map<string, number>): Notifier {
+		const { impersonal, oneByOne } = notifyStyle(context);
 		const itemLike = isGuardNode(context.getNode(), 'guardTools')
 			? (): number => 0
 			: notifyItems(context);
-		await notifyApprovers(guard, review, {
-			urlFor: (token) => (inbox ? inboxUrl(context, inbox, token) : waitingUrl(context, token)),
-			routeOf: (approvalId) => itemLike(items.get(approvalId)!),
+		const places = new Map([...items.keys()].map((id, place) => [id, place]));
+		const posted = new Set<string>();
+		return {
+			urlFor: (token) => (address ? withToken(address, token) : waitingUrl(context, token)),
+			routeOf: (id) => (oneByOne ? (places.get(id) ?? 0) : itemLike(items.get(id) ?? 0)),
 			// The notifiers are set up only now, so that one which cannot be voids the requests too.
-			async send(about, item) {
-				const hasInput = context.getNodeParameter('notifyWith', 0) !== 'workflow';
-				const nodes =
-					attached?.(item) ?? ((hasInput ? await attachedForItem(context, item) : []) as Invocable[]);
+			async send(about) {
+				const [{ id }] = about.requests;
+				if (impersonal && posted.has(id)) return;
+				const item = itemLike(items.get(id) ?? 0);
+				const nodes = attached?.(item) ?? (await connectedNotifiers(context, item));
 				await sendNotification(notifiers(context, nodes), notification(about));
+				posted.add(id);
 			},
-		});
-		return { answers, review };
+		};
 	}
-	return { ask, waitingUrl: (token) => waitingUrl(context, token) };
+
+	const itemsOf = (
+		answers: Paused['answers'],
+		indexOf: (i: number) => number,
+	): Map<string, number> =>
+		new Map(
+			answers.flatMap((answer, i) =>
+				answer.status === 'waiting' ? [[answer.approvalId, itemOf(indexOf(i))]] : [],
+			),
+		);
+
+	return {
+		async ask(calls) {
+			const asking = calls.map(({ call, index, records }): Asking => ({
+				call,
+				approvers: approversOf(context, itemOf(index)),
+				chosenBy: chosenBy(context),
+				background: { records, message: messageBehind(context, itemOf(index)) },
+			}));
+			const { answers, review } = await requestApprovals(
+				guard,
+				{
+					...(await withLiveInbox(context, guard, settings)),
+					oneChannel: notifyStyle(context).oneChannel,
+					nodesNaming: (person) => nodesNaming(context, person),
+				},
+				asking,
+			);
+			if (review)
+				await notifyApprovers(
+					guard,
+					review,
+					notifier(
+						review,
+						itemsOf(answers, (i) => calls[i].index),
+					),
+				);
+			return { answers, review };
+		},
+		tell: (reviewId, answers) =>
+			tellNewApprovers(guard, reviewId, (review) =>
+				notifier(
+					review,
+					itemsOf(answers, (i) => i),
+				),
+			),
+		waitingUrl: (token) => waitingUrl(context, token),
+	};
 }

@@ -1,8 +1,16 @@
-import type { IExecuteFunctions, IPollFunctions, ISupplyDataFunctions, IWebhookFunctions } from 'n8n-workflow';
+import type {
+	IExecuteFunctions,
+	IPollFunctions,
+	ISupplyDataFunctions,
+	IWebhookFunctions,
+} from 'n8n-workflow';
 import { ConfigurationError, messageOf, type GuardContext } from '../../core';
 import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
+import { hostFileHelpers } from './internals/fileHelpers';
+import { executionHasEnded } from './internals/n8nRecords';
+import { namesReader } from './namedPeople';
 import { placeOf, sharedStore } from './sharedStore';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions;
@@ -34,6 +42,8 @@ export async function openGuard(
 		manual: context.getMode() === 'manual',
 		registryFile:
 			credential?.data.registrySource === 'file' ? credential.data.registryFile?.trim() : undefined,
+		hasEnded: async (id) => (await executionHasEnded(id)) === true,
+		stillNames: namesReader(),
 		async liveRegistry(credentialId) {
 			if (credential?.id !== credentialId) {
 				throw new ConfigurationError(
@@ -43,7 +53,7 @@ export async function openGuard(
 			}
 			return await (registry ??= credentialRegistry(
 				credential.data,
-				(context as NodeContext).helpers,
+				'resolvePath' in context.helpers ? context.helpers : hostFileHelpers()!,
 			));
 		},
 	};

@@ -1,6 +1,9 @@
 import type { IWebhookDescription } from 'n8n-workflow';
-import { ConfigurationError } from '../../core';
+import { ConfigurationError, type GuardContext } from '../../core';
 import { withToken } from '../../core/review';
+import { isGuardNode } from '../../core/workflow';
+import { isQueueMode } from './internals/isQueueMode';
+import { nodeAtPath } from './internals/n8nRecords';
 import type { NodeContext } from './openGuard';
 
 /** The hidden parameter by which n8n accepts a signed link to a waiting node. */
@@ -42,7 +45,9 @@ function resumeUrl(context: NodeContext): URL {
  */
 export function waitingUrl(context: NodeContext, token: string): string {
 	const url = resumeUrl(context);
-	const prefixed = url.pathname.split('/').length > 3;
+	const prefixed = !url.pathname.startsWith(
+		`/${process.env.N8N_ENDPOINT_WEBHOOK_WAIT ?? 'webhook-waiting'}/`,
+	);
 	if (!prefixed) return context.getSignedResumeUrl({ review: token });
 	url.pathname += `/${SUFFIX}`;
 	return withToken(url.href, token);
@@ -61,7 +66,39 @@ export function inboxPath(typed: unknown): string {
 	);
 }
 
-export function inboxUrl(context: NodeContext, path: string, token: string): string {
-	const endpoint = process.env.N8N_ENDPOINT_WEBHOOK ?? 'webhook';
-	return new URL(`../${endpoint}/${path}?review=${token}`, resumeUrl(context)).href;
+export function inboxAddress(context: NodeContext, path: string): string {
+	const { N8N_ENDPOINT_WEBHOOK = 'webhook', N8N_ENDPOINT_WEBHOOK_WAIT = 'webhook-waiting' } =
+		process.env;
+	const up = '../'.repeat(N8N_ENDPOINT_WEBHOOK_WAIT.split('/').length);
+	return new URL(`${up}${N8N_ENDPOINT_WEBHOOK}/${path}`, resumeUrl(context)).href;
+}
+
+/** Why a link to this inbox would lead nowhere, if it would. */
+export async function inboxProblem(
+	{ store }: GuardContext,
+	path: string,
+): Promise<ConfigurationError | undefined> {
+	const node = await nodeAtPath(path);
+	if (node === undefined) return undefined;
+	if (!node || !isGuardNode(node, 'approvalInboxTrigger')) {
+		return new ConfigurationError(
+			`No published Approval Inbox has the path "${path}", so nobody could approve this call`,
+			'Add an Approval Inbox Trigger with that Path, and publish its workflow. Or correct Inbox Path on this node.',
+		);
+	}
+	if (store.kind === 'embedded' || node.parameters.store === 'credential') return undefined;
+	return new ConfigurationError(
+		`The Approval Inbox at "${path}" uses another store, so nobody could approve this call`,
+		'Set its Store to "From Credential", with the credential of this node.',
+	);
+}
+
+/** A worker that has not been told n8n's address makes links to itself. */
+export function checkPublicAddress(context: NodeContext): void {
+	const isTold = process.env.N8N_WEBHOOK_URL ?? process.env.WEBHOOK_URL;
+	if (isTold || !isQueueMode(context) || resumeUrl(context).hostname !== 'localhost') return;
+	throw new ConfigurationError(
+		"This worker does not know n8n's address, so an approver's link would lead nowhere",
+		'Set N8N_WEBHOOK_URL on every worker.',
+	);
 }

@@ -4,10 +4,12 @@ import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
 import { openGuard } from './openGuard';
+import { sendNudges } from './sendNudges';
 
 interface Place {
 	guard: GuardContext;
 	inbox: string;
+	notifies?: boolean;
 }
 
 /** Answers the browser itself. It never throws: n8n would wake a waiting execution for that. */
@@ -15,11 +17,18 @@ export async function servePage(
 	context: IWebhookFunctions,
 	open: () => Promise<Place>,
 ): Promise<PageResponse> {
-	const { method, query, headers } = context.getRequestObject();
+	const { method, query, headers, socket } = context.getRequestObject();
 	let page: PageResponse;
 	try {
-		const { guard, inbox } = await open();
-		page = await serveReview(guard, { method, query, headers, body: context.getBodyData(), inbox });
+		const { guard, ...place } = await open();
+		page = await serveReview(guard, {
+			method,
+			query,
+			headers,
+			body: context.getBodyData(),
+			...place,
+		});
+		await sendNudges(page.nudges, context.logger, socket.localPort);
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
 		const help = 'Open the link again in a moment to see where the request stands.';
@@ -27,12 +36,12 @@ export async function servePage(
 			status: 503,
 			html: messagePage('This page is not available', help),
 			decided: [],
+			toTell: [],
+			nudges: [],
 			resume: false,
 		};
 	}
-	const response = context.getResponseObject().status(page.status).set(PAGE_HEADERS);
-	if (page.location) response.location(page.location);
-	response.send(page.html);
+	context.getResponseObject().status(page.status).set(PAGE_HEADERS).send(page.html);
 	return page;
 }
 

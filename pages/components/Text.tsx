@@ -1,5 +1,14 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { splitUnseen } from '../visibleText';
+
+const AS_TYPED = new RegExp('(\\n|\\p{RGI_Emoji})', 'v');
+
+function marked(text: string): ComponentChildren {
+	return splitUnseen(text).map((piece) => {
+		if (typeof piece === 'string') return piece;
+		return piece.unseen === 'U+000A' ? [<mark>↵</mark>, '\n'] : <mark>{piece.unseen}</mark>;
+	});
+}
 
 function Blanks({ count }: { count: number }): VNode | null {
 	return count ? <mark>{'␣'.repeat(count)}</mark> : null;
@@ -13,10 +22,7 @@ export function Text({ value }: { value: string }): VNode {
 	return (
 		<bdi>
 			<Blanks count={start} />
-			{splitUnseen(value.slice(start, end)).map((piece) => {
-				if (typeof piece === 'string') return piece;
-				return piece.unseen === 'U+000A' ? [<mark>↵</mark>, '\n'] : <mark>{piece.unseen}</mark>;
-			})}
+			{marked(value.slice(start, end))}
 			<Blanks count={value.length - end} />
 		</bdi>
 	);
@@ -24,5 +30,6 @@ export function Text({ value }: { value: string }): VNode {
 
 /** What a person wrote: its emoji and line breaks are shown as typed. */
 export function Prose({ value }: { value: string }): VNode {
-	return <bdi>{value}</bdi>;
+	const pieces = value.split(AS_TYPED);
+	return <bdi>{pieces.map((piece, i) => (i % 2 ? piece : marked(piece)))}</bdi>;
 }

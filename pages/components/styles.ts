@@ -79,11 +79,17 @@ table,.empty{width:100%;margin-top:1rem;background:var(--card);border:1px solid 
 th,td{padding:.6rem .9rem;text-align:left;vertical-align:top}
 th{font-size:.85rem;color:var(--muted);white-space:nowrap}
 td{border-top:1px solid var(--line)}
-td .badge{white-space:nowrap}
+@media (min-width:44rem){td .badge{white-space:nowrap}}
+.whole{white-space:nowrap}
+.tick{display:flex;gap:.6rem;font-weight:600}
+.tick input{flex:none;width:1.5rem;height:1.5rem;margin:0;accent-color:var(--accent)}
+.tick~details summary{font-weight:400;font-size:.9rem}
+.pair{display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:1rem}
+dl.pair>div{display:block;padding:0}
 .pager{display:flex;justify-content:space-between;align-items:center;gap:1rem;margin-top:.75rem}
 .pager a{padding:.5rem 0;white-space:nowrap}
 .unseen{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%);white-space:nowrap}
 @media (max-width:44rem){thead{display:none}table,tbody,tr{display:block}tr{padding:.6rem 0}tr+tr{border-top:1px solid var(--line)}
 td{display:grid;grid-template-columns:5.5rem minmax(0,1fr);gap:.5rem;border:0;padding:.15rem .9rem}td::before{content:attr(data-label);color:var(--muted);font-size:.85rem;line-height:1.8}}
-@media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long){display:block}}
+@media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long,>dd>.pair){display:block}}
 `;

@@ -175,10 +175,10 @@ test.concurrent.each<Entry>(['Agent 3', 'a sub-agent'])(
 );
 
 test.concurrent.each<[Entry, object]>([
-	['Agent 2', {}],
+	['Agent 2', { pause: false }],
 	['Agent 3', { pause: false }],
 ])(
-	'under %s with %j, a call is pending until it is approved and sent again',
+	'under %s with %j, a call is pending, and once approved it runs before any repeat',
 	async (entry, options) => {
 		const { send } = await publish(stage, entry, { options: { inboxPath, ...options } });
 		const order = stage.shop.addOrder();
@@ -186,7 +186,7 @@ test.concurrent.each<[Entry, object]>([
 		expect(codes(await twice())).toEqual(['approval_pending', 'approval_pending']);
 		expect([mailsFor(stage, order.id).length, order.refunded]).toEqual([1, 0]);
 		await decide(await linkFor(stage, order.id), ['approve']);
-		expect([codes(await twice()), order.refunded]).toEqual([['ran', 'duplicate'], 600]);
+		expect([codes(await twice()), order.refunded]).toEqual([['duplicate', 'duplicate'], 600]);
 	},
 );
 

@@ -1,6 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { runData } from '../../shared/internals/runData';
 import { prepareWait } from '../../shared/internals/waitAndRunAgain';
+import { takeNotes } from './agentReply';
 
 const WAITS =
 	'This needs approval, so a person has been asked. It goes ahead only if they approve.';
@@ -10,6 +11,7 @@ export function preparePause(context: IExecuteFunctions): (until: Date) => Promi
 	const waitUntil = prepareWait(context);
 	return async (until) => {
 		const { resultData, executionData } = runData(context)!;
+		const output = [...takeNotes(context), WAITS].join('\n\n');
 		// Waking drops the node's last run, which could be that of a parallel call. It drops this one.
 		resultData.runData[context.getNode().name].push({
 			startTime: Date.now(),
@@ -17,11 +19,11 @@ export function preparePause(context: IExecuteFunctions): (until: Date) => Promi
 			executionIndex: 0,
 			source: [],
 			// A chat or webhook that answers with the last node's item answers with this one.
-			data: { main: [[{ json: { output: WAITS } }]] },
+			data: { main: [[{ json: { output } }]] },
 		});
 		if (context.isStreaming()) {
 			await context.sendChunk('begin', 0);
-			await context.sendChunk('item', 0, WAITS);
+			await context.sendChunk('item', 0, output);
 			await context.sendChunk('end', 0);
 		}
 		// After a restart, n8n takes an agent that started and has no runs for one that crashed.

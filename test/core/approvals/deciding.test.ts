@@ -138,12 +138,12 @@ describe('an edit', () => {
 		const rig = await open({ quorum: 2 });
 		const asked = await submit(rig, [refundOf(900)], { approvers: ['al', 'bo', 'cy'] });
 		await asked.answer('al', 'approve', { edits: { amount: '900.00' } });
-		const edited = await asked.answer('bo', 'approve', { edits: { amount: ' 950 ' } });
+		const edited = await asked.answer('bo', 'approve', { edits: { amount: ' 850 ' } });
 		expect(edited.html).toContain('set aside the approval of al');
 		expect((await asked.answer('cy')).html).toContain('Someone changed this call');
 		expect(await asked.wake()).toBe('waiting');
 		await asked.answer('al', 'approve', { revision: 1 });
-		expect([await asked.wake(), paid(rig)]).toEqual([['ran'], [950]]);
+		expect([await asked.wake(), paid(rig)]).toEqual([['ran'], [850]]);
 	});
 
 	test('reaches into a list, and the proposal as it came is then a duplicate', async () => {
@@ -197,12 +197,18 @@ describe('an approval that no longer holds pays nothing', () => {
 		expect([await asked.wake(), paid(rig)]).toEqual([['approval_void'], []]);
 	});
 
-	test('when a fact that the rules read has moved', async () => {
-		const rig = await open();
+	test.each([
+		['that a rule still allows', { left: 900, seenAt: 1 }, 'ran'],
+		['that a rule no longer allows', { left: 100, seenAt: 1 }, 'rule_denied'],
+		['that is why a person was asked', { left: 1000, seenAt: 9 }, 'approval_void'],
+	])('or holds, when a fact %s has moved', async (_, order, outcome) => {
+		const rig = await open({}, rules({ id: 'seen', askWhen: 'facts.order.seenAt > 0' }));
 		const asked = await submit(rig, [refundOf(600)]);
 		await asked.answer('boss');
-		expect(await asked.wake({ order: { left: 900, seenAt: 1 } })).toEqual(['approval_void']);
-		expect(paid(rig)).toEqual([]);
+		expect([await asked.wake({ order }), paid(rig)]).toEqual([
+			[outcome],
+			outcome === 'ran' ? [600] : [],
+		]);
 	});
 
 	test('when it is revoked between the gate and the claim, but not once it is used', async () => {

@@ -1,7 +1,7 @@
 import { collectDecisions } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
 import type { Call } from '../../../core/model/call';
-import type { VisitRequest } from '../../../core/review/visitReview';
+import type { VisitRequest } from '../../../core/review/visit';
 import { requestApprovals, type ApprovalSettings } from '../../../core/steps/requestApprovals';
 import { editField, reasonField, verdictField } from '../../../pages/fields';
 import { serveReview } from '../../../pages/serveReview';
@@ -60,18 +60,18 @@ export function form(
 	};
 }
 
-type Settings = Partial<ApprovalSettings> & { approvers?: string[] };
+type Settings = Partial<ApprovalSettings> & { approvers?: string[]; chosenBy?: 'amounts' };
 
 /** Takes calls to Approval Gate, and gives the means to visit their pages as an approver does. */
 export async function submit(rig: Rig, proposed: Proposed[], settings: Settings = {}) {
-	const { approvers = ['boss'], inbox = '', identityHeader = '', waits } = settings;
+	const { approvers = ['boss'], inbox = '', identityHeader = '', waits, ...more } = settings;
 	const execution = rig.execution();
 	const { guard } = execution;
 	const checked = await execution.check(await execution.validate(proposed), { facts: FACTS });
 	const { answers, review } = await requestApprovals(
 		guard,
-		{ inbox, identityHeader, waits },
-		checked.map(({ call }) => ({ call: call as Call, approvers })),
+		{ inbox, identityHeader, waits, ...more },
+		checked.map(({ call }) => ({ call: call as Call, approvers, chosenBy: more.chosenBy })),
 	);
 	const tokens = new Map<string, string>();
 	if (review) {

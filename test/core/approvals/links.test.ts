@@ -62,7 +62,7 @@ test('an old link approves no later request', async () => {
 	await first.wake();
 	const second = await submit(rig, [refundOf(999, 'r2')]);
 	const { html } = await first.post('boss', form(second.ids[0], 'approve'));
-	expect(html).toContain('Approved and used');
+	expect(html).toContain('Approved and done');
 	expect([await second.wake(), paid(rig)]).toEqual(['waiting', [525]]);
 });
 
@@ -126,7 +126,7 @@ describe('an inbox', () => {
 		expect(linksOn(await second.visit('boss', list))).toHaveLength(1);
 	});
 
-	test('sends the last to decide on to a waiting execution, and stores no link', async () => {
+	test('wakes a waiting execution itself, and stores no link', async () => {
 		const rig = await open();
 		const asked = await submit(rig, [refundOf(600)], { inbox, waits: true });
 		const token = asked.tokens.get('boss')!;
@@ -134,8 +134,8 @@ describe('an inbox', () => {
 		expect(JSON.stringify(await rig.store.read('review', asked.review!.id))).not.toContain(token);
 
 		expect(await asked.answer('boss')).toMatchObject({
-			status: 303,
-			location: `https://n8n.test/wait?review=${token}`,
+			status: 200,
+			nudges: [{ url: `https://n8n.test/wait?review=${token}` }],
 			decided: [],
 		});
 		expect((await asked.visit('boss', { inbox: '' })).resume).toBe(true);

@@ -8,7 +8,7 @@ const notify = (requests) => notification({ approver: 'finance', url, requests }
 describe('notification', () => {
 	it('says what, who, why and by when, and links once', () => {
 		const { subject, text, html, expiresAt } = notify([request()]);
-		expect(subject).toBe('Approval needed: issue_refund');
+		expect(subject).toBe('Approval needed: issue_refund: orderId ORD-10442, amount 750');
 		expect(expiresAt).toBe('2030-01-15T13:15:00.000Z');
 		for (const part of ['customer-17', 'Refunds above 500', 'amount = 750', '13:15 UTC']) {
 			expect(text).toContain(part);
@@ -46,7 +46,7 @@ describe('notification', () => {
 				const { subject, text, html } = notify([
 					{ ...requestFullOf(value), arguments: { [value]: value } },
 				]);
-				expect(subject).toMatch(/^[ -~]{1,100}$/);
+				expect(subject).toMatch(/^[^\p{C}\p{Zl}\p{Zp}<>]{1,140}$/u);
 				expect(text.split('\n')).toHaveLength(
 					notify([request({ arguments: { a: 1 } })]).text.split('\n').length,
 				);
@@ -59,10 +59,12 @@ describe('notification', () => {
 	});
 
 	it.each([
-		['https://pay.example/x', 'https(:)//pay(.)example/x'],
-		['<!channel> @here', '‹!channel› (at)here'],
-		['[Approve](tel:1)', '⟦Approve⟧(tel(:)1)'],
-		['192.0.2.1', '192.0(.)2.1'],
+		['https://pay.example/x', 'https꞉//pay․example/x'],
+		['<!channel> @here', '‹!channel› ＠here'],
+		['[Approve](tel:1)', '⟦Approve⟧(tel꞉1)'],
+		['192.0.2.1', '192.0․2.1'],
+		['ann@acme.example', 'ann＠acme․example'],
+		['evt_8f3k2', 'evt＿8f3k2'],
 		['pay&#46;example', 'pay＆#46;example'],
 		['*Approved* `x`', '∗Approved∗ ˋxˋ'],
 		['Paid 12.50 at 10:30. Thanks', 'Paid 12.50 at 10:30. Thanks'],
@@ -78,7 +80,9 @@ describe('notification', () => {
 			...batch(499, { arguments: wide }),
 			request({ expiresAt: NOW }),
 		]);
-		expect(subject).toBe('Approval needed: 500 requests');
+		expect(subject).toBe(
+			'Approval needed: issue_refund: orderId ORD-10442, amount 750, and 499 more',
+		);
 		expect(text).toContain('And 499 more requests.');
 		expect(text.length).toBeLessThan(1600);
 		expect(html.length).toBeLessThan(4000);

@@ -2,14 +2,15 @@ import * as fc from 'fast-check';
 import { inboxPage } from '../../../pages/inboxPage';
 import { messagePage } from '../../../pages/messagePage';
 import { reviewPage } from '../../../pages/reviewPage';
-import { awkwardText, batch, NOW, request, requestFullOf, review } from './pageViews';
+import { awkwardText, batch, inbox, NOW, request, requestFullOf, review } from './pageViews';
 
+const ENTITIES = { quot: '"', amp: '&', lt: '<' };
 const textOf = (html) =>
 	html
 		.slice(html.indexOf('<body>'))
 		.replace(/<\/(dt|dd|p|h\d)>/g, ' ')
 		.replace(/<[^>]*>/g, '')
-		.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
+		.replace(/&(\w+);/g, (_, name) => ENTITIES[name]);
 const shown = (overrides) => textOf(reviewPage(review([request(overrides)])));
 
 describe('untrusted text', () => {
@@ -20,7 +21,8 @@ describe('untrusted text', () => {
 				const requests = [full, { ...full, subject: 'result' as const, cannotDecide: text }];
 				const pages = [
 					reviewPage(review(requests, { approver: text, notice: text })),
-					inboxPage({ approver: text, now: NOW, reviews: [{ link: '?a', requests: [full] }] }),
+					inboxPage(inbox([full], { approver: text })),
+					inboxPage(inbox([full], { list: 'past', notice: text })),
 					messagePage(text, text),
 				];
 				for (const page of pages) {
@@ -36,15 +38,15 @@ describe('untrusted text', () => {
 	it('can be read back exactly from what is shown', async () => {
 		await fc.assert(
 			fc.property(awkwardText, (text) => {
-				const [, html] = /<dd><span class="text">"<bdi>(.*?)<\/bdi>/s.exec(
+				const [, html] = /<dd><span class="text">&quot;<bdi>(.*?)<\/bdi>/s.exec(
 					reviewPage(review([request({ arguments: { text } })])),
 				)!;
 				const read = html.replace(
-					/<mark>(?:U\+(\w+)|(␣+))<\/mark>|<mark>↵<\/mark>|&#(\d+);/g,
-					(_, hex, blanks, code) =>
-						hex || code
-							? String.fromCodePoint(hex ? parseInt(hex, 16) : code)
-							: ' '.repeat(blanks?.length ?? 0),
+					/<mark>(?:U\+(\w+)|(␣+))<\/mark>|<mark>↵<\/mark>|&(\w+);/g,
+					(_, hex, blanks, name) =>
+						hex
+							? String.fromCodePoint(parseInt(hex, 16))
+							: (ENTITIES[name] ?? ' '.repeat(blanks?.length ?? 0)),
 				);
 				expect(read).toBe(text);
 			}),
@@ -99,7 +101,9 @@ describe('review page', () => {
 	it('sets only the edited values against the proposed ones', () => {
 		expect(
 			shown({ proposedArguments: { a: [1, 2], b: 1 }, arguments: { a: [1, '2'], b: 1, c: null } }),
-		).toMatch(/Changed by an approver a\.1 Proposed 2 Now "2" +c Proposed not set Now null +Why/);
+		).toMatch(
+			/Changed by an approver a\.1 Asked 2 Changed to "2" +c Asked not set Changed to null +Why/,
+		);
 	});
 
 	it('asks whether to release a held result', () => {
@@ -110,7 +114,7 @@ describe('review page', () => {
 
 	it.each([
 		[{ state: 'approved', votes: [vote] }, 'Recorded decision controller approved'],
-		[{ state: 'used' }, 'Approved and used'],
+		[{ state: 'used', outcome: { kind: 'done' } }, 'Approved and done'],
 		[{ state: 'rejected' }, 'Rejected'],
 		[{ state: 'expired' }, 'expired at'],
 		[{ expiresAt: NOW }, 'expired at'],
@@ -147,20 +151,6 @@ describe('review page', () => {
 	});
 });
 
-describe('inbox page', () => {
-	it('links to open reviews, the most urgent first', () => {
-		const reviews = [
-			{ link: '?r=late', requests: [request()] },
-			{ link: '?r=done', requests: [request({ state: 'used' })] },
-			{ link: '?r=soon', requests: batch(2, { expiresAt: NOW + 1 }) },
-		];
-		expect(inboxPage({ approver: 'a', now: NOW, reviews }).match(/\?r=\w+/g)).toEqual([
-			'?r=soon',
-			'?r=late',
-		]);
-	});
-
-	it('says when it is empty', () => {
-		expect(inboxPage({ approver: 'a', now: NOW, reviews: [] })).toContain('Nothing is waiting');
-	});
+it('an empty inbox says so', () => {
+	expect(inboxPage(inbox([]))).toContain('Nothing is waiting');
 });

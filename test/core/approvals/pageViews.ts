@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import type { RequestView, ReviewView } from '../../../core/approvals/view';
+import type { InboxView, RequestView, ReviewView } from '../../../core/approvals/view';
 
 export const NOW = Date.UTC(2030, 0, 15, 9, 30);
 
@@ -10,6 +10,8 @@ export function request(overrides: Partial<RequestView> = {}): RequestView {
 		subject: 'call',
 		state: 'pending',
 		tool: 'issue_refund',
+		summary: 'issue_refund: orderId ORD-10442, amount 750',
+		buttons: { approve: 'guard:a', reject: 'guard:r' },
 		description: 'Refund part or all of an order.',
 		arguments: { orderId: 'ORD-10442', amount: 750, note: 'Arrived damaged' },
 		redact: [],
@@ -82,6 +84,8 @@ export function requestFullOf(text: string): RequestView {
 	return request({
 		id: text,
 		tool: text,
+		summary: text,
+		message: text,
 		description: text,
 		arguments: { [text]: text, list: [[[[[{ [text]: text }]]]]], long: text.repeat(700) },
 		proposedArguments: { [text]: [text] },
@@ -93,4 +97,17 @@ export function requestFullOf(text: string): RequestView {
 		closedBecause: text,
 		problem: text,
 	});
+}
+
+export function inbox(requests: RequestView[], overrides: Partial<InboxView> = {}): InboxView {
+	const rows = requests.map((one) => ({ link: '?review=a', request: one }));
+	return {
+		approver: 'finance@example.com',
+		token: 't',
+		list: 'open',
+		filter: '',
+		rows,
+		now: NOW,
+		...overrides,
+	};
 }

@@ -70,6 +70,8 @@ export class Model {
 		const ticket = { request, proposed, amount: proposed };
 		if (this.#taken(request)) return ticket;
 		if (!this.#fits(proposed)) return 'limit_exceeded';
+		const held = this.#held(request, proposed);
+		if (held) return held;
 		if (proposed <= POLICY.askAbove) return ticket;
 		const approval = this.approvals.findLast(
 			(a) => a.request === request && a.proposed === proposed,
@@ -91,6 +93,8 @@ export class Model {
 		const taken = this.#taken(request);
 		if (taken) return this.#repeat(taken, ticket);
 		if (!this.#fits(amount)) return 'limit_exceeded';
+		const held = !approval && this.#held(request, ticket.proposed);
+		if (held) return held;
 		if (approval ? approval.state === 'used' : amount > POLICY.askAbove) return 'approval_required';
 		if (approval && approval.state !== 'approved') return `approval_${approval.state}`;
 
@@ -177,6 +181,14 @@ export class Model {
 		if (approval?.state === 'approved' && state !== 'released') approval.state = 'used';
 		claim.state = state;
 		this.pass(0);
+	}
+
+	/** The latest request for a key keeps other amounts from running, while it is open or after a no. */
+	#held(request: string, proposed: number): string | undefined {
+		const latest = this.approvals.findLast((approval) => approval.request === request);
+		if (!latest || latest.proposed === proposed) return undefined;
+		if (isOpen(latest)) return 'approval_pending';
+		return ['rejected', 'revoked'].includes(latest.state) ? `approval_${latest.state}` : undefined;
 	}
 
 	#taken(request: string): Claim | undefined {

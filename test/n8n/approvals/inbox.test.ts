@@ -88,7 +88,7 @@ test.concurrent('a batch is answered at once, and each decision fires once', asy
 		],
 		[{ toolCall: { args: { amount: 600 }, request: refund.body.request } }],
 	]);
-	expect(await pageText(link)).toContain('Approved and used');
+	expect(await pageText(link)).toContain('Approved and done');
 
 	await refund.deliver(pending);
 	expect([refund.paid(), refund.mails().length]).toEqual([[600, 20], 1]);
@@ -121,7 +121,7 @@ test.concurrent(
 		);
 		for (const refund of [mine, alsoMine, other]) await refund.deliver(pending);
 		const link = await mine.link('me@x.test');
-		const listed = [...(await pageText(`${link}&list=open`)).matchAll(/href="([^"]+)"/g)];
+		const listed = [...(await pageText(`${link}&list=open`)).matchAll(/href="(\?review=[^"]+)"/g)];
 		expect(listed).toHaveLength(2);
 
 		await decide(new URL(listed[1][1], link).href, ['approve']);

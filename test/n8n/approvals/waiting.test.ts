@@ -157,7 +157,7 @@ test.concurrent(
 		const [newField] = verdictFields(await pageText(second));
 		const body = new URLSearchParams({ [oldField]: 'approve', [newField]: 'approve' });
 		const again = await (await fetch(first, { method: 'POST', body })).text();
-		expect(again).toContain('Approved and used');
+		expect(again).toContain('Approved and done');
 		expect(again).not.toContain(refund.orders[1].id);
 		expect(await pageText(second)).toContain('Waiting for approval');
 

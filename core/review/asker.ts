@@ -1,0 +1,122 @@
+import { readApproval, saveApproval, type Approval } from '../approvals/approval';
+import { currentAnswers, mustReadApproval } from '../approvals/collectDecisions';
+import { readListings } from '../approvals/listings';
+import { askerOf, personOf } from '../approvals/person';
+import { requestView } from '../approvals/requestView';
+import type { Review } from '../approvals/review';
+import type { RequestView } from '../approvals/view';
+import { keyedHash } from '../base/keyed';
+import { advance, type Host } from '../chain';
+import { defaultUser, type Caller } from '../model/caller';
+import type { Store } from '../model/store';
+import { decideEach, inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { sealedTool } from '../state/toolOf';
+import { applyAnswer } from './applyAnswer';
+
+const MOST_AT_ONCE = 50;
+
+/** Only the chat is shown it, never the model. It ties a confirmation to the values that stood beside it. */
+export function confirmCode({ secret }: Store, approvalId: string): string {
+	const digits = parseInt(keyedHash(secret, 'link', `confirm\n${approvalId}`).slice(0, 8), 16);
+	return String(digits % 100_000).padStart(5, '0');
+}
+
+const CONFIRMATION = /^\W*(confirm|cancel)\W*(\d{5})\W*$/i;
+
+async function takeConfirmation(
+	guard: GuardContext,
+	approvals: Approval[],
+	message = '',
+): Promise<void> {
+	const [, word, code] = CONFIRMATION.exec(message.slice(0, 100)) ?? [];
+	const approval = approvals.find(
+		({ id, byUser }) => byUser && confirmCode(guard.store, id) === code,
+	);
+	if (!approval) return;
+	const { id, revision, call } = approval;
+	const tools = new Map([[id, await sealedTool(guard.store, call)]]);
+	const voter = { approver: personOf(call.caller.user), identifiedBy: 'chat' } as const;
+	const verdict = word.toLowerCase() === 'confirm' ? 'approve' : 'reject';
+	await inTransaction(guard, (txn) =>
+		applyAnswer(txn, tools, voter, [{ id, revision, verdict, reason: '', edits: {} }]),
+	);
+}
+
+/** Where nothing says who is writing, only the session ties a message to an earlier one. */
+function isSameConversation(
+	{ call }: Approval,
+	{ user, session }: Caller,
+	workflowId: string,
+): boolean {
+	return user !== defaultUser(workflowId) || (session !== '' && session === call.caller.session);
+}
+
+export interface Asker {
+	/** The Guard Tools node. */
+	node: string;
+	caller: Caller;
+	/** What they have just typed, as the trigger gave it. */
+	message?: string;
+	/** False if what is given back would reach nobody. */
+	tells?: boolean;
+}
+
+/**
+ * Run when an agent's user next writes. It takes their confirmation, runs what was approved for them
+ * and has nobody else to run it, and gives what they have not been told yet.
+ */
+export async function catchUp(
+	guard: GuardContext,
+	host: Host,
+	asker: Asker,
+): Promise<RequestView[]> {
+	const { store, executionId } = guard;
+	const listings = await readListings(
+		store,
+		askerOf(guard, asker.node, asker.caller),
+		MOST_AT_ONCE,
+	);
+	const ids = listings.map(({ approvalId }) => approvalId);
+	const current = async (): Promise<Approval[]> =>
+		(await decideEach(guard, ids, readApproval)).filter((approval) => approval !== undefined);
+	const isTheirs = (approval: Approval): boolean =>
+		isSameConversation(approval, asker.caller, guard.workflowId);
+	await takeConfirmation(guard, (await current()).filter(isTheirs), asker.message);
+
+	const news: Approval[] = [];
+	for (const approval of await current()) {
+		const review = await store.read<Review>('review', approval.reviewId);
+		if (approval.state === 'pending' || review?.executionId === executionId) continue;
+		news.push(approval);
+		if (approval.state !== 'approved' || approval.outcome?.refusal?.code === 'tool_refused')
+			continue;
+		const hasRunner =
+			review?.waits && !review.collected && !(await guard.hasEnded?.(review.executionId));
+		if (hasRunner) continue;
+		const approved = await currentAnswers(guard, [{ status: 'waiting', approvalId: approval.id }]);
+		await advance(guard, host, approved, { from: 'execute' });
+	}
+
+	const told: RequestView[] = [];
+	for (const { id } of asker.tells === false ? [] : news) {
+		const approval = (await store.read<Approval>('approval', id))!;
+		const view = await requestView(store, approval, '');
+		if (isTheirs(approval)) told.push(view);
+		if (view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running') continue;
+		await inTransaction(guard, async (txn) =>
+			saveApproval(txn, { ...(await mustReadApproval(txn, id)), toldIn: executionId }),
+		);
+	}
+	return told;
+}
+
+/** The request that a user is to confirm, if this is one and it is still open. */
+export async function toConfirm(
+	store: Store,
+	id: string,
+): Promise<{ request: RequestView; code: string } | undefined> {
+	const approval = await store.read<Approval>('approval', id);
+	if (!approval?.byUser || approval.state !== 'pending') return undefined;
+	return { request: await requestView(store, approval, ''), code: confirmCode(store, id) };
+}

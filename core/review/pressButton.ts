@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { approvedBy, saveApproval, type Approval } from '../approvals/approval';
+import { readButtonData, TOO_LONG } from '../approvals/buttonData';
+import { mustReadApproval } from '../approvals/collectDecisions';
+import { isRequester, personOf } from '../approvals/person';
+import { requestView } from '../approvals/requestView';
+import type { Review } from '../approvals/review';
+import type { RequestView } from '../approvals/view';
+import type { Store } from '../model/store';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { sealedTool } from '../state/toolOf';
+import { applyAnswer } from './applyAnswer';
+import { dropRemoved } from './dropRemoved';
+import { firesInbox, nudgesFor, type Nudge } from './wake';
+
+export const RECORDED = 'Your answer is recorded.';
+
+export interface Press {
+	data: unknown;
+	service: 'slack' | 'telegram';
+	/** What the service, and not the person, says that they are called. */
+	names: string[];
+}
+
+export interface PressResult {
+	/** For the person who pressed. */
+	reply: string;
+	/** Absent if that person may not see it. */
+	request?: RequestView;
+	nudges: Nudge[];
+}
+
+/** Casts the vote of whoever pressed a button in a chat, if they are one of the approvers. */
+export async function pressButton(
+	guard: GuardContext,
+	{ data, service, names }: Press,
+): Promise<PressResult> {
+	const { store } = guard;
+	if (data === TOO_LONG)
+		return {
+			reply: 'Not all of this call is shown here. Approve it on the review page.',
+			nudges: [],
+		};
+	const pressed = readButtonData(store, data);
+	const stored = pressed && (await store.read<Approval>('approval', pressed.id));
+	const review = stored && (await store.read<Review>('review', stored.reviewId));
+	if (!review) return { reply: 'This button does not work. It may be too old.', nudges: [] };
+
+	const { id, approvers, call } = await dropRemoved(guard, review, stored);
+	const own = names.flatMap((name) => [name, `${service}:${name}`]).map(personOf);
+	// Always the same one, should two of the approvers be this person.
+	const approver = approvers.find((person) => own.includes(person));
+	const refusal = names.some((name) => isRequester(call.caller, name))
+		? 'You cannot decide on your own request.'
+		: !approver &&
+			`You are not one of the approvers of this request. Your ID is ${service}:${names[0]}.`;
+	if (refusal || !approver) return { reply: refusal || '', nudges: await nudgesFor(store, id) };
+
+	const tools = new Map([[id, await sealedTool(store, call)]]);
+	const { reply, approval } = await inTransaction(guard, async (txn) => {
+		const voter = { approver, identifiedBy: service };
+		const before = approvedBy(await mustReadApproval(txn, id));
+		if (before.some((person) => person !== approver && own.includes(person)))
+			return { reply: 'You have already approved this.', approval: stored };
+		const { decided, problems, late } = await applyAnswer(txn, tools, voter, [
+			{ ...pressed, reason: '', edits: {} },
+		]);
+		const approval = await mustReadApproval(txn, id);
+		if (decided.length > 0 && firesInbox(review))
+			saveApproval(txn, { ...approval, unannounced: true });
+		const reply = late ? 'Too late: this request is already closed.' : RECORDED;
+		return { reply: problems.get(id)?.problem ?? reply, approval };
+	});
+	return {
+		reply,
+		request: await requestView(store, approval, ''),
+		nudges: await nudgesFor(store, id),
+	};
+}
+
+/** A request as it stands once its call has ended, or `waitMs` have passed. */
+export async function awaitOutcome(store: Store, id: string, waitMs: number): Promise<RequestView> {
+	const deadline = performance.now() + waitMs;
+	for (;;) {
+		const view = await requestView(store, (await store.read<Approval>('approval', id))!, '');
+		const underWay = view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running';
+		if (!underWay || performance.now() >= deadline) return view;
+		await sleep(200);
+	}
+}

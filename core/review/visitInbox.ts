@@ -1,0 +1,169 @@
+import { saveApproval, type Approval } from '../approvals/approval';
+import { mustReadApproval } from '../approvals/collectDecisions';
+import { listName, readListings, type Listing } from '../approvals/listings';
+import { isAddressedTo, requestView } from '../approvals/requestView';
+import { linkToken, type Review } from '../approvals/review';
+import type { Choice, InboxView } from '../approvals/view';
+import { readToken, signToken } from '../base/keyed';
+import type { Store } from '../model/store';
+import type { Tool } from '../registry/types';
+import { inTransaction } from '../state/decisionTransaction';
+import type { GuardContext } from '../state/guardContext';
+import { listAll } from '../state/listAll';
+import { sealedTool } from '../state/toolOf';
+import { applyAnswer } from './applyAnswer';
+import type { Voter } from './castVote';
+import { dropRemoved } from './dropRemoved';
+import { identify } from './identify';
+import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
+import { firesInbox, nudgesFor, type Nudge } from './wake';
+
+const PAGE_SIZE = 25;
+const READ_AHEAD = 500;
+
+interface Viewer {
+	inbox: string;
+	approver: string;
+	identityHeader: string;
+}
+
+/** It does not expire. It shows only what its approver is still named for. */
+export function inboxToken(
+	store: Store,
+	{ inbox, identityHeader }: Omit<Viewer, 'approver'>,
+	approver: string,
+): string {
+	return signToken(store.secret, 'link', 'inbox', {
+		inbox,
+		approver,
+		identityHeader,
+	} satisfies Viewer);
+}
+
+/** Requests from before there were lists are given their places, once. */
+async function listOlderRequests(guard: GuardContext): Promise<void> {
+	const { store } = guard;
+	if (await store.read('approvalListing', 'complete')) return;
+	const older: string[] = [];
+	for await (const { id, summary } of listAll<Approval>(store, {
+		kind: 'approval',
+		state: 'pending',
+	})) {
+		if (summary === undefined) older.push(id);
+	}
+	await inTransaction(guard, async (txn) => {
+		for (const id of older) saveApproval(txn, await mustReadApproval(txn, id));
+		txn.tx.put('approvalListing', 'complete', {});
+	});
+}
+
+async function visibleTo(
+	guard: GuardContext,
+	viewer: Viewer,
+	id: string,
+): Promise<{ approval: Approval; review: Review } | undefined> {
+	const stored = await guard.store.read<Approval>('approval', id);
+	if (stored?.inbox !== viewer.inbox || !isAddressedTo(stored, viewer.approver)) return undefined;
+	const review = await guard.store.read<Review>('review', stored.reviewId);
+	// A request that needs a sign-in is not shown on the strength of a link alone.
+	if (!review || (review.identityHeader && review.identityHeader !== viewer.identityHeader))
+		return undefined;
+	const approval = await dropRemoved(guard, review, stored);
+	return isAddressedTo(approval, viewer.approver) ? { approval, review } : undefined;
+}
+
+async function* matching(
+	store: Store,
+	owner: string,
+	filter: string,
+	after?: string,
+): AsyncGenerator<Listing> {
+	const words = filter.toLowerCase().split(/\s+/);
+	const limit = filter ? READ_AHEAD : PAGE_SIZE + 1;
+	for (let cursor = after; ;) {
+		const listings = await readListings(store, owner, limit, cursor);
+		yield* listings.filter(({ text }) => words.every((word) => text.includes(word)));
+		if (listings.length < limit) return;
+		cursor = listings.at(-1)!.id;
+	}
+}
+
+async function decideSelected(
+	guard: GuardContext,
+	viewer: Viewer,
+	voter: Voter,
+	choices: Choice[],
+): Promise<Pick<Visit, 'decided' | 'nudges'> & { notice: string }> {
+	const tools = new Map<string, Tool>();
+	const reviews = new Map<string, Review>();
+	for (const { id } of choices) {
+		const found = await visibleTo(guard, viewer, id);
+		if (!found) continue;
+		tools.set(id, await sealedTool(guard.store, found.approval.call));
+		reviews.set(id, found.review);
+	}
+	const { decided, problems, late } = await inTransaction(guard, (txn) =>
+		applyAnswer(txn, tools, voter, choices),
+	);
+	const nudges = new Map<string, Nudge>();
+	for (const id of decided) {
+		for (const nudge of await nudgesFor(guard.store, id)) nudges.set(nudge.url, nudge);
+	}
+	const notes = [
+		choices.length === 0 && 'Nothing was decided: tick at least one request.',
+		decided.length > 0 && `Decided: ${decided.length}. Past decisions shows what came of each.`,
+		late && 'An answer of yours came too late, and was not recorded.',
+		...new Set([...problems.values()].map(({ problem }) => problem)),
+	].filter(Boolean);
+	return {
+		decided: decided.filter((id) => firesInbox(reviews.get(id)!)),
+		nudges: [...nudges.values()],
+		notice:
+			notes.join(' ') ||
+			(tools.size > 0 ? 'Your answer is recorded.' : 'Those requests are no longer yours.'),
+	};
+}
+
+/** One page of an approver's open requests, the most urgent first, or of their past ones. */
+export async function visitInbox(guard: GuardContext, request: VisitRequest): Promise<Visit> {
+	const { store } = guard;
+	const param = (name: string): string =>
+		typeof request.query[name] === 'string' ? request.query[name] : '';
+	const token = param('inbox');
+	const viewer = readToken<Viewer>(store.secret, 'link', 'inbox', token);
+	if (viewer?.inbox !== request.inbox) return plainPage(404, BROKEN_LINK);
+	const voter = identify(viewer, viewer, request);
+	if (!voter) return plainPage(403, NOT_SIGNED_IN);
+	await listOlderRequests(guard);
+	const { notice, ...effects } = request.posted
+		? await decideSelected(guard, viewer, voter, request.posted.choices)
+		: { notice: undefined };
+
+	const { approver } = viewer;
+	const list = param('list') === 'past' ? 'past' : 'open';
+	const [filter, after] = [param('q').trim(), param('after') || undefined];
+	const now = await store.transact((tx) => tx.now);
+	const page: InboxView = { approver, token, list, filter, after, rows: [], notice, now };
+	let last: string | undefined;
+	for await (const { id, approvalId } of matching(
+		store,
+		listName(viewer.inbox, approver, list),
+		filter,
+		after,
+	)) {
+		const found = await visibleTo(guard, viewer, approvalId);
+		if (
+			!found ||
+			(list === 'open' && (found.approval.state !== 'pending' || found.approval.expiresAt <= now))
+		)
+			continue;
+		if (page.rows.length === PAGE_SIZE) {
+			page.next = last;
+			break;
+		}
+		const link = `?review=${linkToken(store, { reviewId: found.review.id, approver })}`;
+		page.rows.push({ link, request: await requestView(store, found.approval, approver) });
+		last = id;
+	}
+	return { ...plainPage(200, page), ...effects };
+}

@@ -1,0 +1,85 @@
+import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } from '../../core';
+import type { Tool } from '../../core/registry';
+import { catchUp, namedBy, toConfirm } from '../../core/review';
+import { typedMessage } from '../../core/workflow';
+import { confirmText, updateLine } from '../../pages/askerText';
+import { runData } from '../shared/internals/runData';
+import { triggerItems } from '../shared/internals/triggerItems';
+import { callerOfRun } from './deliveryOf';
+import { hostFor } from './hostFor';
+import { addToReply } from './internals/agentReply';
+import { inTurn } from './internals/toolRuns';
+import type { SetUp } from './setUp';
+
+/** A tool whose description tells the model what has happened since the user's last message. */
+export const UPDATES_TOOL = 'approval_updates';
+
+function typed({ context, items }: SetUp): string | undefined {
+	return typedMessage(triggerItems(context)(items));
+}
+
+/** Whether this tool's calls are confirmed by whoever is in the chat. Approvers whom the registry names come first. */
+export function confirmsInChat(ready: SetUp, name: string): boolean {
+	const tool = ready.offered.get(name)?.tool;
+	if (!tool || !ready.context.getNodeParameter('options.confirmInChat', 0, false)) return false;
+	return namedBy(tool).length === 0 && tool.approval.quorum === 1 && typed(ready) !== undefined;
+}
+
+/** Shows the user a call that waits for their confirmation, below the agent's reply. */
+export async function showToConfirm({ context, guard }: SetUp, answer: Ended): Promise<void> {
+	const id = answer.status === 'refused' && answer.refusal.approvalId;
+	const open = id && (await toConfirm(guard.store, id));
+	if (open) addToReply(context, confirmText(open.request, open.code));
+}
+
+function mayAsk({ offered, settings, context }: SetUp): boolean {
+	const asks = (tool: Tool): boolean =>
+		tool.approval.always ||
+		tool.limits.length > 0 ||
+		tool.rules.some(({ kind }) => kind === 'askWhen');
+	const hasForm = context.getNodeParameter('addRules', 0) === true;
+	return !settings.watching && (hasForm || [...offered.values()].some(({ tool }) => asks(tool)));
+}
+
+/** Runs what was approved for this caller meanwhile, and gives a line for each thing that they do not know yet. */
+export async function takeUpdates(
+	ready: SetUp,
+	guard: GuardContext,
+	callerOf: () => Caller,
+	tells = true,
+): Promise<string[]> {
+	const { context, items } = ready;
+	// With several items, n8n does not say whose turn this is.
+	if (items.length > 1 || !mayAsk(ready)) return [];
+	try {
+		const asker = { node: context.getNode().id, caller: callerOf(), message: typed(ready), tells };
+		return (
+			await catchUp(guard, { ...hostFor(ready, false, guard), reviewsResults: false }, asker)
+		).map(updateLine);
+	} catch (error) {
+		// The message itself may have nothing to do with those calls. They are tried again with the next.
+		context.logger.error(`Guard Tools could not finish an approved call: ${messageOf(error)}`);
+		return [];
+	}
+}
+
+const updates = new WeakMap<object, Map<string, Promise<string[]>>>();
+
+/** Once for each execution, though AI Agent 3 asks for its tools in every round. A chat is shown them too. */
+export async function updatesForAgent(ready: SetUp): Promise<string[]> {
+	const { context, guard, items } = ready;
+	const execution = runData(context) ?? context;
+	const known = updates.get(execution) ?? new Map<string, Promise<string[]>>();
+	updates.set(execution, known);
+	// In a loop, the next item may be someone else's.
+	const name = `${context.getNode().name} ${fingerprint(items.map(({ json }) => json))}`;
+	async function take(): Promise<string[]> {
+		const lines = await inTurn(context, () =>
+			takeUpdates(ready, guard, () => callerOfRun(ready).caller),
+		);
+		if (typed(ready) !== undefined) for (const line of lines) addToReply(context, line);
+		return lines;
+	}
+	if (!known.has(name)) known.set(name, take());
+	return await known.get(name)!;
+}

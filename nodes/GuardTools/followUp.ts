@@ -1,0 +1,41 @@
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { resume, type Paused } from '../../core';
+import { keepState } from '../shared/internals/runAgainLater';
+import { prepareWait } from '../shared/internals/waitAndRunAgain';
+import { labelExecution } from '../shared/routeAnswers';
+import { hostFor } from './hostFor';
+import {
+	lastOutput,
+	letOthersGoFirst,
+	restoreInput,
+	type AgentInput,
+} from './internals/afterTheRun';
+import { setUp } from './setUp';
+
+/** A request that an agent was told is pending. */
+export type Owed = Omit<Paused, 'until'>;
+
+/**
+ * An agent that cannot pause has answered, and the workflow has run to its end. Only this node is
+ * left: it waits for the decisions, and runs each approved call on the input that the agent had.
+ */
+export async function followUp(
+	context: IExecuteFunctions,
+	owed: Array<Owed & AgentInput>,
+): Promise<INodeExecutionData[][]> {
+	const reply = lastOutput(context);
+	if (letOthersGoFirst(context)) return [reply];
+	const open: Array<Paused & AgentInput> = [];
+	for (const entry of owed) {
+		restoreInput(context, entry);
+		const ready = await setUp(context);
+		const outcome = await resume(ready.guard, hostFor(ready, true), entry);
+		if (Array.isArray(outcome)) labelExecution(context, outcome);
+		else open.push({ ...entry, ...outcome });
+	}
+	if (open.length > 0) {
+		keepState(context, open);
+		await prepareWait(context)(new Date(Math.min(...open.map(({ until }) => Date.parse(until)))));
+	}
+	return [reply];
+}

@@ -1,0 +1,43 @@
+import type { INode } from 'n8n-workflow';
+
+// The node API says nothing of other workflows and executions, so these read n8n's own tables.
+// Each gives undefined if it cannot, and its callers then behave as if all were well.
+
+interface Repository {
+	findOne<Row>(query: object): Promise<Row | null>;
+}
+
+async function findOne<Row>(repository: string, query: object): Promise<Row | null | undefined> {
+	try {
+		/* eslint-disable @typescript-eslint/no-require-imports -- n8n shares its packages through require only */
+		const rows: Repository = require('@n8n/di').Container.get(require('@n8n/db')[repository]);
+		/* eslint-enable @typescript-eslint/no-require-imports */
+		return await rows.findOne<Row>(query);
+	} catch {
+		return undefined;
+	}
+}
+
+export async function executionHasEnded(id: string): Promise<boolean | undefined> {
+	const query = { where: { id }, select: { id: true, status: true } };
+	const row = await findOne<{ status: string }>('ExecutionRepository', query);
+	if (row === undefined) return undefined;
+	return row === null || ['canceled', 'crashed', 'error', 'success'].includes(row.status);
+}
+
+/** As published, or else the draft. */
+export async function savedNodes(id: string): Promise<INode[] | undefined> {
+	type Saved = { nodes: INode[]; activeVersion?: { nodes: INode[] } | null };
+	const row = await findOne<Saved>('WorkflowRepository', {
+		where: { id },
+		relations: { activeVersion: true },
+	});
+	return (row?.activeVersion ?? row)?.nodes;
+}
+
+/** The published node that answers at this webhook path. Null if none does. */
+export async function nodeAtPath(webhookPath: string): Promise<INode | null | undefined> {
+	const query = { where: { webhookPath, method: 'POST' } };
+	const row = await findOne<{ workflowId: string; node: string }>('WebhookRepository', query);
+	return row && (await savedNodes(row.workflowId))?.find(({ name }) => name === row.node);
+}
