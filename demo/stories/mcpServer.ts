@@ -55,8 +55,8 @@ export const mcpServer: Story = {
 				play: () => call('issue_refund', large),
 			},
 			{
-				title: 'A person approves, and the client sends it again',
-				expected: { decision: 'confirmed', effects: ['refund 400'] },
+				title: 'A person approves, and it runs as the client next asks',
+				expected: { decision: 'duplicate', effects: ['refund 400'] },
 				async play(): Promise<Played> {
 					const sent = await mail.awaitMail(({ text }) => text.includes(orderId));
 					await decide(linkIn(sent), ['approve']);

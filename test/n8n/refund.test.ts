@@ -1,6 +1,6 @@
 import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
 import { deliver, type RefundMode, type RefundReply } from '../../demo/refundFlow';
-import { decide } from '../../harness/reviewForm';
+import { decide, verdictFields } from '../../harness/reviewForm';
 import { waitFor } from '../../harness/waitFor';
 import { BAD_REFUNDS, goodRefund } from './badRefunds';
 import { connect, MODES, nodeOf, setRefundStage, type RefundStage } from './refundStage';
@@ -36,9 +36,11 @@ test.concurrent(
 	},
 );
 
-test.concurrent.each(MODES)('%s: the template has 16 nodes at most, and no code', async (mode) => {
+test.concurrent.each(MODES)('%s: the flow has 16 nodes at most, and no code', async (mode) => {
 	const types = flows[mode].nodes.map(({ type }) => type.split('.').at(-1));
-	expect(types.filter((type) => type !== 'stickyNote').length).toBeLessThanOrEqual(16);
+	// The inbox only serves pages, and is connected to nothing.
+	const beside = ['stickyNote', 'approvalInboxTrigger'];
+	expect(types.filter((type) => !beside.includes(type!)).length).toBeLessThanOrEqual(16);
 	expect(types).not.toContain('code');
 });
 
@@ -104,7 +106,6 @@ test.concurrent.each(MODES)('%s: a rejection holds, and a repeat is told of it',
 
 test.concurrent.each([
 	['nextNodes', { status: 'cancelled' }, 'rule_denied'],
-	['nextNodes', { refunded: 100 }, 'approval_void'],
 	['subWorkflow', { refunded: 500 }, 'rule_denied'],
 ] as const)('%s: an order that became %j during the wait gives %s', async (mode, change, code) => {
 	const refund = stage.refund(flows[mode], 600);
@@ -115,6 +116,28 @@ test.concurrent.each([
 	expect((await ended()).outputs('Idempotent Execute')[0]).toMatchObject([{ refusal: { code } }]);
 	expect(refund.paid()).toEqual([]);
 });
+
+test.concurrent(
+	'a change that the rules still allow is paid, and a late answer is told so',
+	async () => {
+		const refund = stage.refund(flows.nextNodes, 600);
+		await refund.send();
+		const { link, ended } = await refund.waiting();
+		const [field] = verdictFields(await (await fetch(link)).text());
+		const answer = async (verdict) =>
+			await (
+				await fetch(link, { method: 'POST', body: new URLSearchParams({ [field]: verdict }) })
+			).text();
+		refund.order.refunded = 100;
+		for (const page of await Promise.all(['approve', 'approve'].map(answer)))
+			expect(page).toContain('Recorded decision');
+		await ended();
+		expect([await answer('reject'), refund.paid()]).toEqual([
+			expect.stringMatching(/too late.*Approved and done/s),
+			[600],
+		]);
+	},
+);
 
 const STATUSES = { invalid_arguments: 422, resource_not_found: 404 };
 

@@ -1,3 +1,4 @@
+import { waitFor } from '../../harness/waitFor';
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
 import type { AuditRow } from '../../core/model/auditRow';
@@ -78,8 +79,15 @@ export async function setRefundStage() {
 				/** The approver's link, once its execution waits. */
 				async waiting() {
 					const link = linkIn(await mail.awaitMail(isAbout));
-					const id = /webhook-waiting\/(\d+)/.exec(link)![1];
-					await n8n.awaitExecution(id);
+					const { id } = await waitFor('its execution to wait', async () => {
+						for (const { id, status } of await n8n.executions(flow)) {
+							const data =
+								status === 'waiting' &&
+								JSON.stringify((await n8n.execution(id)).outputs('Policy Check'));
+							if (data && data.includes(order.id)) return { id };
+						}
+						return undefined;
+					});
 					return { link, id, ended: () => n8n.awaitExecution(id, ['success', 'error']) };
 				},
 			};

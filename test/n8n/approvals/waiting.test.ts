@@ -78,7 +78,7 @@ test.concurrent('the requester gets no link, and an empty lookup of approvers fa
 	expect([...own.paid(), ...nobody.paid(), ...nobody.mails()]).toEqual([]);
 });
 
-test.concurrent('a revoked request pays nothing, and the next visit ends its wait', async () => {
+test.concurrent('a revoked request pays nothing, and its wait ends at once', async () => {
 	const ledger = { resource: 'approval', operation: 'revoke', approvalId: '={{ $json.body.id }}' };
 	const revoking = await n8n.publish(
 		workflow('Revoke').chain(webhook(), node('Ledger', 'guard.guardLedger', 1, ledger)),
@@ -90,7 +90,6 @@ test.concurrent('a revoked request pays nothing, and the next visit ends its wai
 	const { body } = await n8n.call(revoking, { id: field.split(':')[1] });
 	expect(body).toMatchObject({ revoked: true });
 
-	expect(await pageText(link)).toContain('Revoked');
 	expect(codesOf(await office.ended(waiting))).toEqual(['approval_revoked']);
 	expect(refund.paid()).toEqual([]);
 });
