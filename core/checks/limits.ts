@@ -16,6 +16,8 @@ export interface Limit {
 	id: string;
 	/** The tool that declares it; absent on a top-level limit, which its tools share. */
 	owner?: string;
+	/** What was spent under these counts too. */
+	formerIds?: string[];
 	per: Expression[];
 	/** Absent: each call counts 1. */
 	sum?: Expression;

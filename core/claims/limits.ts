@@ -38,10 +38,18 @@ function countersOf(
 	earlier: string[],
 ): string[] {
 	const policies = [call.policy, workflowPolicy(guard.workflowId)];
-	const counters = [limit.owner, ...(limit.owner ? earlier : [])].flatMap((owner) => [
-		...policies.map((policy) => scoped(counterFor(limit, ruleInput, owner), call, policy)),
-		counterFor(limit, withoutItsSender(ruleInput), owner),
+	const names = [
+		...[limit.owner, ...(limit.owner ? earlier : [])].map((owner) => ({ ...limit, owner })),
+		...(limit.formerIds ?? []).map((id) => ({ ...limit, id })),
+	];
+	const counters = names.flatMap((named) => [
+		...policies.map((policy) => scoped(counterFor(named, ruleInput), call, policy)),
+		counterFor(named, withoutItsSender(ruleInput)),
 	]);
+	const ofTests = (limit.formerIds ?? []).map((id) =>
+		scoped(counterFor({ ...limit, id }, ruleInput), call, call.policy),
+	);
+	if (call.testRun) counters.push(...ofTests.map((counter) => `test:${counter}`));
 	return [...new Set(call.testRun ? [`test:${counters[0]}`, ...counters] : counters)];
 }
 
@@ -55,6 +63,13 @@ export function likelyCounters(guard: GuardContext, { limits }: Tool, call: Call
 			return [];
 		}
 	});
+}
+
+/** Rounded up, so that nobody is told to come back too soon. */
+function waitInWords(seconds: number): string {
+	const units = { days: 86_400, hours: 3600, minutes: 60 };
+	const [unit, size] = Object.entries(units).find(([, one]) => seconds > 2 * one) ?? ['seconds', 1];
+	return `${Math.ceil(seconds / size)} ${unit}`;
 }
 
 /** When the counters together will hold no more than `room`. With several in use, at the latest. */
@@ -152,7 +167,7 @@ export async function exceededLimit(
 		return { refusal: refuse('limit_exceeded', message), reasons };
 	}
 	const retryAfterSeconds = Math.max(1, Math.ceil((fitsAt - tx.now) / 1000));
-	const message = `This call would exceed a limit. Try again in ${retryAfterSeconds} seconds. ${NO_OTHER_WAY}`;
+	const message = `This call would exceed a limit. Try again in ${waitInWords(retryAfterSeconds)}. ${NO_OTHER_WAY}`;
 	return { refusal: refuse('limit_exceeded', message, { retryAfterSeconds }), reasons };
 }
 

@@ -1,5 +1,5 @@
 import { ConfigurationError } from '../base/errors';
-import { fieldExpression, isReference } from './fieldPath';
+import { fieldExpression, isReference, pathSteps } from './fieldPath';
 import { outsideDomains, recipients, unwrittenAddress } from './recipients';
 import { isTypedNumber, typedList, typedNumber, typedText, unquoted } from './typed';
 
@@ -9,7 +9,9 @@ const DECIMALS = JSON.stringify('^-?[0-9]{1,15}[.][0-9]{1,30}$');
 const THOUSANDS_IN_LIST = /\d,0\d\d(?!\d)/;
 
 /** Takes a field's expression, the typed value and the value's name in an error. Gives CEL. */
-type Compare = (field: string, value: string, what: string) => string;
+type Compare = (field: string, value: string, what: string, timeZone?: string) => string;
+
+const DAYS_FROM_NOW: Record<string, number> = { yesterday: -1, today: 0, tomorrow: 1 };
 
 /** A typed number, or a field that holds one. Databases often give their decimals as text. */
 export function amount(value: string, what: string): string {
@@ -18,11 +20,24 @@ export function amount(value: string, what: string): string {
 		: String(typedNumber(value, what));
 }
 
+/** Compares calendar days. A bare date is in no time zone, and so stays as it is. */
+function byDay(field: string, operator: string, days: number, timeZone: string): string {
+	const zone = JSON.stringify(timeZone);
+	const isBare = `kind(${field}) == "text" && ${field}.matches("^[0-9]{4}-[0-9]{2}-[0-9]{2}$")`;
+	const day = `timestamp(${isBare} ? ${field} : timestamp(${field}).date(${zone}))`;
+	return `${day} ${operator} timestamp(now.date(${zone})) + duration("${days * 24}h")`;
+}
+
 function ordering(operator: string): Compare {
-	return (field, value, what) =>
-		DATE.test(value)
+	return (field, value, what, timeZone = 'UTC') => {
+		const word = value.toLowerCase();
+		if (word === 'now') return `timestamp(${field}) ${operator} now`;
+		if (Object.hasOwn(DAYS_FROM_NOW, word))
+			return byDay(field, operator, DAYS_FROM_NOW[word], timeZone);
+		return DATE.test(value)
 			? `timestamp(${field}) ${operator} timestamp(${JSON.stringify(value)})`
 			: `double(${field}) ${operator} ${amount(value, what)}`;
+	};
 }
 
 /** Both sides of a test on text. Letter case counts only in quotes, and between two fields. */
@@ -145,9 +160,50 @@ export interface Condition {
 	expression: string;
 	/** As a person reads it: "amount is greater than 500". */
 	words: string;
+	/** For a comparison of one argument. */
+	argument?: {
+		path: string[];
+		/** The expression for a call that may leave it out. */
+		ifOptional: string;
+		/** The texts that it is tested to be, or not to be. */
+		choices: string[];
+	};
 }
 
-export function comparison(form: ComparisonForm, rule: string): Condition {
+const NEGATIONS = ['notContains', 'notEquals', 'notOneOf'];
+const ON_CHOICES = ['equals', 'notEquals', 'oneOf', 'notOneOf'];
+
+/** What is not given contains nothing, and is neither equal to nor above anything. */
+function onArgument(
+	form: ComparisonForm,
+	field: string,
+	expression: string,
+): Condition['argument'] {
+	const { comparison: key = 'greater' } = form;
+	const [root, ...path] = pathSteps(field);
+	if (root !== 'args' || COMPARISONS[key].takes || path.some((step) => /^\d+$/.test(step)))
+		return undefined;
+	const given = path
+		.map((step, i) => {
+			const parent = `args${path
+				.slice(0, i)
+				.map((name) => `[${JSON.stringify(name)}]`)
+				.join('')}`;
+			return `${JSON.stringify(step)} in ${parent} && ${parent}[${JSON.stringify(step)}] != null`;
+		})
+		.join(' && ');
+	const value = typedText(form.value);
+	const values = /oneOf/i.test(key) ? typedList(value) : [value];
+	const takesNull = values.some((one) => /^null$/i.test(one));
+	return {
+		path,
+		ifOptional: `(${given} ? ${expression} : ${NEGATIONS.includes(key) !== takesNull})`,
+		choices:
+			ON_CHOICES.includes(key) && !takesNull ? values.filter((one) => !isReference(one)) : [],
+	};
+}
+
+export function comparison(form: ComparisonForm, rule: string, timeZone?: string): Condition {
 	const { name, compare, takes, isOnRecipients } = COMPARISONS[form.comparison ?? 'greater'];
 	const typed = isOnRecipients ? typedList(form.field) : [];
 	const fields = (typed.length > 0 ? typed : [form.field]).map((field) =>
@@ -160,12 +216,11 @@ export function comparison(form: ComparisonForm, rule: string): Condition {
 	const named = fields.map((field) => field.replace(/^args\./, '')).join(', ');
 	// Only the first letter of a word, so that "MySQL" stays as it is.
 	const verb = name.replace(/\b(?!Postgres)[A-Z](?=[a-z]+\b)/g, (first) => first.toLowerCase());
+	const field = isOnRecipients ? recipients(fields) : fields[0];
+	const expression = compare(field, value, `The value of ${rule}`, timeZone);
 	return {
-		expression: compare(
-			isOnRecipients ? recipients(fields) : fields[0],
-			value,
-			`The value of ${rule}`,
-		),
+		expression,
+		argument: onArgument(form, fields[0], expression),
 		words: `${named} ${verb} ${value}`.trim(),
 	};
 }

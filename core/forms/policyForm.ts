@@ -13,7 +13,20 @@ export interface PolicyAdditions {
 	tenant: string[];
 	rules: JsonObject[];
 	limits: JsonObject[];
+	/** What else the form knows of each rule and limit, in their order. Release 1.0.0 stored none. */
+	about?: { rules: AboutEntry[]; limits: AboutEntry[] };
 }
+
+export interface AboutEntry {
+	/** Empty: each tool of the form that has the arguments which it reads. */
+	tools: string[];
+	/** A rule's argument, its choices, and the rule for a tool that declares that argument. */
+	argument?: { path: string[]; choices: string[]; entry: JsonObject };
+	/** What a limit's id is made of, apart from its tools. */
+	tally?: { words: string; identity: JsonObject };
+}
+
+type Compiled = [entry: JsonObject, about: Omit<AboutEntry, 'tools'>];
 
 const MAX_ID_WORDS_LENGTH = 80;
 
@@ -22,6 +35,7 @@ export interface RuleForm extends ComparisonForm {
 	expression?: string;
 	action: 'deny' | 'revise' | 'ask';
 	message?: string;
+	tools?: unknown;
 }
 
 export interface LimitForm {
@@ -33,6 +47,7 @@ export interface LimitForm {
 	window: string;
 	timeZone?: string;
 	whenExceeded?: 'deny' | 'ask';
+	tools?: unknown;
 }
 
 export interface PolicyForm {
@@ -44,17 +59,19 @@ export interface PolicyForm {
 	tenant: unknown;
 	rules: RuleForm[];
 	limits: LimitForm[];
+	/** The tools that a typed name stands for: several for a server's node, none for one that is off. */
+	toolsNamed?(typed: string): string[];
 }
 
 /** The words tell a reader of the audit log which entry it was. The hash keeps entries apart. */
-function idOf(words: string, identity: JsonObject): string {
+export function idOf(words: string, identity: JsonObject): string {
 	const line = [...words.replace(/[\s:\p{Cc}]+/gu, ' ').slice(0, MAX_ID_WORDS_LENGTH)];
 	const whole = line.filter((character) => !/\p{Surrogate}/u.test(character)).join('');
 	return `${whole.trim()} #${fingerprint(identity).slice(0, 8)}`;
 }
 
-function condition(form: RuleForm, name: string): Condition {
-	if (form.when !== 'expression') return comparison(form, name);
+function condition(form: RuleForm, name: string, timeZone?: string): Condition {
+	if (form.when !== 'expression') return comparison(form, name, timeZone);
 	const words = typedText(form.expression);
 	if (!words) {
 		throw new ConfigurationError(`The expression of ${name} is empty`, 'Write one, or remove it.');
@@ -63,8 +80,8 @@ function condition(form: RuleForm, name: string): Condition {
 	return { expression: words.includes('//') ? `${words}\n` : words, words };
 }
 
-function rule(form: RuleForm, index: number): JsonObject {
-	const { expression, words } = condition(form, `rule ${index + 1}`);
+function rule(form: RuleForm, index: number, timeZone?: string): Compiled {
+	const { expression, words, argument } = condition(form, `rule ${index + 1}`, timeZone);
 	const message = form.message?.trim();
 	const entry: JsonObject =
 		form.action === 'ask'
@@ -74,10 +91,19 @@ function rule(form: RuleForm, index: number): JsonObject {
 	entry.message ??=
 		message ||
 		(form.action === 'revise' ? `Not allowed: ${words}` : 'A rule does not allow this call.');
-	return { id: idOf(words, entry), ...entry };
+	const whole = { id: idOf(words, entry), ...entry };
+	if (!argument) return [whole, {}];
+	const { path, choices, ifOptional } = argument;
+	const test: JsonObject =
+		form.action === 'ask' ? { askWhen: ifOptional } : { require: `!${ifOptional}` };
+	return [whole, { argument: { path, choices, entry: { ...whole, ...test } } }];
 }
 
-function limit(form: LimitForm, index: number, countedIn: JsonObject, timeZone = ''): JsonObject {
+function limit(
+	form: LimitForm,
+	index: number,
+	{ workflowId, tools, timeZone = '' }: PolicyForm,
+): Compiled {
 	const name = `limit ${index + 1}`;
 	const per =
 		form.per === 'field'
@@ -89,21 +115,43 @@ function limit(form: LimitForm, index: number, countedIn: JsonObject, timeZone =
 	if (form.window !== 'forever') tally[byCalendar ? 'calendar' : 'window'] = form.window;
 	if (form.whenExceeded === 'ask') tally.whenExceeded = 'ask';
 	// The id names the tally, so it leaves out the maximum: raising that forgets nothing.
-	const id = idOf(`${tally.sum ?? 'calls'} per ${per}`, { ...tally, ...countedIn });
+	const [words, identity] = [`${tally.sum ?? 'calls'} per ${per}`, { ...tally, workflowId }];
+	const own = toList(form.tools);
+	const id = idOf(words, { ...identity, tools: (own.length > 0 ? own : toList(tools)).sort() });
 	if (byCalendar) tally.timeZone = typedText(form.timeZone) || timeZone;
-	return { id, ...tally, max: amount(typedText(form.max), `The maximum of ${name}`) };
+	const max = amount(typedText(form.max), `The maximum of ${name}`);
+	return [{ id, ...tally, max }, { tally: { words, identity } }];
 }
 
 /** Policy Check's form in the registry's own syntax. Undefined if it is empty. */
 export function policyAdditions(form: PolicyForm): PolicyAdditions | undefined {
-	const tools = toList(form.tools).sort();
-	const countedIn = { workflowId: form.workflowId, tools };
+	const { toolsNamed = (typed: string): string[] => [typed] } = form;
+	/** Undefined if every tool that is named is turned off. */
+	const picked = (typed: unknown): string[] | undefined => {
+		const names = toList(typed);
+		const found = names.flatMap(toolsNamed).sort();
+		return names.length > 0 && found.length === 0 ? undefined : found;
+	};
+	const tools = picked(form.tools);
+	const compile = <Form extends { tools?: unknown }>(
+		forms: Form[],
+		one: (form: Form, index: number) => Compiled,
+	): Array<[JsonObject, AboutEntry]> =>
+		forms.flatMap((entryForm, index) => {
+			const [entry, about] = one(entryForm, index);
+			const own = picked(entryForm.tools);
+			return own && (tools || own.length > 0) ? [[entry, { ...about, tools: own }]] : [];
+		});
+	const rules = compile(form.rules, (one, index) => rule(one, index, form.timeZone));
+	const limits = compile(form.limits, (one, index) => limit(one, index, form));
+	const tenant = typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field'));
 	const controls = {
-		scopes: toWords(typedText(form.scopes)),
-		tenant: typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field')),
-		rules: form.rules.map(rule),
-		limits: form.limits.map((entry, index) => limit(entry, index, countedIn, form.timeZone)),
+		scopes: tools ? toWords(typedText(form.scopes)) : [],
+		tenant: tools ? tenant : [],
+		rules: rules.map(([entry]) => entry),
+		limits: limits.map(([entry]) => entry),
 	};
 	if (Object.values(controls).every((list) => list.length === 0)) return undefined;
-	return { tools, ...controls };
+	const about = { rules: rules.map(([, one]) => one), limits: limits.map(([, one]) => one) };
+	return { tools: tools ?? [], ...controls, about };
 }

@@ -36,6 +36,8 @@ export interface ToolForm extends AnswersForm {
 	schema?: Json;
 	onceKey?: string;
 	keep?: string;
+	keyFor?: 'anyone' | 'user';
+	emptyIsAbsent?: boolean;
 }
 
 const TEXT = { type: 'string', minLength: 1, maxLength: 10_000 };
@@ -125,10 +127,16 @@ function inputSchema(form: ToolForm): Json {
 function toolEntry(form: ToolForm): JsonObject {
 	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
 	if (form.description?.trim()) entry.description = form.description.trim();
+	const hasOptional =
+		form.argumentsSource === 'schema' ||
+		form.arguments?.argument?.some(({ required }) => !required);
+	if (hasOptional && form.emptyIsAbsent !== false) entry.dropEmpty = true;
 	if (form.ask) entry.approval = { when: form.ask };
 	const key = typedList(form.onceKey).map((field) =>
 		fieldExpression(field, 'A field that must match'),
 	);
+	if (key.length > 0 && form.keyFor === 'user' && !key.includes('caller.user'))
+		key.push('caller.user');
 	if (key.length > 0)
 		entry.once = { key, ...(form.keep && form.keep !== '30d' && { keep: form.keep }) };
 	const result = resultSettings(form);
@@ -145,4 +153,19 @@ export function toolsDocument(forms: ToolForm[]): JsonObject {
 		);
 	}
 	return { version: 1, tools: byName(forms, 'tool', toolEntry) };
+}
+
+const LABELS: Record<string, string> = {
+	once: 'Same Call If These Match',
+	input: 'Arguments',
+	'result.success': 'Worked If',
+	'result.noEffect': 'Nothing Happened If',
+};
+
+/** An error of the registry, for someone who has seen only the form. */
+export function inFormWords(message: string): string {
+	const place = /^tools\.(.+?)\.(once|input|result\.(?:success|noEffect))[^:]*: /;
+	return message
+		.replace(place, (_, tool: string, key: string) => `Tool "${tool}", ${LABELS[key]}: `)
+		.replace(/\bargs\.(\S+) is not in the input of [^.]+/, '"$1" is not one of its arguments');
 }

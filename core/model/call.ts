@@ -119,6 +119,8 @@ export interface Refused {
 	status: 'refused';
 	call: CallLabel;
 	refusal: Refusal;
+	/** For the builder, and never for the model. */
+	reasons?: string[];
 	approval?: ApprovalSummary;
 	/** The tool ran, in this delivery or an earlier one. */
 	ran?: boolean;

@@ -28,6 +28,7 @@ export const TOOL_KEYS = {
 	input: kind.schema('JSON Schema of the arguments.'),
 	strict: kind.flag('Refuse undeclared fields and blank text.', true),
 	dropNulls: kind.flag('Drop null from optional fields that do not allow it.', false),
+	dropEmpty: kind.flag('As dropNulls, and likewise empty text.', false),
 	normalize: {
 		type: 'object',
 		additionalProperties: kind.names('The normalizers of this dotted path.'),
@@ -103,6 +104,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 		input: readContract(given.input, {
 			strict,
 			dropNulls: given.dropNulls.flag(),
+			dropEmpty: given.dropEmpty.flag(),
 			normalize,
 			redact,
 		}),

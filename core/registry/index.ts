@@ -8,7 +8,7 @@ export {
 	type PolicyAdditions,
 	type RuleForm,
 } from '../forms/policyForm';
-export { toolsDocument, type ToolForm } from '../forms/toolsForm';
+export { inFormWords, toolsDocument, type ToolForm } from '../forms/toolsForm';
 export { feedback } from '../proposal/feedback';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';

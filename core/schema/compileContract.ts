@@ -56,7 +56,9 @@ function build(schema: Schema, options: ContractOptions): Contract {
 	const fail = (problems: Problem[]): Checked => toFailure(problems, options.redact, declared);
 
 	function check(input: Json): Checked {
-		const value = options.dropNulls ? dropNulls(validators[0], input) : input;
+		const blanks = options.dropEmpty ? [null, ''] : [null];
+		const drops = options.dropNulls || options.dropEmpty;
+		const value = drops ? dropNulls(validators[0], input, blanks) : input;
 		const problems = problemsOf(validators, value);
 		if (problems) return fail(problems);
 		const refused: Problem[] = [];

@@ -117,16 +117,16 @@ export function dropUndeclared(
 	return { value: kept, dropped };
 }
 
-/** Drops null only from a declared field that is optional and cannot be null. */
-export function dropNulls(validator: Validator, value: Json): Json {
+/** Drops one of `blanks` only from a declared field that is optional and cannot hold it. */
+export function dropNulls(validator: Validator, value: Json, blanks: Json[] = [null]): Json {
 	const { document } = validator;
 	return without(document, [document.root], value, [], (members, key, field) => {
-		if (field !== null) return false;
+		if (!blanks.includes(field)) return false;
 		const declaring = members.filter((node) => declaredFor(node, key).length);
 		const schemas = declaring.flatMap((node) => declaredFor(node, key));
 		return (
 			declaring.some((node) => !requires(node, key)) &&
-			!schemas.some((schema) => validator.accepts(schema, null))
+			!schemas.some((schema) => validator.accepts(schema, field))
 		);
 	});
 }

@@ -6,6 +6,8 @@ export type Schema = JsonObject | boolean;
 export interface ContractOptions {
 	strict: boolean;
 	dropNulls: boolean;
+	/** Drops empty text too. */
+	dropEmpty?: boolean;
 	/** Dotted path, with `*` for each item of an array, to the names of its normalizers. */
 	normalize: Record<string, string[]>;
 	/** Paths whose values a message must never echo. */

@@ -165,7 +165,7 @@ export class DecisionTransaction {
 			...fields,
 			details: { ...fields.details, message: redactText(refusal.message) },
 		});
-		return { status: 'refused', call, refusal };
+		return { status: 'refused', call, refusal, reasons: reasons.map(redactText) };
 	}
 }
 

@@ -24,7 +24,6 @@ function label({ id, tool, caller }: CallLabel): JsonObject {
 /** A call as other nodes read it. It opens no gate. */
 export function visibleCall(call: Call): JsonObject {
 	const toolCall = label(call);
-	toolCall.arguments = call.arguments;
 	// n8n's expressions refuse to read any field named "arguments".
 	toolCall.args = call.arguments;
 	if (call.run) toolCall.idempotencyKey = call.run.idempotencyKey;

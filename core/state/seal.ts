@@ -44,11 +44,9 @@ export function openSeal(guard: GuardContext, toolCall: unknown): Opened {
 	if (!sealed) return undefined;
 	// A held call is a refused item, and those carry no arguments.
 	if (sealed.stage === 'held') return { call: { ...sealed, arguments: {} } };
-	const { id, tool, arguments: given, args } = toolCall;
+	const { id, tool, args } = toolCall;
 	const labelled = id === sealed.id && tool === sealed.tool;
-	return labelled &&
-		hasHash(given, sealed.inputHash) &&
-		(args === given || hasHash(args, sealed.inputHash))
-		? { call: { ...sealed, arguments: given } }
+	return labelled && hasHash(args, sealed.inputHash)
+		? { call: { ...sealed, arguments: args } }
 		: { edited: sealed };
 }

@@ -13,7 +13,7 @@ import {
 	inboxPathField,
 	notifyFields,
 } from '../shared/fields/approval';
-import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { SIGNED_LINK_FIELD, WAITING_WEBHOOKS } from '../shared/reviewLinks';
 import { serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
@@ -59,7 +59,7 @@ export class ApprovalGate implements INodeType {
 			{ ...inboxPathField, displayOptions: { show: { mode: ['inbox'] } } },
 			approversField,
 			...notifyFields(),
-			storeField,
+			...laterStoreFields,
 			{
 				displayName: 'Options',
 				name: 'options',

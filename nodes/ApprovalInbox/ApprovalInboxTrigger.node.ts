@@ -10,7 +10,7 @@ import {
 import { currentAnswers, tellNewApprovers, withToken } from '../../core/review';
 import { notification } from '../../pages/notification';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
-import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { inboxAddress, inboxPath, pageWebhooks } from '../shared/reviewLinks';
@@ -62,6 +62,7 @@ export class ApprovalInboxTrigger implements INodeType {
 				description: 'Give the same as Inbox Path on Approval Gate or Guard Tools',
 			},
 			storeField,
+			quietField,
 			{
 				displayName: 'Take Decisions From Slack',
 				name: 'slack',

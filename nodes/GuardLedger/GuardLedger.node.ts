@@ -7,7 +7,7 @@ import {
 } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core';
 import { sweep } from '../../core/operations';
-import { openChosenStore, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { approvalFields, approvalOperations } from './approval';
@@ -46,6 +46,7 @@ export class GuardLedger implements INodeType {
 		credentials: STORE_CREDENTIAL,
 		properties: [
 			storeField,
+			quietField,
 			{
 				displayName: 'Resource',
 				name: 'resource',
@@ -58,8 +59,8 @@ export class GuardLedger implements INodeType {
 					{ name: 'Call', value: 'call' },
 					{ name: 'Recorded Case', value: 'case' },
 					{ name: 'Registry', value: 'registry' },
-{ name: 'Run-Once Call', value: 'claim' },
-{ name: 'Stop Switch', value: 'stop' },
+					{ name: 'Run-Once Call', value: 'claim' },
+					{ name: 'Stop Switch', value: 'stop' },
 				],
 			},
 			...auditFields,

@@ -6,7 +6,7 @@ import {
 	type INodeTypeDescription,
 	type IPollFunctions,
 } from 'n8n-workflow';
-import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { offerEvents, takeEvents } from './pollLog';
@@ -53,6 +53,7 @@ export class GuardLedgerTrigger implements INodeType {
 				],
 			},
 			storeField,
+			quietField,
 			{
 				displayName: 'Options',
 				name: 'options',

@@ -11,7 +11,7 @@ import {
 	type Placed,
 	type ToolReply,
 } from '../../core';
-import { attachedHost } from '../../core/agent';
+import { attachedHost, foldName } from '../../core/agent';
 import { serviceOf } from '../../core/workflow';
 import { askingHost } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
@@ -33,6 +33,15 @@ function lookupNamed(lookups: Attached[], name: string, call: Call): Attached {
 		`${call.tool} needs the fact "${name}", and nothing looks it up`,
 		`Attach a tool to Lookups, and name its node "${name}".${didYouMean(name, names)}`,
 	);
+}
+
+/** A name means what it does under Ask-First Tools. One that fits nothing is left for the form to report. */
+function toolsNamed({ attachments, settings }: SetUp, typed: string): string[] {
+	const fits = (name: string): boolean => foldName(name) === foldName(typed);
+	if ([...settings.registry.tools.keys()].some(fits)) return [typed];
+	const supplied = attachments.on('Tools').filter(({ node }) => fits(node.name));
+	if (supplied.length > 0) return supplied.map(({ name }) => name);
+	return attachments.turnedOff().some(fits) ? [] : [typed];
 }
 
 function attachedNotifiers({ attachments, items, onMainPath }: SetUp, item: number): Invocable[] {
@@ -104,7 +113,9 @@ export function hostFor(
 	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
 	return {
 		...attachedHost(guard, {
-			additions: context.getNodeParameter('addRules', 0) ? readPolicyForm(context) : undefined,
+			additions: context.getNodeParameter('addRules', 0)
+				? readPolicyForm(context, (typed) => toolsNamed(setUp, typed))
+				: undefined,
 			lookups: lookups.map(({ name }) => name),
 			lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
 			async invoke(placed) {

@@ -1,4 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { answersField } from '../shared/fields/answers';
 import {
 	approversField,
 	identityHeaderField,
@@ -6,11 +7,11 @@ import {
 	notifyFields,
 } from '../shared/fields/approval';
 import { callerFields } from '../shared/fields/caller';
-import { answersField } from '../shared/fields/answers';
 import { entryOptions } from '../shared/fields/entry';
-import { policyFields } from '../shared/fields/policy';
+import { moreField, withMore } from '../shared/fields/more';
+import { attachedPolicyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
-import { storeField } from '../shared/fields/store';
+import { entryStoreFields } from '../shared/fields/store';
 import { watchFields } from '../shared/fields/watch';
 import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
 
@@ -28,21 +29,8 @@ function markField(
 	};
 }
 
-/** Text, and not Policy Check's drop-down, which cannot see the attached nodes. */
-const forToolsField: INodeProperties = {
-	displayName: 'Only for Tools',
-	name: 'forTools',
-	type: 'string',
-	noDataExpression: true,
-	default: '',
-	placeholder: 'e.g. Issue_Refund',
-	description:
-		'The tools that this form applies to, as the model names them. If empty, it applies to all.',
-};
-
-export const properties: INodeProperties[] = [
+const fields: INodeProperties[] = [
 	SIGNED_LINK_FIELD,
-	...watchFields,
 	{
 		...sourceField,
 		default: 'attached',
@@ -55,6 +43,28 @@ export const properties: INodeProperties[] = [
 			...REGISTRY_SOURCES,
 		],
 	},
+	markField({
+		displayName: 'Ask-First Tools',
+		name: 'askFirstTools',
+		placeholder: 'e.g. Issue Refund',
+		description: 'Names of attached nodes that run once, and only after a person approves',
+	}),
+	...sourceDetails,
+	{
+		displayName: 'Add Rules and Limits',
+		name: 'addRules',
+		type: 'boolean',
+		noDataExpression: true,
+		default: false,
+		description: 'Whether to show the form of Policy Check. What it adds can only tighten.',
+	},
+	...attachedPolicyFields.map((field) => ({
+		...field,
+		displayOptions: { show: { addRules: [true] } },
+	})),
+	approversField,
+	moreField,
+	...watchFields,
 	markField({
 		displayName: 'Read-Only Tools',
 		name: 'readOnlyTools',
@@ -74,29 +84,9 @@ export const properties: INodeProperties[] = [
 		placeholder: 'e.g. Create Ticket, Send Receipt',
 		description: 'Names of attached nodes for which a repeated call gets the first result',
 	}),
-	markField({
-		displayName: 'Ask-First Tools',
-		name: 'askFirstTools',
-		placeholder: 'e.g. Issue Refund',
-		description: 'Names of attached nodes that run once, and only after a person approves',
-	}),
-	...sourceDetails,
 	...callerFields('workflow'),
-	{
-		displayName: 'Add Rules and Limits',
-		name: 'addRules',
-		type: 'boolean',
-		noDataExpression: true,
-		default: false,
-		description: 'Whether to show the form of Policy Check. What it adds can only tighten.',
-	},
-	...policyFields.map((field) => ({
-		...(field.name === forToolsField.name ? forToolsField : field),
-		displayOptions: { show: { addRules: [true] } },
-	})),
-	approversField,
 	...notifyFields(),
-	storeField,
+	...entryStoreFields,
 	{
 		displayName: 'Options',
 		name: 'options',
@@ -134,3 +124,13 @@ export const properties: INodeProperties[] = [
 		].sort((a, b) => a.displayName.localeCompare(b.displayName)),
 	},
 ];
+
+export const properties = withMore(fields, [
+	'watch',
+	'readOnlyTools',
+	'writingTools',
+	'runOnceTools',
+	'callerSource',
+	'notifyWith',
+	'store',
+]);

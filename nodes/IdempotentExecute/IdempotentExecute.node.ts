@@ -6,7 +6,7 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import { namedValuesField, refreshCallerField } from '../shared/fields/facts';
-import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS } from './claimInput';
@@ -78,7 +78,7 @@ export class IdempotentExecute implements INodeType {
 				description:
 					'The facts as they are now. A call that waited for approval needs them from a second lookup.',
 			}),
-			storeField,
+			...laterStoreFields,
 			{
 				displayName: 'Options',
 				name: 'options',

@@ -9,13 +9,13 @@ import { ConfigurationError, type Answer, type Host } from '../../core';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
-import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
-import { entryParametersField, getToolNames } from './toolNames';
+import { entryParametersField, getToolNames, previousParametersField } from './toolNames';
 
 const NEEDS_APPROVAL = 2;
 
@@ -56,7 +56,8 @@ export class PolicyCheck implements INodeType {
 			}),
 			...policyFields,
 			entryParametersField,
-			storeField,
+			previousParametersField,
+			...laterStoreFields,
 			{
 				displayName: 'Options',
 				name: 'options',

@@ -20,9 +20,19 @@ export const entryParametersField: INodeProperties = {
 	default: "={{ $('Validate Tool Call').params }}",
 };
 
+/** For a Validate Tool Call that had another name before this node was added. */
+export const previousParametersField: INodeProperties = {
+	displayName: 'Parameters of the Node Before',
+	name: 'previousParameters',
+	type: 'hidden',
+	default: '={{ $input.params }}',
+};
+
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	const entry = this.getCurrentNodeParameter('entryParameters');
-	if (isObject(entry)) return await toolOptions(this, entry as INodeParameters);
+	const entry = ['previousParameters', 'entryParameters']
+		.map((name): unknown => this.getCurrentNodeParameter(name))
+		.find((parameters) => isObject(parameters) && 'registrySource' in parameters);
+	if (entry) return await toolOptions(this, entry as INodeParameters);
 	if (await pickedCredential(this))
 		return await toolOptions(this, { registrySource: 'credential' });
 	throw new NodeOperationError(

@@ -1,6 +1,7 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { properties as guardToolsProperties } from '../GuardTools/properties';
 import { inputFieldOption, inputFields } from '../shared/fields/input';
+import { withMore } from '../shared/fields/more';
 
 const DESCRIPTIONS: Record<string, string> = {
 	pause:
@@ -30,5 +31,7 @@ function withOwnOptions(field: INodeProperties): INodeProperties {
 
 /** The form of Guard Tools, and where in the item the call is. */
 export const properties: INodeProperties[] = guardToolsProperties.flatMap((field) =>
-	field.name === 'options' ? [...inputFields(), withOwnOptions(field)] : field,
+	field.name === 'options'
+		? [...withMore(inputFields(), ['inputHolds']), withOwnOptions(field)]
+		: field,
 );

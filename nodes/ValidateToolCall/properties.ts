@@ -2,13 +2,14 @@ import type { INodeProperties } from 'n8n-workflow';
 import { callerFields } from '../shared/fields/caller';
 import { entryOptions } from '../shared/fields/entry';
 import { inputFieldOption, inputFields } from '../shared/fields/input';
+import { moreField, withMore } from '../shared/fields/more';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
-import { storeField } from '../shared/fields/store';
+import { entryStoreFields } from '../shared/fields/store';
 
 const validating = { operation: ['validate'] };
 const [sourceField, ...definitionFields] = registryFields();
 
-export const properties: INodeProperties[] = [
+const fields: INodeProperties[] = [
 	{
 		displayName: 'Operation',
 		name: 'operation',
@@ -36,16 +37,16 @@ export const properties: INodeProperties[] = [
 		default: 'next',
 		options: [
 			{
-				name: 'The Next Validate Tool Call',
+				name: 'The Next Gate',
 				value: 'next',
-				description: 'The model sees the very schemas that this later node enforces',
+				description:
+					'The model sees the very schemas that the later Validate Tool Call or Run Tool Call enforces',
 			},
 			...REGISTRY_SOURCES,
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
 	...definitionFields,
-	...inputFields(validating),
 	...callerFields('fields', validating),
 	{
 		displayName: 'Format',
@@ -64,7 +65,9 @@ export const properties: INodeProperties[] = [
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
-	storeField,
+	moreField,
+	...inputFields(validating),
+	...entryStoreFields,
 	{
 		displayName: 'Options',
 		name: 'options',
@@ -78,3 +81,5 @@ export const properties: INodeProperties[] = [
 		],
 	},
 ];
+
+export const properties = withMore(fields, ['inputHolds', 'store']);

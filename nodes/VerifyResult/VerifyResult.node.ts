@@ -6,7 +6,7 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import { namedValuesField } from '../shared/fields/facts';
-import { STORE_CREDENTIAL, storeField } from '../shared/fields/store';
+import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { verify } from './verify';
@@ -40,7 +40,7 @@ export class VerifyResult implements INodeType {
 				description:
 					'For tools that declare an effect: each record looked up again after the call, named like its fact',
 			}),
-			storeField,
+			...laterStoreFields,
 			{
 				displayName: 'Options',
 				name: 'options',

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { messageOf } from '../../core';
+import { messageOf, type Answer } from '../../core';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
@@ -41,4 +41,24 @@ export function showWiringHints(context: NodeContext): void {
 			return [messageOf(error)];
 		}
 	});
+}
+
+/** Tells the builder which rule or limit refused, in any run. The items have only what a model may read. */
+export function showReasons(context: NodeContext, answers: Answer[]): void {
+	const reasons = answers.flatMap((answer) =>
+		answer.status === 'refused'
+			? (answer.reasons ?? []).flatMap((reason) => {
+					const [, kind, rest] = /^(rule|limit)\.(.*)/s.exec(reason) ?? [];
+					const [name, ...why] = rest?.split(': ') ?? [];
+					const cause = why.length > 0 ? `: ${why.join(': ')}` : '';
+					return kind
+						? `${answer.call.tool} was refused by the ${kind} "${name.replace(/ #[\da-f]{8}$/, '')}"${cause}`
+						: [];
+				})
+			: [],
+	);
+	const shown = [...new Set(reasons)].slice(0, MAX_HINTS).map(escaped);
+	if (shown.length === 0) return;
+	const hint = { message: shown.join('<br>'), type: 'info', location: 'outputPane' } as const;
+	(context as IExecuteFunctions).addExecutionHints(hint);
 }

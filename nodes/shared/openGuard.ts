@@ -9,6 +9,7 @@ import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';
+import { asFirstGate } from './internals/firstGate';
 import { executionHasEnded } from './internals/n8nRecords';
 import { namesReader } from './namedPeople';
 import { placeOf, sharedStore } from './sharedStore';
@@ -24,7 +25,7 @@ export async function openGuard(
 	context: NodeContext | IWebhookFunctions | IPollFunctions,
 	useCredential = true,
 ): Promise<NodeGuard> {
-	const credential = useCredential ? await pickedCredential(context) : undefined;
+	const credential = useCredential ? await pickedCredential(asFirstGate(context)) : undefined;
 	// As in a workflow that was just imported. The embedded store would know none of its keys.
 	if (!credential && context.getNode().parameters.store === 'credential') {
 		throw new ConfigurationError(

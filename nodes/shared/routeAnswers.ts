@@ -1,5 +1,6 @@
 import type { IDataObject, IExecuteFunctions, INodeExecutionData, ISourceData } from 'n8n-workflow';
 import { GUARD_FIELDS, itemFields, type Answer, type GuardContext } from '../../core';
+import { showReasons } from './hints';
 import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
 import { withoutLookups } from './withoutLookups';
@@ -29,6 +30,7 @@ function decisionOf(answer: Answer): string {
 
 /** Lets the executions list be filtered by trace and decision. A refusal is what people look for. */
 export function labelExecution(context: NodeContext, answers: Answer[]): void {
+	showReasons(context, answers);
 	const shown = answers.find(({ status }) => status === 'refused') ?? answers[0];
 	if (!shown) return;
 	const { customData } = context.getWorkflowDataProxy(0).$execution;

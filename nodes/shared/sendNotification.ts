@@ -40,6 +40,12 @@ function checkNames({ schema }: Invocable, message: Notification): void {
 	);
 }
 
+function carriesLink({ schema }: Invocable, message: Notification): boolean {
+	const { shape } = (schema ?? {}) as { shape?: object };
+	const taken = Object.entries(message).filter(([name]) => !shape || Object.hasOwn(shape, name));
+	return JSON.stringify(taken).includes('review=');
+}
+
 export async function sendNotification(nodes: Invocable[], message: Notification): Promise<void> {
 	if (nodes.length === 0) {
 		throw new ConfigurationError(
@@ -48,5 +54,11 @@ export async function sendNotification(nodes: Invocable[], message: Notification
 		);
 	}
 	for (const node of nodes) checkNames(node, message);
+	if (!nodes.some((node) => carriesLink(node, message))) {
+		throw new ConfigurationError(
+			'The notification would hold no link, so nobody could decide',
+			"In the node attached to Notify, put {{ $fromAI('text') }} or {{ $fromAI('url') }} in the message.",
+		);
+	}
 	for (const node of nodes) await node.invoke({ ...message });
 }

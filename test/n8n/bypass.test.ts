@@ -125,8 +125,7 @@ test.concurrent('an approved item that is pinned in the editor pays nothing', as
 
 test.concurrent.each([
 	['nextNodes', ['toolCall.args.amount']],
-	['nextNodes', ['toolCall.arguments.amount']],
-	['subWorkflow', ['toolCall.args.amount', 'toolCall.arguments.amount']],
+	['subWorkflow', ['toolCall.args.amount']],
 ] as const)('%s: a change of %j after Policy Check pays nothing', async (mode, names) => {
 	const assignments = names.map((name) => ({ id: name, name, value: 26, type: 'number' }));
 	const edit = node('Edit', 'set', 3.4, { assignments: { assignments }, includeOtherFields: true });

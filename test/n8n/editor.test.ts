@@ -1,3 +1,4 @@
+import { NodeHelpers, type INodeTypeDescription } from 'n8n-workflow';
 import type { Browser } from 'playwright-core';
 import { node, workflow } from '../../harness/n8n/workflow';
 import { startModel } from '../../harness/standIns/scriptedModel';
@@ -6,6 +7,7 @@ import { launchBrowser } from '../support/browser';
 import { Editor } from '../support/editor';
 import { isOurs, nodeTypes } from '../support/nodeTypes';
 import { sharedN8n } from '../support/sharedN8n';
+import { startService } from './anyService';
 
 // Hundreds of clicks, on a machine that other tests keep busy.
 jest.setTimeout(900_000);
@@ -109,6 +111,71 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.page.close();
 });
 
+test('with Run Tool Call, a bad call is refused and a good one runs once, in at most 25 clicks', async () => {
+	const service = await startService();
+	const { url, received } = service.endpoint();
+	const output = [25, 'lots'].map((amount) => ({ tool: 'HTTP Request', arguments: { amount } }));
+	const editor = await Editor.open(browser, n8n);
+	let clicks = 0;
+	await editor.page.exposeFunction('countClick', () => clicks++);
+	await editor.page.evaluate('addEventListener("pointerdown", () => countClick(), true)');
+	/** As a user does, and unlike `fill`, it clicks into the field first. */
+	async function type(path: string, text: string) {
+		await editor.field(path).getByRole('textbox').click();
+		await editor.fill(path, text);
+	}
+	try {
+		await editor.part('canvas-plus-button').first().click();
+		await editor.pick('manual', 'Manual Trigger');
+		await editor.part('canvas-handle-plus').click();
+		await editor.pick('edit fields', 'Edit Fields (Set)');
+		await editor.choose('mode', 'JSON');
+		await type('jsonOutput', JSON.stringify({ output }));
+		await editor.closePanel();
+
+		await editor.part('canvas-handle-plus').click();
+		await editor.pick('run tool call', 'Run Tool Call', ADD);
+		await editor.closePanel();
+		await editor.plus('Run Tool Call', 'inputs/ai_tool/0');
+		await editor.pick('http request', 'HTTP Request Tool');
+		await editor.choose('method', 'POST');
+		await type('url', `=${url}/{{ $fromAI('amount', '', 'number') }}`);
+		await editor.closePanel();
+
+		const first = await n8n.awaitExecution(await editor.execute());
+		expect(first.outputs('Run Tool Call')).toMatchObject([
+			[{ refusal: { code: 'invalid_arguments' } }],
+			[{ duplicate: false }],
+		]);
+		await editor.part('canvas-node-status-success', editor.node('Run Tool Call')).waitFor();
+		const second = await n8n.awaitExecution(await editor.execute());
+		expect(second.outputs('Run Tool Call')[1]).toMatchObject([{ duplicate: true }]);
+		expect(received.map(({ path }) => path)).toEqual(['25']);
+		console.log('CLICKS', clicks);
+		expect(clicks).toBeGreaterThan(10);
+		expect(clicks).toBeLessThanOrEqual(25);
+	} finally {
+		await Promise.all([editor.page.close(), service.stop()]);
+	}
+});
+
+test('a new node shows at most six fields, and a saved one those that it uses', async () => {
+	const ours = (await nodeTypes(n8n)).filter(isOurs);
+	function shown(type: INodeTypeDescription, saved = {}) {
+		const values = NodeHelpers.getNodeParameters(type.properties, saved, true, false, null, type)!;
+		return type.properties
+			.filter((field) => !/hidden|notice|ollection/.test(field.type))
+			.filter((field) => NodeHelpers.displayParameter(values, field, null, type))
+			.map(({ name }) => `${name}=${values[name]}`);
+	}
+	for (const type of ours) expect([type.name, shown(type).slice(6)]).toEqual([type.name, []]);
+	const guardTools = ours.find(({ name }) => name.endsWith('.guardTools'))!;
+	expect(shown(guardTools, { runOnceTools: 'Pay', store: 'credential' })).toEqual(
+		expect.arrayContaining(['runOnceTools=Pay', 'store=credential']),
+	);
+	expect(shown(guardTools, { registrySource: 'credential' })).toContain('store=credential');
+});
+
 test('Guard Tools is found, and wired between an agent and its tool', async () => {
 	const model = await startModel();
 	const sum = (input) => ({ name: 'Calculator', arguments: { input } });
@@ -149,7 +216,7 @@ test('Guard Tools is found, and wired between an agent and its tool', async () =
 
 test('no node shows a slot for the credential until Store asks for one', async () => {
 	const ours = (await nodeTypes(n8n)).filter(isOurs);
-	expect(ours).toHaveLength(8);
+	expect(ours).toHaveLength(11);
 	for (const { name, credentials, properties } of ours) {
 		const store = properties.find((property) => property.name === 'store')?.default;
 		expect({ name, store, credentials }).toMatchObject({

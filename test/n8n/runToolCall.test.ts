@@ -58,7 +58,7 @@ test('a batch goes to several tools, each call with its own item, while one wait
 		rowsThrough(
 			{
 				addRules: true,
-				forTools: 'Pay_Invoice',
+				forTools: 'Pay Invoice',
 				rules: { rule },
 				callerDetails: { request: '={{ $json.row }}' },
 			},
@@ -87,6 +87,9 @@ test('a batch goes to several tools, each call with its own item, while one wait
 	expect([waiting.status, waiting.error]).toEqual(['waiting', undefined]);
 	expect(waiting.outputs('Done')[0]).toEqual([{ row: 'a' }, { row: 'c' }, { row: 'e' }]);
 	expect(waiting.outputs('Not Done')[0]).toEqual([{ row: 'd' }, { row: 'f' }]);
+	expect(JSON.stringify(waiting.data.resultData.runData.Run[0].hints)).toContain(
+		'Pay_Invoice was refused by the rule \\"facts.vendor.blocked is true',
+	);
 	expect(book.received.map(({ body }) => body)).toEqual([{ room: 'Hall', row: 'c' }]);
 	expect(vendor.received.map(({ path }) => path)).not.toContain('c');
 

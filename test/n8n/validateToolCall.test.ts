@@ -70,7 +70,7 @@ test.concurrent(
 		]);
 		const [[refused], valid] = run.outputs('Validate');
 		expect(refused).toMatchObject({ ticket: 1, toolResult: { role: 'tool', tool_call_id: 'b' } });
-		expect(refused).not.toHaveProperty('toolCall.arguments');
+		expect(refused).not.toHaveProperty('toolCall.args');
 		for (const item of [refused, ...valid]) {
 			expect(item).not.toHaveProperty('tool_calls');
 			expect(item).not.toHaveProperty('input');
@@ -92,7 +92,7 @@ test.concurrent(
 		const [, [valid]] = (await runOn([{}], file, fill, validate)).items('Validate');
 		expect(valid.json).toEqual({
 			body: { keep: 1 },
-			toolCall: expect.objectContaining({ arguments: { amount: 5 } }),
+			toolCall: expect.objectContaining({ args: { amount: 5 } }),
 		});
 		expect(valid.binary).toHaveProperty('data');
 	},

@@ -21,6 +21,17 @@ const taking = (what?: string): IDisplayOptions => ({
 const FIELD_HELP =
 	'An argument, or a fact or caller field such as facts.order.status or caller.user';
 
+const ownToolsField: INodeProperties = {
+	displayName: 'For Tools',
+	name: 'tools',
+	type: 'multiOptions',
+	typeOptions: { loadOptionsMethod: 'getToolNames' },
+	allowArbitraryValues: true,
+	default: [],
+	description:
+		'If empty, every tool that has the arguments which this reads. Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>.',
+};
+
 const ruleFields: INodeProperties[] = [
 	{
 		displayName: 'Condition',
@@ -64,7 +75,7 @@ const ruleFields: INodeProperties[] = [
 		default: '',
 		placeholder: 'e.g. 500',
 		description:
-			'A number, a date such as 2030-01-31, text, a list with commas, or another field such as facts.order.total. Letter case counts only in quotes.',
+			'A number, a date such as 2030-01-31, today or now, text, a list with commas, or another field such as facts.order.total. Letter case counts only in quotes.',
 		displayOptions: taking(),
 	},
 	{
@@ -211,7 +222,22 @@ const limitFields: INodeProperties[] = [
 	},
 ];
 
-export const policyFields: INodeProperties[] = [
+/** n8n tells a drop-down nothing of the nodes that are attached, so their names are typed. */
+function typedInstead(field: INodeProperties, description: string): INodeProperties {
+	const { displayName, name } = field;
+	const placeholder = 'e.g. Issue Refund';
+	return {
+		displayName,
+		name,
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder,
+		description,
+	};
+}
+
+const policyFieldsWith = (tools: INodeProperties): INodeProperties[] => [
 	{
 		displayName: 'Only for Tools',
 		name: 'forTools',
@@ -233,7 +259,7 @@ export const policyFields: INodeProperties[] = [
 		placeholder: 'Add Rule',
 		default: {},
 		description: 'On top of those in the registry. A rule that cannot be evaluated denies.',
-		options: [{ displayName: 'Rule', name: 'rule', values: ruleFields }],
+		options: [{ displayName: 'Rule', name: 'rule', values: [...ruleFields, tools] }],
 	},
 	{
 		displayName: 'Limits',
@@ -244,7 +270,7 @@ export const policyFields: INodeProperties[] = [
 		default: {},
 		description:
 			'Checked here, and spent when the call runs. They count the calls of this workflow.',
-		options: [{ displayName: 'Limit', name: 'limit', values: limitFields }],
+		options: [{ displayName: 'Limit', name: 'limit', values: [...limitFields, tools] }],
 	},
 	{
 		displayName: 'Required Scopes',
@@ -266,10 +292,36 @@ export const policyFields: INodeProperties[] = [
 	},
 ];
 
-export function readPolicyForm(context: NodeContext): PolicyAdditions | undefined {
+export const policyFields = policyFieldsWith(ownToolsField);
+
+export const attachedPolicyFields = policyFieldsWith(
+	typedInstead(
+		ownToolsField,
+		'Names of attached nodes. If empty, every tool that has the arguments which this reads.',
+	),
+).map((field) =>
+	field.name === 'forTools'
+		? typedInstead(
+				field,
+				'Names of the attached nodes that this form applies to. If empty, it applies to all.',
+			)
+		: field,
+);
+
+export function readPolicyForm(
+	context: NodeContext,
+	toolsNamed?: (typed: string) => string[],
+): PolicyAdditions | undefined {
 	const read = (name: string): unknown =>
 		context.getNodeParameter(name, 0, [], { rawExpressions: true });
-	if (/^=.*\$/s.test(String(read('forTools')))) {
+	const withTools = <Form extends { tools?: unknown }>(name: string): Form[] =>
+		(read(name) as Form[]).map((form) => ({
+			...form,
+			tools: typeof form.tools === 'string' ? form.tools.replace(/^=/, '') : form.tools,
+		}));
+	const [rules, limits] = [withTools<RuleForm>('rules.rule'), withTools<LimitForm>('limits.limit')];
+	const ownTools = [...rules, ...limits].map(({ tools }) => String(tools));
+	if (/^=.*\$/s.test(String(read('forTools'))) || ownTools.some((tools) => tools.includes('{{'))) {
 		throw new ConfigurationError(
 			'The tools that this form applies to depend on data',
 			'Pick them from the list, or write their names. An item must not choose which rules it meets.',
@@ -281,7 +333,8 @@ export function readPolicyForm(context: NodeContext): PolicyAdditions | undefine
 		tools: context.getNodeParameter('forTools', 0, []),
 		scopes: read('requiredScopes'),
 		tenant: read('tenantMatches'),
-		rules: read('rules.rule') as RuleForm[],
-		limits: read('limits.limit') as LimitForm[],
+		rules,
+		limits,
+		toolsNamed,
 	});
 }

@@ -8,6 +8,7 @@ import type {
 import { ConfigurationError } from '../../../core';
 import {
 	compileRegistry,
+	inFormWords,
 	loadUsableTools,
 	refuseDoubts,
 	toolsDocument,
@@ -30,7 +31,7 @@ export const REGISTRY_SOURCES: INodePropertyOptions[] = [
 	{
 		name: 'Credential',
 		value: 'credential',
-		description: 'Share one registry between workflows. Pick the credential under Store.',
+		description: 'Share one registry between workflows',
 	},
 ];
 
@@ -65,13 +66,18 @@ export function registryFields(show: IDisplayOptions['show'] = {}): INodePropert
 function registryOnNode({ registrySource, registry, tools }: INodeParameters): Registry {
 	if (registrySource === 'text') return loadUsableTools(String(registry ?? ''));
 	const forms = (tools as { tool?: ToolForm[] } | undefined)?.tool ?? [];
-	return refuseDoubts(compileRegistry(toolsDocument(forms)));
+	try {
+		return refuseDoubts(compileRegistry(toolsDocument(forms)));
+	} catch (error) {
+		if (error instanceof ConfigurationError) error.message = inFormWords(error.message);
+		throw error;
+	}
 }
 
 function noCredential(): ConfigurationError {
 	return new ConfigurationError(
 		'No credential is picked',
-		'Set Store to "From Credential", and pick the Tool Guard credential that holds the registry.',
+		'Pick the Tool Guard credential that holds the registry.',
 	);
 }
 

@@ -10,7 +10,7 @@ export const storeField: INodeProperties = {
 	noDataExpression: true,
 	default: 'embedded',
 	description:
-		'Where keys, approvals and the audit log are kept. Choose the same on every Tool Guard node.',
+		'Where keys, approvals and the audit log are kept. Choose the same in every workflow that shares them.',
 	options: [
 		{
 			name: 'Embedded',
@@ -24,6 +24,42 @@ export const storeField: INodeProperties = {
 		},
 	],
 };
+
+/** n8n takes any node with "tool" in its type for an agent's tool, and nags unless it finds this word. */
+export const quietField: INodeProperties = {
+	displayName: 'Not Filled by a Model',
+	name: 'notFilledByModel',
+	type: 'hidden',
+	default: 'No field here takes $fromAI',
+};
+
+/** For a node that holds the tools. A registry in a credential brings up that credential's picker. */
+export const entryStoreFields: INodeProperties[] = [
+	{ ...storeField, displayOptions: { hide: { registrySource: ['credential'] } } },
+	{
+		...storeField,
+		default: 'credential',
+		options: storeField.options!.slice(1),
+		displayOptions: { show: { registrySource: ['credential'] } },
+	},
+	quietField,
+];
+
+export const laterStoreFields: INodeProperties[] = [
+	{
+		...storeField,
+		description: 'Where keys, approvals and the audit log are kept',
+		options: [
+			{
+				name: 'As on the First Gate',
+				value: 'embedded',
+				description: 'Whatever Validate Tool Call or Approval Inbox has',
+			},
+			...storeField.options!.slice(1),
+		],
+	},
+	quietField,
+];
 
 export const STORE_CREDENTIAL: INodeCredentialDescription[] = [
 	{

@@ -146,6 +146,26 @@ const toolFields: INodeProperties[] = [
 		displayOptions: { show: { class: [4, 5] } },
 	},
 	{
+		displayName: 'Same Call From',
+		name: 'keyFor',
+		type: 'options',
+		noDataExpression: true,
+		default: 'anyone',
+		options: [
+			{
+				name: 'Anyone',
+				value: 'anyone',
+				description: 'It runs once in all, as a refund must. Only the first user gets its result.',
+			},
+			{
+				name: 'The Same User',
+				value: 'user',
+				description: 'It runs once for each user, as a sign-up does',
+			},
+		],
+		displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } },
+	},
+	{
 		displayName: 'Remember a Call For',
 		name: 'keep',
 		type: 'options',
@@ -187,6 +207,15 @@ const toolFields: INodeProperties[] = [
 		noDataExpression: true,
 		default: '{\n  "type": "object",\n  "properties": {}\n}',
 		displayOptions: { show: { argumentsSource: ['schema'] } },
+	},
+	{
+		displayName: 'Empty Means Not Given',
+		name: 'emptyIsAbsent',
+		type: 'boolean',
+		noDataExpression: true,
+		default: true,
+		description:
+			'Whether to leave out an optional argument that the model sends as null or as empty text',
 	},
 ];
 

@@ -1,0 +1,37 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+export const moreField: INodeProperties = {
+	displayName: 'More Settings',
+	name: 'more',
+	type: 'boolean',
+	noDataExpression: true,
+	default: false,
+	description:
+		'Whether to show the settings that most workflows leave alone. Those in use are always shown.',
+};
+
+/** Shown under More Settings, or once it is changed. n8n drops a hidden field, so a twin keeps its value. */
+function onRequest(field: INodeProperties): INodeProperties[] {
+	const { show, hide } = field.displayOptions ?? {};
+	// Without the slash, n8n takes a field that depends on itself for a loop.
+	const untouched = { [`/${field.name}`]: [field.default as string | boolean] };
+	const less = { ...show, more: [false] };
+	return [
+		{ ...field, displayOptions: { show: { ...show, more: [true] }, hide } },
+		{ ...field, displayOptions: { show: less, hide: { ...hide, ...untouched } } },
+		{
+			displayName: field.displayName,
+			name: field.name,
+			type: 'hidden',
+			default: field.default,
+			displayOptions: { show: { ...less, ...untouched }, hide },
+		},
+	];
+}
+
+/** Moves the named fields, with what depends on them left in place, behind More Settings. */
+export function withMore(fields: INodeProperties[], names: string[]): INodeProperties[] {
+	return fields.flatMap((field) =>
+		names.includes(field.name) && field.options?.length !== 1 ? onRequest(field) : field,
+	);
+}
