@@ -124,9 +124,14 @@ export function miswirings(graph: Graph): Miswiring[] {
 	);
 }
 
+/** By the wiring of one execution, which each of its gates asks about. */
+const known = new WeakMap<Graph['connections'], Miswiring[]>();
+
 /** Those on a gate, or on any that its calls go on to. */
 export function miswiringsFrom(graph: Graph, name: string): Miswiring[] {
+	if (!known.has(graph.connections)) known.set(graph.connections, miswirings(graph));
 	const gate = graph.nodes.find((node) => node.name === name)!;
-	const reached = [gate, ...after(graph, gate)];
-	return miswirings(graph).filter((found) => reached.includes(found.gate));
+	const reaches = (found: Miswiring): boolean =>
+		[gate, ...after(graph, gate)].some((node) => node.name === found.gate.name);
+	return known.get(graph.connections)!.filter(reaches);
 }

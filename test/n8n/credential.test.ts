@@ -167,15 +167,13 @@ test('on PostgreSQL a refund is approved, paid once and audited, and none is pai
 	expect(await verifyChain(store)).toMatchObject({ ok: true });
 });
 
-test('a gate without the credential pays nothing, and says where it is missing', async () => {
+test('a later gate with no credential uses the store of the first', async () => {
 	const data = inPostgres({ registrySource: 'text', registry: REFUND_REGISTRY });
 	const order = shop.addOrder();
-	const { data: run } = await (await publishChain(data, 'Execute'))(order, 20);
-	expect(run.resultData.error).toMatchObject({
-		node: { name: 'Execute' },
-		description: expect.stringMatching(/Set Store, and any credential/),
-	});
-	expect(order.refunded).toBe(0);
+	expect((await (await publishChain(data, 'Execute'))(order, 20)).error).toBeUndefined();
+	expect(order.refunded).toBe(20);
+	const claims = await (await backends.open(data)).list({ kind: 'claim', limit: 9 });
+	expect(claims).toMatchObject([{ state: 'succeeded' }]);
 });
 
 test('a node that is set to a credential and has none does not fall back to the embedded store', async () => {

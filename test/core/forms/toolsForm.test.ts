@@ -24,6 +24,7 @@ tools:
   refund:
     class: 5
     approval: { when: rules }
+    dropEmpty: true
     once: { key: [args.amount, caller.request] }
     input:
       type: object
