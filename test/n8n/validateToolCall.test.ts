@@ -174,7 +174,7 @@ test.concurrent(
 
 test.concurrent.each([
 	[{ tools: {} }, 'No tool is listed'],
-	[{ registrySource: 'credential' }, 'No credential is picked'],
+	[{ registrySource: 'credential' }, 'No Tool Guard credential is picked'],
 	[{ ...inYaml, registry: YAML.replace('maximum', 'maximun') }, 'maximun'],
 	[{ ...inYaml, registry: '={{ $json.registry }}' }, 'registry'],
 ])('%j stops the node, and says why', async (parameters, message) => {
