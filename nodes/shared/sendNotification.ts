@@ -43,7 +43,9 @@ function checkNames({ schema }: Invocable, message: Notification): void {
 function carriesLink({ schema }: Invocable, message: Notification): boolean {
 	const { shape } = (schema ?? {}) as { shape?: object };
 	const taken = Object.entries(message).filter(([name]) => !shape || Object.hasOwn(shape, name));
-	return JSON.stringify(taken).includes('review=');
+	return taken.some(
+		([name, value]) => name === 'approveData' || JSON.stringify(value ?? '').includes('review='),
+	);
 }
 
 export async function sendNotification(nodes: Invocable[], message: Notification): Promise<void> {
