@@ -1,3 +1,4 @@
+import { URLSearchParams } from 'node:url';
 import type { ComponentChildren, VNode } from 'preact';
 import { Text } from '../components/Text';
 import type { Stop } from '../../core';
