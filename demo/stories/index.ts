@@ -9,6 +9,7 @@ import { protectWatchEnforce } from './protectWatchEnforce';
 import { reconciliation } from './reconciliation';
 import { refund, refundInOneNode } from './refund';
 import { replyCheck } from './replyCheck';
+import { secondTry } from './secondTry';
 import { supportChat } from './supportChat';
 
 /** The audit report comes last, so that it has the others to report on. */

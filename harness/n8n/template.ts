@@ -13,7 +13,11 @@ export interface TemplateValues {
 	errorWorkflow?: string;
 	/** Leaves trigger paths as they are, where they would otherwise get a random suffix. */
 	keepPaths?: boolean;
+	/** Keeps the template's own alert. Its poll would otherwise send mail in the middle of a later scene. */
+	keepAlert?: boolean;
 }
+
+const ALERT_NODES = ['A Call Ended Unknown', 'Tell Someone'];
 
 /** A template file, with what a user would fill in after importing it. */
 export function loadTemplate(file: string, values: TemplateValues = {}): WorkflowJson {
@@ -23,6 +27,11 @@ export function loadTemplate(file: string, values: TemplateValues = {}): Workflo
 			? replacements.reduce((text, [from, to]) => text.replaceAll(from, () => to), value)
 			: value,
 	);
+
+	if (!values.keepAlert) {
+		template.nodes = template.nodes.filter(({ name }) => !ALERT_NODES.includes(name));
+		delete template.connections[ALERT_NODES[0]];
+	}
 
 	for (const [name, parameters] of Object.entries(values.parameters ?? {})) {
 		const target = template.nodes.find((node) => node.name === name);

@@ -13,13 +13,16 @@ import { goodRefund } from './badRefunds';
 const OPERATOR = { username: CONSOLE_LOGIN.user, password: CONSOLE_LOGIN.password };
 const AUDITOR = { username: CONSOLE_LOGIN.readOnlyUser, password: CONSOLE_LOGIN.readOnlyPassword };
 const MARKUP = '<img src=x onerror=alert(1)>';
+// With this schedule, only n8n's start makes a trigger look.
+const AT_START = { pollTimes: { item: [{ mode: 'custom', cronExpression: '0 0 0 29 2 *' }] } };
 
 // An n8n of its own: these tests stop a tool for everyone, and restart it.
 let n8n: N8n, stage: Stage, browser: Browser, page: Page, flow, url: string;
 beforeAll(async () => {
 	[n8n, browser] = await Promise.all([startN8n(), launchBrowser()]);
 	stage = await setStage(n8n);
-	flow = await stage.publish('refund.json');
+	const parameters = { 'A Call Ended Unknown': AT_START };
+	flow = await stage.publish('refund.json', { keepAlert: true, parameters });
 	url = `${n8n.url}/webhook/${(await stage.publish('console.json')).nodes[0].parameters.path}`;
 	page = await open(OPERATOR);
 }, 240_000);
@@ -119,20 +122,20 @@ test('an unknown call is told of across a crash, and resolved in the console', a
 			response.end('{}');
 		}),
 	);
-	// With this schedule, only n8n's start makes a trigger look.
-	const rarely = { pollTimes: { item: [{ mode: 'custom', cronExpression: '0 0 0 29 2 *' }] } };
-	await stage.publish('alerts.json', { parameters: { 'Something Needs a Person': rarely } });
+	await stage.publish('alerts.json', { parameters: { 'Something Needs a Person': AT_START } });
 	const replace = { 'https://logs.example.com': `http://127.0.0.1:${logs.port}` };
-	await stage.publish('log-shipping.json', { replace, parameters: { 'Every Row': rarely } });
+	await stage.publish('log-shipping.json', { replace, parameters: { 'Every Row': AT_START } });
 	const call = refund(35);
 	stage.shop.faults.next(call.order.id, 'commitThenDrop');
 	expect([await call.send(), stage.mail.mails]).toEqual(['outcome_unknown', []]);
 
 	await n8n.kill();
 	await n8n.restart();
-	const { text } = await stage.mail.awaitMail(({ to }) => to.includes('on-call@example.com'));
-	expect(text).toContain('Nobody knows whether a call of issue_refund took effect.');
-	expect(text).toContain(call.user);
+	for (const ending of ['resolve the call in Guard Console', 'has the whole story']) {
+		const { text } = await stage.mail.awaitMail((mail) => mail.text.includes(ending));
+		expect(text).toContain('Nobody knows whether a call of issue_refund took effect.');
+		expect(text).toContain(call.user);
+	}
 	await waitFor('the rows', async () => batches.length > 0).finally(() => logs.stop());
 	expect(batches).toMatchObject([
 		['validate', 'policy', 'execute', 'verify'].map((event) => ({ event })),

@@ -38,7 +38,7 @@ test.concurrent(
 
 test.concurrent.each(MODES)('%s: the flow has 16 nodes at most, and no code', async (mode) => {
 	const types = flows[mode].nodes.map(({ type }) => type.split('.').at(-1));
-	// The inbox only serves pages, and is connected to nothing.
+	// The inbox and the alert stand beside the flow, and are connected to none of it.
 	const beside = ['stickyNote', 'approvalInboxTrigger'];
 	expect(types.filter((type) => !beside.includes(type!)).length).toBeLessThanOrEqual(16);
 	expect(types).not.toContain('code');
