@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { approvedBy, saveApproval, type Approval } from '../approvals/approval';
+import { saveApproval, type Approval } from '../approvals/approval';
 import { readButtonData, TOO_LONG } from '../approvals/buttonData';
 import { mustReadApproval } from '../approvals/collectDecisions';
+import { speaksFor } from '../approvals/needs';
 import { isRequester, personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
 import type { Review } from '../approvals/review';
@@ -60,9 +61,23 @@ export async function pressButton(
 	const tools = new Map([[id, await sealedTool(store, call)]]);
 	const { reply, approval } = await inTransaction(guard, async (txn) => {
 		const voter = { approver, identifiedBy: service };
-		const before = approvedBy(await mustReadApproval(txn, id));
-		if (before.some((person) => person !== approver && own.includes(person)))
-			return { reply: 'You have already approved this.', approval: stored };
+		const before = await mustReadApproval(txn, id);
+		const aliases = before.approvers.filter(
+			(person) => person !== approver && own.includes(person),
+		);
+		if (aliases.length > 0 && before.state === 'pending') {
+			// One person under two names has one vote, which speaks for both.
+			saveApproval(txn, {
+				...before,
+				general: before.general ?? before.approvers,
+				approvers: before.approvers.filter((person) => !aliases.includes(person)),
+				removed: [...(before.removed ?? []), ...aliases],
+				standIns: {
+					...before.standIns,
+					[approver]: [approver, ...aliases].flatMap((person) => speaksFor(before, person)),
+				},
+			});
+		}
 		const { decided, problems, late } = await applyAnswer(txn, tools, voter, [
 			{ ...pressed, reason: '', edits: {} },
 		]);

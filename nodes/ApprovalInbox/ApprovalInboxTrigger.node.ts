@@ -20,6 +20,11 @@ import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { answerSlack } from './answerSlack';
 
+const CREDENTIALS: INodeTypeDescription['credentials'] = [
+	...STORE_CREDENTIAL,
+	{ name: 'toolGuardSlackApi', required: true, displayOptions: { show: { slack: [true] } } },
+];
+
 export class ApprovalInboxTrigger implements INodeType {
 	description: INodeTypeDescription = {
 		displayName: 'Approval Inbox Trigger',
@@ -39,10 +44,7 @@ export class ApprovalInboxTrigger implements INodeType {
 		inputs: [],
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Not Approved', 'Approved', 'Notify'],
-		credentials: [
-			...STORE_CREDENTIAL,
-			{ name: 'toolGuardSlackApi', required: true, displayOptions: { show: { slack: [true] } } },
-		],
+		credentials: CREDENTIALS,
 		webhooks: pageWebhooks('={{ $parameter.path }}', false),
 		properties: [
 			{

@@ -1,8 +1,10 @@
+import { buttonData } from '../../../core/approvals/buttonData';
 import { notifyApprovers, tellNewApprovers } from '../../../core/approvals/notifyApprovers';
 import type { Call } from '../../../core/model/call';
 import { fieldsFromClaims } from '../../../core/model/fieldsFromClaims';
 import { reassignApproval, reopenKey } from '../../../core/operations/correctApprovals';
 import { takeReminders } from '../../../core/operations/reminders';
+import { pressButton } from '../../../core/review/pressButton';
 import { requestApprovals } from '../../../core/steps/requestApprovals';
 import { verdictField } from '../../../pages/fields';
 import { KINDS, refusalOf, said, useRig } from '../steps/rig';
@@ -102,6 +104,19 @@ describe("a person's decision holds", () => {
 			{ refusal: { code: 'approval_required' } },
 		]);
 		expect((await rig.checked(call)).answers.map(said)).toEqual(['approval_required']);
+	});
+
+	test('one person with two names among the approvers makes no quorum', async () => {
+		const rig = await open({ quorum: 2 });
+		const asked = await submit(rig, [refundOf(600)], { approvers: ['U1', 'al@x.test', 'bo'] });
+		const data = buttonData(rig.store, { id: asked.ids[0], revision: 0, verdict: 'approve' });
+		await pressButton(rig.guard(), { data, service: 'slack', names: ['U1', 'al@x.test'] });
+		expect([(await asked.answer('al@x.test')).status, await asked.wake()]).toEqual([
+			403,
+			'waiting',
+		]);
+		await asked.answer('bo');
+		expect(await asked.wake()).toEqual(['ran']);
 	});
 
 	test('links that all go to one place make no quorum', async () => {
