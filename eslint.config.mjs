@@ -78,6 +78,8 @@ export default [
 	off(['credentials/**'], n8n('credential-test-required')),
 	// Never shipped: it starts n8n and databases, and holds the stand-ins' sample keys.
 	off(tooling, n8n('no-dangerous-functions'), n8n('no-hardcoded-secrets')),
+	// tsc checks names, and n8n's configuration leaves that to it in .ts files only.
+	off(['**/*.tsx'], 'no-undef'),
 	// These are terminal programs.
 	off(['{bench,demo,harness,scripts}/**'], 'no-console'),
 ];
