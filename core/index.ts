@@ -1,6 +1,6 @@
 // What code outside core/ may use.
 export { add, compare, subtract, toDecimal } from './base/decimal';
-export { ConfigurationError, messageOf, StoreError } from './base/errors';
+export { ConfigurationError, messageOf, StoreError, StoreInDoubt } from './base/errors';
 export { fingerprint, isObject, type Json, type JsonObject } from './base/json';
 export { decryptToken, encryptToken, keyedHash } from './base/keyed';
 export { toList, toWords } from './base/list';
@@ -23,6 +23,7 @@ export type {
 	RecordKind,
 	RecordQuery,
 	Spend,
+	Secrets,
 	Store,
 	Transaction,
 } from './model/store';

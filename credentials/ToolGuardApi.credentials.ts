@@ -112,7 +112,16 @@ export class ToolGuardApi implements ICredentialType {
 			default: '',
 			hint: 'At least 32 random characters. Keep a copy: the store cannot be opened without it.',
 			description:
-				"It signs calls, links and the audit log, and cannot be changed later. For a store that was moved here, use the embedded store's secret.",
+				"It signs calls, links and the audit log. For a store that was moved here, use the embedded store's secret.",
+		},
+		{
+			displayName: 'New Secret',
+			name: 'newSecret',
+			type: 'string',
+			typeOptions: { password: true },
+			default: '',
+			description:
+				'Only to change the secret: fill it in, then run Guard Ledger with Store and Change Secret. Keep a copy of it.',
 		},
 		{
 			displayName: 'TLS',

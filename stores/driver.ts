@@ -1,4 +1,4 @@
-import type { AuditHead } from '../core';
+import type { Chain } from '../core/operations';
 import type { Meta } from './meta';
 
 export type SqlValue = string | number | null;
@@ -37,6 +37,14 @@ export interface LogRow {
 	mac: string;
 }
 
+/** A row of the log that has no place in the chain yet. */
+export type NewLogRow = Omit<LogRow, 'seq' | 'mac'>;
+
+export interface Wanted {
+	keys: string[];
+	counters: string[];
+}
+
 export interface Loaded {
 	records: Array<Pick<RecordRow, 'key' | 'body'>>;
 	counters: CounterRow[];
@@ -54,20 +62,44 @@ export interface Changes {
 	expiredCounters: string[];
 	givenBack: Array<Pick<SpendRow, 'counter' | 'ref'>>;
 	spends: SpendRow[];
-	log: LogRow[];
-	anchor?: AuditHead & { seal: string };
+	log: NewLogRow[];
+	/** This and the next need a session that is alone. */
+	meta?: Partial<Meta>;
 	/** Rows of the log up to this one go. */
 	trimLogTo?: number;
 }
 
-/** The write lock, held from `begin` to `commit` or `release`. Only `commit` writes. */
+/** The store's row, with the MAC of the row of the log that was asked for, if that is there. */
+export type Sighting = Meta & { witnessed: string | null };
+
+export interface SessionRequest extends Wanted {
+	/** No other process may commit until it ends. */
+	alone: boolean;
+	witnessedRow: number;
+}
+
+/** One attempt at a commit. Only `commit` writes. */
 export interface Session extends Reader {
-	readonly meta: Meta;
+	readonly meta: Sighting;
 	readonly now: number;
-	load(keys: string[], counters: string[]): Promise<Loaded>;
-	commit(changes: Changes): Promise<void>;
-	/** Gives up the lock if it is still held. Never rejects. */
+	/** What the request wanted. */
+	readonly loaded: Loaded;
+	load(wanted: Wanted): Promise<Loaded>;
+	/** Tells the database that long work is still going on. */
+	keepAlive?(): Promise<void>;
+	/**
+	 * False, with nothing written, if another process has changed what it read. Otherwise the log's
+	 * new head, or true if the chain has not grown yet.
+	 */
+	commit(changes: Changes | undefined, chain: Chain): Promise<boolean | LogRow>;
+	/** Gives up any lock that is still held. Never rejects. */
 	release(): Promise<void>;
+}
+
+/** For a database in which rows are committed first, and take their place in the chain afterwards. */
+export interface PendingRows {
+	/** Chains all that were committed before this call. Through `session`, if that is alone. */
+	chainAll(chainOf: (meta: Meta) => Chain, session?: Session): Promise<void>;
 }
 
 /** What differs between databases. Every failure is a `StoreError`. */
@@ -76,11 +108,16 @@ export interface Driver extends Reader {
 	/** The SQL function that gives a text's position in another, or 0. */
 	readonly positionFunction: string;
 	now(): Promise<number>;
-	begin(): Promise<Session>;
+	/** The time in this process, where a few seconds do not matter. */
+	clock(): number;
+	readonly pending?: PendingRows;
+	begin(request: SessionRequest): Promise<Session>;
 	close(): Promise<void>;
 }
 
 export interface StoreOptions {
 	/** Milliseconds since the epoch. */
 	clock?: () => number;
+	/** A file outside the store, in which to remember how far it has come. */
+	witnessFile?: string;
 }

@@ -1,8 +1,22 @@
-import { subtract, type AuditEntry, type AuditHead } from '../core';
+import { subtract, type AuditEntry } from '../core';
 import { entryText, splitDetails, type Chain } from '../core/operations';
-import type { Changes, LogRow, RecordRow, Session, SpendRow, SqlValue } from './driver';
+import type {
+	Changes,
+	Loaded,
+	NewLogRow,
+	RecordRow,
+	Session,
+	SpendRow,
+	SqlValue,
+	Wanted,
+} from './driver';
+import { Pace } from './pace';
 import { keyFor, keyRecordOf, lock } from './personalParts';
 import { storageKey } from './storageKey';
+
+/** In characters. A commit takes no more transactions after that. */
+const FULL = 2_000_000;
+const READ_AT_ONCE = 500;
 
 export interface Counter {
 	total: string;
@@ -22,12 +36,29 @@ export class Group {
 	readonly written = new Map<string, RecordRow | null>();
 	readonly counters = new Map<string, Counter>();
 	readonly log: AuditEntry[] = [];
-	readonly retention: Pick<Changes, 'anchor' | 'trimLogTo'> = {};
+	readonly upkeep: Pick<Changes, 'meta' | 'trimLogTo'> = {};
+	/** How many characters have been written. */
+	size = 0;
+	readonly #pace = new Pace();
 	readonly #stored = new Map<string, string | undefined>();
 	#failure: unknown;
 
-	constructor(readonly session: Session) {
+	constructor(
+		readonly session: Session,
+		public chain: Chain,
+		readonly doubt?: string,
+	) {
 		this.now = session.now;
+	}
+
+	get isFull(): boolean {
+		return this.size >= FULL;
+	}
+
+	async pause(): Promise<void> {
+		if (!this.#pace.isDue) return;
+		await this.#pace.pause();
+		await this.session.keepAlive?.();
 	}
 
 	has(key: string): boolean {
@@ -39,8 +70,15 @@ export class Group {
 	}
 
 	async load(keys: string[], counters: string[]): Promise<void> {
-		if (keys.length === 0 && counters.length === 0) return;
-		const loaded = await this.#watch(this.session.load(keys, counters));
+		for (let from = 0; from < Math.max(keys.length, counters.length); from += READ_AT_ONCE) {
+			const to = from + READ_AT_ONCE;
+			const wanted = { keys: keys.slice(from, to), counters: counters.slice(from, to) };
+			this.take(wanted, await this.#watch(this.session.load(wanted)));
+			await this.pause();
+		}
+	}
+
+	take({ keys, counters }: Wanted, loaded: Loaded): void {
 		for (const key of keys) this.#stored.set(key, undefined);
 		for (const { key, body } of loaded.records) this.#stored.set(key, body);
 
@@ -75,14 +113,8 @@ export class Group {
 	}
 
 	/** Undefined when there is nothing to write. */
-	async changes(chain: Chain): Promise<Changes | undefined> {
-		const people = this.log
-			.filter(({ details }) => splitDetails(details).personal)
-			.map(keyRecordOf);
-		await this.load(
-			[...new Set(people)].filter((name) => !this.has(name)),
-			[],
-		);
+	async changes(): Promise<Changes | undefined> {
+		const log = await this.#newRows();
 		const changes: Changes = {
 			records: [],
 			removedRecords: [],
@@ -91,15 +123,16 @@ export class Group {
 			expiredCounters: [],
 			givenBack: [],
 			spends: [],
-			log: this.#chained(chain),
-			...this.retention,
+			log,
+			...this.upkeep,
 		};
 		for (const [key, row] of this.written) {
 			if (row) changes.records.push(row);
 			else changes.removedRecords.push(key);
 		}
 		for (const [counter, { total, storedTotal, expired, added, givenBack }] of this.counters) {
-			if (total !== storedTotal) {
+			// Its row is written with every change to its spends, which is how other processes notice one.
+			if (total !== storedTotal || expired + added.size + givenBack.size > 0) {
 				if (total === '0') changes.removedCounters.push(counter);
 				else changes.counters.push({ counter, total });
 			}
@@ -111,23 +144,34 @@ export class Group {
 		return isEmpty ? undefined : changes;
 	}
 
-	#chained(chain: Chain): LogRow[] {
-		const time = Math.floor(this.now);
-		const timestamp = new Date(time).toISOString();
-		let head: AuditHead = { seq: this.session.meta.head_seq, mac: this.session.meta.head_mac };
-		return this.log.map((given) => {
-			const { open, personal } = splitDetails(given.details);
-			const details = personal ? { ...open, digest: chain.digest(personal) } : open;
-			let entry = entryText({ ...given, details });
-			head = chain.next(head, timestamp, entry);
+	async #newRows(): Promise<NewLogRow[]> {
+		const people = new Set<string>();
+		for (const entry of this.log) {
+			if (splitDetails(entry.details).personal) people.add(keyRecordOf(entry));
+			await this.pause();
+		}
+		await this.load(
+			[...people].filter((name) => !this.has(name)),
+			[],
+		);
+
+		const rows: NewLogRow[] = [];
+		for (const given of this.log) {
+			const { open: details, personal } = splitDetails(given.details);
 			if (personal) {
 				const name = keyRecordOf(given);
 				const { key, row } = keyFor(name, this.body(name));
 				if (row) this.written.set(name, row);
-				entry = entryText({ ...given, details: { ...details, locked: lock(personal, key) } });
+				Object.assign(details, {
+					digest: this.chain.digest(personal),
+					locked: lock(personal, key),
+				});
 			}
-			return { seq: head.seq, time, trace: storageKey(given.trace_id), entry, mac: head.mac };
-		});
+			const entry = entryText({ ...given, details });
+			rows.push({ time: Math.floor(this.now), trace: storageKey(given.trace_id), entry });
+			await this.pause();
+		}
+		return rows;
 	}
 
 	#watch<T>(read: Promise<T>): Promise<T> {

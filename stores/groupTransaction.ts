@@ -37,6 +37,14 @@ export class GroupTransaction implements Transaction {
 		return this.#group;
 	}
 
+	get isFull(): boolean {
+		return this.group.isFull;
+	}
+
+	pause(): Promise<void> {
+		return this.group.pause();
+	}
+
 	keep(): void {
 		this.#ended = true;
 	}
@@ -56,9 +64,11 @@ export class GroupTransaction implements Transaction {
 
 	put(kind: RecordKind, id: string, record: object, index: RecordIndex = {}): void {
 		const key = recordKey(kind, id);
+		const body = JSON.stringify(record);
+		this.group.size += body.length - (this.group.written.get(key)?.body.length ?? 0);
 		this.#set(this.group.written, key, {
 			key,
-			body: JSON.stringify(record),
+			body,
 			state: index.state === undefined ? null : storageKey(index.state),
 			owner: index.owner === undefined ? null : storageKey(index.owner),
 			due_at: storableTime(index.dueAt),
@@ -135,7 +145,9 @@ export class GroupTransaction implements Transaction {
 
 	audit(entry: AuditEntry): void {
 		// Through its text, so that an entry which cannot be stored fails its own transaction only.
-		this.group.log.push(JSON.parse(entryText(entry)) as AuditEntry);
+		const text = entryText(entry);
+		this.group.size += text.length;
+		this.group.log.push(JSON.parse(text) as AuditEntry);
 	}
 
 	async #counter(name: string): Promise<Counter> {

@@ -1,14 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { StoreError } from '../core';
-import type { Meta } from './meta';
+import { setColumns, type Meta } from './meta';
+import { CredentialSecrets } from './postgres/credentialSecrets';
+import { lockWholeStore } from './postgres/locks';
+import { sight } from './sight';
 import { Database, type DatabaseTransaction } from './postgres/database';
 import { migrate } from './postgres/migrate';
 import { secretOf, type PostgresSettings } from './postgres/settings';
 import { insertRows, TABLES, type Table } from './postgres/statement';
 import type { Connection } from './sqlite/connection';
-import { DATABASE_FILE, openFolder } from './sqlite/openFolder';
+import { DATABASE_FILE, openFolder, witnessOf } from './sqlite/openFolder';
 import { storeFailure } from './storeFailure';
+import { inDoubt } from './inDoubt';
+import { doubtAbout, Witness } from './witness';
 
 const BATCH_ROWS = 1_000;
 const BATCH_CHARACTERS = 4_000_000;
@@ -25,21 +30,24 @@ export async function moveStore(folder: string, settings: PostgresSettings): Pro
 		throw new StoreError(`There is no embedded store in ${folder}.`);
 	}
 	const target = new Database(settings);
-	const { connection: source, secret } = await openFolder(folder);
+	const { connection: source, secrets } = await openFolder(folder);
 	try {
-		if (!secret.equals(secretOf(settings))) {
+		if (!secrets.fitting(await sight(source)).equals(secretOf(settings))) {
 			throw new StoreError(
 				`The PostgreSQL store needs the embedded store's secret, which is in ${join(folder, 'secret')}.`,
 			);
 		}
 		const place = `${settings.host.trim()}:${settings.port}, database ${settings.database.trim()}, schema ${target.schema}`;
 		await source.exec('BEGIN IMMEDIATE');
-		const [meta] = await source.all<Meta>('SELECT * FROM meta');
+		const { mark } = new Witness(witnessOf(folder));
+		const { witnessed, ...meta } = await sight(source, mark?.seq);
 		if (meta.moved_to !== null && meta.moved_to !== place) {
 			throw new StoreError(`The embedded store was moved already, to ${meta.moved_to}.`);
 		}
-		await migrate(target, secret);
-		const { transaction } = await target.begin('SELECT FROM @meta FOR UPDATE');
+		const doubt = doubtAbout({ ...meta, witnessed }, mark);
+		if (doubt !== undefined) throw inDoubt('embedded', doubt);
+		await migrate(target, new CredentialSecrets(settings));
+		const { transaction } = await target.begin(lockWholeStore(target.schema));
 		try {
 			const moved = await copy(source, transaction, meta);
 			await source.all('UPDATE meta SET moved_to = ?', [place]);
@@ -58,7 +66,9 @@ export async function moveStore(folder: string, settings: PostgresSettings): Pro
 }
 
 async function copy(source: Connection, target: DatabaseTransaction, meta: Meta): Promise<Moved> {
-	const anyRow = TABLES.map((table) => `(SELECT FROM @${table} LIMIT 1)`).join(' UNION ALL ');
+	const anyRow = [...TABLES, 'pending']
+		.map((table) => `(SELECT FROM @${table} LIMIT 1)`)
+		.join(' UNION ALL ');
 	if ((await target.all(anyRow)).length > 0) {
 		throw new StoreError('The PostgreSQL store holds data already. Choose an empty schema.');
 	}
@@ -74,10 +84,7 @@ async function copy(source: Connection, target: DatabaseTransaction, meta: Meta)
 			moved[table] += rows.length;
 		}
 	}
-	await target.all(
-		'UPDATE @meta SET head_seq = ?, head_mac = ?, anchor_seq = ?, anchor_mac = ?, anchor_seal = ?',
-		[meta.head_seq, meta.head_mac, meta.anchor_seq, meta.anchor_mac, meta.anchor_seal],
-	);
+	await target.all(...setColumns({ ...meta, moved_to: null }));
 	return moved;
 }
 

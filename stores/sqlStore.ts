@@ -1,51 +1,117 @@
-import {
-	StoreError,
-	type AuditHead,
-	type AuditQuery,
-	type AuditRow,
-	type Prefetch,
-	type RecordKind,
-	type RecordQuery,
-	type Store,
-	type Transaction,
+import { clearTimeout, setTimeout } from 'node:timers';
+import type {
+	AuditHead,
+	AuditQuery,
+	AuditRow,
+	Prefetch,
+	RecordKind,
+	RecordQuery,
+	Secrets,
+	Store,
+	Transaction,
 } from '../core';
-import { auditEntry, Chain, CHAIN_START } from '../core/operations';
 import { auditRow } from './auditRow';
+import { changeSecret } from './changeSecret';
+import { doubtedMs } from './clockLeaps';
 import { CommitQueue } from './commitQueue';
 import type { Driver, LogRow } from './driver';
+import { Keyring, type SecretSource } from './keyring';
 import { listRecords } from './listRecords';
-import { requireMeta, type Meta } from './meta';
 import { unlockRows } from './personalParts';
 import { pruneStep } from './pruneStep';
 import { queryLog } from './queryLog';
+import { anchorOf, pruneLog } from './retention';
+import { sight } from './sight';
 import { recordKey, storageKey } from './storageKey';
+import { doubtAbout, Witness } from './witness';
 
-const TRIM_STEP = 2_000;
+/** Rows that are committed within this time take their places in the chain together. */
+const CHAIN_AFTER_MS = 100;
 
-/** The store, on either database. */
+/** The store, on either database. Its secrets are behind getters, so that logging it prints none. */
 export class SqlStore implements Store {
 	readonly kind: Store['kind'];
-	readonly #secret: Buffer;
 	readonly #driver: Driver;
-	readonly #chain: Chain;
+	readonly #keyring: Keyring;
+	readonly #witness: Witness;
 	readonly #queue: CommitQueue;
+	#chainTimer: NodeJS.Timeout | undefined;
+	#chaining: Promise<unknown> = Promise.resolve();
 	#closing: Promise<void> | undefined;
 
-	constructor(driver: Driver, secret: Buffer) {
+	private constructor(driver: Driver, keyring: Keyring, witness: Witness) {
 		this.kind = driver.kind;
-		this.#secret = secret;
 		this.#driver = driver;
-		this.#chain = new Chain(secret);
-		this.#queue = new CommitQueue(driver, this.#chain);
+		this.#keyring = keyring;
+		this.#witness = witness;
+		this.#queue = new CommitQueue(driver, keyring, witness, () => this.#chainSoon());
 	}
 
-	/** A getter, so that logging a store does not print it. */
+	static async open(driver: Driver, secrets: SecretSource, witnessFile?: string): Promise<Store> {
+		try {
+			return new SqlStore(
+				driver,
+				new Keyring(secrets, await sight(driver)),
+				new Witness(witnessFile),
+			);
+		} catch (error) {
+			await driver.close();
+			throw error;
+		}
+	}
+
 	get secret(): Buffer {
-		return this.#secret;
+		return this.#keyring.secrets.secret;
+	}
+
+	get retired(): Secrets['retired'] {
+		return this.#keyring.secrets.retired;
+	}
+
+	get linkSecrets(): Buffer[] {
+		return [...this.retired.map(({ secret }) => secret), ...this.#unretired()];
+	}
+
+	get sealSecrets(): Buffer[] {
+		const inTime = this.retired.filter(({ sealsUntil }) => this.#driver.clock() < sealsUntil);
+		return [...this.#unretired(), ...inTime.map(({ secret }) => secret)];
 	}
 
 	transact<T>(work: (tx: Transaction) => Promise<T> | T, prefetch?: Prefetch): Promise<T> {
 		return this.#queue.run(work, prefetch);
+	}
+
+	doubt(): Promise<string | undefined> {
+		return this.#queue.run((tx) => tx.group.doubt, { alone: true, despiteDoubt: true });
+	}
+
+	carryOn(note: (tx: Transaction, doubt: string) => void): Promise<string | undefined> {
+		return this.#queue.run(
+			(tx) => {
+				const { doubt, session, upkeep } = tx.group;
+				if (doubt === undefined) return undefined;
+				note(tx, doubt);
+				// The time puts it above an epoch that only other processes remember.
+				const epoch =
+					1 + Math.max(session.meta.epoch, this.#witness.mark?.epoch ?? 0, Math.floor(tx.now));
+				upkeep.meta = { doubt: null, epoch };
+				return doubt;
+			},
+			{ alone: true, despiteDoubt: true },
+		);
+	}
+
+	changeSecret(
+		sealsUntil: (now: number) => number,
+		note: (tx: Transaction) => void,
+	): Promise<void> {
+		return this.#queue.run(
+			async (tx) => {
+				note(tx);
+				await changeSecret(this.#driver, this.#keyring, tx.group, sealsUntil(tx.now));
+			},
+			{ alone: true },
+		);
 	}
 
 	async read<T>(kind: RecordKind, id: string): Promise<T | undefined> {
@@ -68,8 +134,13 @@ export class SqlStore implements Store {
 	}
 
 	async prune(): Promise<number> {
+		// The log may be all that shows a leap of the clock.
+		await this.auditBounds();
 		for (let total = 0; ;) {
-			const { removed, more } = await this.#queue.run((tx) => pruneStep(tx.group));
+			const { removed, more } = await this.#queue.run(
+				async (tx) => await pruneStep(tx.group, tx.now - (await doubtedMs(tx))),
+				{ alone: true },
+			);
 			total += removed;
 			if (!more) return total;
 		}
@@ -88,6 +159,7 @@ export class SqlStore implements Store {
 	}
 
 	async firstRowFrom(time: number): Promise<number | undefined> {
+		await this.auditBounds();
 		const sql =
 			'SELECT min(seq + 0) AS seq FROM @audit WHERE time = (SELECT min(time) FROM @audit WHERE time >= ?)';
 		return (
@@ -95,65 +167,47 @@ export class SqlStore implements Store {
 		);
 	}
 
+	/** Every reader of the log starts here, so it finds all rows that were committed before. */
 	async auditBounds(): Promise<{ head: AuditHead; anchor: AuditHead }> {
-		const meta = requireMeta((await this.#driver.all<Meta>('SELECT * FROM @meta'))[0]);
-		return { head: { seq: meta.head_seq, mac: meta.head_mac }, anchor: this.#anchorOf(meta) };
+		await this.#driver.pending?.chainAll(this.#keyring.chainOf);
+		const { mark } = this.#witness;
+		const meta = await sight(this.#driver, mark?.seq);
+		if (doubtAbout(meta, mark) === undefined) this.#witness.saw(meta, this.#driver.clock());
+		const anchor = anchorOf(meta, this.#keyring.chainOf(meta));
+		return { head: { seq: meta.head_seq, mac: meta.head_mac }, anchor };
 	}
 
-	async pruneAudit(time: number): Promise<number> {
-		const before = new Date(time).toISOString();
-		const anchor = await this.#lastOlderThan(time);
-		// The anchor and its row commit first. Rows behind it are out of sight, and go in short steps.
-		const rows = await this.#queue.run((tx) => {
-			const { retention, session } = tx.group;
-			const count = anchor.seq - (retention.anchor ?? this.#anchorOf(session.meta)).seq;
-			if (count <= 0) return 0;
-			const details = { rows: count, through: anchor.seq, before };
-			tx.audit(auditEntry({ event: 'retention', outcome: 'pruned', details }));
-			retention.anchor = { ...anchor, seal: this.#chain.sealAnchor(anchor) };
-			return count;
-		});
-		await this.#trimLog(anchor.seq);
-		return rows;
+	pruneAudit(time: number): Promise<number> {
+		return pruneLog(this, this.#queue, time);
 	}
 
 	close(): Promise<void> {
-		return (this.#closing ??= this.#queue.close().then(() => this.#driver.close()));
+		return (this.#closing ??= this.#queue.close().then(async () => {
+			if (this.#chainTimer) this.#chainNow();
+			await this.#chaining;
+			await this.#driver.close();
+		}));
 	}
 
-	/** An anchor that retention did not seal counts for nothing, so the rows behind it are missed. */
-	#anchorOf(meta: Meta): AuditHead {
-		const anchor = { seq: meta.anchor_seq, mac: meta.anchor_mac };
-		return anchor.seq > 0 && meta.anchor_seal === this.#chain.sealAnchor(anchor)
-			? anchor
-			: CHAIN_START;
+	#unretired(): Buffer[] {
+		const { announced } = this.#keyring.source;
+		const isNew = announced && !this.retired.some(({ secret }) => secret.equals(announced));
+		return isNew ? [this.secret, announced] : [this.secret];
 	}
 
-	async #lastOlderThan(time: number): Promise<AuditHead> {
-		const bounds = await this.auditBounds();
-		const [firstKept] = await queryLog(this.#driver, { from: time, limit: 1 }, bounds);
-		const [last, previous = bounds.anchor] = await queryLog(
-			this.#driver,
-			{ cursor: firstKept?.seq, newestFirst: true, limit: 2 },
-			bounds,
-		);
-		if (!last) return bounds.anchor;
-		// Otherwise, backdating rows would get retention to remove them under a valid seal.
-		if (this.#chain.follows(previous, last)) return { seq: last.seq, mac: last.mac };
-		const { anchor } = await this.auditBounds();
-		if (anchor.seq > bounds.anchor.seq) return this.#lastOlderThan(time);
-		throw new StoreError(`Audit row ${last.seq} fails verification, so no rows were removed.`);
+	#chainSoon(): void {
+		if (this.#driver.pending)
+			this.#chainTimer ??= setTimeout(() => this.#chainNow(), CHAIN_AFTER_MS);
 	}
 
-	async #trimLog(through: number): Promise<void> {
-		for (;;) {
-			const [oldest] = await this.#driver.all<{ seq: number }>(
-				'SELECT seq FROM @audit ORDER BY seq LIMIT 1',
-			);
-			if (!oldest || oldest.seq > through) return;
-			await this.#queue.run((tx) => {
-				tx.group.retention.trimLogTo = Math.min(through, oldest.seq + TRIM_STEP);
-			});
-		}
+	/** If it fails, the rows are still committed, and the next commit or reader chains them. */
+	#chainNow(): void {
+		this.#chaining = this.#chaining
+			.then(() => {
+				clearTimeout(this.#chainTimer);
+				this.#chainTimer = undefined;
+				return this.auditBounds();
+			})
+			.catch(() => {});
 	}
 }

@@ -19,6 +19,8 @@ interface Tally {
 export class MemoryStore implements Transaction {
 	now = Date.now();
 	readonly secret = randomBytes(32);
+	readonly retired = [];
+	readonly isFull = false;
 	/** What would have been logged. */
 	readonly rows: AuditEntry[] = [];
 	readonly #records = new Map<string, object>();
@@ -27,6 +29,8 @@ export class MemoryStore implements Transaction {
 	async transact<T>(work: (tx: Transaction) => Promise<T> | T): Promise<T> {
 		return await work(this);
 	}
+
+	async pause(): Promise<void> {}
 
 	/** Only claims of an earlier registry are ever listed, and a dry run has one registry. */
 	async list(): Promise<never[]> {

@@ -1,10 +1,12 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inDoubt } from '../../stores/inDoubt';
 import { requireMeta, type Meta } from '../../stores/meta';
 import { isFleeting } from '../../stores/sqlite/isFleeting';
 import { DATABASE_FILE } from '../../stores/sqlite/openFolder';
-import { secretFile } from '../../stores/sqlite/secretFile';
+import { SecretFile } from '../../stores/sqlite/secretFile';
 import { storeFailure } from '../../stores/storeFailure';
+import { LOST } from '../../stores/witness';
 import { MAX_SKEW_MS, SET_CLOCK } from './clock';
 import { ok, problem, skipped, type Finding } from './finding';
 import { unquoted, type N8nSettings } from './n8nSettings';
@@ -34,7 +36,8 @@ function checkContent(folder: string): Finding[] {
 		if (meta.moved_to !== null) {
 			return [problem(`The embedded store was moved to ${meta.moved_to}.`, USE_POSTGRES)];
 		}
-		secretFile(folder, meta);
+		new SecretFile(folder).fitting(meta);
+		if (meta.doubt) return [problem(inDoubt('embedded', meta.doubt).message)];
 		const latest = database.prepare('SELECT max(time) AS time FROM audit').get()?.time;
 		const ahead = Number(latest) - Date.now();
 		const seconds = Math.round(ahead / 1000);
@@ -56,7 +59,11 @@ function checkFolder(folder: string): Finding[] {
 		const fix = 'Make the account that runs n8n its owner, and run this as that account.';
 		return [problem(`This account may not write to ${closed}.`, fix)];
 	}
-	if (!existsSync(files[0])) return [ok(`The embedded store will be made in ${folder}.`)];
+	if (!existsSync(files[0])) {
+		return existsSync(join(folder, 'secret'))
+			? [problem(inDoubt('embedded', LOST).message)]
+			: [ok(`The embedded store will be made in ${folder}.`)];
+	}
 	try {
 		return checkContent(folder);
 	} catch (error) {

@@ -1,4 +1,5 @@
 import { escapeIdentifier } from 'pg';
+import { inDoubt } from '../../stores/inDoubt';
 import { requireMeta, secretFits, type Meta } from '../../stores/meta';
 import { Database } from '../../stores/postgres/database';
 import { secretOf, type PostgresSettings } from '../../stores/postgres/settings';
@@ -12,8 +13,9 @@ const RIGHTS: Partial<Record<string, string[]>> = {
 	meta: ['SELECT', 'UPDATE'],
 	spends: ['SELECT', 'INSERT', 'DELETE'],
 	audit: ['SELECT', 'INSERT', 'DELETE'],
+	pending: ['SELECT', 'INSERT', 'DELETE'],
 };
-const TABLES = ['meta', 'records', 'counters', 'spends', 'audit'];
+const TABLES = ['meta', 'records', 'counters', 'spends', 'audit', 'pending'];
 
 /** The pool gives a boolean as the server writes it. */
 type Flag = 't' | 'f';
@@ -35,6 +37,7 @@ async function checkServer(database: Database): Promise<Finding> {
 
 async function checkSecret(database: Database, settings: PostgresSettings): Promise<Finding> {
 	const meta = requireMeta((await database.all<Meta>('SELECT * FROM @meta'))[0]);
+	if (meta.doubt) return problem(inDoubt('postgres', meta.doubt).message);
 	if (!settings.secret) return skipped("The store's secret: TOOL_GUARD_SECRET is not set.");
 	if (secretFits(meta, secretOf(settings))) return ok('The secret opens the store.');
 	return problem('The store was made with another secret.', 'Use that one in the credential.');

@@ -16,6 +16,8 @@ export interface Review {
 	/** Its execution waits for the decisions. If not, the inbox fires on each. */
 	waits: boolean;
 	executionId: string;
+	/** How many secrets the store had retired when it was opened. None of those signs a link to it. */
+	secretsRetired?: number;
 	expiresAt: number;
 	keepUntil: number;
 	/** The execution that waited has read the decisions, so no link may resume it again. */
@@ -63,7 +65,14 @@ export function withToken(address: string, token: string): string {
 	return url.href;
 }
 
-export function readLinkToken(store: Store, token: unknown): ReviewLink | undefined {
-	const fields = readToken<[string, string, number[]?]>(store.secret, 'link', '', token);
-	return fields && { reviewId: fields[0], approver: fields[1], only: fields[2] };
+/** `secretNumber` is the place of the secret that signed it among all that the store has had. */
+export function readLinkToken(
+	store: Store,
+	token: unknown,
+): (ReviewLink & { secretNumber: number }) | undefined {
+	for (const [secretNumber, secret] of store.linkSecrets.entries()) {
+		const fields = readToken<[string, string, number[]?]>(secret, 'link', '', token);
+		if (fields) return { reviewId: fields[0], approver: fields[1], only: fields[2], secretNumber };
+	}
+	return undefined;
 }

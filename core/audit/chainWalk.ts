@@ -1,3 +1,4 @@
+import type { Secrets } from '../model/store';
 import { Chain } from './chain';
 import type { AuditHead, AuditRow } from '../model/auditRow';
 
@@ -12,12 +13,12 @@ export class ChainWalk {
 	#rows = 0;
 
 	constructor(
-		secret: Buffer,
+		secrets: Secrets,
 		/** The last row that is known to be sound. */
 		public position: AuditHead,
 		private readonly expectedHead?: AuditHead,
 	) {
-		this.#chain = new Chain(secret);
+		this.#chain = new Chain(secrets);
 	}
 
 	step(row: AuditRow): Verification | undefined {

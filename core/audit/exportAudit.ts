@@ -4,6 +4,7 @@ import { csvHeader, csvLine } from '../text/csv';
 import { auditPages } from './auditPages';
 import { auditEntry } from './entry';
 import { exportLine } from './exportLine';
+import { lockRetired } from './secrets';
 
 const COLUMNS = [
 	'seq',
@@ -25,7 +26,13 @@ export async function* exportAudit(
 			yield rows.map((row) => csvLine(COLUMNS.map((column) => row[column]))).join('');
 			continue;
 		}
-		const first = isFirst ? { ...rows[0], previous_mac: await macBefore(store, rows[0]) } : rows[0];
+		const first = isFirst
+			? {
+					...rows[0],
+					previous_mac: await macBefore(store, rows[0]),
+					retired_secrets: lockRetired(store) || undefined,
+				}
+			: rows[0];
 		isFirst = false;
 		yield [first, ...rows.slice(1)].map((row) => `${exportLine(row)}\n`).join('');
 	}

@@ -2,11 +2,13 @@ import { isObject } from '../base/json';
 import { CHAIN_START } from './chain';
 import { ChainWalk, type Verification } from './chainWalk';
 import { auditEntry } from './entry';
+import { secretsFrom } from './secrets';
 import { exportLine } from './exportLine';
 import type { AuditHead, AuditRow } from '../model/auditRow';
 
-type ExportedRow = AuditRow & { previous_mac?: string };
+type ExportedRow = AuditRow & { previous_mac?: string; retired_secrets?: string };
 
+const FIRST_ONLY = ['previous_mac', 'retired_secrets'];
 const FIELDS = [
 	'seq',
 	'timestamp',
@@ -24,7 +26,7 @@ export async function verifyExport(
 	expectedHead?: AuditHead,
 ): Promise<Verification> {
 	const key = typeof secret === 'string' ? Buffer.from(secret.trim()) : secret;
-	const walk = new ChainWalk(key, CHAIN_START, expectedHead);
+	let walk = new ChainWalk(secretsFrom(key), CHAIN_START, expectedHead);
 	let number = 0;
 	let isFirst = true;
 	for await (const line of lines) {
@@ -34,6 +36,13 @@ export async function verifyExport(
 		const row = parseRow(text, isFirst);
 		if (!row) {
 			return walk.failure(walk.position.seq + 1, `Line ${number} is not a row as it was exported.`);
+		}
+		if (row.retired_secrets) {
+			walk = new ChainWalk(
+				secretsFrom(key, String(row.retired_secrets)),
+				CHAIN_START,
+				expectedHead,
+			);
 		}
 		const start = isFirst && { seq: row.seq - 1, mac: row.previous_mac ?? CHAIN_START.mac };
 		const failure = (start && walk.moveTo(start)) || walk.step(row);
@@ -52,7 +61,7 @@ function parseRow(text: string, isFirst: boolean): ExportedRow | undefined {
 		return undefined;
 	}
 	if (!isObject(row) || exportLine(row) !== text) return undefined;
-	const fields = isFirst && 'previous_mac' in row ? [...FIELDS, 'previous_mac'] : FIELDS;
+	const fields = [...FIELDS, ...(isFirst ? FIRST_ONLY : []).filter((field) => field in row)];
 	const isWhole =
 		Object.keys(row).length === fields.length &&
 		fields.every((field) => row[field] !== undefined && row[field] !== null) &&

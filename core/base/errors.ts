@@ -15,6 +15,9 @@ export class StoreError extends Error {
 	override name = 'StoreError';
 }
 
+/** The store has forgotten something, and takes no transactions until a person has dealt with it. */
+export class StoreInDoubt extends StoreError {}
+
 export function messageOf(error: unknown): string {
 	const message = (error as { message?: unknown } | null | undefined)?.message;
 	return typeof message === 'string' ? message : String(error);

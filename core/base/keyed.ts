@@ -6,7 +6,8 @@ import {
 	timingSafeEqual,
 } from 'node:crypto';
 
-type Purpose = 'seal' | 'link' | 'content' | 'provenance' | 'trace' | 'personal' | 'console';
+type Purpose =
+	'seal' | 'link' | 'content' | 'provenance' | 'trace' | 'personal' | 'console' | 'retired';
 
 /** One secret serves several ends, so each hash names its purpose and is good for no other. */
 export function keyedHash(secret: Buffer, purpose: Purpose, text: string): string {

@@ -2,6 +2,7 @@ import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './auditRow';
 
 export type RecordKind =
 	| 'document'
+	| 'documentUse'
 	| 'case'
 	| 'claim'
 	| 'claimAlias'
@@ -61,7 +62,7 @@ export interface Spend {
 	expiresAt?: number;
 }
 
-/** Sees its own writes and all earlier commits, and runs alone: across processes too. */
+/** Sees its own writes and all earlier commits. What is kept is as if it had run alone, across processes too. */
 export interface Transaction {
 	/** Milliseconds since the epoch, by the store's clock. */
 	readonly now: number;
@@ -77,6 +78,10 @@ export interface Transaction {
 	/** Does nothing if the spend has expired or was given back already. */
 	giveBack(counter: string, ref: string): Promise<void>;
 	audit(entry: AuditEntry): void;
+	/** Lets the rest of the process run, if it has waited long. Long work calls it often. */
+	pause(): Promise<void>;
+	/** It has written as much as one commit should hold. Work that can be split goes on in another. */
+	readonly isFull: boolean;
 }
 
 /** What a transaction expects to read. It only saves round trips. */
@@ -85,16 +90,40 @@ export interface Prefetch {
 	counters?: string[];
 }
 
-/** Every method rejects with a `StoreError` when the database fails. */
-export interface Store {
-	readonly kind: 'embedded' | 'postgres';
-	/** Keys every seal, link, keyed hash and the audit chain. Never kept in the database. */
+/** A secret that the store had before. What was made with it stays good, and nothing newer. */
+export interface RetiredSecret {
+	secret: Buffer;
+	/** The last row of the log that it signed. */
+	lastRow: number;
+	/** Until then, an execution that was waiting may come back with its seals. */
+	sealsUntil: number;
+}
+
+export interface Secrets {
+	/** Keys every new seal, link and audit row. Never kept in the database. */
 	readonly secret: Buffer;
+	/** Oldest first. */
+	readonly retired: RetiredSecret[];
+}
+
+/** Every method rejects with a `StoreError` when the database fails. */
+export interface Store extends Secrets {
+	readonly kind: 'embedded' | 'postgres';
+	/** The secrets that a link may be signed with, oldest first. Another process may use the next one already. */
+	readonly linkSecrets: Buffer[];
+	readonly sealSecrets: Buffer[];
 	/**
-	 * Runs `work` once, and resolves when all of it is durable. If `work` throws, none of it is kept.
-	 * `work` awaits nothing but its transaction: others wait for it.
+	 * Resolves when all that `work` did is durable. If `work` throws, none of it is kept. If another
+	 * process changed what it read, it is run again, so it must change nothing but its transaction.
+	 * It awaits nothing else either: others wait for it.
 	 */
 	transact<T>(work: (tx: Transaction) => Promise<T> | T, prefetch?: Prefetch): Promise<T>;
+	/** Why the store takes no transactions, if it was lost or is an older copy. Needs the right to write. */
+	doubt(): Promise<string | undefined>;
+	/** Accepts such a store as it is, with what `note` logs. Gives the doubt that it ended. */
+	carryOn(note: (tx: Transaction, doubt: string) => void): Promise<string | undefined>;
+	/** Retires the secret, with what `note` logs under the new one. */
+	changeSecret(sealsUntil: (now: number) => number, note: (tx: Transaction) => void): Promise<void>;
 	/** Reads what is committed, without waiting for a turn. */
 	read<T>(kind: RecordKind, id: string): Promise<T | undefined>;
 	list<T>(query: RecordQuery): Promise<T[]>;
@@ -107,7 +136,7 @@ export interface Store {
 	firstRowFrom(time: number): Promise<number | undefined>;
 	/** The newest row, and the last one that retention removed (seq 0 if none). */
 	auditBounds(): Promise<{ head: AuditHead; anchor: AuditHead }>;
-	/** Removes the rows older than `time`, leaving a chain that verifies. Gives how many. */
+	/** Removes the rows older than `time`, unless one of them is damaged. Gives how many. */
 	pruneAudit(time: number): Promise<number>;
 	close(): Promise<void>;
 }

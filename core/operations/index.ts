@@ -1,6 +1,7 @@
 // What code outside core/ may use.
 export { auditRows } from '../audit/auditPages';
-export { Chain, CHAIN_START } from '../audit/chain';
+export { Chain, CHAIN_START, keyCheck } from '../audit/chain';
+export { lockRetired, secretsFrom } from '../audit/secrets';
 export type { Verification } from '../audit/chainWalk';
 export { auditEntry, entryText, reasonLabel } from '../audit/entry';
 export { exportAudit } from '../audit/exportAudit';
@@ -41,3 +42,5 @@ export { switchStop } from './stopSwitch';
 export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';
+export { carryOn, rotateSecret } from './storeCare';
+export { forgetDocuments } from './forgetDocuments';

@@ -134,7 +134,7 @@ async function damage(
 ): Promise<Verification | undefined> {
 	const { head, anchor } = await store.auditBounds();
 	const walk = (from: AuditHead, stretch: AuditRow[]): Verification | undefined => {
-		const chain = new ChainWalk(store.secret, from.seq < anchor.seq ? anchor : from);
+		const chain = new ChainWalk(store, from.seq < anchor.seq ? anchor : from);
 		const after = stretch.filter(({ seq }) => seq > anchor.seq);
 		return after.reduce<Verification | undefined>(
 			(failure, row) => failure ?? chain.step(row),
@@ -143,9 +143,7 @@ async function damage(
 	};
 	const older = await store.queryAudit({ cursor: position.verified.seq, limit: VERIFIED_AT_ONCE });
 	const cut =
-		head.seq < position.head.seq
-			? new ChainWalk(store.secret, head, position.head).finish()
-			: undefined;
+		head.seq < position.head.seq ? new ChainWalk(store, head, position.head).finish() : undefined;
 	const failure = cut ?? walk(position.head, rows) ?? walk(position.verified, older);
 	const { seq, mac } = older.length === VERIFIED_AT_ONCE ? older.at(-1)! : CHAIN_START;
 	position.verified = { seq, mac };

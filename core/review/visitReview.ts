@@ -65,6 +65,7 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 	const link = readLinkToken(store, query.review);
 	const review = link && (await store.read<Review>('review', link.reviewId));
 	if (!link || !review || !isServedHere(review, guard, request)) return plainPage(404, BROKEN_LINK);
+	if (link.secretNumber < (review.secretsRetired ?? 0)) return plainPage(404, BROKEN_LINK);
 	const known = identify(review, link, request);
 	if (!known) return plainPage(403, NOT_SIGNED_IN);
 
@@ -89,8 +90,9 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 	});
 	if (tools.size === 0) return { ...effects, status: 403, page: NO_LONGER_YOURS };
 
-	// An old message that turns up opens its own requests, and no others.
-	const listed = inbox !== '' && link.approver !== '' && !link.only && now < review.expiresAt;
+	// An old message that turns up, or a link of a retired secret, opens its own requests and no others.
+	const isRecent = now < review.expiresAt && link.secretNumber >= store.retired.length;
+	const listed = inbox !== '' && link.approver !== '' && !link.only && isRecent;
 	const listToken = listed ? inboxToken(store, review, link.approver) : undefined;
 	if (listToken && !posted && query.list !== undefined) {
 		return await visitInbox(guard, { ...request, query: { inbox: listToken } });

@@ -1,5 +1,6 @@
 import { auditEntry, reasonLabel } from '../audit/entry';
 import { personId } from '../audit/personalPart';
+import { firstSecret } from '../audit/secrets';
 import { keyedHash } from '../base/keyed';
 import type { RuleInput } from '../expression/types';
 import type { AuditEntry } from '../model/auditRow';
@@ -38,6 +39,7 @@ interface OpenSession {
 }
 
 const SESSION_REFRESH_MS = 3_600_000;
+const MAX_BATCH = 250;
 
 /** Whether the registry decided it, and not a person, an outage or a race. Only then can `check` too. */
 function isReplayable(
@@ -62,11 +64,11 @@ export class DecisionTransaction {
 	) {}
 
 	readonly provenanceHash = (text: string): string =>
-		keyedHash(this.guard.store.secret, 'provenance', text).slice(0, 16);
+		keyedHash(firstSecret(this.guard.store), 'provenance', text).slice(0, 16);
 
 	/** Keyed, so that a redacted value cannot be guessed from the hash beside it. */
 	contentHash(fingerprint: string): string {
-		return keyedHash(this.guard.store.secret, 'content', fingerprint);
+		return keyedHash(firstSecret(this.guard.store), 'content', fingerprint);
 	}
 
 	/** For a record that every call of a batch reads, and none changes. */
@@ -192,10 +194,37 @@ export async function decideEach<Input, Result>(
 	if (inputs.length === 0) return [];
 	const work = async (txn: DecisionTransaction): Promise<Result[]> => {
 		const results: Result[] = [];
-		for (const input of inputs) results.push(await decide(txn, input));
+		for (const input of inputs) {
+			await txn.tx.pause();
+			results.push(await decide(txn, input));
+		}
 		return results;
 	};
 	return await inTransaction(guard, work, prefetch);
+}
+
+/** As `decideEach`, for decisions that stand each by itself: a commit holds as many as fit. */
+export async function decideInBatches<Input, Result>(
+	guard: GuardContext,
+	inputs: Input[],
+	decide: (txn: DecisionTransaction, input: Input) => Promise<Result>,
+	prefetchOf: (inputs: Input[]) => Prefetch,
+): Promise<Result[]> {
+	const decided: Result[] = [];
+	while (decided.length < inputs.length) {
+		const batch = inputs.slice(decided.length, decided.length + MAX_BATCH);
+		const work = async (txn: DecisionTransaction): Promise<Result[]> => {
+			const results: Result[] = [];
+			for (const input of batch) {
+				await txn.tx.pause();
+				results.push(await decide(txn, input));
+				if (txn.tx.isFull) break;
+			}
+			return results;
+		};
+		decided.push(...(await inTransaction(guard, work, prefetchOf(batch))));
+	}
+	return decided;
 }
 
 export function personKeyOf({ tenant, user }: Caller): RecordKey {

@@ -40,7 +40,9 @@ export function openSeal(guard: GuardContext, toolCall: unknown): Opened {
 	const token = String(toolCall.seal).slice(guard.store.kind.length + 1);
 	// An execution that has waited through an upgrade holds seals that are only signed.
 	const open = token.includes('.') ? readToken : decryptToken;
-	const sealed = open<Sealed>(guard.store.secret, 'seal', scopeOf(guard), token);
+	let sealed: Sealed | undefined;
+	for (const secret of guard.store.sealSecrets)
+		sealed ??= open<Sealed>(secret, 'seal', scopeOf(guard), token);
 	if (!sealed) return undefined;
 	// A held call is a refused item, and those carry no arguments.
 	if (sealed.stage === 'held') return { call: { ...sealed, arguments: {} } };

@@ -230,6 +230,7 @@ export async function requestApprovals(
 			inbox,
 			waits,
 			executionId: guard.executionId,
+			secretsRetired: guard.store.retired.length,
 			expiresAt: 0,
 			keepUntil: 0,
 			collected: false,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { firstSecret } from '../audit/secrets';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
@@ -8,6 +9,7 @@ import type { RefusalWithReasons } from '../model/refusal';
 import type { Proposal } from '../proposal/types';
 import type { Registry } from '../registry/types';
 import { vouch } from '../session/provenance';
+import type { SessionMemory } from '../session/types';
 import { decideEach, personKeyOf, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
@@ -57,7 +59,7 @@ interface Prepared extends Delivery {
 
 /** The trace of an execution whose caller brought none. */
 export function executionTraceId({ store, workflowId, executionId }: GuardContext): string {
-	return keyedHash(store.secret, 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
+	return keyedHash(firstSecret(store), 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
 }
 
 function sessionKeyOf(
@@ -112,18 +114,19 @@ export async function validateCalls(
 
 	// Parallel calls are one try, and one good call among bad ones does not reset the count.
 	const failing = new Set(prepared.filter((p) => 'denial' in p.checked).map((p) => p.sessionKey));
-	const lastMessages = new Map<string, Json | undefined>();
+	// By memory, which each run of the transaction reads anew.
+	const lastMessages = new Map<SessionMemory, Json | undefined>();
 
 	const decide = async (txn: DecisionTransaction, input: Prepared): Promise<Passed | Refused> => {
 		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
 		const memory = await txn.session(sessionKey, () => unscopedSession(caller));
-		if (!lastMessages.has(sessionKey)) {
+		if (!lastMessages.has(memory)) {
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
 		}
-		if (userMessage && lastMessages.get(sessionKey) !== userMessage) {
+		if (userMessage && lastMessages.get(memory) !== userMessage) {
 			memory.provenance = vouch(memory.provenance, userMessage, txn.provenanceHash);
 		}
-		lastMessages.set(sessionKey, userMessage);
+		lastMessages.set(memory, userMessage);
 
 		const { reply } = proposal;
 		const id = reply.id === undefined ? randomUUID() : redactText(String(reply.id));

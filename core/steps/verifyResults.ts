@@ -20,7 +20,7 @@ import { onlyReads, outcomeOf } from '../results/outcomeOf';
 import type { Expectation, Failure, Inspection, Outcome } from '../results/types';
 import { rememberResult, rememberShown } from '../session/memory';
 import { sealedTool } from '../state/toolOf';
-import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
+import { decideInBatches, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 
 export interface Ran {
 	call: Call;
@@ -194,14 +194,14 @@ export async function verifyResults(
 				: outcomeOf(tool, ran.call, ran.classify),
 		});
 	}
-	const verified = await decideEach(
+	const verified = await decideInBatches(
 		guard,
 		inputs,
 		async (txn, { ran, tool, outcome }): Promise<Verified> =>
 			outcome.kind === 'success'
 				? await recordResult(txn, tool, ran, outcome.body)
 				: { answer: await recordFailure(txn, tool, ran.call, outcome) },
-		recordsOf(runs.map(({ call }) => call)),
+		(batch) => recordsOf(batch.map(({ ran }) => ran.call)),
 	);
 	for (const { answer, rollback } of verified) {
 		if (!rollback || answer.status !== 'refused') continue;

@@ -5,7 +5,7 @@ import {
 	type INodeType,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
-import { ConfigurationError, messageOf } from '../../core';
+import { ConfigurationError, messageOf, StoreInDoubt } from '../../core';
 import { sweep } from '../../core/operations';
 import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
@@ -19,6 +19,7 @@ import { claimFields, claimOperations } from './claim';
 import { asItems, asText, type Operations } from './operation';
 import { coverageFields, registryOperations } from './registry';
 import { stopFields, stopOperations } from './stopSwitch';
+import { storeCareFields, storeCareOperations } from './storeCare';
 
 const RESOURCES: Record<string, Operations> = {
 	approval: approvalOperations,
@@ -28,6 +29,7 @@ const RESOURCES: Record<string, Operations> = {
 	claim: claimOperations,
 	registry: registryOperations,
 	stop: stopOperations,
+	store: storeCareOperations,
 };
 
 export class GuardLedger implements INodeType {
@@ -61,12 +63,14 @@ export class GuardLedger implements INodeType {
 					{ name: 'Registry', value: 'registry' },
 					{ name: 'Run-Once Call', value: 'claim' },
 					{ name: 'Stop Switch', value: 'stop' },
+					{ name: 'Store', value: 'store' },
 				],
 			},
 			...auditFields,
 			...callFields,
 			...claimFields,
 			...stopFields,
+			...storeCareFields,
 			...approvalFields,
 			...caseFields,
 			...coverageFields,
@@ -84,7 +88,10 @@ export class GuardLedger implements INodeType {
 			const operation = RESOURCES[resource]?.[name];
 			if (!operation) throw new ConfigurationError(`"${resource}" has no operation "${name}"`);
 			const guard = await openChosenStore(this);
-			await sweep(guard);
+			// A store in doubt can still be read, which is how a person finds what it has forgotten.
+			await sweep(guard).catch((error) =>
+				error instanceof StoreInDoubt ? undefined : Promise.reject(error),
+			);
 
 			const output: INodeExecutionData[] = [];
 			const failures: unknown[] = [];

@@ -5,6 +5,7 @@ import {
 	DAY_MS,
 	exportAudit,
 	forgetCalls,
+	forgetDocuments,
 	recordFailure,
 	topRefusals,
 	verifyChain,
@@ -109,7 +110,12 @@ export const auditOperations: Operations = {
 		}
 		const removedRows = await guard.store.pruneAudit(Math.max(0, Date.now() - days * DAY_MS));
 		await forgetCalls(guard.store);
-		return asItems({ removedRows, removedRecords: await guard.store.prune() });
+		const removedRecords = await guard.store.prune();
+		return asItems({
+			removedRows,
+			removedRecords,
+			removedRegistries: await forgetDocuments(guard.store),
+		});
 	},
 
 	async recordFailure({ context, guard, index }) {

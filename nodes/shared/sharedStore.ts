@@ -10,8 +10,12 @@ import { refuseFleetingFolder } from './refuseFleetingFolder';
 /** One of each for the life of the process, so that concurrent executions share their commits. */
 const stores = new Map<string, Promise<Store>>();
 
+function inN8nFolder(...names: string[]): string {
+	return join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', ...names);
+}
+
 function postgresSettings(data: CredentialData): PostgresSettings {
-	const { port, password, tls, maxConnections, secret, caCertificate } = data;
+	const { port, password, tls, maxConnections, secret, newSecret, caCertificate } = data;
 	const [host, database, user, schema] = [data.host, data.database, data.user, data.schema].map(
 		(text) => text.trim(),
 	);
@@ -26,6 +30,7 @@ function postgresSettings(data: CredentialData): PostgresSettings {
 		caCertificate,
 		maxConnections,
 		secret,
+		newSecret,
 	};
 }
 
@@ -38,12 +43,18 @@ export function placeOf(context: object, data?: CredentialData): Place {
 			`Workers would not see each other's keys. Create a Tool Guard credential whose Store is PostgreSQL. On every Tool Guard node, set Store to "From Credential" and pick it.`,
 		);
 	}
-	return join(process.env.N8N_USER_FOLDER ?? homedir(), '.n8n', 'tool-guard');
+	return inN8nFolder('tool-guard');
 }
 
 export async function openLasting(place: Place): Promise<Store> {
-	if (typeof place === 'string') await refuseFleetingFolder(dirname(place));
-	return await openStore(place);
+	if (typeof place === 'string') {
+		await refuseFleetingFolder(dirname(place));
+		return await openStore(place);
+	}
+	// Whoever types another place or another secret means another store.
+	const { host, port, database, schema, secret } = place;
+	const name = fingerprint([host, port, database, schema, secret.trim()]);
+	return await openStore(place, { witnessFile: inN8nFolder('tool-guard-postgres.seen', name) });
 }
 
 export async function sharedStore(place: Place): Promise<Store> {

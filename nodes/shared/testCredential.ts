@@ -4,6 +4,7 @@ import type {
 	INodeCredentialTestResult,
 } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core';
+import { inDoubt } from '../../stores/inDoubt';
 import { credentialRegistry, type CredentialData } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';
 import { openLasting, placeOf } from './sharedStore';
@@ -26,7 +27,8 @@ async function testRegistry(data: CredentialData): Promise<string> {
 async function testStore(context: object, data: CredentialData): Promise<void> {
 	// A connection of its own, so that settings which are only tried leave no pool behind.
 	const store = await openLasting(placeOf(context, data));
-	await store.transact(() => {}).finally(() => store.close());
+	const doubt = await store.doubt().finally(() => store.close());
+	if (doubt !== undefined) throw inDoubt(store.kind, doubt);
 }
 
 export async function testToolGuard(

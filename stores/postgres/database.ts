@@ -46,6 +46,11 @@ export class Database implements Reader {
 		return result.rows as Row[];
 	}
 
+	/** For a statement that writes. If its connection drops it may have been committed, so it is not sent again. */
+	async once<Row>(sql: string, values: unknown[]): Promise<Row[]> {
+		return (await this.#pool.query(this.translate(sql), values).catch(fail)).rows as Row[];
+	}
+
 	/** Begins a transaction and runs `sql` in one round trip. Gives the rows of each statement. */
 	async begin(sql = ''): Promise<{ transaction: DatabaseTransaction; results: unknown[][] }> {
 		const { client, result } = await this.#first(BEGIN + this.translate(sql));

@@ -1,29 +1,25 @@
 import { StoreError } from '../../core';
-import { Chain, CHAIN_START } from '../../core/operations';
-import { FORMAT, requireMeta, secretFits, type Meta } from '../meta';
+import { CHAIN_START, keyCheck } from '../../core/operations';
+import { FORMAT, requireMeta, type Meta } from '../meta';
+import type { CredentialSecrets } from './credentialSecrets';
 import type { Database, DatabaseTransaction } from './database';
 import { MIGRATIONS } from './migrations';
 
 /** Brings the schema to the current format. Workers that start together take turns. */
-export async function migrate(database: Database, secret: Buffer): Promise<void> {
+export async function migrate(database: Database, secrets: CredentialSecrets): Promise<void> {
 	const { transaction } = await database.begin();
 	try {
 		await transaction.all("SELECT pg_advisory_xact_lock(hashtext('tool-guard'), hashtext(?))", [
 			database.schema,
 		]);
 		const meta = await prepareSchema(transaction, database.schema);
-		if (meta && !secretFits(meta, secret)) {
-			throw new StoreError(
-				`The store in schema \`${database.schema}\` was made with another secret. Enter that secret, or choose another schema for a new store.`,
-			);
-		}
+		const check = keyCheck(meta ? secrets.fitting(meta) : secrets.first);
 		for (const step of MIGRATIONS.slice(meta?.format ?? 0)) await transaction.all(step);
 		if (!meta) {
-			await transaction.all('INSERT INTO @meta (format, key_check, head_mac) VALUES (?, ?, ?)', [
-				FORMAT,
-				new Chain(secret).keyCheck(),
-				CHAIN_START.mac,
-			]);
+			await transaction.all(
+				'INSERT INTO @meta (format, key_check, id, head_mac) VALUES (?, ?, ?, ?)',
+				[FORMAT, check, check, CHAIN_START.mac],
+			);
 		} else if (meta.format < FORMAT) {
 			await transaction.all('UPDATE @meta SET format = ?', [FORMAT]);
 		}

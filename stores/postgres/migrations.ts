@@ -68,4 +68,88 @@ export const MIGRATIONS = [
 	CREATE TRIGGER audit_no_delete AFTER DELETE ON @audit REFERENCING OLD TABLE AS removed
 		FOR EACH STATEMENT EXECUTE FUNCTION @keep_audit();
 	`,
+	`
+	ALTER TABLE @meta ADD id text NOT NULL DEFAULT '', ADD epoch bigint NOT NULL DEFAULT 0,
+		ADD doubt text, ADD retired text NOT NULL DEFAULT '';
+	UPDATE @meta SET id = key_check;
+	INSERT INTO @records (key, body)
+		SELECT 'documentUse:' || substr(key, 10), '{"id":"' || substr(key, 10) || '"}'
+		FROM @records WHERE key >= 'document:' AND key < 'document;';
+
+	CREATE TABLE @pending (
+		id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+		time bigint NOT NULL,
+		trace text NOT NULL,
+		entry text NOT NULL,
+		seal text NOT NULL
+	);
+
+	-- Its plans are kept, and one made while a table was empty would go on scanning it.
+	CREATE FUNCTION @write_part(store text, part jsonb, bodies text[]) RETURNS boolean
+	LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+	DECLARE
+		wanted jsonb;
+	BEGIN
+		PERFORM set_config('search_path', format('%I, pg_temp', store), true);
+		IF part->'start' IS NOT NULL THEN
+			-- Under a stricter level, what follows would not see the commits that it waited for.
+			IF current_setting('transaction_isolation') <> 'read committed' THEN RETURN false; END IF;
+			PERFORM set_config('lock_timeout', part#>>'{start,lock_timeout}', true),
+				CASE WHEN current_setting('synchronous_commit') = 'off'
+					THEN set_config('synchronous_commit', 'on', true) END;
+			FOR wanted IN SELECT jsonb_array_elements(part#>'{start,locks}') LOOP
+				IF (wanted->>1)::boolean THEN
+					PERFORM pg_advisory_xact_lock(hashtext(store), (wanted->>0)::integer);
+				ELSE
+					PERFORM pg_advisory_xact_lock_shared(hashtext(store), (wanted->>0)::integer);
+				END IF;
+			END LOOP;
+			IF NOT EXISTS (
+				SELECT FROM meta, jsonb_populate_record(NULL::meta, part#>'{start,meta}') AS seen
+				WHERE (meta.format, meta.key_check, meta.epoch) = (seen.format, seen.key_check, seen.epoch)
+					AND meta.head_seq >= seen.head_seq AND meta.doubt IS NULL
+			) THEN RETURN false; END IF;
+		END IF;
+		IF EXISTS (
+			SELECT FROM jsonb_array_elements(part->'readRecords') AS seen
+			WHERE seen->>1 IS DISTINCT FROM (SELECT xmin::text FROM records WHERE key = seen->>0)
+		) OR EXISTS (
+			SELECT FROM jsonb_array_elements(part->'readCounters') AS seen
+			WHERE seen->>1 IS DISTINCT FROM (SELECT xmin::text FROM counters WHERE counter = seen->>0)
+		) THEN RETURN false; END IF;
+
+		IF part->'removedRecords' IS NOT NULL THEN
+			DELETE FROM records WHERE key = ANY (ARRAY(SELECT jsonb_array_elements_text(part->'removedRecords')));
+		END IF;
+		IF part->'records' IS NOT NULL THEN
+			INSERT INTO records (key, state, owner, due_at, prune_at, body)
+			SELECT key, state, owner, due_at, prune_at, whole FROM ROWS FROM (
+				jsonb_populate_recordset(NULL::records, part->'records'), unnest(bodies)
+			) AS given (key, state, owner, due_at, prune_at, body, whole)
+			ON CONFLICT (key) DO UPDATE SET state = excluded.state, owner = excluded.owner,
+				due_at = excluded.due_at, prune_at = excluded.prune_at, body = excluded.body;
+		END IF;
+		IF part->'removedCounters' IS NOT NULL THEN
+			DELETE FROM counters WHERE counter = ANY (ARRAY(SELECT jsonb_array_elements_text(part->'removedCounters')));
+		END IF;
+		IF part->'counters' IS NOT NULL THEN
+			INSERT INTO counters SELECT * FROM jsonb_populate_recordset(NULL::counters, part->'counters')
+			ON CONFLICT (counter) DO UPDATE SET total = excluded.total;
+		END IF;
+		FOR wanted IN SELECT jsonb_array_elements(part->'expired') LOOP
+			DELETE FROM spends WHERE counter = wanted->>0 AND expires_at <= (wanted->>1)::float8;
+		END LOOP;
+		FOR wanted IN SELECT jsonb_array_elements(part->'givenBack') LOOP
+			DELETE FROM spends WHERE counter = wanted->>'counter' AND ref = wanted->>'ref';
+		END LOOP;
+		IF part->'spends' IS NOT NULL THEN
+			INSERT INTO spends SELECT * FROM jsonb_populate_recordset(NULL::spends, part->'spends');
+		END IF;
+		IF part->'log' IS NOT NULL THEN
+			INSERT INTO pending (time, trace, entry, seal)
+			SELECT time, trace, entry, seal FROM jsonb_populate_recordset(NULL::pending, part->'log');
+		END IF;
+		RETURN true;
+	END $$;
+	`,
 ];

@@ -1,10 +1,11 @@
 import type { Store } from '../../core';
 import type { StoreOptions } from '../driver';
 import { SqlStore } from '../sqlStore';
+import { CredentialSecrets } from './credentialSecrets';
 import { Database } from './database';
 import { migrate } from './migrate';
 import { postgresDriver } from './postgresDriver';
-import { secretOf, type PostgresSettings } from './settings';
+import type { PostgresSettings } from './settings';
 
 export type { PostgresSettings };
 
@@ -13,13 +14,17 @@ export async function openPostgresStore(
 	settings: PostgresSettings,
 	options?: StoreOptions,
 ): Promise<Store> {
-	const secret = secretOf(settings);
+	const secrets = new CredentialSecrets(settings);
 	const database = new Database(settings);
 	try {
-		await migrate(database, secret);
+		await migrate(database, secrets);
 	} catch (error) {
 		await database.close();
 		throw error;
 	}
-	return new SqlStore(postgresDriver(database, options?.clock), secret);
+	return await SqlStore.open(
+		postgresDriver(database, options?.clock),
+		secrets,
+		options?.witnessFile,
+	);
 }

@@ -15,6 +15,8 @@ export interface PostgresSettings {
 	caCertificate?: string;
 	maxConnections: number;
 	secret: string;
+	/** What the secret is to be changed to, or has been. */
+	newSecret?: string;
 }
 
 /** In milliseconds. A frozen worker is cut off before those that wait for its lock give up. */

@@ -75,9 +75,14 @@ export class Connection implements Reader {
 		}
 	}
 
+	/** A journal that is left beside a database which someone then restores would damage it. */
+	emptyJournal(): Promise<void> {
+		return this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+	}
+
 	rollBack(): void {
 		try {
-			this.database.exec('ROLLBACK');
+			if (this.database.isTransaction !== false) this.database.exec('ROLLBACK');
 		} catch {
 			// After some failures, a full disk for one, SQLite has rolled back by itself.
 		}

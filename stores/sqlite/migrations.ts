@@ -55,4 +55,14 @@ export const MIGRATIONS = [
 	CREATE TRIGGER audit_no_replace BEFORE INSERT ON audit WHEN NEW.seq <= (SELECT head_seq FROM meta)
 	BEGIN SELECT RAISE(ABORT, 'The audit log is append-only'); END;
 	`,
+	`
+	ALTER TABLE meta ADD id TEXT NOT NULL DEFAULT '';
+	ALTER TABLE meta ADD epoch INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE meta ADD doubt TEXT;
+	ALTER TABLE meta ADD retired TEXT NOT NULL DEFAULT '';
+	UPDATE meta SET id = key_check;
+	INSERT INTO records (key, body)
+		SELECT 'documentUse:' || substr(key, 10), '{"id":"' || substr(key, 10) || '"}'
+		FROM records WHERE key >= 'document:' AND key < 'document;';
+	`,
 ];

@@ -1,20 +1,32 @@
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { storeFailure } from '../storeFailure';
+import { LOST } from '../witness';
 import { Connection } from './connection';
 import { migrate } from './migrate';
-import { secretFile } from './secretFile';
+import { SecretFile } from './secretFile';
 
 export const DATABASE_FILE = 'store.sqlite';
 
+/** Beside the folder, so that it is not lost or restored with it. */
+export function witnessOf(folder: string): string {
+	return `${resolve(folder)}.seen`;
+}
+
 export async function openFolder(
 	folder: string,
-): Promise<{ connection: Connection; secret: Buffer }> {
+): Promise<{ connection: Connection; secrets: SecretFile }> {
 	let connection: Connection | undefined;
 	try {
 		await mkdir(folder, { recursive: true, mode: 0o700 });
 		connection = await Connection.open(join(folder, DATABASE_FILE));
-		return { connection, secret: await migrate(connection, (meta) => secretFile(folder, meta)) };
+		const secrets = new SecretFile(folder);
+		await migrate(connection, (meta) => {
+			if (meta) return { secret: secrets.fitting(meta) };
+			const left = secrets.leftBehind();
+			return left ? { secret: left, doubt: LOST } : { secret: secrets.next() };
+		});
+		return { connection, secrets };
 	} catch (error) {
 		connection?.close();
 		throw storeFailure(error, `The embedded store in ${folder}`);

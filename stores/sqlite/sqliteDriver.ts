@@ -1,36 +1,65 @@
+import { statSync } from 'node:fs';
 import { StoreError } from '../../core';
-import type { Changes, Driver, Loaded, Session, SqlValue } from '../driver';
-import { requireMeta, type Meta } from '../meta';
-import { REPLACE_RECORD } from '../replaceRecord';
+import type { Driver, Loaded, Session, SqlValue, Wanted } from '../driver';
+import { sight } from '../sight';
 import type { Connection } from './connection';
+import { writeChanges } from './writeChanges';
 
-const PUT_RECORD = `INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ${REPLACE_RECORD}`;
-
-/** One connection serves reads too: a commit's writes are made in one synchronous run. */
-export function sqliteDriver(connection: Connection, clock = (): number => Date.now()): Driver {
-	const all = connection.all.bind(connection);
+/** Every session is alone. One connection serves reads too, which wait while a commit is written. */
+export function sqliteDriver(
+	connection: Connection,
+	clock = (): number => Date.now(),
+	file?: string,
+): Driver {
+	const identity = (): bigint | undefined =>
+		file === undefined ? undefined : statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+	const opened = identity();
+	let writing: Promise<unknown> | undefined;
+	const all: Driver['all'] = async (sql, values) => {
+		while (writing) await writing;
+		return await connection.all(sql, values);
+	};
 	return {
 		kind: 'embedded',
 		positionFunction: 'instr',
 		all,
+		clock,
 		now: async () => clock(),
 		close: async () => connection.close(),
-		async begin(): Promise<Session> {
+		async begin(request): Promise<Session> {
+			// SQLite would go on writing to a file that nobody can open again.
+			if (identity() !== opened) {
+				throw new StoreError(
+					`Tool Guard has stopped all calls, as ${file} was removed or replaced while n8n was running. Stop n8n, put back the newest backup of that folder if you have one, and start n8n again.`,
+				);
+			}
 			await connection.exec('BEGIN IMMEDIATE');
 			try {
-				const meta = requireMeta((await all<Meta>('SELECT * FROM meta'))[0]);
+				const meta = await sight(connection, request.witnessedRow);
 				if (meta.moved_to !== null) {
 					throw new StoreError(
 						`The embedded store was moved to PostgreSQL (${meta.moved_to}), and takes no more writes. Choose that store in the Tool Guard credential.`,
 					);
 				}
 				const now = clock();
+				const read: Session['load'] = (wanted) =>
+					connection.attempt(() => load(connection, wanted, now));
 				return {
 					meta,
 					now,
 					all,
-					load: (keys, counters) => connection.attempt(() => load(connection, keys, counters, now)),
-					commit: async (changes) => commit(connection, changes, now),
+					loaded: await read(request),
+					load: read,
+					async commit(changes, chain) {
+						if (!changes) return true;
+						const written = writeChanges(connection, changes, { meta, now, chain });
+						writing = written
+							.catch(() => connection.rollBack())
+							.finally(() => (writing = undefined));
+						const head = await written;
+						if (changes.meta?.doubt) await connection.emptyJournal();
+						return head ?? true;
+					},
 					release: async () => connection.rollBack(),
 				};
 			} catch (error) {
@@ -41,7 +70,7 @@ export function sqliteDriver(connection: Connection, clock = (): number => Date.
 	};
 }
 
-function load(connection: Connection, keys: string[], counters: string[], now: number): Loaded {
+function load(connection: Connection, { keys, counters }: Wanted, now: number): Loaded {
 	const each = <Row>(sql: string, names: string[], ...rest: SqlValue[]): Row[] =>
 		names.flatMap((name) => connection.statement(sql).all(name, ...rest) as Row[]);
 	return {
@@ -53,39 +82,4 @@ function load(connection: Connection, keys: string[], counters: string[], now: n
 			now,
 		),
 	};
-}
-
-function commit(connection: Connection, changes: Changes, now: number): void {
-	const run = (sql: string, ...values: SqlValue[]): unknown =>
-		connection.statement(sql).run(...values);
-
-	for (const key of changes.removedRecords) run('DELETE FROM records WHERE key = ?', key);
-	for (const { key, state, owner, due_at, prune_at, body } of changes.records) {
-		run(PUT_RECORD, key, state, owner, due_at, prune_at, body);
-	}
-	for (const name of changes.removedCounters) run('DELETE FROM counters WHERE counter = ?', name);
-	for (const { counter, total } of changes.counters) {
-		run('REPLACE INTO counters VALUES (?, ?)', counter, total);
-	}
-	for (const name of changes.expiredCounters) {
-		run('DELETE FROM spends WHERE counter = ? AND expires_at <= ?', name, now);
-	}
-	for (const { counter, ref } of changes.givenBack) {
-		run('DELETE FROM spends WHERE counter = ? AND ref = ?', counter, ref);
-	}
-	for (const { counter, ref, amount, expires_at } of changes.spends) {
-		run('INSERT INTO spends VALUES (?, ?, ?, ?)', counter, ref, amount, expires_at);
-	}
-	for (const { seq, time, trace, entry, mac } of changes.log) {
-		// OR FAIL spares SQLite a statement journal for each row; a failure rolls all back anyway.
-		run('INSERT OR FAIL INTO audit VALUES (?, ?, ?, ?, ?)', seq, time, trace, entry, mac);
-	}
-	const head = changes.log.at(-1);
-	if (head) run('UPDATE meta SET head_seq = ?, head_mac = ?', head.seq, head.mac);
-	if (changes.anchor) {
-		const { seq, mac, seal } = changes.anchor;
-		run('UPDATE meta SET anchor_seq = ?, anchor_mac = ?, anchor_seal = ?', seq, mac, seal);
-	}
-	if (changes.trimLogTo !== undefined) run('DELETE FROM audit WHERE seq <= ?', changes.trimLogTo);
-	run('COMMIT');
 }

@@ -108,6 +108,11 @@ test('compose.queue.yaml: a worker runs the first template on a store in Postgre
 	await Promise.all([kept(n8n.start()), kept(worker.start())]);
 	await runFirstTemplate(n8n.url, 'paid');
 
-	expect(await runSql({ ...admin, database }, 'SELECT seq FROM audit')).not.toEqual([]);
+	expect(
+		await runSql(
+			{ ...admin, database },
+			'SELECT trace FROM audit UNION ALL SELECT trace FROM pending',
+		),
+	).not.toEqual([]);
 	expect(existsSync(join(volumes, 'n8n', 'tool-guard'))).toBe(false);
 }, 900_000);

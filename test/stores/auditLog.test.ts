@@ -27,6 +27,7 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 			now = n * 1_000;
 			await append(1, { trace_id: `t${n % 2}`, acting_user: `user${n}` });
 		}
+		await store.auditBounds();
 	});
 
 	test('gives rows by field and time, in pages, either way round', async () => {
@@ -55,19 +56,21 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 	});
 
 	test('searches, verifies and prunes a long log, in which the clock went back', async () => {
+		now = 600_000;
 		await append(25_000);
 		now = 1_500;
 		await append(1, { acting_user: 'user1' });
 		expect(await seqs({ where: { acting_user: 'user1' } })).toEqual([1, 25_007]);
 		expect(await seqs({ to: 2_000 })).toEqual([1, 25_007]);
 		expect(await seqs({ to: 2_000, newestFirst: true })).toEqual([25_007, 1]);
-		expect(await seqs({ from: 9_000 })).toEqual([]);
+		expect(await seqs({ from: 900_000 })).toEqual([]);
 		expect(await seqs({ limit: 2_500 })).toEqual(Array.from({ length: 2_500 }, (_, n) => n + 1));
 		expect(await verifyChain(store)).toMatchObject({ ok: true, rows: 25_007 });
 
-		now = 9_000;
-		const [during, removed] = await Promise.all([verifyChain(store), store.pruneAudit(7_000)]);
+		now = 900_000;
+		const [during, removed] = await Promise.all([verifyChain(store), store.pruneAudit(700_000)]);
 		expect([during.ok, removed]).toEqual([true, 25_007]);
+		await store.auditBounds();
 		expect(await runSql(place, 'SELECT trace FROM audit')).toHaveLength(1);
 	});
 
@@ -105,6 +108,8 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 		await tamper(`DELETE FROM audit WHERE seq > 4;
 			UPDATE meta SET head_seq = 4, head_mac = (SELECT mac FROM audit WHERE seq = 4)`);
 		expect(await verifyChain(store, head)).toMatchObject({ ok: false, seq: 5 });
+		await expect(append(3)).rejects.toThrow('older copy');
+		await store.carryOn(() => {});
 		await append(3);
 		expect(await verifyChain(store, head)).toMatchObject({ ok: false, seq: 6 });
 	});
@@ -134,7 +139,27 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 
 	test('retention does not remove rows that were backdated', async () => {
 		await tamper('UPDATE audit SET time = 0 WHERE seq <= 4');
-		await expect(store.pruneAudit(500)).rejects.toThrow('row 4 fails verification');
-		expect(await seqs({})).toHaveLength(6);
+		await expect(store.pruneAudit(500)).rejects.toThrow('row 1 fails verification');
+		expect(await seqs({ where: { event: 'policy' } })).toHaveLength(6);
+	});
+
+	test.each([
+		["UPDATE audit SET entry = replace(entry, 'allow', 'deny') WHERE seq = 2"],
+		['DELETE FROM audit WHERE seq = 2'],
+	])('retention does not pass over %s, and says so in the log', async (sql) => {
+		await tamper(sql);
+		await expect(store.pruneAudit(5_000)).rejects.toThrow('row 2 fails verification');
+		expect(await verifyChain(store)).toMatchObject({ ok: false, seq: 2 });
+		expect(await store.queryAudit({ where: { event: 'retention' }, limit: 9 })).toMatchObject([
+			{ outcome: 'damaged', details: { damagedRow: 2 } },
+		]);
+		// The sound rows before it may still go.
+		expect(await store.pruneAudit(2_000)).toBe(1);
+		expect(await verifyChain(store)).toMatchObject({ ok: false, seq: 2 });
+	});
+
+	test('rows from a clock that was ahead do not hold retention back', async () => {
+		for (now of [9e10, 7_000, 800_000]) await append(1);
+		expect(await store.pruneAudit(700_000)).toBe(8);
 	});
 });

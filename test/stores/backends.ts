@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -46,8 +46,8 @@ export function useBackends({
 		settings,
 		server: () => server,
 		place: (kind): Place => (kind === 'embedded' ? folder() : settings()),
-		async open(place: Place, clock?: () => number) {
-			const store = await openStore(place, { clock });
+		async open(place: Place, clock?: () => number, witnessFile?: string) {
+			const store = await openStore(place, { clock, witnessFile });
 			opened.push(store);
 			return store;
 		},
@@ -81,4 +81,25 @@ export function dropAuditTriggers(place: Place) {
 			? ['update', 'delete', 'replace'].map((name) => `DROP TRIGGER audit_no_${name};`).join('')
 			: 'ALTER TABLE audit DISABLE TRIGGER USER',
 	);
+}
+
+/** Copies a store's data, and gives the way to put that copy back. */
+export async function backUp(place: Place): Promise<() => Promise<unknown>> {
+	const name = `copy_${randomUUID().slice(0, 8)}`;
+	if (typeof place === 'string') {
+		cpSync(place, place + name, { recursive: true });
+		return async () => {
+			rmSync(place, { recursive: true });
+			cpSync(place + name, place, { recursive: true });
+		};
+	}
+	const each = (sql) =>
+		['meta', 'records', 'counters', 'spends', 'audit', 'pending'].map(sql).join(';');
+	await runSql(
+		place,
+		each((table) => `CREATE TABLE ${table}_${name} AS TABLE ${table}`),
+	);
+	const putBack = (table) =>
+		`DELETE FROM ${table}; INSERT INTO ${table} OVERRIDING SYSTEM VALUE TABLE ${table}_${name}`;
+	return () => runSql(place, `SET session_replication_role = replica; ${each(putBack)}`);
 }

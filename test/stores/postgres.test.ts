@@ -36,6 +36,7 @@ describe('opening', () => {
 		const place = settings({ schema: `Odd"; '$& ?@x --`, maxConnections: 1 });
 		const store = await open(place);
 		await Promise.all([append(store), store.list({ kind: 'claim', due: true, limit: 1 })]);
+		await store.auditBounds();
 		expect(await runSql(place, 'SELECT seq FROM audit')).toEqual([{ seq: '1' }]);
 		expect(await store.pruneAudit(Date.now() + 60_000)).toBe(1);
 	});
@@ -101,12 +102,9 @@ describe('faults', () => {
 		expect(await verifyChain(store)).toMatchObject({ ok: true, rows: 2 });
 	});
 
-	test('a connection lost in a transaction fails its group, even if the work hides it', async () => {
+	test('a failed read fails its group, even if the work hides it', async () => {
 		const store = await open(settings());
-		const work = jest.fn(async (tx) => {
-			await server().restart();
-			await tx.get('claim', 'a').catch(() => {});
-		});
+		const work = jest.fn((tx) => server().restart(() => tx.get('claim', 'a').catch(() => {})));
 		const results = await Promise.allSettled([append(store), store.transact(work)]);
 		expect(results.map((result) => result.reason?.name)).toEqual(['StoreError', 'StoreError']);
 		expect(work).toHaveBeenCalledTimes(1);

@@ -58,7 +58,12 @@ describe.each(KINDS)('processes on one %s store', (kind) => {
 		const child = await startWorker();
 		await ask(child, { task: 'hold', place });
 
-		const waiting = store.transact(async (tx) => [child.killed, await tx.get('claim', 'held')]);
+		const waiting = store
+			.transact(async (tx) => {
+				tx.put('claim', 'mine', {});
+				return await tx.get('claim', 'held');
+			})
+			.then((held) => [child.killed, held]);
 		await new Promise((resolve) => setTimeout(resolve, 100));
 		expect(await store.read('claim', 'held')).toBeUndefined();
 		child.kill('SIGKILL');
@@ -72,5 +77,6 @@ test('PostgreSQL takes the lock from a frozen worker', async () => {
 	const child = await startWorker();
 	await ask(child, { task: 'hold', place });
 	child.kill('SIGSTOP');
-	expect(await store.transact((tx) => tx.get('claim', 'held'))).toBeUndefined();
+	await store.transact((tx) => tx.put('claim', 'mine', {}));
+	expect(await store.read('claim', 'held')).toBeUndefined();
 });

@@ -82,7 +82,12 @@ describe.each(KINDS)('%s store', (kind) => {
 		});
 
 		test('all fail when their commit does, and the store goes on', async () => {
-			await runSql(place, "INSERT INTO audit VALUES (2, 0, '', '', '')");
+			await runSql(
+				place,
+				kind === 'embedded'
+					? "INSERT INTO audit VALUES (2, 0, '', '', '')"
+					: 'ALTER TABLE pending ADD CHECK (id <> 2)',
+			);
 			const audit = () => store.transact((tx) => tx.audit(entry));
 			const results = await Promise.allSettled([put('a'), audit(), audit()]);
 			expect(results.map((result) => result.reason instanceof StoreError)).toEqual([

@@ -44,11 +44,14 @@ const tasks = {
 	},
 
 	hold: (store) =>
-		store.transact(async (tx) => {
-			tx.put('claim', 'held', {});
-			process.send('holding');
-			await once(process, 'message');
-		}),
+		store.transact(
+			async (tx) => {
+				tx.put('claim', 'held', {});
+				process.send('holding');
+				await once(process, 'message');
+			},
+			{ alone: true },
+		),
 };
 
 process.send('started');

@@ -91,9 +91,11 @@ test("a batch's tallies are read from the store together", async () => {
 	const run = rig.execution();
 	const valid = await run.validate(times(20, (orderId) => ({ args: { orderId, amount: 5 } })));
 	await run.check(valid.slice(0, 1));
-	const load = jest.spyOn(Group.prototype, 'load');
+	const load = jest.spyOn(Group.prototype, 'take');
 	await run.claim(await run.check(valid));
-	expect(load.mock.calls.map(([, counters]) => counters.length).filter(Boolean)).toEqual([60, 60]);
+	expect(load.mock.calls.map(([{ counters }]) => counters.length).filter(Boolean)).toEqual([
+		60, 60,
+	]);
 	load.mockRestore();
 });
 

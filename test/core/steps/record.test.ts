@@ -14,8 +14,8 @@ const BREAK_LOG = {
 		'DROP TRIGGER broken',
 	],
 	postgres: [
-		'ALTER TABLE audit ADD CONSTRAINT broken CHECK (false) NOT VALID',
-		'ALTER TABLE audit DROP CONSTRAINT broken',
+		'ALTER TABLE pending ADD CONSTRAINT broken CHECK (false) NOT VALID',
+		'ALTER TABLE pending DROP CONSTRAINT broken',
 	],
 };
 

@@ -18,6 +18,7 @@ import type { GuardContext } from '../../../core/state/guardContext';
 import { sealedTool } from '../../../core/state/toolOf';
 import type { Place } from '../../../stores/openStore';
 import { useBackends, type KINDS } from '../../stores/backends';
+import { rehearsing } from '../../support/rehearsing';
 import { Execution, type Ending, type LookedUp, type Proposed } from './execution';
 
 export { KINDS } from '../../stores/backends';
@@ -147,7 +148,7 @@ export function useRig(options?: { postgres: boolean }) {
 	const backends = useBackends(options);
 	return async (kind: (typeof KINDS)[number], registry: string | object): Promise<Rig> => {
 		const place = backends.place(kind);
-		const rig = new Rig(place, (clock) => backends.open(place, clock));
+		const rig = new Rig(place, async (clock) => rehearsing(await backends.open(place, clock)));
 		rig.setRegistry(registry);
 		await rig.restart();
 		return rig;

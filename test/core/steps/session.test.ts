@@ -57,7 +57,10 @@ describe('what a session has read', () => {
 		await rig.deliver(chart);
 		const words: string[] = [];
 		for (const pause of ['29d', '29d', '31d']) {
-			rig.advance(pause);
+			for (let day = 0; day < parseInt(pause); day++) {
+				await rig.store.prune();
+				rig.advance('1d');
+			}
 			await rig.store.prune();
 			words.push(said(await rig.deliver(mail())));
 		}
