@@ -1,14 +1,45 @@
 import { startN8n, type N8n } from '../../../harness/n8n/startN8n';
-import { node } from '../../../harness/n8n/workflow';
-import { decide } from '../../../harness/reviewForm';
+import { node, webhook, workflow } from '../../../harness/n8n/workflow';
+import { decide, linkIn } from '../../../harness/reviewForm';
+import { startMailSink } from '../../../harness/standIns/mailSink';
 import { waitFor } from '../../../harness/waitFor';
 import { launchBrowser } from '../../support/browser';
-import { REFUND_REGISTRY } from '../gates';
+import { startService } from '../anyService';
+import { mailApprover, REFUND_REGISTRY } from '../gates';
 import { FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';
 import { IDENTITY_HEADER, startProxy } from './proxy';
 
 const LEAD = 'lead@example.com';
-let n8n: N8n, office: Office, proxy, flows, before;
+let n8n: N8n, office: Office, proxy, flows, before, batch;
+
+/** Run Tool Call, on one call that runs at once and one that waits. */
+async function startBatch() {
+	const [service, sink] = await Promise.all([startService(), startMailSink()]);
+	const { url, received } = service.endpoint();
+	const run = node('Run', 'guard.runToolCall', 1, {
+		addRules: true,
+		rules: { rule: [{ field: 'amount', value: '500', action: 'ask' }] },
+		approvers: FINANCE,
+		options: { inputField: 'body' },
+	});
+	const pay = node('Pay', 'httpRequestTool', 4.3, {
+		method: 'POST',
+		url: `=${url}/{{ $fromAI('amount', '', 'number') }}`,
+	});
+	const flow = await n8n.publish(
+		workflow('Batch')
+			.chain(webhook({ responseMode: 'onReceived' }), run)
+			.attach(pay, 'ai_tool', run)
+			.attach(mailApprover(await n8n.createCredential('smtp', sink.credential)), 'ai_tool', run, 2),
+	);
+	await n8n.call(
+		flow,
+		[600, 5].map((amount) => ({ tool: 'Pay', arguments: { amount } })),
+	);
+	const [{ id }] = await n8n.awaitExecutions(flow, 1, ['waiting']);
+	const stop = () => Promise.all([service.stop(), sink.stop()]);
+	return { id, received, link: linkIn(await sink.awaitMail()), stop };
+}
 
 /** Requests are opened, and n8n is then restarted behind a proxy. */
 beforeAll(async () => {
@@ -30,10 +61,11 @@ beforeAll(async () => {
 	const refund = office.request([600]);
 	before = { refund, waiting: await refund.deliver(flows.quorum) };
 	await decide(await refund.link(FINANCE), ['approve']);
+	batch = await startBatch();
 	await n8n.restart({ N8N_WEBHOOK_URL: proxy.url });
 	await Promise.all([n8n.untilLive(flows.plain), n8n.untilLive(flows.sso)]);
 }, 900_000);
-afterAll(() => Promise.all([n8n?.stop(), office?.stop(), proxy?.stop()]));
+afterAll(() => Promise.all([n8n?.stop(), office?.stop(), proxy?.stop(), batch?.stop()]));
 
 test('a wait, its links and its votes survive a restart', async () => {
 	const { refund, waiting } = before;
@@ -42,6 +74,12 @@ test('a wait, its links and its votes survive a restart', async () => {
 	await decide(await refund.link(LEAD), ['approve']);
 	expect((await office.ended(waiting)).status).toBe('success');
 	expect([refund.paid(), refund.mails().length]).toEqual([[600], 2]);
+});
+
+test("Run Tool Call's waiting call survives it too, and the other is not repeated", async () => {
+	await decide(batch.link, ['approve']);
+	expect((await n8n.awaitExecution(batch.id, ['success', 'error'])).status).toBe('success');
+	expect(batch.received.map(({ path }) => path)).toEqual(['5', '600']);
 });
 
 test('a link works under a path prefix, and later wakes no other node', async () => {
