@@ -132,5 +132,4 @@ export const properties = withMore(fields, [
 	'runOnceTools',
 	'callerSource',
 	'notifyWith',
-	'store',
 ]);

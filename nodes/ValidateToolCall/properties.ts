@@ -2,14 +2,13 @@ import type { INodeProperties } from 'n8n-workflow';
 import { callerFields } from '../shared/fields/caller';
 import { entryOptions } from '../shared/fields/entry';
 import { inputFieldOption, inputFields } from '../shared/fields/input';
-import { moreField, withMore } from '../shared/fields/more';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { entryStoreFields } from '../shared/fields/store';
 
 const validating = { operation: ['validate'] };
 const [sourceField, ...definitionFields] = registryFields();
 
-const fields: INodeProperties[] = [
+export const properties: INodeProperties[] = [
 	{
 		displayName: 'Operation',
 		name: 'operation',
@@ -65,7 +64,6 @@ const fields: INodeProperties[] = [
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
-	moreField,
 	...inputFields(validating),
 	...entryStoreFields,
 	{
@@ -81,5 +79,3 @@ const fields: INodeProperties[] = [
 		],
 	},
 ];
-
-export const properties = withMore(fields, ['inputHolds', 'store']);

@@ -12,7 +12,7 @@ export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void 
 			: []),
 		...(calls.some(({ key }) => key?.lasting === false)
 			? [
-					'This call has no key of its own and no Request ID, so a repeat is recognized for ten minutes only. Add a Request ID under Caller Details, in Validate Tool Call or Guard Tools.',
+					'This call has no key of its own and no Request ID, so a repeat is recognized for ten minutes only. Add a Request ID under Caller Details, on the node that defines the tools.',
 				]
 			: []),
 	]);

@@ -32,7 +32,7 @@ export function notifyFields(show: IDisplayOptions['show'] = {}): INodePropertie
 		},
 		{
 			displayName:
-				"Attach a node to Notify. No model is involved: fill in its fields with<br><code>{{ $fromAI('approver') }}</code><br>and likewise 'subject', 'text', 'html' and 'url'. For buttons: 'slackBlocks', or 'telegramText', 'approveData' and 'rejectData'.",
+				"Attach a node to Notify. No model is involved: fill in its fields with {{ $fromAI('approver') }}, and likewise 'subject', 'text', 'html' and 'url'. For buttons: 'slackBlocks', or 'telegramText', 'approveData' and 'rejectData'.",
 			name: 'notifyNotice',
 			type: 'notice',
 			default: '',

@@ -19,6 +19,7 @@ function onRequest(field: INodeProperties): INodeProperties[] {
 	return [
 		{ ...field, displayOptions: { show: { ...show, more: [true] }, hide } },
 		{ ...field, displayOptions: { show: less, hide: { ...hide, ...untouched } } },
+		// eslint-disable-next-line n8n-nodes-base/node-param-default-missing -- it is the field's own
 		{
 			displayName: field.displayName,
 			name: field.name,
@@ -31,7 +32,5 @@ function onRequest(field: INodeProperties): INodeProperties[] {
 
 /** Moves the named fields, with what depends on them left in place, behind More Settings. */
 export function withMore(fields: INodeProperties[], names: string[]): INodeProperties[] {
-	return fields.flatMap((field) =>
-		names.includes(field.name) && field.options?.length !== 1 ? onRequest(field) : field,
-	);
+	return fields.flatMap((field) => (names.includes(field.name) ? onRequest(field) : field));
 }

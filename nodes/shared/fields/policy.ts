@@ -22,6 +22,7 @@ const FIELD_HELP =
 	'An argument, or a fact or caller field such as facts.order.status or caller.user';
 
 const ownToolsField: INodeProperties = {
+	// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-multi-options -- tools have no IDs
 	displayName: 'For Tools',
 	name: 'tools',
 	type: 'multiOptions',

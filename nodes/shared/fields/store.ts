@@ -33,14 +33,17 @@ export const quietField: INodeProperties = {
 	default: 'No field here takes $fromAI',
 };
 
-/** For a node that holds the tools. A registry in a credential brings up that credential's picker. */
+/**
+ * For a node that holds the tools. A registry in a credential brings up that credential's picker.
+ * They use `hide`, as the editor removes any field that a credential's field names under `show`.
+ */
 export const entryStoreFields: INodeProperties[] = [
 	{ ...storeField, displayOptions: { hide: { registrySource: ['credential'] } } },
 	{
 		...storeField,
 		default: 'credential',
 		options: storeField.options!.slice(1),
-		displayOptions: { show: { registrySource: ['credential'] } },
+		displayOptions: { hide: { registrySource: ['attached', 'fields', 'text', 'next'] } },
 	},
 	quietField,
 ];

@@ -3,7 +3,7 @@ import { ConfigurationError } from '../../../core/base/errors';
 import { COMPARISONS } from '../../../core/forms/comparison';
 import { policyAdditions } from '../../../core/forms/policyForm';
 import { evaluatePolicy } from '../../../core/checks/evaluatePolicy';
-import { tighten } from '../../../core/registry/tighten';
+import { checkAdditions, tighten } from '../../../core/registry/tighten';
 import { ruleInput, toolWith } from '../checks/ruleInputs';
 
 const EMPTY = { workflowId: 'w1', tools: [], scopes: '', tenant: '', rules: [], limits: [] };
@@ -96,7 +96,9 @@ describe('recipients', () => {
 
 	test('a misspelt field is found, though it may be left out', () => {
 		const tool = toolWith({ input: { type: 'object', properties: { to: {}, copy: {} } } });
-		expect(() => judge(outside('to, coppy', 'acme.example'), {}, tool)).toThrow(/coppy/);
+		const registry = { hash: 'mail', tools: new Map([[tool.name, tool]]) } as never;
+		const misspelt = additions(outside('to, coppy', 'acme.example'))!;
+		expect(() => checkAdditions(registry, misspelt)).toThrow(/coppy/);
 	});
 });
 
