@@ -101,13 +101,13 @@ test('a paused agent goes on after the main process has taken the approval', asy
 	expect([codes(run.answers), order.refunded]).toEqual([['ran'], 600]);
 });
 
-test('under MCP, a call is pending until it is approved and sent again', async () => {
+test('under MCP, a call is pending, and once approved it runs before any repeat', async () => {
 	const { send } = await publish('MCP');
 	const [order, caller] = [stage.shop.addOrder(), { user: randomUUID() }];
 	const sent = async () => [codes(await send([[refund(order, 600)]], caller)), order.refunded];
 	expect(await sent()).toEqual([['approval_pending'], 0]);
 	await approve(order);
-	expect(await sent()).toEqual([['ran'], 600]);
+	expect(await sent()).toEqual([['duplicate'], 600]);
 });
 
 test('forms describe the tool, and add a rule and a limit', async () => {
