@@ -38,7 +38,7 @@ function scenes(stage: Stage, flow: SavedWorkflow): Scene[] {
 		return await talk(stage, flow, customer, message, scope);
 	}
 	const linkFor = async (words: string): Promise<string> =>
-		linkIn(await mail.awaitMail(({ text }) => text.includes(words)));
+		linkIn(await mail.awaitMail(({ subject }) => subject.includes(words)));
 	const sql: ToolCall = ['run_diagnostic_sql', { sql: 'SELECT count(*) AS n FROM orders' }];
 
 	return [

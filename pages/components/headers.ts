@@ -8,7 +8,8 @@ import { STYLES } from './styles';
 export const PAGE_HEADERS: Record<string, string> = {
 	'Content-Type': 'text/html; charset=utf-8',
 	'Content-Security-Policy': [
-		'sandbox allow-forms allow-same-origin',
+		// A sandbox without allow-scripts also keeps a page from reloading itself. The next line bars scripts.
+		'sandbox allow-forms allow-same-origin allow-scripts',
 		"default-src 'none'",
 		`style-src 'sha256-${hash('sha256', STYLES, 'base64')}'`,
 		"base-uri 'none'",

@@ -142,6 +142,13 @@ describe('the review form in Chromium', () => {
 		expect(page.url()).toContain('/prefix/review?inbox=1&signature=x');
 	});
 
+	it('looks again for an outcome, and runs no script', async () => {
+		await open(review([request({ state: 'approved' })], { reload: true }));
+		html = messagePage('Done', '').replace('<h1>', '<script>document.title = "ran"</script><h1>');
+		await page.locator('h1', { hasText: 'Done' }).waitFor({ timeout: 30_000 });
+		expect(await page.title()).toBe('Done · Tool Guard');
+	});
+
 	it('unfolds a long value by keyboard', async () => {
 		await open(review([request({ arguments: { body: `${'x'.repeat(2000)}END` } })]));
 		expect(await page.innerText('main')).not.toContain('xEND');
