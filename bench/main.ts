@@ -1,10 +1,10 @@
 import { cpus } from 'node:os';
 import { isMet, type Benchmark, type Measure } from './measure';
-import { callers } from './measures/callers';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
 import { pages } from './measures/pages';
 import { inbox } from './measures/inbox';
+import { processes } from './measures/processes';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
 import { items, results } from './measures/size';
@@ -15,7 +15,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	heap,
 	core,
 	tools,
-	callers,
+	processes,
 	items,
 	results,
 	rows,

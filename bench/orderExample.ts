@@ -39,7 +39,7 @@ export const ORDER_FACTS: JsonObject = { customer: { tenant: 'acme', status: 'ac
 export const ORDER_CALLER = readCaller({ user: 'buyer', tenant: 'acme', scopes: 'orders:write' });
 
 /** `createOrder`, and as many tools like it as make `size`. Each `edition` is another registry. */
-export function orderRegistry(size = 1, edition = 0): Registry {
+export function orderRegistry(size = 1, edition = 0, more: object = {}): Registry {
 	const tool = (mark: number): object => ({
 		class: 5,
 		input: { ...ORDER_SCHEMA, description: `Order form ${mark}` },
@@ -52,6 +52,6 @@ export function orderRegistry(size = 1, edition = 0): Registry {
 		output: { type: 'object', required: ['orderId'], properties: { orderId: { type: 'string' } } },
 	});
 	const others = Array.from({ length: size - 1 }, (_, i) => [`other${i}`, tool(i + 1)]);
-	const tools = { ...Object.fromEntries(others), createOrder: tool(edition) };
+	const tools = { ...Object.fromEntries(others), createOrder: { ...tool(edition), ...more } };
 	return loadRegistry(JSON.stringify({ version: 1, tools }));
 }
