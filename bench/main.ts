@@ -8,6 +8,7 @@ import { processes } from './measures/processes';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
 import { items, results } from './measures/size';
+import { storeStalls } from './measures/storeStalls';
 import { tools } from './measures/tools';
 import { validateNode } from './measures/validateNode';
 
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	core,
 	tools,
 	processes,
+	storeStalls,
 	items,
 	results,
 	rows,

@@ -3,7 +3,7 @@ import { GCProfiler, getHeapStatistics } from 'node:v8';
 export interface Measure {
 	name: string;
 	value: number;
-	unit: '×' | ' MB';
+	unit: '×' | ' MB' | ' ms';
 	target: { atMost: number } | { atLeast: number };
 	/** The two figures that were compared. */
 	detail: string;

@@ -4,7 +4,12 @@ const SLICE_MS = 15;
 
 /** Lets the event loop turn during long work, whose awaits all resolve at once. */
 export class Pace {
-	#since = performance.now();
+	readonly #start = performance.now();
+	#since = this.#start;
+
+	get isLong(): boolean {
+		return performance.now() - this.#start >= SLICE_MS;
+	}
 
 	get isDue(): boolean {
 		return performance.now() - this.#since >= SLICE_MS;

@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { StoreError } from '../../core';
 import type { Reader, SqlValue } from '../driver';
 import { storeFailure } from '../storeFailure';
+import { JOURNAL_BYTES } from './journal';
 
 const BUSY_TIMEOUT_MS = 20_000;
 const SQLITE_BUSY = 5;
@@ -12,9 +13,8 @@ const SETTINGS = `
 	PRAGMA synchronous = FULL;
 	-- On macOS, only this reaches the disk.
 	PRAGMA fullfsync = ON;
-	-- Commits keep rewriting the same index pages, and a checkpoint copies each only once.
-	PRAGMA wal_autocheckpoint = 8000;
-	PRAGMA journal_size_limit = 67108864;
+	PRAGMA wal_autocheckpoint = 64000;
+	PRAGMA journal_size_limit = ${JOURNAL_BYTES};
 	PRAGMA cache_size = -16000;
 	PRAGMA temp_store = MEMORY;
 `;

@@ -3,6 +3,7 @@ import { StoreError } from '../../core';
 import type { Driver, Loaded, Session, SqlValue, Wanted } from '../driver';
 import { sight } from '../sight';
 import type { Connection } from './connection';
+import { Journal } from './journal';
 import { writeChanges } from './writeChanges';
 
 /** Every session is alone. One connection serves reads too, which wait while a commit is written. */
@@ -14,6 +15,7 @@ export function sqliteDriver(
 	const identity = (): bigint | undefined =>
 		file === undefined ? undefined : statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
 	const opened = identity();
+	const journal = file === undefined ? undefined : new Journal(file);
 	let writing: Promise<unknown> | undefined;
 	const all: Driver['all'] = async (sql, values) => {
 		while (writing) await writing;
@@ -33,6 +35,7 @@ export function sqliteDriver(
 					`Tool Guard has stopped all calls, as ${file} was removed or replaced while n8n was running. Stop n8n, put back the newest backup of that folder if you have one, and start n8n again.`,
 				);
 			}
+			await journal?.checkpointIfDue();
 			await connection.exec('BEGIN IMMEDIATE');
 			try {
 				const meta = await sight(connection, request.witnessedRow);
@@ -52,7 +55,7 @@ export function sqliteDriver(
 					load: read,
 					async commit(changes, chain) {
 						if (!changes) return true;
-						const written = writeChanges(connection, changes, { meta, now, chain });
+						const written = writeChanges(connection, changes, { meta, now, chain, journal });
 						writing = written
 							.catch(() => connection.rollBack())
 							.finally(() => (writing = undefined));

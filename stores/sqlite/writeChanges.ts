@@ -5,6 +5,7 @@ import type { Changes, LogRow, SqlValue } from '../driver';
 import { setColumns, type Meta } from '../meta';
 import { Pace } from '../pace';
 import type { Connection } from './connection';
+import type { Journal } from './journal';
 
 type Statement = [sql: string, ...values: SqlValue[]];
 
@@ -36,7 +37,7 @@ function* stateChanges(changes: Changes, now: number): Generator<Statement> {
 export async function writeChanges(
 	connection: Connection,
 	changes: Changes,
-	{ meta, now, chain }: { meta: Meta; now: number; chain: Chain },
+	{ meta, now, chain, journal }: { meta: Meta; now: number; chain: Chain; journal?: Journal },
 ): Promise<LogRow | undefined> {
 	const run = (...[sql, ...values]: Statement): unknown => connection.statement(sql).run(...values);
 	const pace = new Pace();
@@ -67,6 +68,7 @@ export async function writeChanges(
 		run(sql, ...values);
 	}
 	if (changes.trimLogTo !== undefined) run('DELETE FROM audit WHERE seq <= ?', changes.trimLogTo);
+	if (pace.isLong) await journal?.sync();
 	run('COMMIT');
 	return last;
 }

@@ -72,3 +72,23 @@ test('memory stores share nothing', async () => {
 	expect(one.secret).not.toEqual(other.secret);
 	await Promise.all([one.close(), other.close()]);
 });
+
+test('a commit that takes many turns shows no reader a part of itself, and the journal stays bounded', async () => {
+	const text = 'x'.repeat(10_000);
+	const counts = new Set();
+	for (let round = 0; round < 8; round++) {
+		let isDone = false;
+		const writing = store
+			.transact((tx) => {
+				for (let n = 0; n < 1500; n++)
+					tx.put('claim', `${round} ${n}`, { text }, { state: 'done' });
+			})
+			.finally(() => (isDone = true));
+		for (; !isDone; await new Promise(setImmediate))
+			counts.add((await store.count('claim', 'done')) % 1500);
+		await writing;
+	}
+	expect([...counts]).toEqual([0]);
+	expect(statSync(join(folder, 'store.sqlite-wal')).size).toBeLessThan(60e6);
+	expect(await runSql(folder, 'SELECT count(*) AS n FROM records')).toEqual([{ n: 12_000 }]);
+});
