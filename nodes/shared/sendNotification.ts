@@ -44,7 +44,9 @@ function carriesLink({ schema }: Invocable, message: Notification): boolean {
 	const { shape } = (schema ?? {}) as { shape?: object };
 	const taken = Object.entries(message).filter(([name]) => !shape || Object.hasOwn(shape, name));
 	return taken.some(
-		([name, value]) => name === 'approveData' || JSON.stringify(value ?? '').includes('review='),
+		([name, value]) =>
+			['approveData', 'slackBlocks'].includes(name) ||
+			JSON.stringify(value ?? '').includes('review='),
 	);
 }
 

@@ -201,13 +201,13 @@ test.concurrent('Slack decides as whoever pressed, and its message gets the outc
 		jsonBody: "={{ $fromAI('slackBlocks') }}",
 	};
 	const refund = office.request([600]);
-	await refund.deliver(
+	const { error } = await refund.deliver(
 		await notifiedBy(node('Slack', 'httpRequestTool', 4.3, post), {
 			...PENDING,
 			approvers: `${FINANCE}, ${LEAD}`,
 		}),
 	);
-	expect(slack.messages).toHaveLength(1);
+	expect([error, slack.messages.length]).toEqual([undefined, 1]);
 	expect(JSON.stringify(slack.messages)).not.toContain('review=');
 	for (const signed of [{ secret: 'another' }, { ageSeconds: 400 }])
 		expect(await slack.press(inboxUrl(), 0, 0, 'U1', signed)).toBe(401);
