@@ -12,9 +12,15 @@ export interface SecretSource {
 	readonly announced?: Buffer;
 }
 
+interface Known {
+	meta: Meta;
+	secrets: Secrets;
+	chain: Chain;
+}
+
 /** This process's knowledge of a store's secrets, which any process may change. */
 export class Keyring {
-	#known: { check: string; secrets: Secrets; chain: Chain };
+	#known: Known;
 
 	constructor(
 		readonly source: SecretSource,
@@ -28,12 +34,18 @@ export class Keyring {
 	}
 
 	readonly chainOf = (meta: Meta): Chain => {
-		if (meta.key_check !== this.#known.check) this.#known = this.#read(meta);
-		return this.#known.chain;
+		const known = this.#known;
+		if (meta.key_check === known.meta.key_check) return known.chain;
+		const found = this.#read(meta);
+		// A reading from before a change may arrive after one from since.
+		const isStale =
+			found.secrets.retired.length < known.secrets.retired.length && meta.epoch <= known.meta.epoch;
+		if (!isStale) this.#known = found;
+		return found.chain;
 	};
 
-	#read(meta: Meta): { check: string; secrets: Secrets; chain: Chain } {
+	#read(meta: Meta): Known {
 		const secrets = secretsFrom(this.source.fitting(meta), meta.retired);
-		return { check: meta.key_check, secrets, chain: new Chain(secrets) };
+		return { meta, secrets, chain: new Chain(secrets) };
 	}
 }

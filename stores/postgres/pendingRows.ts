@@ -8,6 +8,9 @@ import { TIMEOUTS } from './settings';
 import { insertRows, packed, UNPACK } from './statement';
 
 const AT_ONCE = 250;
+// An auditor who may only read sees the rows that others have chained.
+const NEWEST = `SELECT max(id) AS newest FROM @pending
+	WHERE current_setting('transaction_read_only') = 'off' AND has_table_privilege(tableoid, 'INSERT')`;
 // This lock is the turn to chain. Commits do not wait for it.
 const TAKE_TURN = 'SELECT * FROM @meta FOR NO KEY UPDATE';
 const OLDEST = `SELECT *, (SELECT time FROM @audit ORDER BY seq DESC LIMIT 1) AS head_time
@@ -69,9 +72,7 @@ export function pendingRows(database: Database): PendingRows {
 
 	return {
 		async chainAll(chainOf, session): Promise<void> {
-			const [{ newest }] = await (session ?? database).all<{ newest: number | null }>(
-				'SELECT max(id) AS newest FROM @pending',
-			);
+			const [{ newest }] = await (session ?? database).all<{ newest: number | null }>(NEWEST);
 			for (let more = newest !== null; more;) {
 				const rows = await chainOldest(chainOf, session);
 				more = rows.length === AT_ONCE && rows[AT_ONCE - 1].id < newest!;

@@ -100,7 +100,7 @@ describe('the Test button', () => {
 		const data = inPostgres();
 		await pressTest(data);
 		const other = { ...data, secret: `${SECRET}!` };
-		expect(await pressTest(other)).toEqual(failure(/made with another secret/));
+		expect(await pressTest(other)).toEqual(failure(/has another secret/));
 
 		await runSql(data, "CREATE USER reader PASSWORD 'sample' IN ROLE pg_read_all_data");
 		const reader = { user: 'reader', password: 'sample' };

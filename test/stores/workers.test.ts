@@ -197,6 +197,9 @@ test('a row that was put among the pending ones by hand fails verification', asy
 		place,
 		`INSERT INTO pending (time, trace, entry, seal) VALUES (1, '', '${JSON.stringify(entry)}', '')`,
 	);
+	await runSql(place, "CREATE USER auditor PASSWORD 'sample' IN ROLE pg_read_all_data");
+	const auditor = await backends.open({ ...place, user: 'auditor', password: 'sample' });
+	expect(await verifyChain(auditor)).toMatchObject({ ok: true, rows: 0 });
 	await store.transact((tx) => tx.audit(entry));
 	expect(await verifyChain(store)).toMatchObject({ ok: false, seq: 1 });
 });
