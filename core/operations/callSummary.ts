@@ -118,7 +118,8 @@ export function applyRow(call: CallSummary, row: AuditRow): void {
 		call.votes.push({ by: approver, verdict, at: Date.parse(row.timestamp) });
 	}
 	const isEnforced = !watching || row.event === 'verify' || row.refusal_code === 'stopped';
-	const wouldHave = row.outcome === 'ask' ? 'ask' : row.outcome === 'duplicate' ? 'duplicate' : row.refusal_code;
+	const wouldHave =
+		row.outcome === 'ask' ? 'ask' : row.outcome === 'duplicate' ? 'duplicate' : row.refusal_code;
 	if (!isEnforced && wouldHave && row.outcome !== 'unknown') {
 		if (!call.wouldHave) Object.assign(call, { wouldHave, reasons: reasonLabels(row) });
 		return;
@@ -126,6 +127,6 @@ export function applyRow(call: CallSummary, row: AuditRow): void {
 	const outcome = outcomeAfter(row, call.outcome);
 	if (outcome === call.outcome) return;
 	call.outcome = outcome;
-	call.code = row.refusal_code;
+	call.code = row.refusal_code || (outcome === 'failed' ? 'no_effect' : '');
 	if (!call.wouldHave) call.reasons = row.refusal_code ? reasonLabels(row) : [];
 }

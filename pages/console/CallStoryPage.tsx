@@ -7,7 +7,7 @@ import { Table, type Column } from '../components/Table';
 import { Prose, Text } from '../components/Text';
 import { OutcomeBadge } from './CallsPage';
 import { Frame, link, type Framed } from './Frame';
-import { stepInWords } from './words';
+import { reasonInWords, stepInWords } from './words';
 
 function Step({ row }: { row: AuditRow }): VNode {
 	const { message, error, approver, by, reason, notes = [] } = row.details;
@@ -29,7 +29,7 @@ function Step({ row }: { row: AuditRow }): VNode {
 			))}
 			{reasons.map((text) => (
 				<div class="muted">
-					<Text value={text} />
+					<Text value={reasonInWords(text)} />
 				</div>
 			))}
 		</>
@@ -46,6 +46,8 @@ interface Story {
 export function CallStoryPage({ call, rows, editorUrl, ...framed }: Framed & Story): VNode {
 	const { args, facts, result, erased } = describeCall(call, rows);
 	const [workflow, execution] = [call.workflowId, call.executionId].map(encodeURIComponent);
+	// MCP Server Trigger answers a call before its execution has an ID.
+	const hasId = /^\d+$/.test(execution);
 	const parts: Array<[string, Json]> = [
 		['What was proposed', args],
 		['What the approver was shown', facts],
@@ -82,13 +84,11 @@ export function CallStoryPage({ call, rows, editorUrl, ...framed }: Framed & Sto
 								<Text value={call.environment} />
 							</Row>
 						)}
-						{/^\d+$/.test(execution) && (
-							<Row label="In n8n">
-								<a href={`${editorUrl}workflow/${workflow}/executions/${execution}`}>
-									Execution {execution}
-								</a>
-							</Row>
-						)}
+						<Row label="In n8n">
+							<a href={`${editorUrl}workflow/${workflow}/executions/${hasId ? execution : ''}`}>
+								{hasId ? `Execution ${execution}` : "The workflow's executions"}
+							</a>
+						</Row>
 					</dl>
 				</header>
 				{parts.map(

@@ -32,6 +32,7 @@ const CODES: Record<string, string> = {
 	tool_unavailable: 'The service could not be reached',
 	effect_mismatch: 'The effect was not as declared',
 	stopped: 'Stopped by a person',
+	no_effect: 'Someone found that it had no effect',
 };
 
 export function codeInWords(code: string): string {
@@ -43,6 +44,17 @@ export function namedIn(reasons: string[]): string {
 	return reasons
 		.flatMap((reason) => /^(?:rule|limit|field)\.(.+?)(?: #\w{8})?$/s.exec(reason)?.[1] ?? [])
 		.join(', ');
+}
+
+const REASONS: Array<[RegExp, string]> = [
+	[/^(rule|limit|field)\.(.+?)(?: #\w{8})?(: .*)?$/s, 'The $1 $2$3'],
+	[/^output\.dropped: /, 'Left out of the result: '],
+	[/^approval: .*/, 'On that approval'],
+];
+
+export function reasonInWords(reason: string): string {
+	const known = REASONS.find(([pattern]) => pattern.test(reason));
+	return known ? reason.replace(...known) : reason;
 }
 
 const STEPS: Record<string, string> = {

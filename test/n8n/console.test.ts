@@ -88,7 +88,7 @@ test('an operator finds why a call was refused, and markup stays text', async ()
 
 	await page.locator('tbody a').click();
 	const story = await shown();
-	for (const words of [MARKUP, tooMuch.order.id, 'a rule said no', 'rule.'])
+	for (const words of [MARKUP, tooMuch.order.id, 'a rule said no', 'The rule '])
 		expect(story).toContain(words);
 	expect(await page.locator('main img').count()).toBe(0);
 	const [, id] = /executions\/(\d+)$/.exec(
