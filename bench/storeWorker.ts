@@ -1,4 +1,4 @@
-import { tidyUp } from '../core/operations';
+import { tidyUp } from '../core/operations/sweep';
 import { openPostgresStore, type PostgresSettings } from '../stores/postgres/openPostgresStore';
 import { newExecution, placeOrders } from './chain';
 import { orderRegistry } from './orderExample';

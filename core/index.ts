@@ -22,8 +22,8 @@ export type {
 	RecordIndex,
 	RecordKind,
 	RecordQuery,
-	Spend,
 	Secrets,
+	Spend,
 	Store,
 	Transaction,
 } from './model/store';

@@ -1,11 +1,11 @@
 // What code outside core/ may use.
 export { auditRows } from '../audit/auditPages';
 export { Chain, CHAIN_START, keyCheck } from '../audit/chain';
-export { lockRetired, secretsFrom } from '../audit/secrets';
 export type { Verification } from '../audit/chainWalk';
 export { auditEntry, entryText, reasonLabel } from '../audit/entry';
 export { exportAudit } from '../audit/exportAudit';
 export { personId, splitDetails } from '../audit/personalPart';
+export { lockRetired, secretsFrom } from '../audit/secrets';
 export { topRefusals } from '../audit/topRefusals';
 export { verifyChain } from '../audit/verifyChain';
 export { verifyExport } from '../audit/verifyExport';
@@ -23,6 +23,7 @@ export {
 export { reassignApproval, reopenKey } from './correctApprovals';
 export { erasePerson } from './erasePerson';
 export { CaseExport } from './exportCases';
+export { forgetDocuments } from './forgetDocuments';
 export { forgetCalls, indexCalls, type NearLimit } from './indexCalls';
 export {
 	allCalls,
@@ -39,8 +40,7 @@ export { LISTED, overview, unknownCalls, type Overview, type Ranked } from './ov
 export { recordFailure } from './recordFailure';
 export { takeReminders } from './reminders';
 export { switchStop } from './stopSwitch';
+export { carryOn, rotateSecret } from './storeCare';
 export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';
-export { carryOn, rotateSecret } from './storeCare';
-export { forgetDocuments } from './forgetDocuments';

@@ -15,7 +15,12 @@ import { openGate } from '../shared/openGate';
 import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
-import { entryParametersField, getToolNames, previousParametersField } from './toolNames';
+import {
+	entryParametersField,
+	getArgumentNames,
+	getToolNames,
+	previousParametersField,
+} from './toolNames';
 
 const NEEDS_APPROVAL = 2;
 
@@ -69,7 +74,7 @@ export class PolicyCheck implements INodeType {
 		],
 	};
 
-	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames } };
+	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames, getArgumentNames } };
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {

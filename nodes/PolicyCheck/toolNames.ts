@@ -6,8 +6,10 @@ import {
 	type INodePropertyOptions,
 } from 'n8n-workflow';
 import { isObject } from '../../core';
+import { argumentNames } from '../../core/agent';
+import type { Registry } from '../../core/registry';
 import { pickedCredential } from '../shared/credential';
-import { toolOptions } from '../shared/fields/registry';
+import { asOptions, registryToList } from '../shared/fields/registry';
 
 /**
  * A drop-down is told of its own node only, but the editor resolves expressions before it asks,
@@ -28,15 +30,31 @@ export const previousParametersField: INodeProperties = {
 	default: '={{ $input.params }}',
 };
 
-export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+async function entryRegistry(context: ILoadOptionsFunctions): Promise<Registry> {
 	const entry = ['previousParameters', 'entryParameters']
-		.map((name): unknown => this.getCurrentNodeParameter(name))
+		.map((name): unknown => context.getCurrentNodeParameter(name))
 		.find((parameters) => isObject(parameters) && 'registrySource' in parameters);
-	if (entry) return await toolOptions(this, entry as INodeParameters);
-	if (await pickedCredential(this))
-		return await toolOptions(this, { registrySource: 'credential' });
+	if (entry) return await registryToList(context, entry as INodeParameters);
+	if (await pickedCredential(context))
+		return await registryToList(context, { registrySource: 'credential' });
 	throw new NodeOperationError(
-		this.getNode(),
+		context.getNode(),
 		'No node is named "Validate Tool Call". Give it that name, or switch to Expression and type the names of the tools.',
 	);
+}
+
+export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
+	return asOptions((await entryRegistry(this)).tools.keys());
+}
+
+/** A field can always be typed, so a registry that cannot be read is no error here. */
+export async function getArgumentNames(
+	this: ILoadOptionsFunctions,
+): Promise<INodePropertyOptions[]> {
+	const tools = await entryRegistry(this).then(
+		({ tools }) => [...tools.values()],
+		() => [],
+	);
+	const names = tools.flatMap(({ input }) => argumentNames(input.schema));
+	return [...asOptions(names), { name: 'Type a Field Below', value: '' }];
 }

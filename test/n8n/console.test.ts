@@ -228,7 +228,8 @@ test('nobody gets in, or acts, without the right', async () => {
 	const guess = async (password) =>
 		(await fetch(`${url}/`, { headers: basic({ ...OPERATOR, password }) })).status;
 	expect(await guess('wrong')).toBe(401);
-	expect(await Promise.race(Array.from({ length: 30 }, (_, i) => guess(`wrong ${i}`)))).toBe(429);
+	const turnedAway = async (i) => expect(await guess(`wrong ${i}`)).toBe(429);
+	await Promise.any(Array.from({ length: 40 }, (_, i) => turnedAway(i)));
 	await go('Overview');
 	expect(await shown()).toContain('Top refusals');
 });

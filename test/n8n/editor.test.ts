@@ -74,7 +74,7 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.choose('forTools', 'issue_refund');
 	await editor.part('ndv').getByText('Facts', { exact: true }).click();
 	await editor.press('Add Rule');
-	await editor.fill('rules.rule[0].field', 'amount');
+	await editor.choose('rules.rule[0].argument', 'amount');
 	await editor.fill('rules.rule[0].value', '500');
 	await editor.closePanel();
 

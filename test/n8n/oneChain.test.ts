@@ -33,7 +33,7 @@ const CASES = [
 	['B', 0, 'invalid_arguments', 'invalid_arguments'],
 	['B', 950, 'rule_denied', 'rule_denied'],
 	['theirs', 10, 'resource_not_found', 'resource_not_found'],
-	['odd', 400, 'invalid_result', 'invalid_result'],
+	['odd', 400, 'invalid_output', 'invalid_output'],
 	['C', 600, 'limit_exceeded', 'limit_exceeded'],
 	['D', 500, 'allow', 'verify succeeded'],
 ] as const;
@@ -191,8 +191,9 @@ test('check decides the same', async () => {
 		['check', '--registry', save(REGISTRY)],
 		jsonLines(...lines),
 	);
-	expect(answers().map(({ refusal, decision }) => refusal?.code ?? decision)).toEqual([
-		...CASES.map((one) => one[2]),
-		'ask',
-	]);
+	expect(
+		answers().map(
+			({ refusal, decision, duplicate }) => refusal?.code ?? (duplicate ? 'duplicate' : decision),
+		),
+	).toEqual([...CASES.map((one) => one[2]), 'ask']);
 });

@@ -175,7 +175,7 @@ test.concurrent(
 test.concurrent.each([
 	[{ tools: {} }, 'No tool is listed'],
 	[{ registrySource: 'credential' }, 'No Tool Guard credential is picked'],
-	[{ ...inYaml, registry: YAML.replace('maximum', 'maximun') }, 'maximun'],
+	[{ ...inYaml, registry: `${YAML}maximun: 3` }, 'maximun'],
 	[{ ...inYaml, registry: '={{ $json.registry }}' }, 'registry'],
 ])('%j stops the node, and says why', async (parameters, message) => {
 	const run = await runOn([{ ...pay(5), registry: YAML }], formValidate(parameters));

@@ -1,13 +1,11 @@
 import { linkToken } from '../../core/approvals/review';
 import { Chain } from '../../core/audit/chain';
 import { entryText } from '../../core/audit/entry';
-import {
-	erasePerson,
-	exportAudit,
-	rotateSecret,
-	verifyChain,
-	verifyExport,
-} from '../../core/operations';
+import { exportAudit } from '../../core/audit/exportAudit';
+import { verifyChain } from '../../core/audit/verifyChain';
+import { verifyExport } from '../../core/audit/verifyExport';
+import { erasePerson } from '../../core/operations/erasePerson';
+import { rotateSecret } from '../../core/operations/storeCare';
 import { visitReview } from '../../core/review/visitReview';
 import { itemFields } from '../../core/state/itemFields';
 import { openSeal } from '../../core/state/seal';

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { verifyChain } from '../../core/audit/verifyChain';
-import { carryOn } from '../../core/operations';
+import { carryOn } from '../../core/operations/storeCare';
 import { moveStore } from '../../stores/moveStore';
 import { openFolder } from '../../stores/sqlite/openFolder';
 import { SecretFile } from '../../stores/sqlite/secretFile';

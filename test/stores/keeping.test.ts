@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { forgetDocuments } from '../../core/operations';
+import { forgetDocuments } from '../../core/operations/forgetDocuments';
 import { KINDS, Rig, said, useRig } from '../core/steps/rig';
 import { KEYED, refund, refunds } from '../core/steps/shop';
 import { runSql, useBackends } from './backends';

@@ -238,7 +238,34 @@ function typedInstead(field: INodeProperties, description: string): INodePropert
 	};
 }
 
-const policyFieldsWith = (tools: INodeProperties): INodeProperties[] => [
+/** Puts a list of the tools' arguments before the typed field, which then serves for the rest. */
+function withArgumentList(fields: INodeProperties[]): INodeProperties[] {
+	return fields.flatMap((field): INodeProperties[] => {
+		if (field.name !== 'field') return [field];
+		const { displayOptions } = field;
+		// eslint-disable-next-line n8n-nodes-base/node-param-description-missing-from-dynamic-options -- it takes no expression
+		const list: INodeProperties = {
+			// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- arguments have no IDs
+			displayName: 'Argument',
+			name: 'argument',
+			type: 'options',
+			typeOptions: { loadOptionsMethod: 'getArgumentNames' },
+			noDataExpression: true,
+			allowArbitraryValues: true,
+			default: '',
+			displayOptions,
+		};
+		return [
+			list,
+			{ ...field, displayOptions: { show: { ...displayOptions?.show, argument: [''] } } },
+		];
+	});
+}
+
+const policyFieldsWith = (
+	tools: INodeProperties,
+	withLists = (fields: INodeProperties[]): INodeProperties[] => fields,
+): INodeProperties[] => [
 	{
 		displayName: 'Only for Tools',
 		name: 'forTools',
@@ -260,7 +287,7 @@ const policyFieldsWith = (tools: INodeProperties): INodeProperties[] => [
 		placeholder: 'Add Rule',
 		default: {},
 		description: 'On top of those in the registry. A rule that cannot be evaluated denies.',
-		options: [{ displayName: 'Rule', name: 'rule', values: [...ruleFields, tools] }],
+		options: [{ displayName: 'Rule', name: 'rule', values: [...withLists(ruleFields), tools] }],
 	},
 	{
 		displayName: 'Limits',
@@ -271,7 +298,7 @@ const policyFieldsWith = (tools: INodeProperties): INodeProperties[] => [
 		default: {},
 		description:
 			'Checked here, and spent when the call runs. They count the calls of this workflow.',
-		options: [{ displayName: 'Limit', name: 'limit', values: [...limitFields, tools] }],
+		options: [{ displayName: 'Limit', name: 'limit', values: [...withLists(limitFields), tools] }],
 	},
 	{
 		displayName: 'Required Scopes',
@@ -293,7 +320,7 @@ const policyFieldsWith = (tools: INodeProperties): INodeProperties[] => [
 	},
 ];
 
-export const policyFields = policyFieldsWith(ownToolsField);
+export const policyFields = policyFieldsWith(ownToolsField, withArgumentList);
 
 export const attachedPolicyFields = policyFieldsWith(
 	typedInstead(
@@ -316,8 +343,9 @@ export function readPolicyForm(
 	const read = (name: string): unknown =>
 		context.getNodeParameter(name, 0, [], { rawExpressions: true });
 	const withTools = <Form extends { tools?: unknown }>(name: string): Form[] =>
-		(read(name) as Form[]).map((form) => ({
+		(read(name) as Array<Form & { argument?: string }>).map((form) => ({
 			...form,
+			...(form.argument && { field: form.argument }),
 			tools: typeof form.tools === 'string' ? form.tools.replace(/^=/, '') : form.tools,
 		}));
 	const [rules, limits] = [withTools<RuleForm>('rules.rule'), withTools<LimitForm>('limits.limit')];

@@ -93,20 +93,23 @@ export async function readRegistry(
 	return { registry: await guard.liveRegistry(credentialId), credentialId };
 }
 
-/** The tools of the registry that `parameters` define, for a drop-down. */
-export async function toolOptions(
+/** The registry that `parameters` define, for a drop-down. */
+export async function registryToList(
 	context: ILoadOptionsFunctions,
 	parameters: INodeParameters,
-): Promise<INodePropertyOptions[]> {
-	const { tools } = await withNodeErrors(context, async () => {
+): Promise<Registry> {
+	return await withNodeErrors(context, async () => {
 		if (parameters.registrySource !== 'credential') return registryOnNode(parameters);
 		const credential = await pickedCredential(context);
 		if (!credential) throw noCredential();
 		return await credentialRegistry(credential.data, hostFileHelpers()!);
 	});
-	return [...tools.keys()].map((name) => ({ name, value: name }));
+}
+
+export function asOptions(names: Iterable<string>): INodePropertyOptions[] {
+	return [...new Set(names)].map((name) => ({ name, value: name }));
 }
 
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	return await toolOptions(this, this.getNode().parameters);
+	return asOptions((await registryToList(this, this.getNode().parameters)).tools.keys());
 }
