@@ -71,10 +71,11 @@ test.each(TEMPLATE_FILES)('%s imports whole, with no unknown node or parameter',
 		for (const { name } of nodes.filter(({ type }) => !type.endsWith('.stickyNote'))) {
 			await editor.node(name).waitFor({ state: 'attached' });
 		}
-		await editor
-			.part('edge')
-			.nth(links.length - 1)
-			.waitFor({ state: 'attached' });
+		if (links.length > 0)
+			await editor
+				.part('edge')
+				.nth(links.length - 1)
+				.waitFor({ state: 'attached' });
 		expect(await editor.part('edge').count()).toBe(links.length);
 	} finally {
 		await editor.clear();
