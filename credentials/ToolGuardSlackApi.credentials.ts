@@ -16,7 +16,7 @@ export class ToolGuardSlackApi implements ICredentialType {
 		dark: 'file:../nodes/icons/toolGuard.dark.svg',
 	};
 
-	documentationUrl = 'https://www.npmjs.com/package/n8n-nodes-tool-guard';
+	documentationUrl = 'https://docs.n8n.io/integrations/builtin/credentials/slack/';
 
 	properties: INodeProperties[] = [
 		{
@@ -38,7 +38,13 @@ export class ToolGuardSlackApi implements ICredentialType {
 			description:
 				'With the scopes users:read and users:read.email, approvers can be named by mail address',
 		},
-		{ displayName: 'API URL', name: 'apiUrl', type: 'string', default: 'https://slack.com/api' },
+		{
+			displayName: 'API URL',
+			name: 'apiUrl',
+			type: 'string',
+			default: 'https://slack.com/api',
+			description: 'Leave it as it is, unless your Slack has an address of its own',
+		},
 	];
 
 	authenticate: IAuthenticateGeneric = {

@@ -55,7 +55,7 @@ function verification(graph: Graph, execute: GraphNode): NodeFinding[] {
 		return [finding('unverified-effect', execute, problem)];
 	}
 	const problem =
-		'does not send its errors to Verify Result, so a retry of the failed execution could repeat the effect. Set On Error to "Continue (using error output)", and connect that output.';
+		'does not send its errors to Verify Result, so one failed call fails the whole execution. Set On Error to "Continue (using error output)", and connect that output.';
 	return downstream(graph, { node: execute.name, output: RUN_OUTPUT }, isVerify)
 		.filter((node) => isEffect(node) && !reportsErrors(graph, node))
 		.map((node) => finding('unverified-effect', node, problem));

@@ -129,7 +129,7 @@ export async function markUnknown(
 export async function readClaim(txn: DecisionTransaction, key: string): Promise<Claim | undefined> {
 	const claim = await txn.tx.get<Claim>('claim', key);
 	if (claim?.state === 'running' && claim.leaseUntil <= txn.tx.now) {
-		await markUnknown(txn, claim, 'The lease ran out');
+		await markUnknown(txn, claim, 'It did not finish in time');
 	}
 	return claim;
 }

@@ -5,6 +5,7 @@ import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import type { JsonObject } from '../base/json';
 import type { Store } from '../model/store';
+import { stateInWords } from './stateInWords';
 
 /** Holds no link: whoever reads the ledger is not thereby an approver. */
 export async function describeApproval(store: Store, approval: Approval): Promise<JsonObject> {
@@ -40,7 +41,7 @@ export async function revokeApproval(
 		if (!approval) return { id, revoked: false, problem: 'There is no approval with this ID.' };
 		const { state } = approval;
 		if (state !== 'pending' && state !== 'approved') {
-			return { id, state, revoked: false, problem: `It is already ${state}.` };
+			return { id, state, revoked: false, problem: `It is already ${stateInWords(state)}.` };
 		}
 		const why = redactText(reason);
 		const because = [by && `Revoked by ${by}`, why].filter(Boolean).join(': ');

@@ -15,7 +15,7 @@ export type CallOutcome = (typeof CALL_OUTCOMES)[number];
 
 export const OUTCOME_WORDS: Record<CallOutcome, string> = {
 	done: 'Done',
-	duplicate: 'Repeat',
+	duplicate: 'Duplicate',
 	refused: 'Refused',
 	failed: 'Failed',
 	unconfirmed: 'Not Confirmed',

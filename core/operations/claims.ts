@@ -6,6 +6,7 @@ import { fingerprint, type Json, type JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 import { checkSettledResult } from './checkSettledResult';
 import { listAll } from '../state/listAll';
+import { stateInWords } from './stateInWords';
 
 export interface Settlement {
 	key: string;
@@ -44,7 +45,7 @@ export function describeClaim(claim: Claim): JsonObject {
 
 function obstacle(claim: Claim, { outcome, graceMs }: Settlement, now: number): string | undefined {
 	if (claim.state !== 'unknown')
-		return `Only an unknown call can be resolved. This one is ${claim.state}.`;
+		return `Only an unknown call can be resolved. This one is ${stateInWords(claim.state)}.`;
 	const safeAt = claim.leaseUntil + graceMs;
 	if (outcome === 'succeeded' || now >= safeAt) return undefined;
 	return `The call may still reach the service. It can be resolved as having had no effect from ${iso(safeAt)}.`;

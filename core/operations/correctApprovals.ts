@@ -9,6 +9,7 @@ import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { redactText } from '../text/redact';
 import type { Account } from './operatorRow';
+import { stateInWords } from './stateInWords';
 
 function accounted({ by, reason }: Account): Account {
 	if (by && reason) return { by, reason: redactText(reason) };
@@ -34,7 +35,7 @@ function obstacle(
 	keep: boolean,
 ): string | undefined {
 	const { state, approvers, call, byUser } = approval;
-	if (state !== 'pending') return `It is already ${state}.`;
+	if (state !== 'pending') return `It is already ${stateInWords(state)}.`;
 	if (byUser) return 'Its own user confirms it, in the chat.';
 	if (keep && approvers.length === 0)
 		return 'It has a shared link, which a named approver would replace.';
@@ -104,12 +105,12 @@ export async function reopenKey(
 			return { id, reopened: true };
 		}
 		if (approval && approval.state !== 'used')
-			return no(`It is ${approval.state}, and so locks nothing for good.`);
+			return no(`It is ${stateInWords(approval.state)}, so there is nothing to reopen.`);
 		const claim = await standingAt(txn, approval?.call.key?.id ?? id);
 		if (!claim || (approval && claim.approvalId !== id))
 			return no('No finished call or rejection has this ID.');
 		if (claim.state === 'running' || claim.state === 'unknown')
-			return no('It is not known whether this call took effect. Settle it instead.');
+			return no('It is not known whether this call took effect. Resolve it instead.');
 
 		const used = claim.approvalId && (await readApproval(txn, claim.approvalId));
 		if (used)

@@ -79,7 +79,7 @@ function warningsFor(tool: Tool, entry: Entry): string[] {
 	const contracts = tool.output ? [tool.input, tool.output] : [tool.input];
 	const warnings = contracts.flatMap((contract) => contract.warnings);
 	if (tool.class <= 3 && isObject(entry.at('once').value))
-		warnings.push(`"once" has no effect, as a class ${tool.class} tool takes no claim.`);
+		warnings.push(`"once" has no effect, as a class ${tool.class} tool runs every time.`);
 	if ((tool.once.honouredMs ?? Infinity) <= tool.once.leaseMs)
 		warnings.push('"once.honoured" has no effect unless it is longer than "once.lease".');
 	for (const path of tool.redact) {

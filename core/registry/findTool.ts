@@ -54,7 +54,7 @@ export function findTool(
 	if (mistake) {
 		// The mistake may quote a rule, which is for the log and not for the model.
 		const [place] = /^Registry line \d+/.exec(mistake)!;
-		const message = `This tool is stopped until its builder mends a mistake. See ${place.toLowerCase()}.`;
+		const message = `This tool is turned off until its builder mends a mistake. See ${place.toLowerCase()}.`;
 		return deny('tool_disabled', message, [`allowlist: ${mistake}`]);
 	}
 	if (!tool.enabled)

@@ -78,7 +78,7 @@ function loadAround(text: string): Registry | undefined {
 	while (stopped.size <= MAX_STOPPED && stopped.size < Object.keys(tools).length) {
 		try {
 			const registry = refuseDoubts(compileRegistry({ ...parsed.value, tools: { ...tools } }));
-			const notices = [...stopped].map(([name, why]) => `${name}: This tool is stopped. ${why}`);
+			const notices = [...stopped].map(([name, why]) => `${name}: This tool is turned off. ${why}`);
 			return { ...registry, stopped, warnings: [...notices, ...registry.warnings] };
 		} catch (error) {
 			if (!(error instanceof RegistryError)) throw error;

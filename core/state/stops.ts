@@ -49,7 +49,7 @@ export async function stoppedRefusal(
 		call,
 	);
 	if (!stop) return undefined;
-	const message = `A person has paused this tool, so the call was not run. It can be sent again later. ${NO_OTHER_WAY}`;
+	const message = `A person has stopped this tool for now, so the call was not run. It can be sent again later. ${NO_OTHER_WAY}`;
 	const refusal = refuse('stopped', message, { retryAfterSeconds: STOP_RETRY_SECONDS });
 	return { refusal, reasons: [`stop.${stop.scope}`] };
 }

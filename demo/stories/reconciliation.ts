@@ -14,8 +14,8 @@ async function reconciler(
 	graceMinutes: number,
 ): Promise<SavedWorkflow> {
 	const parameters = {
-		'Get Unknown Claims': { filters: { tools: 'issue_refund', workflowId: refunds.id } },
-		Release: { options: { graceMinutes } },
+		'Get Unknown Calls': { filters: { tools: 'issue_refund', workflowId: refunds.id } },
+		'Resolve as Not Done': { options: { graceMinutes } },
 	};
 	return await stage.n8n.createWorkflow(stage.load('reconciliation.json', { parameters }));
 }

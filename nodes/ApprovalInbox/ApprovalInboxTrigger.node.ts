@@ -61,7 +61,7 @@ export class ApprovalInboxTrigger implements INodeType {
 				noDataExpression: true,
 				default: DEFAULT_INBOX_PATH,
 				required: true,
-				description: 'Give the same as Inbox Path on Approval Gate or Guard Tools',
+				description: 'Give the same as Inbox Path on the nodes that ask for approval',
 			},
 			storeField,
 			quietField,

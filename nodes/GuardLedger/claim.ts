@@ -57,10 +57,10 @@ export const claimFields: INodeProperties[] = [
 		type: 'options',
 		default: 'unknown',
 		options: [
+			{ name: 'Done', value: 'succeeded' },
 			{ name: 'Had No Effect', value: 'released', description: 'It may run again' },
 			{ name: 'Not Confirmed', value: 'unverified', description: 'It ran, and failed a check' },
 			{ name: 'Running', value: 'running' },
-			{ name: 'Succeeded', value: 'succeeded' },
 			{ name: 'Unknown', value: 'unknown', description: 'It may or may not have taken effect' },
 		],
 		displayOptions: shownFor('claim', 'getAll'),
@@ -132,7 +132,7 @@ export const claimFields: INodeProperties[] = [
 				typeOptions: { minValue: 0 },
 				default: 10,
 				description:
-					'How long after its time to finish a call could still reach the service. Until then it cannot be resolved as having had no effect.',
+					'How long a call that has timed out could still reach the service. Until then it cannot be resolved as having had no effect.',
 			},
 		],
 		displayOptions: settling,

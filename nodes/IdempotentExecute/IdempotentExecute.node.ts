@@ -49,7 +49,7 @@ export class IdempotentExecute implements INodeType {
 						name: 'A Sub-Workflow',
 						value: 'subWorkflow',
 						description:
-							'This node runs it and checks its result. Retrying this execution cannot repeat it.',
+							'This node runs it and checks its result. Execute Step in the editor cannot skip the checks.',
 					},
 				],
 			},

@@ -50,6 +50,9 @@ const REASONS: Array<[RegExp, string]> = [
 	[/^(rule|limit|field)\.(.+?)(?: #\w{8})?(: .*)?$/s, 'The $1 $2$3'],
 	[/^output\.dropped: /, 'Left out of the result: '],
 	[/^approval: .*/, 'On that approval'],
+	[/^claim: another workflow's$/, 'Another workflow has made this call'],
+	[/^claim: running$/, 'The same call was still running'],
+	[/^claim: .*/, 'An earlier call has the same key'],
 ];
 
 export function reasonInWords(reason: string): string {
@@ -66,6 +69,7 @@ const STEPS: Record<string, string> = {
 	'approval voted': 'Approved by one of several',
 	'approval edited': 'Changed by an approver',
 	'approval rejected': 'Rejected',
+	'approval void': 'The request is no longer valid',
 	'approval joined': 'It met an earlier request',
 	'execute run': 'Sent to the tool',
 	'execute duplicate': 'It had already run, so it was not sent again',

@@ -211,7 +211,7 @@ test('lists and settles unknown claims', async () => {
 	const unsettled = (words) => problem(words)[0];
 	expect(await settle(done, 'succeeded', { n: 'one' })).toMatchObject(unsettled('does not pass'));
 	expect(await settle(done, 'succeeded', { n: 1, extra: true })).toMatchObject({ settled: true });
-	expect(await settle(done, 'released')).toMatchObject(unsettled('This one is succeeded'));
+	expect(await settle(done, 'released')).toMatchObject(unsettled('This one is done'));
 	expect(await settle(recent, 'released')).toMatchObject(unsettled('may still reach'));
 	expect(await settle(lost, 'released')).toMatchObject({ settled: true });
 	expect(await settle('nothing', 'released')).toMatchObject(unsettled('no call'));

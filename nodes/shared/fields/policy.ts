@@ -107,7 +107,11 @@ const ruleFields: INodeProperties[] = [
 		default: 'deny',
 		/* eslint-disable n8n-nodes-base/node-param-operation-option-without-action -- a rule's action is no operation of the node */
 		options: [
-			{ name: 'Ask a Person', value: 'ask', description: 'The call leaves by Needs Approval' },
+			{
+				name: 'Ask a Person',
+				value: 'ask',
+				description: 'The call runs only if a person approves',
+			},
 			{ name: 'Deny', value: 'deny', description: 'The model is told to stop' },
 			{
 				name: 'Deny, but Allow Another Try',

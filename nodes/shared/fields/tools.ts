@@ -129,7 +129,7 @@ const toolFields: INodeProperties[] = [
 			{
 				name: 'Only When a Rule Says So',
 				value: 'rules',
-				description: 'Add such rules on Policy Check',
+				description: 'Add such rules on Policy Check, or under Add Rules and Limits',
 			},
 		],
 		displayOptions: { show: { class: [5] } },
@@ -174,7 +174,7 @@ const toolFields: INodeProperties[] = [
 		options: [
 			{ name: '30 Days', value: '30d' },
 			{ name: 'A Year', value: '366d' },
-			{ name: 'Ever', value: 'forever' },
+			{ name: 'All Time', value: 'forever' },
 		],
 		displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } },
 	},
