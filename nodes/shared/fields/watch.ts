@@ -11,7 +11,7 @@ export const watchFields: INodeProperties[] = [
 	},
 	{
 		displayName:
-			'Nothing is refused and nobody is asked. Calls are kept for 7 days, so that you can try rules on them.',
+			'No rule stops a call, and nobody is asked. Calls are kept for 7 days, so that you can try rules on them.',
 		name: 'watchNotice',
 		type: 'notice',
 		default: '',
