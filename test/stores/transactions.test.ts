@@ -134,6 +134,15 @@ describe.each(KINDS)('%s store', (kind) => {
 			expect(await ids({ due: true, state: 'running', owner: '2' })).toEqual(['a']);
 		});
 
+		test('are listed whole and in order, however large', async () => {
+			const records = [9, 500_000, 9].map((size, n) => ({ id: `${n}`, text: 'é'.repeat(size) }));
+			await store.transact((tx) =>
+				records.forEach((one) => tx.put('claim', one.id, one, { dueAt: 1 })),
+			);
+			for (const due of [false, true])
+				expect(await store.list({ kind: 'claim', due, limit: 9 })).toEqual(records);
+		});
+
 		test('and spends are pruned when their time is up, and no others', async () => {
 			await store.transact(async (tx) => {
 				for (let n = 0; n < 600; n++) {
