@@ -1,6 +1,8 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
 import { heldByStop } from './approvals/heldByStop';
 import { noteOutcomes } from './approvals/outcome';
+import { ConfigurationError } from './base/errors';
+import { giveWay } from './base/inSlices';
 import type { JsonObject } from './base/json';
 import type { RollBack } from './claims/runRollback';
 import type { PolicyAdditions } from './forms/policyForm';
@@ -11,7 +13,8 @@ import { checkCalls, type WithFacts } from './steps/checkCalls';
 import { claimCalls } from './steps/claimCalls';
 import { needsPerson, type Requested } from './steps/requestApprovals';
 import { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
-import { verifyResults, type Ran } from './steps/verifyResults';
+import type { Ran } from './steps/examineRuns';
+import { verifyResults } from './steps/verifyResults';
 
 /** The steps after validation, in their order. `verify` begins with the effect. */
 const STEPS = ['policy', 'approval', 'execute', 'verify'] as const;
@@ -66,6 +69,10 @@ function untouchedAnswer(call: Call, { untouched = { result: null } }: Omit<Ran,
 			};
 }
 
+const NOT_STARTED: Omit<Ran, 'call'> = {
+	classify: () => ({ kind: 'transient', detail: 'The execution ended before the call began.' }),
+};
+
 /** One batch on its way through the steps. */
 class Batch {
 	/** The review that some of its calls wait for. */
@@ -87,9 +94,20 @@ class Batch {
 		for (const [i, { index }] of calls.entries()) this.answers[index] = answers[i];
 	}
 
+	/** n8n gives up on an execution without ending the node that is running. */
+	#stopIfCancelled(): void {
+		if (!this.guard.isCancelled?.()) return;
+		throw new ConfigurationError(
+			'The execution was stopped or ran out of time, so no more calls were started',
+			'Those that had not started can be sent again.',
+		);
+	}
+
 	async #informed(calls: Placed[], step: 'policy' | 'execute'): Promise<Array<WithFacts & Placed>> {
 		const informed: Array<WithFacts & Placed> = [];
 		for (const placed of calls) {
+			await giveWay();
+			this.#stopIfCancelled();
 			const given = (await this.host.facts?.(placed, step)) ?? placed;
 			if ('status' in given) this.answers[placed.index] = given;
 			else informed.push({ ...placed, ...given });
@@ -108,6 +126,7 @@ class Batch {
 		const described: Parameters<NonNullable<Host['ask']>>[0] = [];
 		for (const placed of asking)
 			described.push({ ...placed, records: await this.host.records?.(placed) });
+		this.#stopIfCancelled();
 		const { answers, review } = await this.host.ask(described);
 		const pauses = review?.waits && !review.later;
 		if (pauses) this.reviewId = review.id;
@@ -129,13 +148,28 @@ class Batch {
 			this.guard,
 			calls.map(({ index }) => this.answers[index] as Answer),
 		);
+		await this.#giveBackIfCancelled(informed);
+	}
+
+	/** Nothing will run these now, so their keys, limits and approvals must not stay taken. */
+	async #giveBackIfCancelled(calls: Array<{ index: number }>): Promise<void> {
+		if (!this.guard.isCancelled?.()) return;
+		const unstarted = calls
+			.map(({ index }) => this.answers[index])
+			.flatMap((answer) =>
+				answer.status === 'passed' && answer.call.run ? { ...NOT_STARTED, call: answer.call } : [],
+			);
+		await noteOutcomes(this.guard, await verifyResults(this.guard, unstarted, this.host.rollBack!));
+		this.#stopIfCancelled();
 	}
 
 	async verify(calls: Placed[]): Promise<void> {
 		const claimed = calls.filter(({ call }) => call.stage === 'claimed');
 		const runs: Ran[] = [];
-		for (const placed of claimed)
+		for (const placed of claimed) {
+			await giveWay();
 			runs.push({ ...(await this.host.run!(placed)), call: placed.call });
+		}
 		const answers = await verifyResults(this.guard, runs, this.host.rollBack!);
 		this.#note(claimed, answers);
 		await noteOutcomes(this.guard, answers);
@@ -168,6 +202,7 @@ class Batch {
 
 		const [claimed] = await claimCalls(this.guard, [{ call }], 0, this.host.services?.(call));
 		this.answers[index] = claimed;
+		await this.#giveBackIfCancelled([{ index }]);
 		if (claimed.status !== 'passed') return;
 		({ call } = claimed);
 		const ran = await this.host.run!({ call: { ...call, arguments: proposed }, index });

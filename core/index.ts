@@ -1,6 +1,7 @@
 // What code outside core/ may use.
 export { add, compare, subtract, toDecimal } from './base/decimal';
 export { ConfigurationError, messageOf, StoreError, StoreInDoubt } from './base/errors';
+export { giveWay, mapInSlices } from './base/inSlices';
 export { fingerprint, isObject, type Json, type JsonObject } from './base/json';
 export { decryptToken, encryptToken, keyedHash } from './base/keyed';
 export { toList, toWords } from './base/list';
@@ -32,14 +33,23 @@ export { classifyRun, type NodeAnswer, type Run } from './results/classifyRun';
 export { hidesFailures } from './results/responder';
 export { classifyReply, type ToolReply } from './results/toolReply';
 export type { Exchange } from './results/types';
+export {
+	examineAnswer,
+	type ExamineApart,
+	type Examined,
+	type ToExamine,
+	type ToolSource,
+} from './state/examineAnswer';
 export type { GuardContext, NamedOn } from './state/guardContext';
-export { GUARD_FIELDS, itemFields, modelAnswer, visibleCall } from './state/itemFields';
+export { goingOn, GUARD_FIELDS, itemFields, modelAnswer, visibleCall } from './state/itemFields';
 export { listAll } from './state/listAll';
 export type { RecordedCase } from './state/recordedCase';
+export { sealAll } from './state/seal';
 export { foldedName, readStops, type Stop } from './state/stops';
+export { toolFrom } from './state/toolOf';
 export { admit, ambiguousLookup, droppedBy, type Gate } from './steps/admit';
 export { checkProposal } from './steps/checkProposal';
+export type { Ran } from './steps/examineRuns';
 export { requestApprovals, type ApprovalSettings, type Asking } from './steps/requestApprovals';
 export { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
-export type { Ran } from './steps/verifyResults';
 export { redact, redactText } from './text/redact';

@@ -53,10 +53,11 @@ export function encryptToken(
 	purpose: Purpose,
 	scope: string,
 	payload: unknown,
+	pack: (json: string) => Buffer | string = String,
 ): string {
 	const nonce = randomBytes(NONCE_BYTES);
 	const cipher = createCipheriv('aes-256-gcm', cipherKey(secret, purpose, scope), nonce);
-	const text = [cipher.update(JSON.stringify(payload)), cipher.final()];
+	const text = [cipher.update(pack(JSON.stringify(payload))), cipher.final()];
 	return Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url');
 }
 
@@ -65,6 +66,7 @@ export function decryptToken<Payload>(
 	purpose: Purpose,
 	scope: string,
 	token: string,
+	unpack = (packed: Buffer): Buffer => packed,
 ): Payload | undefined {
 	const bytes = Buffer.from(token, 'base64url');
 	try {
@@ -73,7 +75,7 @@ export function decryptToken<Payload>(
 			authTagLength: TAG_BYTES,
 		}).setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
 		const text = [decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()];
-		return JSON.parse(Buffer.concat(text).toString()) as Payload;
+		return JSON.parse(unpack(Buffer.concat(text)).toString()) as Payload;
 	} catch {
 		return undefined;
 	}

@@ -1,9 +1,10 @@
 import { markUsed } from '../approvals/approval';
-import type { CallLabel } from '../model/call';
-import type { ToolLabel, DecisionTransaction } from '../state/decisionTransaction';
 import type { Json, JsonObject } from '../base/json';
+import type { CallLabel } from '../model/call';
 import type { Refusal } from '../model/refusal';
 import type { Spend } from '../model/store';
+import type { Provenance } from '../session/types';
+import type { DecisionTransaction, ToolLabel } from '../state/decisionTransaction';
 
 export type ClaimState = 'running' | 'released' | 'succeeded' | 'unverified' | 'unknown';
 
@@ -50,6 +51,8 @@ export interface Claim {
 	spends: Spend[];
 	approvalId?: string;
 	result?: Json;
+	/** What a session learns from a large result, so that a repeat need not read it again. */
+	learned?: Provenance;
 	/** What a repeat is told of how `result` differs from what the tool gave. */
 	notice?: string;
 	/** Why it is unverified. */

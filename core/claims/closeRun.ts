@@ -3,7 +3,10 @@ import type { DecisionTransaction } from '../state/decisionTransaction';
 import { markUnknown, moveClaim, readClaim, saveClaim, type Claim, type ClaimState } from './claim';
 import { noteRun } from './overlap';
 
-export type Ending = Pick<Claim, 'result' | 'refusal' | 'safeOutput' | 'turnedDown' | 'notice'> & {
+export type Ending = Pick<
+	Claim,
+	'result' | 'refusal' | 'safeOutput' | 'turnedDown' | 'notice' | 'learned'
+> & {
 	state: Exclude<ClaimState, 'running'>;
 	keepsSpends?: boolean;
 };
@@ -50,7 +53,11 @@ export async function closeRun(
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
 	if (ending.keepsSpends) claim.spends = [];
-	const { result, refusal, safeOutput, turnedDown, notice } = ending;
-	await moveClaim(txn, { ...claim, result, refusal, safeOutput, turnedDown, notice }, state);
+	const { result, refusal, safeOutput, turnedDown, notice, learned } = ending;
+	await moveClaim(
+		txn,
+		{ ...claim, result, refusal, safeOutput, turnedDown, notice, learned },
+		state,
+	);
 	return { state, changed: true };
 }

@@ -1,15 +1,15 @@
-import { workflowPolicy } from '../state/policyOf';
-import { areSameInOtherWords } from '../model/subject';
-import type { Call, Finished, Refused } from '../model/call';
-import type { DecisionTransaction } from '../state/decisionTransaction';
 import { fingerprint, type JsonObject } from '../base/json';
+import type { Call, Finished, Refused } from '../model/call';
 import { NO_OTHER_WAY, refuse, type Refusal } from '../model/refusal';
+import { areSameInOtherWords } from '../model/subject';
 import type { Tool } from '../registry/types';
-import { rememberResult } from '../session/memory';
+import { learnedFrom, rememberResult } from '../session/memory';
+import type { DecisionTransaction } from '../state/decisionTransaction';
+import { workflowPolicy } from '../state/policyOf';
+import { isSamePerson } from '../state/unscoped';
 import type { Claim } from './claim';
 import { noteCall } from './recentCalls';
 import type { Standing } from './standingClaim';
-import { isSamePerson } from '../state/unscoped';
 
 export const OUTCOME_UNKNOWN = `It is not known whether this call took effect. It will not be run again until someone has checked. ${NO_OTHER_WAY}`;
 
@@ -88,8 +88,10 @@ export async function answerRepeat(
 	if (!call.key!.named) await noteCall(txn, tool, call, claim);
 	const result = isOwn ? (claim.result ?? null) : null;
 	const memory = await txn.session(call.sessionKey);
-	if (isOwn)
-		rememberResult(memory, tool, { arguments: claim.arguments, result }, txn.provenanceHash);
+	if (isOwn) {
+		const learned = claim.learned ?? learnedFrom(tool, result, txn.provenanceHash, claim.arguments);
+		rememberResult(memory, tool, learned);
+	}
 	txn.record(call, tool, {
 		event: 'execute',
 		outcome: 'duplicate',

@@ -1,3 +1,4 @@
+import { normalizeText } from '../base/normalizeText';
 import { isObject, type Json, type JsonObject } from '../base/json';
 
 /** The arguments that say which record a call is about, by name. Empty if that cannot be told. */
@@ -26,8 +27,7 @@ const plainName = (name: string): string => wordsOfName(name).join('');
 
 function wordsOf(text: string): string {
 	return (
-		text
-			.normalize('NFKC')
+		normalizeText(text, 'NFKC')
 			.toLowerCase()
 			.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
 	).join(' ');

@@ -27,6 +27,7 @@ async function eraseClaim(txn: DecisionTransaction, key: string): Promise<void> 
 	const gone = {
 		arguments: {},
 		result: null,
+		learned: undefined,
 		facts: undefined,
 		safeOutput: undefined,
 		notice: ERASED,

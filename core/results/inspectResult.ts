@@ -13,7 +13,6 @@ import { fail, listPaths, PASSED, SKIPPED, type Finding } from './finding';
 import type { Checks, Inspection } from './types';
 
 export interface InspectionInput {
-	body: Json;
 	ruleInput: RuleInput;
 	inputHash: string;
 	/** Another claim on the same resource ran at the same time. */
@@ -31,20 +30,23 @@ function fitsDepth(value: Json, depth: number): boolean {
 	return depth > 0 && Object.values(value).every((part) => fitsDepth(part, depth - 1));
 }
 
-/** Nodes also emit dates and undefined. Gives undefined for what is too large or too deep to check. */
-function toPlainJson(value: Json | undefined): Json | undefined {
+/** Nodes also emit dates and undefined. Gives undefined for what is too large to check, or is not JSON. */
+export function resultText(value: Json | undefined): string | undefined {
 	try {
 		const text = JSON.stringify(value ?? null);
-		if (Buffer.byteLength(text) > MAX_RESULT_BYTES) return undefined;
-		const plain = JSON.parse(text) as Json;
-		return fitsDepth(plain, MAX_DEPTH) ? plain : undefined;
+		return Buffer.byteLength(text) > MAX_RESULT_BYTES ? undefined : text;
 	} catch {
 		return undefined;
 	}
 }
 
+function toPlainJson(text: string | undefined): Json | undefined {
+	const plain = text === undefined ? undefined : (JSON.parse(text) as Json);
+	return fitsDepth(plain ?? null, MAX_DEPTH) ? plain : undefined;
+}
+
 function toState(state: JsonObject | undefined): JsonObject | undefined {
-	const plain = toPlainJson(state);
+	const plain = toPlainJson(resultText(state));
 	return isObject(plain) ? plain : undefined;
 }
 
@@ -163,8 +165,17 @@ function unreadable(reason: string): Inspection {
 }
 
 /** Runs every check that the tool declares on a successful result. Never throws. */
-export function inspectResult(tool: Tool, input: InspectionInput): Inspection {
-	const body = toPlainJson(input.body);
+export function inspectResult(tool: Tool, input: InspectionInput & { body: Json }): Inspection {
+	return inspectText(tool, resultText(input.body), input);
+}
+
+/** The same, of what `resultText` gave. */
+export function inspectText(
+	tool: Tool,
+	text: string | undefined,
+	input: InspectionInput,
+): Inspection {
+	const body = toPlainJson(text);
 	if (body === undefined) return unreadable('output.unreadable: too large, too deep or not JSON');
 	try {
 		return runLayers(tool, body, input);

@@ -11,6 +11,8 @@ export type ToolReply = Responder &
 		| { threw: unknown }
 		/** It was not called, as it would not have got these very arguments. */
 		| { argumentMismatch: string }
+		/** It was not called, for a reason that has nothing to do with the call. */
+		| { notStarted: string }
 		/** It started, and did not finish in a way that proves anything. */
 		| { doubt: string }
 	);
@@ -40,6 +42,7 @@ export function classifyReply(reply: ToolReply, expected: Expectation): Outcome 
 	const reader = new AnswerReader(expected, reply);
 	if ('returned' in reply) return classifyReturned(reply.returned, reader);
 	if ('threw' in reply) return reader.error(reply.threw);
+	if ('notStarted' in reply) return { kind: 'transient', detail: reply.notStarted };
 	return 'argumentMismatch' in reply
 		? { kind: 'refused', detail: reply.argumentMismatch }
 		: reader.worded(reply.doubt);
@@ -49,5 +52,6 @@ export function classifyReply(reply: ToolReply, expected: Expectation): Outcome 
 export function untouchedReply(reply: ToolReply): { result: Json } | { failure: string } {
 	if ('returned' in reply) return { result: jsonOrText((reply.returned ?? null) as Json) };
 	if ('threw' in reply) return { failure: messageOf(reply.threw) };
+	if ('notStarted' in reply) return { failure: reply.notStarted };
 	return { failure: 'doubt' in reply ? reply.doubt : reply.argumentMismatch };
 }

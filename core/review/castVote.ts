@@ -11,7 +11,7 @@ import { moveClaim, readClaim } from '../claims/claim';
 import type { Call, Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { rememberResult } from '../session/memory';
+import { learnedFrom, rememberResult } from '../session/memory';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { forAudit, redactText } from '../text/redact';
 import { applyEdits } from './applyEdits';
@@ -102,7 +102,7 @@ async function releaseResult(
 		await moveClaim(txn, { ...claim, result, refusal: undefined }, 'succeeded');
 	}
 	const memory = await txn.session(call.sessionKey);
-	rememberResult(memory, tool, { arguments: call.arguments, result }, txn.provenanceHash);
+	rememberResult(memory, tool, learnedFrom(tool, result, txn.provenanceHash, call.arguments));
 }
 
 /** Records one person's choice on a pending request. Gives what is wrong with it, if anything. */

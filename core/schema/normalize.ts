@@ -1,3 +1,4 @@
+import { normalizeText } from '../base/normalizeText';
 import { domainToASCII } from 'node:url';
 import { isObject, type Json } from '../base/json';
 import { didYouMean } from '../base/nearest';
@@ -39,7 +40,7 @@ const NORMALIZERS: Record<string, Normalizer> = {
 	trim: { apply: (text) => text.trim() },
 	upper: { apply: (text) => text.toUpperCase() },
 	lower: { apply: (text) => text.toLowerCase() },
-	nfc: { apply: (text) => text.normalize('NFC') },
+	nfc: { apply: (text) => normalizeText(text, 'NFC') },
 	email: { apply: toEmail, expected: 'one email address, such as "name@example.com"' },
 	url: { apply: toUrl, expected: 'a full URL, such as "https://example.com/page"' },
 	date: { apply: toDate, expected: 'a real, unambiguous date: write it as YYYY-MM-DD' },

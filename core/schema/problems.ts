@@ -1,3 +1,4 @@
+import { normalizeText } from '../base/normalizeText';
 import type { Json, JsonObject } from '../base/json';
 import { nearest } from '../base/nearest';
 import { isWithin } from '../base/path';
@@ -22,8 +23,8 @@ export function valueProblem(path: string[], rule: string, expected: Json[], val
 	const words = expected.filter((allowed) => typeof allowed === 'string');
 	const suggestion = typeof value === 'string' ? nearest(value, words) : undefined;
 	// Otherwise the refusal would ask for a value that looks just like the one it got.
-	const looksSame =
-		typeof value === 'string' && words.some((word) => word.normalize() === value.normalize());
+	const composed = typeof value === 'string' && normalizeText(value, 'NFC');
+	const looksSame = words.some((word) => word.normalize() === composed);
 	const cause = looksSame ? ', with accents in the same Unicode form (NFC or NFD)' : '';
 	return { path, rule, expected, suggestion, message: valuesMessage(expected) + cause };
 }

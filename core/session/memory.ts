@@ -2,8 +2,16 @@ import type { Json, JsonObject } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../model/subject';
 import type { ToolIdentity } from '../model/toolKind';
-import { emptyProvenance, isTrusted, isUntrusted, taint, vouch, type Hasher } from './provenance';
-import type { GroupDenial, SessionMemory, SessionView } from './types';
+import {
+	emptyProvenance,
+	isTrusted,
+	isUntrusted,
+	merged,
+	taint,
+	vouch,
+	type Hasher,
+} from './provenance';
+import type { GroupDenial, Provenance, SessionMemory, SessionView } from './types';
 
 /** Counted from the last time that a session was used. */
 export const SESSION_KEEP_MS = 30 * 86_400_000;
@@ -67,26 +75,29 @@ export function rememberDenial(memory: SessionMemory, given: GroupDenial): void 
 	else if ((denial.until ?? Infinity) > (known.until ?? Infinity)) known.until = denial.until;
 }
 
-/** Whatever of a tool's reaches the model, its error text included. */
-export function rememberShown(
-	memory: SessionMemory,
+/** What a session learns from whatever of a tool's reaches the model. An error's text has no `args`. */
+export function learnedFrom(
 	tool: RememberedTool,
 	shown: Json,
 	hash: Hasher,
-): void {
-	if (tool.result.trust === 'untrusted') memory.provenance = taint(memory.provenance, shown, hash);
+	args?: Json,
+): Provenance {
+	const nothing = emptyProvenance();
+	if (tool.result.trust === 'untrusted') return taint(nothing, shown, hash);
+	const vouches = tool.result.trust === 'trusted' && args !== undefined;
+	return vouches ? vouch(nothing, shown, hash, args) : nothing;
+}
+
+export function rememberShown(memory: SessionMemory, learned: Provenance): void {
+	memory.provenance = merged(memory.provenance, learned);
 }
 
 export function rememberResult(
 	memory: SessionMemory,
 	tool: RememberedTool,
-	ran: { arguments: Json; result: Json },
-	hash: Hasher,
+	learned: Provenance,
 ): void {
 	if (!memory.called.includes(tool.name)) memory.called.push(tool.name);
 	memory.read = [...new Set([...memory.read, ...tool.data.output])];
-	rememberShown(memory, tool, ran.result, hash);
-	if (tool.result.trust === 'trusted') {
-		memory.provenance = vouch(memory.provenance, ran.result, hash, ran.arguments);
-	}
+	rememberShown(memory, learned);
 }

@@ -1,9 +1,14 @@
 import type { Json } from '../base/json';
+import { keyedHash } from '../base/keyed';
 import { findIdentifiers, skeleton, textsIn, type Identifier } from '../text/identifiers';
 import type { Provenance } from './types';
 
 /** A keyed hash, so that the store holds no address. */
 export type Hasher = (text: string) => string;
+
+export function hasherWith(secret: Buffer): Hasher {
+	return (text) => keyedHash(secret, 'provenance', text).slice(0, HASH_LENGTH);
+}
 
 const MAX_REMEMBERED = 500;
 /** So that one large lookup cannot push out everything that the user said. */
@@ -77,4 +82,16 @@ export function isUntrusted(provenance: Provenance, value: unknown, hash: Hasher
 				provenance.overflowed ||
 				seen.has(suspicionKey(identifier, hash))),
 	);
+}
+
+/** What a session knows once it has also seen what `learned` was made of. */
+export function merged(known: Provenance, learned: Provenance): Provenance {
+	const untrusted = [...new Set([...known.untrusted, ...learned.untrusted])];
+	const overflowed = known.overflowed || learned.overflowed || untrusted.length > MAX_REMEMBERED;
+	return {
+		tainted: known.tainted || learned.tainted,
+		trusted: [...new Set([...learned.trusted, ...known.trusted])].slice(0, MAX_REMEMBERED),
+		untrusted: overflowed ? [] : untrusted,
+		overflowed,
+	};
 }

@@ -18,6 +18,7 @@ import {
 	SESSION_KEEP_MS,
 	sessionView,
 } from '../session/memory';
+import { hasherWith } from '../session/provenance';
 import type { SessionMemory } from '../session/types';
 import { redactText } from '../text/redact';
 import type { GuardContext } from './guardContext';
@@ -64,7 +65,7 @@ export class DecisionTransaction {
 	) {}
 
 	readonly provenanceHash = (text: string): string =>
-		keyedHash(firstSecret(this.guard.store), 'provenance', text).slice(0, 16);
+		hasherWith(firstSecret(this.guard.store))(text);
 
 	/** Keyed, so that a redacted value cannot be guessed from the hash beside it. */
 	contentHash(fingerprint: string): string {

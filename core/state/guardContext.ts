@@ -1,4 +1,5 @@
 import type { Registry } from '../registry/types';
+import type { ExamineApart } from './examineAnswer';
 import type { Store } from '../model/store';
 
 export interface NamedOn {
@@ -20,6 +21,12 @@ export interface GuardContext {
 	manual: boolean;
 	/** The file that the node's credential reads its registry from, if it does. */
 	registryFile?: string;
+	/** Whether this execution was stopped, or has run out of time. */
+	isCancelled?(): boolean;
+	/** Reads a large answer on another thread. Without it, that is done on this one. */
+	examineApart?: ExamineApart;
+	/** Texts that are saved once with the execution, and that its later gates can read. */
+	shelf?: Record<string, string>;
 	/** Whether n8n will never go on with that execution. In doubt, it will. */
 	hasEnded?(executionId: string): Promise<boolean>;
 	/** Whether one of these nodes of a workflow still names a person. In doubt, it does. */

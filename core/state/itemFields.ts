@@ -43,10 +43,22 @@ function withNotice(answer: Refused | Finished): ReturnType<typeof modelAnswer> 
 	return { isError: false, content: { result: answer.result, notice: answer.notice } };
 }
 
-export function itemFields(guard: GuardContext, answer: Answer): Record<string, unknown> {
+/** The calls that a later gate may take. */
+export function goingOn(answers: Answer[]): Call[] {
+	return answers.flatMap((answer) =>
+		answer.status === 'passed' ? answer.call : (answer.status === 'refused' && answer.held) || [],
+	);
+}
+
+export function itemFields(
+	guard: GuardContext,
+	answer: Answer,
+	seals?: Map<Call, string>,
+): Record<string, unknown> {
+	const sealOf = (call: Call): string => seals?.get(call) ?? seal(guard, call);
 	const fields: Record<string, unknown> = {};
 	if (answer.status === 'passed') {
-		fields.toolCall = { ...visibleCall(answer.call), seal: seal(guard, answer.call) };
+		fields.toolCall = Object.assign(visibleCall(answer.call), { seal: sealOf(answer.call) });
 	} else {
 		if (answer.status === 'finished') {
 			fields.toolCall = visibleCall(answer.call);
@@ -54,7 +66,7 @@ export function itemFields(guard: GuardContext, answer: Answer): Record<string, 
 			if (answer.notice) fields.notice = answer.notice;
 		} else {
 			const { call, held, refusal, safeOutput } = answer;
-			fields.toolCall = held ? { ...label(call), seal: seal(guard, held) } : label(call);
+			fields.toolCall = held ? { ...label(call), seal: sealOf(held) } : label(call);
 			fields.refusal = refusal;
 			if (safeOutput !== undefined) fields.result = safeOutput;
 		}

@@ -3,8 +3,13 @@ import { fingerprint, isObject, type JsonObject } from '../base/json';
 import { decryptToken, encryptToken, readToken } from '../base/keyed';
 import type { Store } from '../model/store';
 import type { Call } from '../model/call';
+import { mapInSlices } from '../base/inSlices';
+import { LARGE_FACT_LENGTH, Shelf, type Sealed } from './shelf';
 
-type Sealed = Omit<Call, 'arguments'>;
+/** Up to this many calls travel in their own seals. */
+const FEW_CALLS = 8;
+const TICKET = '#';
+const shelves = new WeakMap<GuardContext, Shelf>();
 
 function scopeOf(guard: GuardContext): string {
 	return `${guard.workflowId}\n${guard.manual ? 'manual' : (guard.retriedExecutionId ?? guard.executionId)}`;
@@ -14,6 +19,32 @@ function scopeOf(guard: GuardContext): string {
 export function seal(guard: GuardContext, call: Call): string {
 	const sealed = { ...call, arguments: undefined };
 	return `${guard.store.kind}:${encryptToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
+}
+
+function shelfOf(guard: GuardContext): Shelf | undefined {
+	if (guard.shelf && !shelves.has(guard))
+		shelves.set(guard, new Shelf(guard.store, scopeOf(guard), guard.shelf));
+	return shelves.get(guard);
+}
+
+/** The seals of all that leave a gate together. Those of many calls, or of large ones, are tickets. */
+export async function sealAll(guard: GuardContext, calls: Call[]): Promise<Map<Call, string>> {
+	const isSmall = ({ facts }: Call): boolean => JSON.stringify(facts).length < LARGE_FACT_LENGTH;
+	const shelf = calls.length <= FEW_CALLS && calls.every(isSmall) ? undefined : shelfOf(guard);
+	const seals = shelf
+		? (await shelf.put(calls)).map((ticket) => `${guard.store.kind}:${TICKET}${ticket}`)
+		: await mapInSlices(calls, (call) => seal(guard, call));
+	return new Map(calls.map((call, i) => [call, seals[i]]));
+}
+
+function unseal(guard: GuardContext, token: string): Sealed | undefined {
+	if (token.startsWith(TICKET)) return shelfOf(guard)?.take(token.slice(1));
+	// An execution that has waited through an upgrade holds seals that are only signed.
+	const open = token.includes('.') ? readToken : decryptToken;
+	let sealed: Sealed | undefined;
+	for (const secret of guard.store.sealSecrets)
+		sealed ??= open<Sealed>(secret, 'seal', scopeOf(guard), token);
+	return sealed;
 }
 
 /** The kind of store that a seal claims to come from. Only good for an error message. */
@@ -37,12 +68,7 @@ export type Opened = { call: Call } | { edited: Sealed } | undefined;
 /** Undefined unless a gate of this workflow, execution and store made the seal. */
 export function openSeal(guard: GuardContext, toolCall: unknown): Opened {
 	if (!isObject(toolCall) || claimedStore(toolCall) !== guard.store.kind) return undefined;
-	const token = String(toolCall.seal).slice(guard.store.kind.length + 1);
-	// An execution that has waited through an upgrade holds seals that are only signed.
-	const open = token.includes('.') ? readToken : decryptToken;
-	let sealed: Sealed | undefined;
-	for (const secret of guard.store.sealSecrets)
-		sealed ??= open<Sealed>(secret, 'seal', scopeOf(guard), token);
+	const sealed = unseal(guard, String(toolCall.seal).slice(guard.store.kind.length + 1));
 	if (!sealed) return undefined;
 	// A held call is a refused item, and those carry no arguments.
 	if (sealed.stage === 'held') return { call: { ...sealed, arguments: {} } };

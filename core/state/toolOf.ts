@@ -12,6 +12,7 @@ import type { Registry, Tool } from '../registry/types';
 import { checkAgain } from '../schema/checkAgain';
 import { argumentsDenial } from './argumentsDenial';
 import { loadDocument, saveDocument } from './documents';
+import type { ToolSource } from './examineAnswer';
 import type { GuardContext } from './guardContext';
 
 const registries = new RecentCache<string, Registry>(32);
@@ -67,4 +68,15 @@ export async function currentTool(guard: GuardContext, call: Call): Promise<Curr
 		call: { ...call, registry: { ...call.registry, hash: live.hash } },
 		tool: await withAdditions(guard.store, tool, call),
 	};
+}
+
+export async function sourceOfTool(store: Store, call: Call): Promise<ToolSource> {
+	const { hash: registryHash, document } = await storedRegistry(store, call.registry.hash);
+	const additions = call.additions.map((hash) => loadDocument<PolicyAdditions>(store, hash));
+	return { registryHash, document, additions: await Promise.all(additions) };
+}
+
+export function toolFrom({ registryHash, document, additions }: ToolSource, name: string): Tool {
+	const registry = registries.getOrCreate(registryHash, () => compileRegistry(document));
+	return additions.reduce((tool, added) => tighten(tool, added), registry.tools.get(name)!);
 }

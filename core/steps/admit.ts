@@ -1,4 +1,5 @@
 import { ConfigurationError } from '../base/errors';
+import { mapInSlices } from '../base/inSlices';
 import type { AuditEvent } from '../model/auditRow';
 import type { Answer, Call, CallLabel, Stage } from '../model/call';
 import { readCaller } from '../model/readCaller';
@@ -93,7 +94,7 @@ export async function admit(
 	toolCalls: unknown[],
 	mishaps: Array<RefusalWithReasons | undefined> = [],
 ): Promise<Answer[]> {
-	const examined = toolCalls.map((toolCall, i): { call: Call } | Turned => {
+	const examined = await mapInSlices(toolCalls, (toolCall, i): { call: Call } | Turned => {
 		const entry = examine(guard, gate, toolCall);
 		return 'call' in entry && mishaps[i] ? { label: entry.call, denial: mishaps[i] } : entry;
 	});

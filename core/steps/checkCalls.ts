@@ -2,6 +2,7 @@ import { refusalOf, summaryOf } from '../approvals/approval';
 import { factsRead } from '../approvals/factsRead';
 import { earlierRequest, holdName, voidStranded } from '../approvals/earlierRequest';
 import { nobodyToAsk } from '../approvals/nobodyToAsk';
+import { giveWay } from '../base/inSlices';
 import { fingerprint, type JsonObject } from '../base/json';
 import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
@@ -26,6 +27,8 @@ import { forAudit, redact } from '../text/redact';
 export interface WithFacts {
 	call: Call;
 	facts?: JsonObject;
+	/** The facts that were looked for. One that was not found is missing, whatever an earlier gate had. */
+	sought?: string[];
 	grants?: Grants;
 }
 
@@ -35,12 +38,14 @@ export async function refreshCalls(
 	inputs: WithFacts[],
 ): Promise<CurrentTool[]> {
 	const found: CurrentTool[] = [];
-	for (const { call, facts, grants } of inputs) {
+	for (const { call, facts, sought = [], grants } of inputs) {
+		await giveWay();
+		const kept = Object.entries(call.facts).filter(([name]) => !sought.includes(name));
 		const caller = { ...call.caller, ...grants };
 		const current = await currentTool(guard, {
 			...call,
 			caller,
-			facts: { ...call.facts, ...facts },
+			facts: { ...Object.fromEntries(kept), ...facts },
 			// A call that waited through an upgrade has none.
 			policy: call.policy ?? policyOf(guard, call.registry.credentialId),
 		});

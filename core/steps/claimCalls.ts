@@ -119,7 +119,7 @@ async function waitWhileRunning(
 	deadline: number,
 ): Promise<void> {
 	for (const key of new Set(keys)) {
-		while (performance.now() < deadline) {
+		while (performance.now() < deadline && !guard.isCancelled?.()) {
 			if ((await guard.store.read<Claim>('claim', key))?.state !== 'running') break;
 			await sleep(POLL_MS);
 		}
@@ -151,7 +151,9 @@ export async function claimCalls(
 	}));
 	// A claim of this execution cannot finish while the execution waits for it.
 	const mayWait = (claim: Claim): boolean =>
-		claim.executionId !== guard.executionId && performance.now() < deadline;
+		claim.executionId !== guard.executionId &&
+		performance.now() < deadline &&
+		!guard.isCancelled?.();
 
 	const answers = new Map<Input, Answer>();
 	for (let open = all; open.length > 0; open = open.filter((input) => !answers.has(input))) {
@@ -161,7 +163,8 @@ export async function claimCalls(
 			async (txn, input) => {
 				const { call } = input;
 				const stopped = await stoppedRefusal(txn, call);
-				if (stopped) return await txn.deny('execute', call, 'tool' in input ? input.tool : undefined, stopped);
+				if (stopped)
+					return await txn.deny('execute', call, 'tool' in input ? input.tool : undefined, stopped);
 				return call.watched ? await decideWatched(txn, input) : await decide(txn, input, mayWait);
 			},
 			prefetchFor(guard, open, services),

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { firstSecret } from '../audit/secrets';
+import { mapInSlices } from '../base/inSlices';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
@@ -96,7 +97,7 @@ export async function validateCalls(
 	// Items of one run mostly share their caller and message, so each is worked on once.
 	const bound = new Map<Caller, { caller: Caller; sessionKey: string }>();
 	let ownTraceId: string | undefined;
-	const prepared = deliveries.map((delivery): Prepared => {
+	const prepared = await mapInSlices(deliveries, (delivery): Prepared => {
 		const { proposal, caller, defaultsFor } = delivery;
 		if (!bound.has(caller)) {
 			bound.set(caller, {

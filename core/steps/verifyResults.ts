@@ -1,56 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approvals/heldResult';
-import { hideDeclared, resultForAudit, withoutDeclared } from '../text/hideDeclared';
-import { amendCase } from '../state/recordedCase';
-import { redactText, SEARCHED_BYTES } from '../text/redact';
-import type { Call, Finished, Refused } from '../model/call';
+import type { Json } from '../base/json';
 import { closeRun, type Ending } from '../claims/closeRun';
-import { overlapped } from '../claims/overlap';
 import { OUTCOME_UNKNOWN } from '../claims/repeat';
 import { runRollback, type RollBack } from '../claims/runRollback';
-import type { GuardContext } from '../state/guardContext';
-import { fingerprint, type Json, type JsonObject } from '../base/json';
-import type { RuleInput } from '../expression/types';
-import { refuse, type RefusalWithReasons, type Refusal } from '../model/refusal';
+import type { Call, Finished, Refused } from '../model/call';
+import { refuse, type Refusal, type RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
-import { namesOtherTenant } from '../results/checkTenant';
-import { cleanText } from '../text/cleanText';
-import { inspectResult } from '../results/inspectResult';
-import { onlyReads, outcomeOf } from '../results/outcomeOf';
-import type { Expectation, Failure, Inspection, Outcome } from '../results/types';
+import { onlyReads } from '../results/outcomeOf';
+import type { Failure } from '../results/types';
 import { rememberResult, rememberShown } from '../session/memory';
-import { sealedTool } from '../state/toolOf';
 import { decideInBatches, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
-
-export interface Ran {
-	call: Call;
-	classify(expected: Expectation): Outcome;
-	/** The result came with a file, which goes on with the item and is not stored. */
-	hasFile?: boolean;
-	/** A dry run that has no result, so nothing is checked. */
-	unseen?: boolean;
-	/** The named state, looked up after the call. */
-	after?: JsonObject;
-	/** What the model would have got unguarded, which is what it gets of a watched call. */
-	untouched?: { result: Json } | { failure: string };
-}
+import type { GuardContext } from '../state/guardContext';
+import { amendCase } from '../state/recordedCase';
+import { redactText } from '../text/redact';
+import { examineRuns, type ExaminedRun, type Ran } from './examineRuns';
 
 interface Verified {
 	answer: Finished | Refused;
 	rollback?: { workflow: string; call: Call; tool: Tool; result: Json };
 }
 
-const UNSEEN = { result: null, checks: {}, notes: [] } as unknown as Inspection;
 const NOT_KEPT = 'The first call also gave a file, which was not kept.';
 /** n8n and services advise this after the very failures that leave a call in doubt. */
 const RETRY_ADVICE = /[^.:!?"\n]{0,200}\b(?:retry|try again)\b[^.:!?"\n]{0,200}[.!]?/gi;
-
-/** An error gets the checks of a result. */
-function errorText(tool: Tool, { caller, arguments: args }: Call, detail: string): string {
-	return namesOtherTenant(tool, caller.tenant, detail)
-		? 'Its answer cannot be shown.'
-		: cleanText(hideDeclared(detail, args, tool.redact));
-}
 
 function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Refusal {
 	return kind === 'refused'
@@ -62,8 +35,7 @@ function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Ref
 
 async function recordFailure(
 	txn: DecisionTransaction,
-	tool: Tool,
-	call: Call,
+	{ tool, ran: { call }, result, learned }: ExaminedRun,
 	failure: Failure,
 ): Promise<Refused> {
 	// With no key to protect, a likely mistake is told as one. Its limits stay spent, as that is a guess.
@@ -78,7 +50,7 @@ async function recordFailure(
 		result: { statusCode: state === 'released' ? 422 : 504, headers: {}, body: {} },
 	}));
 	const doubtful = state !== 'released' && !onlyReads(tool);
-	const said = errorText(tool, call, failure.detail);
+	const said = String(result);
 	const doubt = tool.once.claims
 		? OUTCOME_UNKNOWN
 		: 'It is not known whether this call took effect. Do not send it again before that is checked.';
@@ -88,7 +60,7 @@ async function recordFailure(
 				`${doubt} What went wrong: ${said.replace(RETRY_ADVICE, '').trim()}`,
 			)
 		: failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
-	rememberShown(await txn.session(call.sessionKey), tool, failure.detail, txn.provenanceHash);
+	rememberShown(await txn.session(call.sessionKey), learned);
 	txn.record(call, tool, {
 		event: 'verify',
 		outcome: doubtful ? 'unknown' : 'released',
@@ -101,9 +73,7 @@ async function recordFailure(
 
 async function recordBadResult(
 	txn: DecisionTransaction,
-	tool: Tool,
-	call: Call,
-	{ result, checks }: Inspection,
+	{ tool, ran: { call }, result, inspection: { checks } }: ExaminedRun,
 	{ refusal }: RefusalWithReasons,
 ): Promise<Verified> {
 	const quarantined = refusal.code === 'result_quarantined';
@@ -126,53 +96,40 @@ async function recordBadResult(
 	return { answer };
 }
 
-async function recordResult(
-	txn: DecisionTransaction,
-	tool: Tool,
-	ran: Ran,
-	body: Json,
-): Promise<Verified> {
-	const { call, after } = ran;
-	const ruleInput: RuleInput = { ...(await txn.ruleInput(call)), before: call.facts, after };
-	const inspection = ran.unseen
-		? UNSEEN
-		: inspectResult(tool, {
-				body,
-				ruleInput,
-				inputHash: call.inputHash,
-				overlapped: await overlapped(txn.tx, call),
-			});
-	const { denial, result, checks, notes, notice } = inspection;
+async function recordResult(txn: DecisionTransaction, run: ExaminedRun): Promise<Verified> {
+	const { tool, ran, result, forCase } = run;
+	const { call } = ran;
+	const { denial, checks, notes, notice } = run.inspection;
 	txn.record(call, tool, {
 		event: 'verify',
 		outcome: denial ? 'unverified' : 'succeeded',
 		refusal_code: denial?.refusal.code ?? '',
-		output_hash: txn.contentHash(fingerprint(result)),
+		output_hash: txn.contentHash(run.outputHash),
 		validation_decision: denial
 			? 'failed'
 			: Object.values(checks).includes('passed')
 				? 'passed'
 				: 'skipped',
 		validation_reasons: denial?.reasons.map(redactText) ?? [],
-		// Rows are exported by tenant, so another tenant's record must not be in this one.
-		details: {
-			checks,
-			notes,
-			result:
-				checks.tenant === 'failed' ? null : resultForAudit(result, call.arguments, tool.redact),
-		},
+		details: { checks, notes, result: run.forLog },
 	});
 	// Later rules may depend on what the session has read.
-	if (!denial && call.caseId && Buffer.byteLength(JSON.stringify(result)) <= SEARCHED_BYTES) {
-		const kept = withoutDeclared(result, call.arguments, tool.redact);
-		await amendCase(txn.tx, call, () => ({ result: { statusCode: 200, headers: {}, body: kept } }));
+	if (forCase !== undefined) {
+		await amendCase(txn.tx, call, () => ({
+			result: { statusCode: 200, headers: {}, body: forCase },
+		}));
 	}
-	if (denial) return await recordBadResult(txn, tool, call, inspection, denial);
+	if (denial) return await recordBadResult(txn, run, denial);
 
 	const forRepeats = [notice, ran.hasFile && NOT_KEPT].filter(Boolean).join(' ') || undefined;
-	await closeRun(txn, call, tool.once.claims, { state: 'succeeded', result, notice: forRepeats });
+	await closeRun(txn, call, tool.once.claims, {
+		state: 'succeeded',
+		result,
+		notice: forRepeats,
+		learned: run.isLarge ? run.learned : undefined,
+	});
 	const memory = await txn.session(call.sessionKey);
-	rememberResult(memory, tool, { arguments: call.arguments, result }, txn.provenanceHash);
+	rememberResult(memory, tool, run.learned);
 	return { answer: { status: 'finished', call, result, duplicate: false, checks, notice } };
 }
 
@@ -182,25 +139,13 @@ export async function verifyResults(
 	runs: Ran[],
 	rollBack: RollBack,
 ): Promise<Array<Finished | Refused>> {
-	const inputs: Array<{ ran: Ran; tool: Tool; outcome: Outcome }> = [];
-	for (const ran of runs) {
-		// Not the current one: a claim must close even if its tool was removed meanwhile.
-		const tool = await sealedTool(guard.store, ran.call);
-		inputs.push({
-			ran,
-			tool,
-			outcome: ran.unseen
-				? { kind: 'success', body: null }
-				: outcomeOf(tool, ran.call, ran.classify),
-		});
-	}
 	const verified = await decideInBatches(
 		guard,
-		inputs,
-		async (txn, { ran, tool, outcome }): Promise<Verified> =>
-			outcome.kind === 'success'
-				? await recordResult(txn, tool, ran, outcome.body)
-				: { answer: await recordFailure(txn, tool, ran.call, outcome) },
+		await examineRuns(guard, runs),
+		async (txn, run): Promise<Verified> =>
+			run.outcome.kind === 'success'
+				? await recordResult(txn, run)
+				: { answer: await recordFailure(txn, run, run.outcome) },
 		(batch) => recordsOf(batch.map(({ ran }) => ran.call)),
 	);
 	for (const { answer, rollback } of verified) {

@@ -3,6 +3,7 @@ import {
 	advance,
 	ConfigurationError,
 	isObject,
+	mapInSlices,
 	resume,
 	toList,
 	type Answer,
@@ -62,15 +63,14 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	delete context.getContext('node').parked;
 	const guard = await openGate(context);
 	const indexes = [...items.keys()].filter((index) => !isRefusedAlready(items[index]));
-	const arrived = woken ? [] : arrivals(context, undefined, indexes);
+	const arrived = woken ? [] : await arrivals(context, undefined, indexes);
 	if (woken) notePause(context);
 	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
 	const itemOf = (index: number): number =>
 		woken ? (woken.from?.[index][0] ?? indexes[index]) : arrived[index].from[0];
 	const host = askingHost(context, guard, settingsOf(context, !!waitUntil), itemOf);
 	const admitted = await admitArrivals(guard, 'approval', arrived);
-	for (const [i, answer] of admitted.entries())
-		await refuseSecondGate(context, guard, answer, itemOf(i));
+	await mapInSlices(admitted, (answer, i) => refuseSecondGate(context, guard, answer, itemOf(i)));
 	const answers = woken
 		? await resume(guard, host, woken, 'approval')
 		: await advance(guard, host, admitted, {
@@ -88,7 +88,7 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 		const from = woken ? (woken.from?.[i] ?? [indexes[i]]) : arrived[i].from;
 		return { ...arrived[i], answer, item: items[from[0]] ?? { json: {} }, from };
 	});
-	const [refused, approved] = routeAnswers(context, guard, routed, REFUSED_OR_NOT);
+	const [refused, approved] = await routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 	const earlier = items.flatMap((item, index) =>
 		isRefusedAlready(item) ? [{ ...item, pairedItem: { item: index } }] : [],
 	);

@@ -122,7 +122,7 @@ export class ApprovalInboxTrigger implements INodeType {
 						void messages.push({ json: { ...notification(about) }, pairedItem: { item } }),
 				}));
 			}
-			return [...routeAnswers(this, guard, routed, REFUSED_OR_NOT), messages];
+			return [...(await routeAnswers(this, guard, routed, REFUSED_OR_NOT)), messages];
 		});
 	}
 }

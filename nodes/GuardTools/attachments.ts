@@ -22,6 +22,7 @@ import {
 import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
+import { isCancelled } from '../shared/internals/isCancelled';
 import { withoutRetry } from '../shared/internals/withoutRetry';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
@@ -134,6 +135,7 @@ export class Attachments {
 		// A tool counts its own runs, and reads the arguments logged under that number. If the node
 		// has run for anyone else since, it would repeat their call. So nothing is awaited after this.
 		while (runsOf(context, name).length !== this.#runs.get(name)) await this.#connect();
+		if (isCancelled(context)) return { notStarted: 'The execution ended before the call began.' };
 		const count = this.#runs.get(name)!;
 		this.#runs.set(name, count + 1);
 		const earlier = new Set(runsOf(context, name).map(({ error }) => error));

@@ -18,20 +18,20 @@ function lookedUpInRetry(context: IExecuteFunctions): boolean {
 }
 
 /** The node's calls, and the part of a host that claims them with its facts and options. */
-export function claimInput(
+export async function claimInput(
 	context: IExecuteFunctions,
 	services: string[],
 	only?: number[],
-): [Host, Arrival[]] {
+): Promise<[Host, Arrival[]]> {
 	const lookedUp = lookupReader(context);
-	const arrived = arrivals(context, (index) => lookedUp(index).facts, only);
+	const arrived = await arrivals(context, (index) => lookedUp(index).facts, only);
 	const seconds = Number(context.getNodeParameter('options.waitSeconds', 0, DEFAULT_WAIT_SECONDS));
 	const host: Host = {
 		services: () => services,
 		twinWaitMs: Math.min(seconds, MAX_WAIT_SECONDS) * 1000,
 		facts({ call, index }) {
 			const [item] = arrived[index].from;
-			const { facts, grants } = lookedUp(item);
+			const { facts, sought, grants } = lookedUp(item);
 			// A retry has the failed execution's lookups, however long ago that was.
 			if (
 				context.getMode() === 'retry' &&
@@ -42,7 +42,7 @@ export function claimInput(
 			const waited = call.waited || pausedSinceChecked(context, item);
 			const stale = waited ? factsFromBeforeWait(context, item) : [];
 			const fresh = Object.entries(facts).filter(([name]) => !stale.includes(name));
-			return { call: { ...call, waited }, facts: Object.fromEntries(fresh), grants };
+			return { call: { ...call, waited }, facts: Object.fromEntries(fresh), sought, grants };
 		},
 	};
 	return [host, arrived];

@@ -70,7 +70,7 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 	const effects = next.filter(mayHaveEffect);
 	const routed = await throughGate(
 		guard,
-		...claimInput(context, effects.map(serviceOf), queuedState<Again>(context)?.only),
+		...(await claimInput(context, effects.map(serviceOf), queuedState<Again>(context)?.only)),
 		'execute',
 	);
 	const running = routed.filter(({ answer }) => answer.status === 'passed');
@@ -85,5 +85,8 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 		context,
 		routed.map(({ answer }) => answer),
 	);
-	return routeAnswers(context, guard, routed, { count: 3, of: ({ status }) => OUTPUTS[status] });
+	return await routeAnswers(context, guard, routed, {
+		count: 3,
+		of: ({ status }) => OUTPUTS[status],
+	});
 }

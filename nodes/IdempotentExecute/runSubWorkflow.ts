@@ -70,7 +70,7 @@ function outputFor(answer: Answer): number {
 export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const workflow = requiredWorkflow(context, 'workflow', 'Workflow');
 	const guard = await openGate(context);
-	const [claiming, arrived] = claimInput(context, [`workflow ${workflow}`]);
+	const [claiming, arrived] = await claimInput(context, [`workflow ${workflow}`]);
 	let tried: Attempt;
 	const files = (): IBinaryKeyData | undefined =>
 		tried.ended === 'finished' ? tried.items[0]?.binary : undefined;
@@ -104,5 +104,5 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 		context,
 		routed.map(({ answer }) => answer),
 	);
-	return routeAnswers(context, guard, routed, { count: 3, of: outputFor });
+	return await routeAnswers(context, guard, routed, { count: 3, of: outputFor });
 }

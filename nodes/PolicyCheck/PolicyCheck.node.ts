@@ -81,7 +81,7 @@ export class PolicyCheck implements INodeType {
 			const guard = await openGate(this);
 			const additions = readPolicyForm(this);
 			const lookedUp = lookupReader(this);
-			const arrived = arrivals(this, (index) => lookedUp(index).facts);
+			const arrived = await arrivals(this, (index) => lookedUp(index).facts);
 			const host: Host = {
 				additions,
 				facts: ({ call, index }) => ({ call, ...lookedUp(arrived[index].from[0]) }),
@@ -89,7 +89,7 @@ export class PolicyCheck implements INodeType {
 			const routed = await throughGate(guard, host, arrived, 'policy');
 			if (routed.some(({ answer }) => outputOf(answer) === NEEDS_APPROVAL))
 				checkSomeoneIsAsked(this);
-			return routeAnswers(this, guard, routed, {
+			return await routeAnswers(this, guard, routed, {
 				count: 3,
 				of: outputOf,
 			});

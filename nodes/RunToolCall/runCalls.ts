@@ -75,7 +75,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		context,
 		ended.map(({ answer }) => answer),
 	);
-	if (!(tries > 0)) return routeAnswers(context, guard, ended, REFUSED_OR_NOT);
+	if (!(tries > 0)) return await routeAnswers(context, guard, ended, REFUSED_OR_NOT);
 	const sorted = tryAgain(context, ended, tries, parked?.from ?? []);
-	return [...routeAnswers(context, guard, sorted.ended, REFUSED_OR_NOT), sorted.again];
+	return [...(await routeAnswers(context, guard, sorted.ended, REFUSED_OR_NOT)), sorted.again];
 }

@@ -63,7 +63,7 @@ export async function releasedCalls(
 	input: Array<Proposed | undefined>,
 ): Promise<Taken> {
 	const indexes = [...input.keys()].filter((index) => !input[index]);
-	const arrived = indexes.length > 0 ? arrivals(context, undefined, indexes) : [];
+	const arrived = indexes.length > 0 ? await arrivals(context, undefined, indexes) : [];
 	return {
 		answers: await admitArrivals(guard, 'execute', arrived),
 		from: arrived.map(({ from }) => from[0] ?? indexes[0]),

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { validateCalls, type Delivery } from '../../core';
+import { mapInSlices, validateCalls, type Delivery } from '../../core';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { showHints, showWiringHints } from '../shared/hints';
@@ -16,16 +16,16 @@ export async function validate(context: IExecuteFunctions): Promise<INodeExecuti
 
 	const deliveries: Delivery[] = [];
 	const origins: Array<Omit<Routed, 'answer'>> = [];
-	for (const index of context.getInputData().keys()) {
+	await mapInSlices(context.getInputData().keys(), (index) => {
 		const proposed = proposedIn(index);
 		for (const delivery of proposed.deliveries()) {
 			deliveries.push(delivery);
 			origins.push({ item: proposed.rest, from: [index] });
 		}
-	}
+	});
 	const answers = await validateCalls(guard, settings, deliveries);
 	const source = context.getNodeParameter('registrySource', 0);
 	showHints(context, 'info', () => registryHints(settings.registry, source));
 	const routed = answers.map((answer, i) => ({ answer, ...origins[i] }));
-	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
+	return await routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, didYouMean, type Run, type NodeAnswer } from '../../core';
+import { ConfigurationError, didYouMean, giveWay, type NodeAnswer, type Run } from '../../core';
 import { kindOf, untilVerified } from '../../core/workflow';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -32,7 +32,10 @@ export function resultNodeOf(context: IExecuteFunctions): string {
 	);
 }
 
-export function groupByCall(context: IExecuteFunctions, resultNode: string): Group[] {
+export async function groupByCall(
+	context: IExecuteFunctions,
+	resultNode: string,
+): Promise<Group[]> {
 	const nodeRuns = new NodeRuns(context, ['idempotentExecute']);
 	const groups = new Map<INodeExecutionData, Group>();
 	const groupOf = (key: INodeExecutionData, call?: RunItem): Group => {
@@ -64,6 +67,7 @@ export function groupByCall(context: IExecuteFunctions, resultNode: string): Gro
 	const emptied = nodeRuns.emptied();
 	const seen = new Set(emptied ? [emptied] : []);
 	for (const [index, item] of emptied ? [] : context.getInputData().entries()) {
+		await giveWay();
 		const { calls, path } = nodeRuns.trace(index);
 		if (calls.length === 0) groupOf(item).from.push(index);
 		const runs = runsOn(path);

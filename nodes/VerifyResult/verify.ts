@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { classifyRun, fingerprint, type Host } from '../../core';
+import { classifyRun, fingerprint, mapInSlices, type Host } from '../../core';
 import { throughGate, type Arrival } from '../shared/admitInput';
 import { openGate } from '../shared/openGate';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
@@ -10,7 +10,7 @@ import { stateAfterReader } from './stateAfter';
 /** This node runs once for each output of the side effect, and the first run has seen them all. */
 function answerKey({ call, effects, results }: Group): string | undefined {
 	const [nearest] = [...effects, ...results];
-	return nearest && fingerprint([nearest.id, call!.json.toolCall ?? null]);
+	return nearest && fingerprint([nearest.id, call!.json.toolCall ?? null]).slice(0, 20);
 }
 
 export async function verify(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
@@ -18,9 +18,11 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 	const resultNode = resultNodeOf(context);
 	const stateAfter = stateAfterReader(context, resultNode);
 	const answered: Record<string, boolean> = (context.getContext('node').answered ??= {});
-	const groups = groupByCall(context, resultNode)
-		.map((group) => ({ ...group, key: answerKey(group) }))
-		.filter(({ key }) => !key || !answered[key]);
+	const keyed = await mapInSlices(await groupByCall(context, resultNode), (group) => ({
+		...group,
+		key: answerKey(group),
+	}));
+	const groups = keyed.filter(({ key }) => !key || !answered[key]);
 
 	const host: Host = {
 		rollBack: rollBackWith(context),
@@ -41,5 +43,5 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 	});
 	const routed = await throughGate(guard, host, arrived, 'verify');
 	for (const { key } of groups) if (key) answered[key] = true;
-	return routeAnswers(context, guard, routed, REFUSED_OR_NOT);
+	return await routeAnswers(context, guard, routed, REFUSED_OR_NOT);
 }

@@ -5,7 +5,9 @@ import {
 	advance,
 	ambiguousLookup,
 	droppedBy,
+	giveWay,
 	isObject,
+	mapInSlices,
 	type Answer,
 	type Gate,
 	type GuardContext,
@@ -33,14 +35,16 @@ function toolCallOf(context: IExecuteFunctions, itemIndex: number): unknown {
 const sealOf = (toolCall: unknown): unknown => (isObject(toolCall) ? toolCall.seal : undefined);
 
 /** The calls for which a lookup gave no item. Each is reported by the first gate that sees it. */
-function droppedCalls(
+async function droppedCalls(
 	context: IExecuteFunctions,
 	nodeRuns: NodeRuns,
 	indexes: number[],
-): Arrival[] {
+): Promise<Arrival[]> {
 	const emptied = nodeRuns.emptied();
-	const ways = indexes.flatMap((index) => nodeRuns.trace(index).path);
-	const runs = new Set([...(emptied ? [emptied] : []), ...ways.map((at) => nodeRuns.of(at))]);
+	const runs = new Set(emptied ? [emptied] : []);
+	await mapInSlices(indexes, (index) => {
+		for (const at of nodeRuns.trace(index).path) runs.add(nodeRuns.of(at));
+	});
 	return [...runs].flatMap(({ id, node, dropped }) => {
 		if (dropped.size === 0 || kindOf(node) === 'flow') return [];
 		const reported: Record<string, boolean> = (context.getContext('flow').toolGuardDropped ??= {});
@@ -62,16 +66,17 @@ function droppedCalls(
  * The calls on these input items. Several items of one call are ambiguous, unless they are equal or
  * `factsOf` reads the same from each, as when a fact is mapped to all the rows.
  */
-export function arrivals(
+export async function arrivals(
 	context: IExecuteFunctions,
 	factsOf?: (index: number) => object,
 	indexes: number[] = [...context.getInputData().keys()],
-): Arrival[] {
+): Promise<Arrival[]> {
 	const items = context.getInputData();
 	const nodeRuns = new NodeRuns(context, GATES);
 	const present = nodeRuns.emptied() ? [] : indexes;
 	const bySeal = new Map<unknown, Arrival>();
 	for (const index of present) {
+		await giveWay();
 		const item = items[index];
 		const toolCall = item.json.toolCall ?? toolCallOf(context, index);
 		const first = bySeal.get(sealOf(toolCall));
@@ -87,7 +92,7 @@ export function arrivals(
 		first.from.push(index);
 		if (!same) first.mishap = ambiguousLookup(context.getInputSourceData().previousNode);
 	}
-	const dropped = droppedCalls(context, nodeRuns, present);
+	const dropped = await droppedCalls(context, nodeRuns, present);
 	return [...bySeal.values(), ...dropped.filter(({ toolCall }) => !bySeal.has(sealOf(toolCall)))];
 }
 

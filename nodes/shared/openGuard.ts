@@ -10,6 +10,8 @@ import type { Registry } from '../../core/registry';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';
 import { asFirstGate } from './internals/firstGate';
+import { examineApart } from './examineApart';
+import { isCancelled } from './internals/isCancelled';
 import { executionHasEnded } from './internals/n8nRecords';
 import { namesReader } from './namedPeople';
 import { placeOf, sharedStore } from './sharedStore';
@@ -43,6 +45,8 @@ export async function openGuard(
 		manual: context.getMode() === 'manual',
 		registryFile:
 			credential?.data.registrySource === 'file' ? credential.data.registryFile?.trim() : undefined,
+		isCancelled: () => isCancelled(context),
+		examineApart,
 		hasEnded: async (id) => (await executionHasEnded(id)) === true,
 		stillNames: namesReader(),
 		async liveRegistry(credentialId) {

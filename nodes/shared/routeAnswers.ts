@@ -1,5 +1,13 @@
 import type { IDataObject, IExecuteFunctions, INodeExecutionData, ISourceData } from 'n8n-workflow';
-import { GUARD_FIELDS, itemFields, type Answer, type GuardContext } from '../../core';
+import {
+	goingOn,
+	GUARD_FIELDS,
+	itemFields,
+	mapInSlices,
+	sealAll,
+	type Answer,
+	type GuardContext,
+} from '../../core';
 import { showReasons } from './hints';
 import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
@@ -39,32 +47,31 @@ export function labelExecution(context: NodeContext, answers: Answer[]): void {
 }
 
 /** Each call leaves by one output. The first is always the one on which nothing may be done. */
-export function routeAnswers(
+export async function routeAnswers(
 	context: IExecuteFunctions,
 	guard: GuardContext,
 	routed: Routed[],
 	outputs: { count: number; of(answer: Answer): number },
-): INodeExecutionData[][] {
+): Promise<INodeExecutionData[][]> {
 	const items = Array.from({ length: outputs.count }, (): INodeExecutionData[] => []);
 	const itemOf = withoutLookups(context);
-	for (const one of routed) {
+	const answers = routed.map(({ answer }) => answer);
+	const seals = await sealAll(guard, goingOn(answers));
+	await mapInSlices(routed, (one) => {
 		const { answer, from } = one;
 		const item = itemOf(one);
-		const json = Object.assign(otherFields(item.json), itemFields(guard, answer));
+		const json = Object.assign(otherFields(item.json), itemFields(guard, answer, seals));
 		const pairedItem =
 			from.length === 1 ? { item: from[0] } : from.map((index) => ({ item: index }));
 		items[outputs.of(answer)].push(
 			item.binary ? { json, binary: item.binary, pairedItem } : { json, pairedItem },
 		);
-	}
+	});
 	const passing = routed.flatMap(({ answer }) =>
 		answer.status === 'passed' ? outputs.of(answer) : [],
 	);
 	wakeGateOnEmpty(context, [...new Set(passing)]);
-	labelExecution(
-		context,
-		routed.map(({ answer }) => answer),
-	);
+	labelExecution(context, answers);
 	return items;
 }
 

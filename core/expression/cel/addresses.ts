@@ -1,3 +1,4 @@
+import { normalizeText } from '../../base/normalizeText';
 import { domain } from './text';
 import { asText, EvaluationError, type Value } from './values';
 
@@ -14,7 +15,7 @@ function isPlainName(name: string, address: string): boolean {
 	const words = name.toLowerCase().replace(address.toLowerCase(), '');
 	const unquoted = name.replace(/"[^"]*"/g, '').replace(/\([^()"]*\)/g, '');
 	const isAddress = words.replace(/["'\s]/g, '') === '';
-	const shown = (isAddress ? words : name).normalize('NFKC').replaceAll('\t', ' ');
+	const shown = normalizeText(isAddress ? words : name, 'NFKC').replaceAll('\t', ' ');
 	return !UNSAFE_IN_NAME.test(shown) && !/["():]/.test(unquoted);
 }
 

@@ -76,6 +76,7 @@ function toText(value: Value): string {
 	const kind = kindOf(value);
 	if (kind === 'list' || kind === 'map' || kind === 'null')
 		throw new EvaluationError(`cannot make text of ${kind}`);
+	if (value instanceof Date) return value.toISOString().replace(/\.?0*Z$/, 'Z');
 	return typeof value === 'number' ? toDecimal(value) : String(toJson(value));
 }
 
@@ -102,6 +103,24 @@ function substring(text: Value, start: Value, end?: Value): string {
 	if (from < 0 || from > to || to > characters.length)
 		throw new EvaluationError('the range is outside the text');
 	return characters.slice(from, to).join('');
+}
+
+/** Unicode's white space, which unlike JavaScript's has U+0085 and lacks the byte order mark. */
+function trim(text: string): string {
+	const isSpace = (at: number): boolean => /\p{White_Space}/u.test(text[at]);
+	let [start, end] = [0, text.length];
+	while (start < end && isSpace(start)) start++;
+	while (end > start && isSpace(end - 1)) end--;
+	return text.slice(start, end);
+}
+
+/** Into at most `most` parts, of which the last holds the rest. Below zero there is no limit. */
+function split(text: Value, separator: Value, most: Value = -1): string[] {
+	const [whole, glue, limit] = [asText(text), asText(separator), asNumber(most)];
+	if (!Number.isInteger(limit)) throw new EvaluationError('expected a whole number of parts');
+	const parts = glue ? whole.split(glue) : [...whole];
+	if (limit < 0 || parts.length <= limit) return parts;
+	return limit === 0 ? [] : [...parts.slice(0, limit - 1), parts.slice(limit - 1).join(glue)];
 }
 
 function range([count]: Value[], run: Run): number[] {
@@ -146,8 +165,8 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		lower: onText(1, (text) => text.toLowerCase()),
 		lowerAscii: onText(1, (text) => text.replace(/[A-Z]+/g, (run) => run.toLowerCase())),
 		upperAscii: onText(1, (text) => text.replace(/[a-z]+/g, (run) => run.toUpperCase())),
-		trim: onText(1, (text) => text.trim()),
-		split: onText(2, (text, separator) => (separator ? text.split(separator) : [...text])),
+		trim: onText(1, trim),
+		split: plain(2, split, 3),
 		substring: plain(2, substring, 3),
 		join: plain(1, (list, glue = '') => asList(list).map(asText).join(asText(glue)), 2),
 		matches: {

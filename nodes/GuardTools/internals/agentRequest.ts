@@ -7,6 +7,7 @@ import type {
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
 import { runData } from '../../shared/internals/runData';
+import { workflowGraph } from '../../shared/internals/workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 
 /** The parts of n8n's context that say which input a node's expressions read. */
@@ -24,6 +25,8 @@ interface AgentRequest {
 	agent: IExecuteData;
 	itemIndex: number;
 }
+
+const MCP_SERVER = '.mcpTrigger';
 
 const inputSide = (context: NodeContext): InputSide => context as unknown as InputSide;
 
@@ -65,16 +68,22 @@ function sourceOf(
 	return noted;
 }
 
-function runsAsTool({ node, metadata }: IExecuteData): boolean {
-	return node.rewireOutputLogTo !== undefined || metadata?.preserveSourceOverwrite === true;
+/** n8n marks such a run. If the marks vanish, the wiring still tells: only an MCP server runs a tool otherwise. */
+function runsAsTool(context: NodeContext, { node, metadata }: IExecuteData): boolean {
+	if (node.rewireOutputLogTo !== undefined || metadata?.preserveSourceOverwrite) return true;
+	const { nodes, connections } = workflowGraph(context);
+	const above = (connections[node.name]?.ai_tool ?? []).flatMap((targets) => targets ?? []);
+	const isServer = ({ node: name }: { node: string }): boolean =>
+		nodes.some((one) => one.name === name && one.type.endsWith(MCP_SERVER));
+	return above.length > 0 && !above.some(isServer);
 }
 
 function agentItems(context: NodeContext): INodeExecutionData[] {
 	const { executeData, connectionInputData } = inputSide(context);
-	if (!runsAsTool(executeData)) return connectionInputData.map((item) => ({ ...item }));
+	if (!runsAsTool(context, executeData)) return connectionInputData.map((item) => ({ ...item }));
 	let request = requestFor(context, executeData);
 	// A sub-agent's own input holds the arguments of the model above it.
-	while (runsAsTool(request.agent)) request = requestFor(context, request.agent);
+	while (runsAsTool(context, request.agent)) request = requestFor(context, request.agent);
 	const item = request.agent.data.main[0]![request.itemIndex];
 	const sourceOverwrite = sourceOf(context, request, item);
 	return [{ ...item, pairedItem: { item: request.itemIndex, sourceOverwrite } }];
@@ -87,6 +96,14 @@ function agentItems(context: NodeContext): INodeExecutionData[] {
  */
 export function useAgentInput(context: NodeContext): INodeExecutionData[] {
 	const side = inputSide(context);
+	const isReadable = side.executeData?.node && Array.isArray(side.connectionInputData);
+	// A node that supplies tools has a host, whose type says in what form arguments come.
+	if (!isReadable || ('cloneWith' in context && !side.parentNode)) {
+		throw new ConfigurationError(
+			'Guard Tools cannot tell what it is attached to in this version of n8n',
+			'Update this package.',
+		);
+	}
 	const items = agentItems(context);
 	side.connectionInputData = items;
 	side.inputData = { main: [items] };
@@ -105,7 +122,7 @@ export function hostType(context: NodeContext): string {
 }
 
 export function servesMcp(context: NodeContext): boolean {
-	return hostType(context).endsWith('.mcpTrigger');
+	return hostType(context).endsWith(MCP_SERVER);
 }
 
 /** These kinds of AI Agent 1 show a model no schema, and give a tool whatever text it wrote. */

@@ -1,10 +1,21 @@
-import type { IExecuteData, ITaskData } from 'n8n-workflow';
+import type { IExecuteData, IRunData, ITaskData } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
 
+/** Without it, a tool's error would pass for a result, and a call made twice for two calls. */
+function logOf(context: NodeContext): IRunData {
+	const log = runData(context)?.resultData?.runData;
+	if (log) return log;
+	throw new ConfigurationError(
+		'What the attached tools did cannot be read in this version of n8n',
+		'Update this package.',
+	);
+}
+
 /** n8n's log of an attached node. `$fromAI` reads a call's arguments from it. */
 export function runsOf(context: NodeContext, node: string): ITaskData[] {
-	return runData(context)?.resultData.runData[node] ?? [];
+	return logOf(context)[node] ?? [];
 }
 
 /** n8n's log panel would show these runs under whichever call has the same number. */
@@ -34,8 +45,8 @@ export async function inTurn<Result>(
 	return await done;
 }
 
-/** Changes whenever a model of this execution has answered. Without n8n's log it never does. */
+/** Changes whenever a model of this execution has answered. */
 export function modelAnswers(context: NodeContext): number {
-	const runs = Object.values(runData(context)?.resultData.runData ?? {}).flat();
+	const runs = Object.values(logOf(context)).flat();
 	return runs.filter(({ data }) => data?.ai_languageModel).length;
 }

@@ -63,13 +63,21 @@ export const refreshCallerField: INodeProperties = {
 	options: grantFields,
 };
 
+interface LookedUp {
+	facts: JsonObject;
+	sought: string[];
+	grants: Grants;
+}
+
 /** What the node was told about a call: its `facts`, and the grants under Options. */
-export function lookupReader(
-	context: NodeContext,
-): (itemIndex: number) => { facts: JsonObject; grants: Grants } {
+export function lookupReader(context: NodeContext): (itemIndex: number) => LookedUp {
 	const facts = namedValuesReader(context, 'facts');
 	const grants = perItem(context, ['options.refreshCaller'], (itemIndex) =>
 		readGrants(context.getNodeParameter('options.refreshCaller', itemIndex, {}) as CallerFields),
 	);
-	return (itemIndex) => ({ facts: facts(itemIndex), grants: grants(itemIndex) });
+	const mapped = context.getNodeParameter('facts.values', 0, [], { rawExpressions: true });
+	const sought = (mapped as Array<{ name: string }>).map(({ name }) => name.trim());
+	// Expressions are the dearest part of a gate, so each item's are worked out once.
+	const read: LookedUp[] = [];
+	return (index) => (read[index] ??= { facts: facts(index), sought, grants: grants(index) });
 }

@@ -38,6 +38,15 @@ test.each([
 	['facts.absent > 1 && false', false],
 	['[kind(facts.text), kind(now), string(0.0000001)]', ['text', 'time', '0.0000001']],
 	['" Ab,c ".trim().lowerAscii().split(",").join("-").substring(1)', 'b-c'],
+	[
+		'[string(timestamp("2030-03-01T12:00:10Z")), string(now), string(now + duration("250ms"))]',
+		['2030-03-01T12:00:10Z', '2030-03-01T12:00:00Z', '2030-03-01T12:00:00.25Z'],
+	],
+	['["\\u0085 a\\u2003".trim(), "\\ufeffa".trim()]', ['a', '\ufeffa']],
+	[
+		'[0, 1, 2, 9, -1].map(n, "a b c".split(" ", n))',
+		[[], ['a b c'], ['a', 'b c'], ['a', 'b', 'c'], ['a', 'b', 'c']],
+	],
 	['"INV-42".matches(r"^INV-\\d+$")', true],
 	['findAll("see [R1] and [R2]", r"\\[(R\\d)\\]")', ['R1', 'R2']],
 	['domain("Ann@ACME.test.")', 'acme.test'],
