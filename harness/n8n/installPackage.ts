@@ -29,17 +29,31 @@ export async function installPackage(): Promise<string> {
 
 	return cachedFolder(`packages/${digest.digest('hex').slice(0, 16)}`, async (folder) => {
 		await removeOldBuilds();
-		const tarball = await pack(sources, folder);
-		const target = join(folder, 'node_modules', manifest.name);
-		await mkdir(target, { recursive: true });
-		await runStep('Unpacking', ['tar', '-xzf', tarball, '--strip-components=1'], target);
+		await unpack(await pack(checkout, sources, folder), folder);
+	});
+}
 
-		const packed = JSON.parse(readFileSync(join(target, 'package.json'), 'utf8'));
-		for (const kind of ['dev', 'peer', 'optional']) delete packed[`${kind}Dependencies`];
-		await writeFile(join(target, 'package.json'), JSON.stringify(packed, null, 2));
-		await runStep('Installing the package', ['npm', 'install', ...installerFlags], target, {
-			npm_config_prefer_offline: 'true',
-		});
+/** The same for the package as it was at a commit of this repository. */
+export function installCommit(commit: string): Promise<string> {
+	return cachedFolder(`packages/commit-${commit}`, async (folder) => {
+		const [archive, tree] = [join(folder, 'source.tar'), join(folder, 'source')];
+		await mkdir(tree);
+		await runStep(`Reading ${commit}`, ['git', 'archive', '-o', archive, commit], checkout);
+		await runStep('Unpacking', ['tar', '-xf', archive], tree);
+		await unpack(await pack(tree, readdirSync(tree), folder), folder);
+	});
+}
+
+async function unpack(tarball: string, folder: string): Promise<void> {
+	const target = join(folder, 'node_modules', manifest.name);
+	await mkdir(target, { recursive: true });
+	await runStep('Unpacking', ['tar', '-xzf', tarball, '--strip-components=1'], target);
+
+	const packed = JSON.parse(readFileSync(join(target, 'package.json'), 'utf8'));
+	for (const kind of ['dev', 'peer', 'optional']) delete packed[`${kind}Dependencies`];
+	await writeFile(join(target, 'package.json'), JSON.stringify(packed, null, 2));
+	await runStep('Installing the package', ['npm', 'install', ...installerFlags], target, {
+		npm_config_prefer_offline: 'true',
 	});
 }
 
@@ -78,13 +92,16 @@ function filesUnder(entry: string): string[] {
 }
 
 /** Builds in a copy, so that runs never share a `dist`. Types are left to `npm run typecheck`. */
-async function pack(sources: string[], destination: string): Promise<string> {
+async function pack(root: string, sources: string[], destination: string): Promise<string> {
 	const copy = join(destination, 'build');
-	for (const file of sources) await cp(join(checkout, file), join(copy, file));
+	for (const file of sources) await cp(join(root, file), join(copy, file), { recursive: true });
 	await symlink(join(checkout, 'node_modules'), join(copy, 'node_modules'));
 	await runStep('Compiling the package', ['node_modules/.bin/tsc', '--noCheck'], copy);
 	await runStep('Copying its assets', ['node_modules/.bin/gulp', 'assets'], copy);
 	await runStep('Packing', ['npm', 'pack', '--ignore-scripts', '--pack-destination=..'], copy);
 	await rm(copy, { recursive: true });
-	return join(destination, `${manifest.name}-${manifest.version}.tgz`);
+	return join(
+		destination,
+		readdirSync(destination).find((name) => name.endsWith('.tgz'))!,
+	);
 }

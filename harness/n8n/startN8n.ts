@@ -18,6 +18,8 @@ import { owner } from './owner';
 
 export interface N8nOptions {
 	env?: NodeJS.ProcessEnv;
+	/** What `installCommit` gave. By default, the checkout. */
+	nodes?: string;
 	/** A free one by default. */
 	port?: number;
 	/** Queue mode. Nothing runs until `startWorker()`. */
@@ -37,7 +39,7 @@ export interface N8n extends N8nClient {
 /** A real n8n on loopback, with this package installed and its owner signed in. */
 export async function startN8n(options: N8nOptions = {}): Promise<N8n> {
 	const host = await installN8n();
-	const nodes = await installPackage();
+	const nodes = options.nodes ?? (await installPackage());
 	const folder = await mkdtemp(join(tmpdir(), 'tool-guard-n8n-'));
 	await mkdir(join(folder, '.n8n'));
 	await symlink(nodes, join(folder, '.n8n', 'nodes'));

@@ -78,9 +78,7 @@ export class Approver {
 	}
 
 	async #answer(mail: Mail): Promise<void> {
-		const intent = [...this.plan.intents.values()].find(({ orderId }) =>
-			mail.text.includes(orderId),
-		);
+		const intent = this.plan.asking.get(/ORD-\w+-\d+/.exec(mail.text)?.[0] ?? '');
 		if (!intent?.decision || intent.decision === 'ignore') return;
 		for (let pause = 200; !this.#stopped; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
 			await sleep(pause);

@@ -3,18 +3,22 @@ import { join } from 'node:path';
 import { installN8n } from '../../harness/n8n/installN8n';
 import { installPackage } from '../../harness/n8n/installPackage';
 import { webhook, workflow } from '../../harness/n8n/workflow';
+import type { Effect } from '../../harness/standIns/shop/shopData';
 import { refundCall, validate } from '../n8n/gates';
 import { runCampaign, withCleanUp } from './campaign';
 import { compare, type Findings } from './compare';
 import type { Evidence } from './evidence';
 import type { Intent } from './plan';
 import { details, verdict } from './report';
-import { startSite, type Site } from './site';
+import { breakAtomicity, startSite, type Site } from './site';
 
-// Three installations start, crash and start again, beside every other test.
+// Two installations start, crash and start again, beside every other test.
 jest.setTimeout(1_200_000);
 
-const SHORT = { seed: 1, deliveries: 60, rounds: 1 };
+const SHORT = { seed: 1, deliveries: 0, rounds: 1, batch: 1 };
+
+// Each worker would take seconds to load an agent.
+const WITHOUT_AGENTS = ['nextNodes', 'subWorkflow', 'runToolCall'] as const;
 
 // Once, and not by each installation at the same time.
 beforeAll(() => Promise.all([installN8n(), installPackage()]));
@@ -37,20 +41,33 @@ async function tryEmbeddedStore({ n8n }: Site) {
 
 const queue = once(() =>
 	withCleanUp(async (defer) => {
-		const site = await startSite('queue', true, defer);
+		const site = await startSite('queue', {}, defer);
 		const embedded = await tryEmbeddedStore(site);
-		return { embedded, evidence: await runCampaign(site, SHORT, defer) };
+		return {
+			embedded,
+			evidence: await runCampaign(site, { ...SHORT, flows: WITHOUT_AGENTS }, defer),
+		};
 	}),
 );
-const single = once(() =>
-	withCleanUp(async (defer) => runCampaign(await startSite('single', true, defer), SHORT, defer)),
+const oneProcess = once(() =>
+	withCleanUp(async (defer) => {
+		const site = await startSite('single', { breakable: true }, defer);
+		const sound = await runCampaign(site, SHORT, defer);
+		await breakAtomicity(site);
+		const broken = await runCampaign(site, { ...SHORT, rounds: 0, flows: ['nextNodes'] }, defer);
+		return { sound, broken };
+	}),
 );
+const single = async () => (await oneProcess()).sound;
 
 function expectPassed(evidence: Evidence) {
 	expect(details(evidence).filter((line) => line.includes('FAILED'))).toEqual([]);
 	expect(verdict([evidence])).toEqual({
 		passed: true,
-		lines: ['0 limits overspent', '0 duplicate effects, 0 unauthorized effects, 0 lost records'],
+		lines: [
+			'0 limits overspent, 0 stranded calls, 0 stranded approvals',
+			'0 duplicate effects, 0 unauthorized effects, 0 lost records',
+		],
 	});
 }
 
@@ -63,14 +80,7 @@ test.concurrent('one process on the embedded store keeps them too', async () => 
 });
 
 test.concurrent('without an atomic claim, the shop pays twice and the campaign fails', async () => {
-	const evidence = await withCleanUp(async (defer) =>
-		runCampaign(
-			await startSite('single', false, defer),
-			{ ...SHORT, deliveries: 0, rounds: 0 },
-			defer,
-		),
-	);
-	const { passed, lines } = verdict([evidence]);
+	const { passed, lines } = verdict([(await oneProcess()).broken]);
 	expect([passed, lines.at(-1)]).toEqual([false, expect.stringMatching(/^[1-9]\d* duplicate/)]);
 });
 
@@ -95,6 +105,18 @@ describe('the verdict on doctored evidence', () => {
 		const paid = it.ledger.map(({ request }) => request.request);
 		without(intents, ({ request }) => paid.includes(request)).forEach((each) => pay(it, each));
 	};
+
+	function interruptPaidCalls(it: Evidence, fault?: 'commitThenHang') {
+		const bodies = it.ledger
+			.filter(({ amount }) => amount !== 10)
+			.slice(0, 2)
+			.map(({ request }) => ({ ...request, execution: '1' }) as Effect['request']);
+		it.shopRequests = bodies.map((body) => ({ line: 'POST /refunds', body, fault }));
+		const [traces, orders] = ['traceId', 'orderId'].map((field) =>
+			bodies.map((body) => String(body[field])),
+		);
+		it.interruptions = [{ how: 'Stop', flow: 'runToolCall', traces, orders }];
+	}
 
 	const cases: Array<[keyof Findings, RegExp, (it: Evidence) => unknown]> = [
 		['duplicate', /again/, (it) => it.ledger.push(it.ledger[0])],
@@ -131,6 +153,29 @@ describe('the verdict on doctored evidence', () => {
 			(it) => (it.rows = without(it.rows, (row) => row.outcome === 'approved')),
 		],
 		['lost', /not its own/, (it) => it.replies.forEach((reply) => (reply.request = 'another'))],
+		[
+			'unauthorized',
+			/stop switch/,
+			(it) => it.switchedOff.push(String(it.ledger[0].request.traceId)),
+		],
+		['unauthorized', /after a Stop/, (it) => interruptPaidCalls(it, 'commitThenHang')],
+		[
+			'strandedCalls',
+			/left 2 of .* in doubt/,
+			(it) => {
+				interruptPaidCalls(it);
+				it.rows = without(it.rows, (row) => row.event === 'verify');
+			},
+		],
+		['strandedCalls', /never paid \(\w+: /, (it) => (it.ledger = [])],
+		[
+			'strandedApprovals',
+			/is approved/,
+			(it) => {
+				it.ledger = [];
+				it.approvals.forEach((approval) => (approval.state = 'approved'));
+			},
+		],
 		['lost', /chain/, (it) => Object.assign(it.chain, { ok: false })],
 	];
 	test.each(cases)('finds %s: %s', async (kind, finding, doctor) => {
@@ -146,7 +191,7 @@ describe('the verdict on doctored evidence', () => {
 		scene.owed = 1;
 		expect(details(evidence)).toContainEqual(
 			expect.stringMatching(
-				`unpaid: ${scene.intents[0].request} \\((invalid_arguments|never arrived)`,
+				`${scene.intents[0].request} was never paid \\(\\w+: (invalid_arguments|never arrived)`,
 			),
 		);
 	});
@@ -157,6 +202,8 @@ describe('the verdict on doctored evidence', () => {
 			/Never happened: killed before/,
 			(it) => (it.aimed!.killedBeforeEffect = it.aimed!.killedAfterEffect),
 		],
+		[/Never happened: executions cut short by Stop/, (it) => (it.interruptions = [])],
+		[/Never happened: retries/, (it) => (it.retries = [])],
 		[/honest calls were paid/, (it) => it.scenes.push({ intents: [], owed: 1000 })],
 	])('fails a run that proves too little: %s', async (shortfall, doctor) => {
 		const evidence = structuredClone(await single());

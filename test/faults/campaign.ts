@@ -3,23 +3,31 @@ import { startShop } from '../../harness/standIns/shop/startShop';
 import { waitFor } from '../../harness/waitFor';
 import { Approver } from './approver';
 import type { Evidence } from './evidence';
-import { Plan } from './plan';
+import { Disturbances } from './disturbances';
+import { FLOWS, Plan, type Flow } from './plan';
 import { closeBooks, recover } from './recover';
 import type { Defer, Site } from './site';
 import { SHOP_FAULTS, Strikes } from './strikes';
 import { Traffic } from './traffic';
-import { publishWorkflows } from './workflows';
+import { prepareWorkflows, type Workflows } from './workflows';
 
 const SHOP_FAULT_RATE = 0.12;
 /** A short run has one call to reject, and a crash may take it. Traffic goes on this far for another. */
 const DELIVERIES_FOR_A_REJECTION = 300;
 
+/** Release 1.0.0 lacks Run Tool Call, and cannot wait under AI Agent 2. */
+const EARLIER_FLOWS: Flow[] = ['nextNodes', 'subWorkflow', 'agent3'];
+
 export interface Settings {
 	seed: number;
 	/** At least this many. Traffic goes on until the last fault has been struck. */
 	deliveries: number;
-	/** Each restarts the store's PostgreSQL and kills one process. With none, the shop is sound too. */
+	/** Each disturbs executions, restarts the store's PostgreSQL and kills one process. With none, the shop is sound too. */
 	rounds: number;
+	/** The most calls in one execution. */
+	batch: number;
+	/** All by default. */
+	flows?: readonly Flow[];
 	log?: (line: string) => void;
 }
 
@@ -37,12 +45,21 @@ export async function withCleanUp<Result>(
 
 /** Sends traffic under faults, recovers, and reads the books. */
 export async function runCampaign(site: Site, settings: Settings, defer: Defer): Promise<Evidence> {
-	const { seed, deliveries, rounds, log } = settings;
+	const { seed, deliveries, rounds, batch, flows = FLOWS, log } = settings;
 	const [shop, mail] = await Promise.all([startShop(), startMailSink()]);
 	defer(() => Promise.all([shop.stop(), mail.stop()]));
-	const workflows = await publishWorkflows(site.n8n, site.store, shop, mail);
-	const plan = new Plan(shop, seed);
-	const traffic = new Traffic(site.n8n, workflows);
+	const workflows: Workflows = { flows: {}, hasty: {} };
+	const plan = new Plan(shop, seed, batch);
+	const traffic = new Traffic(site.n8n, workflows, batch);
+	const callers = await traffic.listen();
+	defer(callers.stop);
+	const publish = await prepareWorkflows(site, workflows, { shop, mail, callers });
+	async function open(some: readonly Flow[]): Promise<void> {
+		await publish(some, rounds > 0 && !site.upgrade);
+		plan.flows = [...some];
+	}
+	await open(site.upgrade ? EARLIER_FLOWS : flows);
+	const disturbances = new Disturbances(site.n8n, shop, plan, traffic, workflows);
 	const approver = new Approver(mail.mails, plan, shop);
 	const strikes = new Strikes(site, shop, traffic, approver, workflows);
 	const approving = approver.run();
@@ -55,9 +72,12 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 		for (let round = 0; round < rounds; round++) {
 			const due = (deliveries * (round + 0.5)) / rounds;
 			await waitFor('traffic', () => traffic.sent >= due, 3_600_000);
+			const upgrades = site.upgrade !== undefined;
+			if (!upgrades) await disturbances.round();
 			if (site.database) await strikes.restartDatabase();
 			const victim = site.processes[round % site.processes.length];
 			await strikes.crash(victim);
+			if (upgrades) await open(flows);
 			log?.(
 				`  round ${round + 1} of ${rounds}: ${victim} is back, ${traffic.sent} deliveries sent`,
 			);
@@ -76,7 +96,7 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	]);
 	shop.faults.atRate(0, []);
 	log?.('  reconciling');
-	await recover(site.n8n, workflows, { plan, shop, traffic, approver });
+	await recover(site.n8n, workflows, { plan, shop, traffic, approver, disturbances });
 	approver.stop();
 	await approving;
 
@@ -89,6 +109,11 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 		orders: shop.orders,
 		shopRequests: shop.requests,
 		aimed: rounds > 0 ? strikes.aimed : undefined,
+		executions: traffic.executions,
+		flows: plan.flows,
+		interruptions: disturbances.interruptions,
+		switchedOff: disturbances.switchedOff,
+		retries: disturbances.retries,
 		hasDatabase: site.database !== undefined,
 	};
 }

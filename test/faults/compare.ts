@@ -2,6 +2,7 @@ import type { AuditRow } from '../../core/model/auditRow';
 import { toCents, type Effect } from '../../harness/standIns/shop/shopData';
 import { groupBy, type Evidence } from './evidence';
 import { USER_BUDGET, type Intent } from './plan';
+import { startedAfterStop, strandedApprovals, strandedCalls } from './stranded';
 
 /** One line for each broken promise. */
 export interface Findings {
@@ -9,6 +10,8 @@ export interface Findings {
 	unauthorized: string[];
 	lost: string[];
 	overspent: string[];
+	strandedCalls: string[];
+	strandedApprovals: string[];
 }
 
 const requestOf = (effect: Effect): string => String(effect.request.request);
@@ -94,7 +97,7 @@ function* lostPayments({ ledger, claims, rows, counters }: Evidence): Generator<
 function* lostAnswers({ replies, decisions, rows, ledger }: Evidence): Generator<string> {
 	const rowsByTrace = groupBy(rows, (row) => row.trace_id);
 	const refunds = new Map(ledger.map((effect) => [effect.id, requestOf(effect)]));
-	for (const { request, traceId, answer } of replies) {
+	for (const { request, traceId, flow, answer } of replies) {
 		if (!answer) continue;
 		const code = answer.refusal?.code;
 		const says = ({ refusal_code, outcome }: AuditRow): boolean =>
@@ -102,7 +105,7 @@ function* lostAnswers({ replies, decisions, rows, ledger }: Evidence): Generator
 				? refusal_code === code || (code === 'approval_pending' && outcome === 'requested')
 				: outcome === 'succeeded' || outcome === 'duplicate';
 		if (!rowsByTrace.get(traceId)?.some(says)) {
-			yield `No audit row has the answer to ${request} (${code ?? 'paid'})`;
+			yield `No audit row has the answer to ${request} (${flow}: ${code ?? 'paid'})`;
 		}
 		if (!code && refunds.get(answer.result?.refundId ?? '') !== request) {
 			yield `${request} was told of a refund that is not its own`;
@@ -121,7 +124,9 @@ export function compare(evidence: Evidence): Findings {
 	const brokenChain = chain.ok ? [] : [`The audit chain fails: ${JSON.stringify(chain)}`];
 	return {
 		duplicate: duplicates(evidence),
-		unauthorized: unauthorized(evidence),
+		unauthorized: [...unauthorized(evidence), ...startedAfterStop(evidence)],
+		strandedCalls: [...strandedCalls(evidence)],
+		strandedApprovals: [...strandedApprovals(evidence)],
 		lost: [...lostPayments(evidence), ...lostAnswers(evidence), ...brokenChain],
 		overspent: overspent(evidence),
 	};

@@ -1,3 +1,4 @@
+import type { Approval } from '../../core/approvals/approval';
 import { auditRows } from '../../core/audit/auditPages';
 import type { Verification } from '../../core/audit/chainWalk';
 import type { AuditRow } from '../../core/model/auditRow';
@@ -8,7 +9,8 @@ import type { Store } from '../../core/model/store';
 import type { Effect, Order } from '../../harness/standIns/shop/shopData';
 import type { ShopRequest } from '../../harness/standIns/shop/startShop';
 import type { Consent, Decision } from './approver';
-import type { Scene } from './plan';
+import type { Interruption } from './disturbances';
+import type { Flow, Scene } from './plan';
 import type { Aimed } from './strikes';
 import type { Reply } from './traffic';
 
@@ -16,6 +18,7 @@ import type { Reply } from './traffic';
 export interface Books {
 	ledger: Effect[];
 	claims: Claim[];
+	approvals: Approval[];
 	rows: AuditRow[];
 	/** The total of each counter that a claim names. */
 	counters: Map<string, string>;
@@ -32,6 +35,11 @@ export interface Evidence extends Books {
 	shopRequests: ShopRequest[];
 	/** Absent if nothing was to be struck. */
 	aimed?: Aimed;
+	executions: number;
+	flows: Flow[];
+	interruptions: Interruption[];
+	switchedOff: string[];
+	retries: string[];
 	hasDatabase: boolean;
 }
 
@@ -39,11 +47,13 @@ async function readBooks(store: Store, ledger: Effect[]): Promise<Books> {
 	const books: Books = {
 		ledger: [...ledger],
 		claims: [],
+		approvals: [],
 		rows: [],
 		counters: new Map(),
 		chain: await verifyChain(store),
 	};
 	for await (const claim of listAll<Claim>(store, { kind: 'claim' })) books.claims.push(claim);
+	for await (const one of listAll<Approval>(store, { kind: 'approval' })) books.approvals.push(one);
 	for await (const row of auditRows(store, {})) books.rows.push(row);
 	await store.transact(async (tx) => {
 		for (const { counter } of books.claims.flatMap(({ spends }) => spends)) {
@@ -64,6 +74,8 @@ export async function readAtRest(store: Store, ledger: Effect[]): Promise<Books 
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => unknown): Map<unknown, Item[]> {
 	const groups = new Map<unknown, Item[]>();
-	for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+	for (const item of items) {
+		if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+	}
 	return groups;
 }

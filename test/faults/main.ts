@@ -2,14 +2,14 @@ import { parseArgs } from 'node:util';
 import { runCampaign, withCleanUp } from './campaign';
 import type { Evidence } from './evidence';
 import { details, verdict } from './report';
-import { startSite, type Mode } from './site';
+import { breakAtomicity, startSite, type Mode } from './site';
 
 const TITLES: Record<Mode, string> = {
 	queue: 'Queue mode: one main, two workers, PostgreSQL store',
 	single: 'One process, embedded store',
 };
 const USAGE =
-	'Usage: npm run faults -- [--seed N] [--deliveries N] [--rounds N] [--only queue|single] [--without-atomicity]';
+	'Usage: npm run faults -- [--seed N] [--deliveries N] [--rounds N] [--batch N] [--upgrade-from COMMIT] [--only queue|single] [--without-atomicity]';
 
 const log = (line: string): void => void process.stdout.write(`${line}\n`);
 
@@ -19,26 +19,34 @@ function readOptions() {
 			seed: { type: 'string', default: '1' },
 			deliveries: { type: 'string', default: '1200' },
 			rounds: { type: 'string', default: '4' },
+			batch: { type: 'string', default: '1' },
+			'upgrade-from': { type: 'string' },
 			only: { type: 'string' },
 			'without-atomicity': { type: 'boolean', default: false },
 		},
 	});
-	const numbers = [values.seed, values.deliveries, values.rounds];
+	const numbers = [values.seed, values.deliveries, values.rounds, values.batch];
 	const modes = (Object.keys(TITLES) as Mode[]).filter((mode) => mode === (values.only ?? mode));
 	if (modes.length === 0 || !numbers.every((text) => /^\d+$/.test(text))) throw new Error(USAGE);
-	const [seed, deliveries, rounds] = numbers.map(Number);
-	return { modes, atomic: !values['without-atomicity'], seed, deliveries, rounds };
+	const [seed, deliveries, rounds, batch] = numbers.map(Number);
+	const site = { from: values['upgrade-from'], breakable: values['without-atomicity'] };
+	return { modes, site, seed, deliveries, rounds, batch };
 }
 
 async function main(): Promise<boolean> {
-	const { modes, atomic, ...settings } = readOptions();
+	const { modes, site: siteSettings, ...settings } = readOptions();
 	const campaigns: Evidence[] = [];
 	for (const mode of modes) {
-		log(`${TITLES[mode]} (seed ${settings.seed}${atomic ? '' : ', without atomicity'})`);
-		const started = performance.now();
-		const evidence = await withCleanUp(async (defer) =>
-			runCampaign(await startSite(mode, atomic, defer), { ...settings, log }, defer),
+		log(
+			`${TITLES[mode]} (seed ${settings.seed}${siteSettings.breakable ? ', without atomicity' : ''})`,
 		);
+		const started = performance.now();
+		const evidence = await withCleanUp(async (defer) => {
+			const site = await startSite(mode, siteSettings, defer);
+			log(`  n8n's log: ${site.n8n.logFile}`);
+			if (siteSettings.breakable) await breakAtomicity(site);
+			return await runCampaign(site, { ...settings, log }, defer);
+		});
 		details(evidence).forEach(log);
 		log(`  took ${Math.round((performance.now() - started) / 1000)} s\n`);
 		campaigns.push(evidence);

@@ -7,6 +7,8 @@ export const USER_BUDGET = 1000;
 /** One thing that a customer wants. However often it is delivered, it may be paid once at most. */
 export interface Intent {
 	request: string;
+	/** The Request ID that the caller sends, where several intents share one. */
+	conversation?: string;
 	user: string;
 	tenant: string;
 	orderId: string;
@@ -30,7 +32,19 @@ export function owedBy(ledger: Effect[]): (scene: Scene) => number {
 		Math.max(0, owed - intents.filter(({ request }) => paid.has(request)).length);
 }
 
-export type Flow = 'nextNodes' | 'subWorkflow';
+/** The gates in both modes, Run Tool Call, and Guard Tools under two versions of AI Agent. */
+export const FLOWS = ['nextNodes', 'subWorkflow', 'runToolCall', 'agent3', 'agent2'] as const;
+export type Flow = (typeof FLOWS)[number];
+export const isAgent = (flow: Flow): boolean => flow.startsWith('agent');
+
+/** How many in 12 deliveries go to each, when each is an execution. */
+const SHARES: Record<Flow, number> = {
+	nextNodes: 4,
+	subWorkflow: 3,
+	runToolCall: 3,
+	agent3: 1,
+	agent2: 1,
+};
 
 export interface Delivery {
 	intent: Intent;
@@ -42,36 +56,54 @@ export interface Delivery {
 export class Plan {
 	readonly scenes: Scene[] = [];
 	readonly intents = new Map<string, Intent>();
+	/** Those that need a person, by order. */
+	readonly asking = new Map<string, Intent>();
 	/** Whether the series has come round to every kind of call. */
 	complete = false;
+	/** Those that are published. */
+	flows: Flow[] = [];
 	#draws = 0;
 
 	constructor(
 		private readonly shop: ShopData,
 		private readonly seed: number,
+		/** The most calls in one execution. An agent has one caller, and so gets no batch. */
+		private readonly batch = 1,
 	) {}
 
 	*bursts(): Generator<Delivery[]> {
+		const series: Scene[] = [];
 		for (; ; this.complete = true) {
 			const deck = this.#deck();
 			while (deck.length > 0) {
 				const scene = deck.splice(this.#below(deck.length), 1)[0]();
 				this.scenes.push(scene);
+				series.push(scene);
 				const copies = scene.intents.length > 1 ? 1 : 1 + this.#below(3);
 				yield scene.intents.flatMap((intent) => this.deliveries(intent, copies));
 				// A late redelivery meets its first in any state: running, waiting, unknown or done.
-				const { intents } = this.scenes.at(-1 - this.#below(Math.min(this.scenes.length, 30)))!;
+				const { intents } = series.at(-1 - this.#below(Math.min(series.length, 30)))!;
 				if (this.#below(2)) yield this.deliveries(intents[this.#below(intents.length)], 1);
 			}
 		}
 	}
 
 	deliveries(intent: Intent, copies: number): Delivery[] {
+		const weight = (flow: Flow): number =>
+			SHARES[flow] * (isAgent(flow) ? 1 : Math.ceil(this.batch / 2));
+		const lots = this.flows.flatMap((flow) => Array<Flow>(weight(flow)).fill(flow));
 		return Array.from({ length: copies }).flatMap(() =>
-			intent.amounts.map((amount): Delivery => {
-				return { intent, amount, flow: this.#below(3) ? 'nextNodes' : 'subWorkflow' };
-			}),
+			intent.amounts.map((amount) => ({ intent, amount, flow: lots[this.#below(lots.length)] })),
 		);
+	}
+
+	/** Small refunds for one user in one request, outside the series. Each must be paid in the end. */
+	errand(flow: Flow, size: number, user?: string): Delivery[] {
+		const conversation = `errand-${this.intents.size}`;
+		const fields = { amounts: [10], conversation, user: user ?? conversation };
+		const intents = Array.from({ length: size }, () => this.#intent(fields));
+		this.scenes.push({ intents, owed: size });
+		return intents.map((intent) => ({ intent, amount: 10, flow }));
 	}
 
 	#deck(): Array<() => Scene> {
@@ -87,7 +119,8 @@ export class Plan {
 			owed,
 		});
 		return [
-			...Array(8).fill(() => one(1, { amounts: [small()] })),
+			// An execution holds at most one call that asks, so batches need more that do not.
+			...Array(Math.max(8, this.batch * 4)).fill(() => one(1, { amounts: [small()] })),
 			...Array(4).fill(() => large(1, 'approve')),
 			() => large(1, 'edit'),
 			() => large(0, 'reject'),
@@ -113,6 +146,7 @@ export class Plan {
 			...fields,
 		};
 		this.intents.set(request, intent);
+		if (intent.decision) this.asking.set(intent.orderId, intent);
 		return intent;
 	}
 

@@ -2,11 +2,12 @@ import type { N8nClient, SavedWorkflow } from '../../harness/n8n/n8nClient';
 import type { ShopData } from '../../harness/standIns/shop/shopData';
 import { waitFor } from '../../harness/waitFor';
 import type { Approver } from './approver';
+import type { Disturbances } from './disturbances';
 import { readAtRest, type Books } from './evidence';
 import { owedBy, type Plan } from './plan';
 import type { Site } from './site';
 import type { Traffic } from './traffic';
-import type { Workflows } from './workflows';
+import { refundFlows, type Workflows } from './workflows';
 
 const ROUNDS = 3;
 
@@ -15,11 +16,12 @@ interface Parties {
 	shop: ShopData;
 	traffic: Traffic;
 	approver: Approver;
+	disturbances: Disturbances;
 }
 
 /** Sub-workflows are left out: n8n goes on listing those of a dead worker as running. */
-async function untilIdle(n8n: N8nClient, { nextNodes, subWorkflow }: Workflows): Promise<void> {
-	for (const { id: workflowId, name } of [nextNodes, subWorkflow]) {
+async function untilIdle(n8n: N8nClient, workflows: Workflows): Promise<void> {
+	for (const { id: workflowId, name } of refundFlows(workflows)) {
 		const filter = JSON.stringify({ workflowId, status: ['new', 'running'] });
 		await waitFor(`every execution of "${name}" to end or wait`, async () => {
 			const path = `/executions?${new URLSearchParams({ filter })}`;
@@ -43,19 +45,20 @@ async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]>
 }
 
 /**
- * What an operator and the callers do afterwards: settle what is unknown, then send again whatever
+ * What an operator and the callers do afterwards: press Retry, settle what is unknown, then send again whatever
  * was settled or is still owed. A settlement that was wrong would now pay twice.
  */
 export async function recover(
 	n8n: N8nClient,
 	workflows: Workflows,
-	{ plan, shop, traffic, approver }: Parties,
+	{ plan, shop, traffic, approver, disturbances }: Parties,
 ): Promise<void> {
 	for (let round = 0; ; round++) {
 		await untilIdle(n8n, workflows);
+		await disturbances.retryFailed();
 		await approver.catchUp();
 		await untilIdle(n8n, workflows);
-		const settled = new Set(await reconcile(n8n, workflows.reconcile));
+		const settled = new Set(await reconcile(n8n, workflows.reconcile!));
 		const stillOwed = owedBy(shop.ledger);
 		const again = plan.scenes.flatMap((scene) =>
 			scene.intents.filter(({ orderId }) => stillOwed(scene) > 0 || settled.has(orderId)),
@@ -70,7 +73,7 @@ export async function closeBooks(site: Site, workflows: Workflows, shop: ShopDat
 	const store = await site.openStore();
 	return await waitFor('the store to come to rest', async () => {
 		await untilIdle(site.n8n, workflows);
-		await reconcile(site.n8n, workflows.reconcile);
+		await reconcile(site.n8n, workflows.reconcile!);
 		return await readAtRest(store, shop.ledger);
 	}).finally(() => store.close());
 }

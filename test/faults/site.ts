@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { rm, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Store } from '../../core/model/store';
-import { startN8n, type N8n } from '../../harness/n8n/startN8n';
+import { installCommit, installPackage } from '../../harness/n8n/installPackage';
+import { startN8n, type N8n, type N8nOptions } from '../../harness/n8n/startN8n';
 import { startPostgres, type Postgres } from '../../harness/services/postgres';
 import { startRedis } from '../../harness/services/redis';
 import { openPostgresStore } from '../../stores/postgres/openPostgresStore';
@@ -22,6 +24,8 @@ export interface Site {
 	kill(name: string): Promise<void>;
 	revive(name: string): Promise<void>;
 	openStore(): Promise<Store>;
+	/** Set while an earlier release is installed. It kills every process, and starts them on the checkout. */
+	upgrade?(): Promise<void>;
 }
 
 /** Takes what must be stopped at the end, however the start goes. */
@@ -41,7 +45,9 @@ const QUICK_STALLS = {
 	QUEUE_WORKER_STALLED_INTERVAL: '2000',
 };
 
-async function startQueue(env: NodeJS.ProcessEnv, defer: Defer): Promise<Site> {
+type Start = Pick<N8nOptions, 'env' | 'nodes'>;
+
+async function startQueue({ env, nodes }: Start, defer: Defer): Promise<Site> {
 	const started = async <Service extends { stop(): Promise<void> }>(starting: Promise<Service>) => {
 		const service = await starting;
 		defer(service.stop);
@@ -50,7 +56,7 @@ async function startQueue(env: NodeJS.ProcessEnv, defer: Defer): Promise<Site> {
 	const redis = await started(startRedis());
 	const [postgres, database] = [await started(startPostgres()), await started(startPostgres())];
 	const n8n = await started(
-		startN8n({ queue: { postgres, redis }, env: { ...env, ...QUICK_STALLS } }),
+		startN8n({ queue: { postgres, redis }, nodes, env: { ...env, ...QUICK_STALLS } }),
 	);
 	const processes = ['worker-1', 'worker-2'];
 	const workers = new Map<string, { kill(): Promise<void> }>();
@@ -79,8 +85,8 @@ async function startQueue(env: NodeJS.ProcessEnv, defer: Defer): Promise<Site> {
 	};
 }
 
-async function startSingle(env: NodeJS.ProcessEnv, defer: Defer): Promise<Site> {
-	const n8n = await startN8n({ env: { ...env, ...named('main') } });
+async function startSingle({ env, nodes }: Start, defer: Defer): Promise<Site> {
+	const n8n = await startN8n({ nodes, env: { ...env, ...named('main') } });
 	defer(n8n.stop);
 	return {
 		n8n,
@@ -92,8 +98,40 @@ async function startSingle(env: NodeJS.ProcessEnv, defer: Defer): Promise<Site> 
 	};
 }
 
-export function startSite(mode: Mode, atomic: boolean, defer: Defer): Promise<Site> {
+async function upgrade(site: Site, nodes: string): Promise<void> {
+	const { n8n, processes } = site;
+	const workers = processes.filter((name) => name !== 'main');
+	await Promise.all([n8n.kill(), ...workers.map(site.kill)]);
+	const link = join(n8n.folder, '.n8n', 'nodes');
+	await rm(link);
+	await symlink(nodes, link);
+	await n8n.restart();
+	await Promise.all(workers.map(site.revive));
+	delete site.upgrade;
+}
+
+/** From now on, claims at this site are not atomic. See withoutAtomicity.cjs. */
+export function breakAtomicity({ n8n }: Site): Promise<void> {
+	return writeFile(join(n8n.folder, 'without-atomicity'), '');
+}
+
+export interface SiteSettings {
+	/** The commit to begin with, if not the checkout. */
+	from?: string;
+	/** Loads the patch that `breakAtomicity` turns on. */
+	breakable?: boolean;
+}
+
+export async function startSite(
+	mode: Mode,
+	{ from, breakable }: SiteSettings,
+	defer: Defer,
+): Promise<Site> {
 	const preload = JSON.stringify(join(__dirname, 'withoutAtomicity.cjs'));
-	const env = atomic ? {} : { NODE_OPTIONS: `--require ${preload}` };
-	return mode === 'queue' ? startQueue(env, defer) : startSingle(env, defer);
+	const env = breakable ? { NODE_OPTIONS: `--require ${preload}` } : {};
+	const current = await installPackage();
+	const start = { env, nodes: from ? await installCommit(from) : current };
+	const site = await (mode === 'queue' ? startQueue : startSingle)(start, defer);
+	if (from) site.upgrade = () => upgrade(site, current);
+	return site;
 }

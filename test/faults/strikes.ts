@@ -5,7 +5,7 @@ import { waitFor } from '../../harness/waitFor';
 import type { Approver, HeldWait } from './approver';
 import type { Site } from './site';
 import type { Traffic } from './traffic';
-import { PAY_TIMEOUT_MS, type Workflows } from './workflows';
+import { PAY_TIMEOUT_MS, refundFlows, type Workflows } from './workflows';
 
 export const SHOP_FAULTS: Fault[] = [
 	'hang',
@@ -14,6 +14,8 @@ export const SHOP_FAULTS: Fault[] = [
 	'commitThenDrop',
 	'error',
 	'commitThenError',
+	'commitThenRedirect',
+	'commitThenLarge',
 	'rateLimit',
 	'reject',
 ];
@@ -29,6 +31,8 @@ export interface Aimed {
 	storeDownAfterEffect: string[];
 	/** Executions. */
 	killedDuringWait: string[];
+	/** The execution that waited through the upgrade, if there was one. */
+	upgraded?: { executionId: string };
 }
 
 interface Payment {
@@ -79,7 +83,10 @@ export class Strikes {
 		private readonly workflows: Workflows,
 	) {}
 
-	/** Sends SIGKILL when the process has one call at each of the three points, and others anywhere. */
+	/**
+	 * Sends SIGKILL when the process has one call at each of the three points, and others anywhere. A
+	 * site with an earlier release comes back upgraded.
+	 */
 	async crash(name: string): Promise<void> {
 		let wait: HeldWait | undefined;
 		this.approver.holdWait(name, (held) => (wait = held));
@@ -93,14 +100,16 @@ export class Strikes {
 			600_000,
 		);
 
+		const { upgrade } = this.site;
+		if (upgrade) this.aimed.upgraded = { executionId: wait!.executionId };
 		const back = (async () => {
 			await this.site.kill(name);
 			before.lose(new Error('The request never arrived'));
 			after.release();
-			await this.site.revive(name);
-			for (const flow of Object.values(this.workflows)) await this.site.n8n.untilLive(flow);
+			await (upgrade ? upgrade() : this.site.revive(name));
+			for (const flow of refundFlows(this.workflows)) await this.site.n8n.untilLive(flow);
 		})();
-		if (this.site.processes.length === 1) this.traffic.open = back;
+		if (this.site.processes.length === 1 || upgrade) this.traffic.open = back;
 		await back.finally(wait!.release);
 		this.aimed.killedBeforeEffect.push(before.traceId);
 		this.aimed.killedAfterEffect.push(after.traceId);

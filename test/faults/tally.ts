@@ -1,3 +1,4 @@
+import type { Interruption } from './disturbances';
 import { groupBy, type Evidence } from './evidence';
 import { owedBy } from './plan';
 import { SHOP_FAULTS } from './strikes';
@@ -18,7 +19,30 @@ export interface Tally {
 	met: Counts;
 }
 
-function landedFaults({ aimed, rows, ledger, shopRequests, hasDatabase }: Evidence): Counts {
+function disturbed({ interruptions, switchedOff, retries, rows }: Evidence): Counts {
+	const rowsByTrace = groupBy(rows, (row) => row.trace_id);
+	const retried = new Set(retries);
+	/** It had a call under way or still to come. */
+	const cutShort = ({ traces, orders }: Interruption): boolean => {
+		const own = [...new Set(traces)].flatMap((trace) => rowsByTrace.get(trace) ?? []);
+		const ended = own.filter((row) => row.event === 'verify' && !retried.has(row.execution_id));
+		return own.length > 0 && ended.length < orders.length;
+	};
+	const ended = (how: Interruption['how']): number =>
+		interruptions.filter((one) => one.how === how && cutShort(one)).length;
+	const wentOn = new Set(rows.map((row) => row.execution_id).filter((id) => retried.has(id)));
+	return {
+		'executions cut short by Stop': ended('Stop'),
+		'executions cut short by a time-out': ended('time-out'),
+		'retries that reached a gate': wentOn.size,
+		'refused by the stop switch': switchedOff.filter((trace) =>
+			rowsByTrace.get(trace)?.some((row) => row.refusal_code === 'stopped'),
+		).length,
+	};
+}
+
+function landedFaults(evidence: Evidence): Counts {
+	const { aimed, rows, ledger, shopRequests, hasDatabase } = evidence;
 	if (!aimed) return {};
 	const paidTraces = new Set(ledger.map(({ request }) => request.traceId));
 	/** Claimed, and never closed by its own execution. */
@@ -37,6 +61,12 @@ function landedFaults({ aimed, rows, ledger, shopRequests, hasDatabase }: Eviden
 		'killed before the effect': cutShort(aimed.killedBeforeEffect, false),
 		'killed between effect and record': cutShort(aimed.killedAfterEffect, true),
 		'killed during a wait, and resumed': resumed.length,
+		...(aimed.upgraded && {
+			'waited through the upgrade, and resumed': Number(
+				resumed.includes(aimed.upgraded.executionId),
+			),
+		}),
+		...disturbed(evidence),
 		...(hasDatabase && {
 			'PostgreSQL down between effect and record': cutShort(aimed.storeDownAfterEffect, true),
 		}),
@@ -49,11 +79,19 @@ function landedFaults({ aimed, rows, ledger, shopRequests, hasDatabase }: Eviden
 	};
 }
 
-function situationsMet({ rows, aimed }: Evidence): Counts {
+function situationsMet({ rows, aimed, flows, replies, ledger }: Evidence): Counts {
+	const paid = new Set(ledger.map(({ request }) => `${request.traceId} ${request.request}`));
+	const paidBy = groupBy(
+		replies.filter(({ traceId, request }) => paid.has(`${traceId} ${request}`)),
+		({ flow }) => flow,
+	);
 	const count = (event: string, outcome: string): number =>
 		rows.filter((row) => row.event === event && row.outcome === outcome).length;
 	const refused = groupBy(rows, (row) => row.refusal_code);
 	return {
+		...Object.fromEntries(
+			flows.map((flow) => [`paid through ${flow}`, paidBy.get(flow)?.length ?? 0]),
+		),
 		'duplicate replayed': count('execute', 'duplicate'),
 		'stopped by a shared limit': refused.get('limit_exceeded')?.length ?? 0,
 		approved: count('approval', 'approved'),

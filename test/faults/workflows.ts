@@ -1,14 +1,25 @@
+import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
-import type { N8nClient, SavedWorkflow } from '../../harness/n8n/n8nClient';
-import { calledBy, node, webhook, workflow, type Credential } from '../../harness/n8n/workflow';
+import type { Site } from './site';
+import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import {
+	calledBy,
+	node,
+	webhook,
+	workflow,
+	type Credential,
+	type WorkflowBuilder,
+} from '../../harness/n8n/workflow';
 import type { MailSink } from '../../harness/standIns/mailSink';
 import type { Shop } from '../../harness/standIns/shop/startShop';
 import * as gates from '../n8n/gates';
-import { USER_BUDGET, type Flow } from './plan';
+import { isAgent, USER_BUDGET, type Flow } from './plan';
 
 /** Names the n8n process in its payments and mails, so that a fault can be aimed at it. */
 export const PROCESS_VARIABLE = 'FAULTS_PROCESS';
 export const PAY_TIMEOUT_MS = 8_000;
+/** Shorter than a payment's, so that an execution runs out of time while one hangs. */
+const EXECUTION_TIMEOUT_SECONDS = 5;
 const LEASE_SECONDS = 10;
 const GRACE_SECONDS = 3;
 
@@ -22,6 +33,7 @@ tools:
       properties:
         orderId: { type: string, minLength: 1 }
         amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
+        ref: { type: string }
     tenant: facts.order.tenant
     rules:
       - { id: within-balance, require: args.amount <= facts.order.total - facts.order.refunded }
@@ -33,49 +45,167 @@ tools:
     once: { key: [caller.request, args.orderId], lease: ${LEASE_SECONDS}s }
 `;
 
-export type Workflows = Record<Flow | 'reconcile', SavedWorkflow>;
+export interface Workflows {
+	flows: Partial<Record<Flow, SavedWorkflow>>;
+	/** Copies with a time-out. */
+	hasty: Partial<Record<Flow, SavedWorkflow>>;
+	reconcile?: SavedWorkflow;
+	stopSwitch?: SavedWorkflow;
+}
 
-type Keys = Record<'guard' | 'read' | 'refund' | 'smtp', Credential>;
+type Keys = Record<'guard' | 'read' | 'refund' | 'smtp' | 'model', Credential>;
+
+/** What every guarded workflow is built from. */
+interface Parts {
+	shop: Shop;
+	keys: Keys;
+	callersUrl: string;
+	payment: SavedWorkflow;
+}
+
+const CALLER = {
+	registrySource: 'credential',
+	callerSource: 'fields',
+	user: '={{ $json.user }}',
+	tenant: '={{ $json.tenant }}',
+	callerDetails: {
+		request: '={{ $json.request }}',
+		traceId: '={{ $json.traceId }}',
+		// So that a payment names the execution to stop, also from a sub-workflow.
+		session: '={{ $execution.id }}',
+	},
+};
 
 function pay(shop: Shop, keys: Keys, onError: INode['onError']): INode {
 	const paying = gates.pay(shop, keys.refund, { onError });
 	const call = '$json.toolCall';
-	paying.parameters.jsonBody = `={{ { ...${call}.args, request: ${call}.request, traceId: ${call}.traceId, process: $env.${PROCESS_VARIABLE} } }}`;
+	paying.parameters.jsonBody = `={{ { ...${call}.args, request: ${call}.args.ref, traceId: ${call}.traceId, execution: ${call}.session, process: $env.${PROCESS_VARIABLE} } }}`;
 	Object.assign(paying.parameters.options!, { timeout: PAY_TIMEOUT_MS });
 	return paying;
 }
 
-/** Both flows guard the same tool, so a duplicate may come through either. */
-function refundFlow(shop: Shop, keys: Keys, payment?: SavedWorkflow) {
-	const guarded = { credentials: [keys.guard] };
-	const callerDetails = {
-		request: '={{ $json.body.request }}',
-		traceId: '={{ $json.body.traceId }}',
-	};
-	const validate = gates.validate({ registrySource: 'credential', callerDetails }, guarded);
-	const policy = gates.policy({}, guarded);
-	const gate = gates.gate(payment ? { mode: 'inbox', inboxPath: 'inbox' } : {}, guarded);
-	const lookUpAgain = gates.lookUp('Order Again', shop, keys.read);
-	const execute = gates.execute(
-		payment ? { mode: 'subWorkflow', workflow: { __rl: true, mode: 'id', value: payment.id } } : {},
-		guarded,
-	);
+function mailApprover({ keys }: Parts): INode {
 	const mail = gates.mailApprover(keys.smtp);
 	mail.parameters.subject = `={{ $env.${PROCESS_VARIABLE} }}`;
-	const answer = node('Answer', 'noOp', 1);
+	return mail;
+}
 
-	const flow = workflow(payment ? 'Sub-workflow and inbox' : 'Next nodes and waiting gate')
-		.chain(webhook(), [validate, 1], gates.lookUp('Order', shop, keys.read), [policy, 1], gate)
+function tellCallers({ callersUrl }: Parts): INode {
+	const jsonBody =
+		'={{ $input.all().map(({ json }) => [json.toolCall?.traceId, json.refusal?.code, json.result?.refundId]) }}';
+	const notes = ['refusal-to-effect', 'unguarded-effect']
+		.map((rule) => `tool-guard: allow ${rule}: it only answers`)
+		.join('\n');
+	const parameters = {
+		method: 'POST',
+		url: callersUrl,
+		sendBody: true,
+		specifyBody: 'json',
+		jsonBody,
+	};
+	return node('Answer', 'httpRequest', 4.3, parameters, { notes, executeOnce: true });
+}
+
+const splitRows = (): INode => node('Rows', 'splitOut', 1, { fieldToSplitOut: 'body.rows' });
+
+function gatesFlow(kind: Flow, parts: Parts): WorkflowBuilder {
+	const { shop, keys, payment } = parts;
+	const guarded = { credentials: [keys.guard] };
+	const inboxPath = kind === 'subWorkflow' && randomUUID();
+	const validate = gates.validate({ ...CALLER, options: { inputField: 'call' } }, guarded);
+	const policy = gates.policy({}, guarded);
+	const gate = gates.gate(inboxPath ? { mode: 'inbox', inboxPath } : {}, guarded);
+	const lookUpAgain = gates.lookUp('Order Again', shop, keys.read);
+	const execute = gates.execute(
+		inboxPath
+			? { mode: 'subWorkflow', workflow: { __rl: true, mode: 'id', value: payment.id } }
+			: {},
+		guarded,
+	);
+	const answer = tellCallers(parts);
+
+	const flow = workflow(kind)
+		.chain(
+			webhook(),
+			splitRows(),
+			[validate, 1],
+			gates.lookUp('Order', shop, keys.read),
+			[policy, 1],
+			lookUpAgain,
+		)
 		.chain([policy, 2], [gate, 1], lookUpAgain, [execute, 2], answer)
-		.attach(mail, 'ai_tool', gate);
+		.attach(mailApprover(parts), 'ai_tool', gate);
+	// Lower on the canvas runs later, so that calls which need nobody do not wait.
+	gate.position[1] = 400;
 	for (const refusing of [validate, policy, gate, execute]) flow.chain(refusing, answer);
-	if (payment) {
-		const settings = { path: 'inbox', store: 'credential' };
-		const inbox = node('Inbox', 'guard.approvalInboxTrigger', 1, settings, guarded);
+	if (inboxPath) {
+		const inbox = node('Inbox', 'guard.approvalInboxTrigger', 1, { path: inboxPath }, guarded);
 		return flow.chain([inbox, 1], lookUpAgain).chain([execute, 1], answer);
 	}
 	const [paying, verify] = [pay(shop, keys, 'continueErrorOutput'), gates.verify({}, guarded)];
 	return flow.chain([execute, 1], paying, verify, answer).chain([paying, 1], [verify, 1], answer);
+}
+
+function attachedFlow(kind: Flow, parts: Parts): WorkflowBuilder {
+	const { shop, keys } = parts;
+	const [type, options] = isAgent(kind)
+		? ['guardTools', {}]
+		: ['runToolCall', { inputField: 'call' }];
+	const settings = { ...CALLER, approvers: 'finance@example.com', options };
+	const guard = node('Guard', `guard.${type}`, 1, settings, { credentials: [keys.guard] });
+	const asTool = (name: string, plain: INode): INode => ({
+		...plain,
+		name,
+		type: `${plain.type}Tool`,
+	});
+	const flow = workflow(kind);
+	if (isAgent(kind)) {
+		const prompt = { promptType: 'define', text: '={{ $json.prompt }}' };
+		const agent = node('Agent', 'ai.agent', kind === 'agent3' ? 3.1 : 2.2, prompt);
+		const chosen = {
+			model: { __rl: true, mode: 'id', value: 'scripted' },
+			responsesApiEnabled: false,
+		};
+		const model = node('Model', 'ai.lmChatOpenAi', 1.3, chosen, { credentials: [keys.model] });
+		flow
+			.chain(webhook(), splitRows(), agent)
+			.attach(model, 'ai_languageModel', agent)
+			.attach(guard, 'ai_tool', agent);
+	} else {
+		const answer = tellCallers(parts);
+		flow.chain(webhook(), splitRows(), guard, answer).chain([guard, 1], answer);
+	}
+	return flow
+		.attach(asTool('issue_refund', pay(shop, keys, undefined)), 'ai_tool', guard, 0)
+		.attach(asTool('Order', gates.lookUp('', shop, keys.read)), 'ai_tool', guard, 1)
+		.attach(mailApprover(parts), 'ai_tool', guard, 2);
+}
+
+/** All guard the same tool, so a duplicate may come through any. */
+function refundFlow(kind: Flow, parts: Parts, executionTimeout?: number): WorkflowBuilder {
+	const flow = (kind === 'nextNodes' || kind === 'subWorkflow' ? gatesFlow : attachedFlow)(
+		kind,
+		parts,
+	);
+	flow.settings.executionTimeout = executionTimeout;
+	return flow;
+}
+
+function stopSwitchFlow({ keys }: Parts): WorkflowBuilder {
+	const turn = (operation: string): INode => {
+		const what = { resource: 'stop', operation, scope: 'user', name: '={{ $json.body.user }}' };
+		const why = { by: 'operator', reason: 'A drill' };
+		return node(
+			operation,
+			'guard.guardLedger',
+			1,
+			{ ...what, ...why },
+			{ credentials: [keys.guard] },
+		);
+	};
+	return workflow('Stop switch')
+		.chain({ ...webhook(), name: 'On' }, turn('stop'))
+		.chain({ ...webhook(), name: 'Off' }, turn('start'));
 }
 
 /** Asks the shop about each claim in the body's `state`, and settles it. Answers with those it met. */
@@ -110,24 +240,38 @@ function reconcileFlow(shop: Shop, keys: Keys) {
 	);
 }
 
-export async function publishWorkflows(
-	n8n: N8nClient,
-	store: object,
-	shop: Shop,
-	mail: MailSink,
-): Promise<Workflows> {
+/** Gives a function that publishes some of the flows into `workflows`, with what is needed to disturb them. */
+export async function prepareWorkflows(
+	{ n8n, store }: Site,
+	workflows: Workflows,
+	around: { shop: Shop; mail: MailSink; callers: { url: string; model: object } },
+): Promise<(flows: readonly Flow[], disturbed: boolean) => Promise<void>> {
+	const { shop, mail, callers } = around;
 	const keys = {
 		guard: await n8n.createCredential('toolGuardApi', { registry: REGISTRY, ...store }),
 		read: await n8n.createCredential('httpHeaderAuth', shop.credential('read')),
 		refund: await n8n.createCredential('httpHeaderAuth', shop.credential('refund')),
 		smtp: await n8n.createCredential('smtp', mail.credential),
+		model: await n8n.createCredential('openAiApi', callers.model),
 	};
-	const start = calledBy();
-	const payment = await n8n.publish(workflow('Pay').chain(start, pay(shop, keys, 'stopWorkflow')));
-	const [nextNodes, subWorkflow, reconcile] = await Promise.all(
-		[refundFlow(shop, keys), refundFlow(shop, keys, payment), reconcileFlow(shop, keys)].map(
-			(flow) => n8n.publish(flow),
-		),
+	const payment = await n8n.publish(
+		workflow('Pay').chain(calledBy(), pay(shop, keys, 'stopWorkflow')),
 	);
-	return { nextNodes, subWorkflow, reconcile };
+	const parts = { shop, keys, payment, callersUrl: callers.url };
+	workflows.reconcile = await n8n.publish(reconcileFlow(shop, keys));
+	return async (flows, disturbed) => {
+		const publishing = flows.map(async (kind) => {
+			workflows.flows[kind] ??= await n8n.publish(refundFlow(kind, parts));
+			if (disturbed)
+				workflows.hasty[kind] = await n8n.publish(
+					refundFlow(kind, parts, EXECUTION_TIMEOUT_SECONDS),
+				);
+		});
+		await Promise.all(publishing);
+		if (disturbed) workflows.stopSwitch = await n8n.publish(stopSwitchFlow(parts));
+	};
+}
+
+export function refundFlows({ flows, hasty }: Workflows): SavedWorkflow[] {
+	return [...Object.values(flows), ...Object.values(hasty)];
 }

@@ -11,6 +11,7 @@ afterAll(() => service.stop());
 
 const registry = (more = '') => ({
 	registrySource: 'text',
+	callerSource: 'workflow',
 	registry: `tools: { pay: { class: 4, once: { key: [args.n] }, input: { type: object, properties: { n: { type: integer } } }, ${more} } }`,
 });
 const rows = (count: number) => ({

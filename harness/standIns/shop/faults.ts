@@ -8,6 +8,8 @@ export const deliveryFaults = {
 	commitThenDrop: { commits: true, answer: 'drop' },
 	error: { commits: false, answer: 500 },
 	commitThenError: { commits: true, answer: 500 },
+	commitThenRedirect: { commits: true, answer: 303 },
+	commitThenLarge: { commits: true, answer: 'large' },
 	rateLimit: { commits: false, answer: 429 },
 	reject: { commits: false, answer: 422 },
 	lie: { commits: false, answer: 200 },

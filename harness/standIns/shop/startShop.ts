@@ -108,9 +108,11 @@ export async function startShop(): Promise<Shop> {
 	});
 }
 
+const LARGE_RECEIPT = 'A line of an order. '.repeat(4200);
+
 interface Delivery {
 	commits: boolean;
-	answer: number | 'hang' | 'drop';
+	answer: number | 'hang' | 'drop' | 'large';
 }
 
 function deliveryOf(fault?: Fault): Delivery {
@@ -122,6 +124,8 @@ function answer(response: ServerResponse, body: object, fault?: Fault): void {
 	const { answer: how } = deliveryOf(fault);
 	if (how === 'hang') return;
 	if (how === 'drop') return void response.destroy();
+	if (how === 'large') return sendJson(response, 200, { ...body, receipt: LARGE_RECEIPT });
+	if (how === 303) response.setHeader('location', '/receipts/not-there');
 	if (how === 429) response.setHeader('retry-after', '1');
 	sendJson(response, how, how === 200 ? body : { error: STATUS_CODES[how] });
 }
