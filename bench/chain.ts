@@ -39,7 +39,7 @@ export async function allowOrders(
 	registry: Registry,
 	count = 1,
 ): Promise<Call[]> {
-	const deliveries = Array.from({ length: count }, () => {
+	const deliveries = await mapInSlices(Array(count).keys(), () => {
 		const call = { tool: 'createOrder', arguments: JSON.stringify(ORDER_ARGUMENTS) };
 		const [proposal] = readProposals(call, { limits: registry.sizeLimits }).proposals;
 		return { proposal, caller: { ...ORDER_CALLER, request: randomUUID() } };

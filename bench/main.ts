@@ -1,5 +1,8 @@
 import { cpus } from 'node:os';
 import { isMet, type Benchmark, type Measure } from './measure';
+import { agentTools } from './measures/agentTools';
+import { eventLoop } from './measures/eventLoop';
+import { savedSize } from './measures/savedSize';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
 import { pages } from './measures/pages';
@@ -7,7 +10,7 @@ import { inbox } from './measures/inbox';
 import { processes } from './measures/processes';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
-import { items, results } from './measures/size';
+import { items, results, sessions, texts } from './measures/size';
 import { storeStalls } from './measures/storeStalls';
 import { tools } from './measures/tools';
 import { validateNode } from './measures/validateNode';
@@ -20,11 +23,16 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	storeStalls,
 	items,
 	results,
+	texts,
+	sessions,
+	eventLoop,
 	rows,
 	pages,
 	inbox,
 	validateNode,
 	refundFlow,
+	agentTools,
+	savedSize,
 };
 
 function line(measure: Measure): string {

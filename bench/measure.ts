@@ -1,3 +1,5 @@
+import { clearInterval, setInterval } from 'node:timers';
+import { setTimeout } from 'node:timers/promises';
 import { GCProfiler, getHeapStatistics } from 'node:v8';
 
 export interface Measure {
@@ -81,4 +83,17 @@ export async function perSecond(
 	};
 	const took = await milliseconds(() => Promise.all(Array.from({ length: atOnce }, caller)));
 	return (total / took) * 1000;
+}
+
+/** The longest that a timer had to wait while the job ran. */
+export async function longestBlock(job: () => Promise<unknown>): Promise<number> {
+	let [last, longest] = [performance.now(), 0];
+	const timer = setInterval(() => {
+		longest = Math.max(longest, performance.now() - last);
+		last = performance.now();
+	}, 1);
+	await job();
+	await setTimeout(2);
+	clearInterval(timer);
+	return longest;
 }

@@ -7,6 +7,7 @@ export { decryptToken, encryptToken, keyedHash } from './base/keyed';
 export { toList, toWords } from './base/list';
 export { didYouMean } from './base/nearest';
 export { valueAt } from './base/path';
+export { RecentCache } from './base/recentCache';
 export { advance, resume, submit, type Host, type Paused, type Placed, type Step } from './chain';
 export type { Claim } from './claims/claim';
 export type { RollBack } from './claims/runRollback';

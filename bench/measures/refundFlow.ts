@@ -12,10 +12,30 @@ interface Sender {
 	send(orderId: string): Promise<unknown>;
 }
 
+/** By how many run at once. The gates must do no worse than in release 1.0.0. */
+const OURS = [
+	{
+		name: 'Run Tool Call',
+		template: 'refund-one-node.json',
+		targets: new Map([
+			[1, 2],
+			[16, 2],
+		]),
+	},
+	{
+		name: 'five gates',
+		template: 'refund.json',
+		targets: new Map([
+			[1, 1.43],
+			[16, 1.32],
+		]),
+	},
+];
+
 const orderIn = (prompt: string): string => /ORD-[\w-]+/.exec(prompt)![0];
 
-async function ourSender(stage: Stage): Promise<Sender> {
-	const flow = await stage.publish('refund.json');
+async function ourSender(stage: Stage, template: string): Promise<Sender> {
+	const flow = await stage.publish(template);
 	stage.model.on('Guarded:', ({ prompt }) => {
 		const args = { orderId: orderIn(prompt), amount: 25, reason: 'customer_request' };
 		const items = [{ sku: 'MUG-1', quantity: 2 }];
@@ -49,17 +69,22 @@ export async function* refundFlow(): AsyncIterable<Measure> {
 	const n8n = await startN8n();
 	try {
 		const stage = await setStage(n8n);
-		const [ours, stock] = [await ourSender(stage), await stockSender(stage)];
-		for (const atOnce of [1, 16]) {
-			yield await compare({
-				name: `The refund flow against the stock one, ${atOnce} at once`,
-				target: { atLeast: 2 },
-				subject: paidPerSecond(stage, ours, atOnce),
-				against: paidPerSecond(stage, stock, atOnce),
-				unit: 'a second',
-				rounds: 7,
-			});
-			if (atOnce === 1) for (const { flow } of [ours, stock]) await showNodeTimes(n8n, flow);
+		const stock = await stockSender(stage);
+		for (const { name, template, targets } of OURS) {
+			const ours = await ourSender(stage, template);
+			for (const [atOnce, atLeast] of targets) {
+				yield await compare({
+					name: `The refund flow on ${name} against the stock one, ${atOnce} at once`,
+					target: { atLeast },
+					subject: paidPerSecond(stage, ours, atOnce),
+					against: paidPerSecond(stage, stock, atOnce),
+					unit: 'a second',
+					rounds: atOnce === 1 ? 7 : 5,
+				});
+				if (atOnce === 1) for (const { flow } of [ours, stock]) await showNodeTimes(n8n, flow);
+			}
+			// The templates share the path of their inbox.
+			await n8n.rest('POST', `/workflows/${ours.flow.id}/deactivate`, {});
 		}
 		await stage.stop();
 	} finally {

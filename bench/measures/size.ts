@@ -5,6 +5,7 @@ import { inspectResult } from '../../core/results/inspectResult';
 import { plantedInstructions } from '../../demo/plantedInstructions';
 import { placeOrders } from '../chain';
 import { allocatedMegabytes, compare, milliseconds, type Measure } from '../measure';
+import { oneCall } from '../oneCall';
 import { orderRegistry } from '../orderExample';
 import { newStore } from '../stores';
 
@@ -18,7 +19,7 @@ function repeated(unit: string): (bytes: number) => Json {
 }
 
 /** Two ordinary results, and then texts made to slow a pattern down. */
-const RESULTS: Record<string, (bytes: number) => Json> = {
+export const RESULTS: Record<string, (bytes: number) => Json> = {
 	prose: repeated('Returns are free within 30 days: write to help@shop.example.\n'),
 	records: (bytes) =>
 		Array.from({ length: bytes / 52 }, (_, id) => ({ id, tenant: 'acme', note: `Order ${id}` })),
@@ -70,4 +71,29 @@ export async function* results(): AsyncIterable<Measure> {
 		const name = `A 1 MB result against 100 kB, of ${kind}`;
 		yield* tenfold(name, 15, inspect(make(1_000_000)), inspect(make(100_000)));
 	}
+}
+
+export async function* texts(): AsyncIterable<Measure> {
+	await using opened = await newStore('embedded');
+	for (const kind of ['prose', 'combining marks']) {
+		const send = (text: Json) => (): unknown => oneCall(opened.store, { args: { text } });
+		const name = `Arguments of 1 MB against 100 kB, of ${kind}`;
+		yield* tenfold(name, 5, send(RESULTS[kind](1_000_000)), send(RESULTS[kind](100_000)));
+	}
+}
+
+/** Each call's result names something new, which the session has to remember. */
+export async function* sessions(): AsyncIterable<Measure> {
+	await using opened = await newStore('embedded');
+	const converse = (calls: number) => async (): Promise<void> => {
+		const session = crypto.randomUUID();
+		for (let i = 0; i < calls; i++) {
+			const [userMessage, returned] = [
+				`Mail user${i}@shop.example`,
+				`[{"id":"ORD-${100_000 + i}"}]`,
+			];
+			await oneCall(opened.store, { session, userMessage, returned });
+		}
+	};
+	yield* tenfold('A session of 500 calls against 50', 3, converse(500), converse(50));
 }

@@ -1,5 +1,3 @@
-import { clearInterval, setInterval } from 'node:timers';
-import { setTimeout } from 'node:timers/promises';
 import { auditEntry } from '../../core/audit/entry';
 import type { Store } from '../../core/model/store';
 import {
@@ -8,7 +6,7 @@ import {
 	type DecisionTransaction,
 } from '../../core/state/decisionTransaction';
 import { newExecution } from '../chain';
-import type { Measure } from '../measure';
+import { longestBlock, type Measure } from '../measure';
 import { newStore, STORE_KINDS } from '../stores';
 
 const ids = (count: number): string[] => Array.from({ length: count }, () => crypto.randomUUID());
@@ -44,18 +42,6 @@ const JOBS: Record<string, (store: Store) => Promise<unknown>> = {
 		decideInBatches(newExecution(store), ids(1), record(5_000_000), wanted),
 	'pruning them': (store) => store.prune().then(() => store.pruneAudit(Date.now() + 1000)),
 };
-
-async function longestBlock(job: () => Promise<unknown>): Promise<number> {
-	let [last, longest] = [performance.now(), 0];
-	const timer = setInterval(() => {
-		longest = Math.max(longest, performance.now() - last);
-		last = performance.now();
-	}, 1);
-	await job();
-	await setTimeout(2);
-	clearInterval(timer);
-	return longest;
-}
 
 export async function* storeStalls(): AsyncIterable<Measure> {
 	for (const kind of STORE_KINDS) {

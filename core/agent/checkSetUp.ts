@@ -7,9 +7,9 @@ import { waitsForPerson } from '../workflow/nodeKind';
 import { argumentNames, readsWholeCall } from './argumentMismatch';
 
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */
-export function checkAttachedNode(node: GraphNode, hasTools: boolean): void {
+export function checkAttachedNode(node: GraphNode, hasTools: () => boolean): void {
 	// It has n8n run its tools, which n8n does only for a sub-agent that it runs itself.
-	if (hasTools && node.type.endsWith('.agentTool') && (node.typeVersion ?? 0) >= 3) {
+	if (node.type.endsWith('.agentTool') && (node.typeVersion ?? 0) >= 3 && hasTools()) {
 		throw new ConfigurationError(
 			`"${node.name}" cannot use its own tools while it is attached to Guard Tools`,
 			'Attach it to the agent itself, and put another Guard Tools between it and its tools.',

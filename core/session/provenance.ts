@@ -1,3 +1,4 @@
+import { giveWay } from '../base/inSlices';
 import type { Json } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import { findIdentifiers, skeleton, textsIn, type Identifier } from '../text/identifiers';
@@ -45,6 +46,21 @@ export function vouch(
 		.map((identifier) => trustKey(identifier, hash));
 	const trusted = [...new Set([...fresh, ...provenance.trusted])].slice(0, MAX_REMEMBERED);
 	return { ...provenance, trusted };
+}
+
+/** Up to the end of a line, or else of a word. */
+const MESSAGE_PART = /[^]{1,65536}$|[^]{32768,65536}\n|[^]{1,65536}\s|[^]{1,65536}/g;
+
+/** What a user's message vouches for. A long one is read in parts, until enough is found. */
+export async function vouchedBy(message: Json, hash: Hasher): Promise<Provenance> {
+	let known = emptyProvenance();
+	for (const part of typeof message === 'string'
+		? (message.match(MESSAGE_PART) ?? [])
+		: [message]) {
+		await giveWay();
+		if (known.trusted.length < MAX_VOUCHED_AT_ONCE) known = vouch(known, part, hash);
+	}
+	return known;
 }
 
 /** Records that an untrusted result has reached the model, and what it held. */

@@ -1,8 +1,8 @@
 import { refusalOf, summaryOf } from '../approvals/approval';
-import { factsRead } from '../approvals/factsRead';
 import { earlierRequest, holdName, voidStranded } from '../approvals/earlierRequest';
+import { factsRead } from '../approvals/factsRead';
 import { nobodyToAsk } from '../approvals/nobodyToAsk';
-import { giveWay } from '../base/inSlices';
+import { giveWay, mapInSlices } from '../base/inSlices';
 import { fingerprint, type JsonObject } from '../base/json';
 import { authorize, denialOf, withKey } from '../claims/authorize';
 import { carryOver } from '../claims/carryOver';
@@ -11,7 +11,7 @@ import { likelyRecords } from '../claims/standingClaim';
 import type { PolicyAdditions } from '../forms/policyForm';
 import type { Call, Passed, Refused } from '../model/call';
 import type { Grants } from '../model/readCaller';
-import type { Prefetch } from '../model/store';
+import type { Prefetch, RecordKey } from '../model/store';
 import { checkAdditions } from '../registry/tighten';
 import type { Tool } from '../registry/types';
 import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
@@ -59,23 +59,21 @@ export async function refreshCalls(
 }
 
 /** What authorizing these calls is likely to read. */
-export function prefetchFor(
+export async function prefetchFor(
 	guard: GuardContext,
 	found: CurrentTool[],
 	services: string[] = [],
-): Prefetch {
-	const known = found.filter((one) => 'tool' in one);
-	return {
-		records: [
-			STOPS,
-			...recordsOf(found.map(({ call }) => call)).records!,
-			...known.flatMap(({ tool, call }) => likelyRecords(tool, call, services)),
-			...known
-				.flatMap(({ tool, call }) => holdName(tool, call) ?? [])
-				.map((id) => ({ kind: 'openApproval' as const, id })),
-		],
-		counters: known.flatMap(({ tool, call }) => likelyCounters(guard, tool, call)),
-	};
+): Promise<Prefetch> {
+	const [records, counters]: [RecordKey[], string[]] = [[STOPS], []];
+	await mapInSlices(found, (one) => {
+		records.push(...recordsOf([one.call]).records!);
+		if (!('tool' in one)) return;
+		const held = holdName(one.tool, one.call);
+		if (held) records.push({ kind: 'openApproval', id: held });
+		records.push(...likelyRecords(one.tool, one.call, services));
+		counters.push(...likelyCounters(guard, one.tool, one.call));
+	});
+	return { records, counters };
 }
 
 /** What an approver will be shown, so that the log says what was approved on. */
@@ -147,7 +145,7 @@ export async function checkCalls(
 		}));
 	}
 	const found = await refreshCalls(guard, tightened);
-	const answers = await decideEach(guard, found, decide, prefetchFor(guard, found));
+	const answers = await decideEach(guard, found, decide, await prefetchFor(guard, found));
 	for (const [i, answer] of answers.entries()) {
 		const current = found[i];
 		const held = answer.status === 'refused' && answer.refusal.code === 'approval_pending';

@@ -167,7 +167,7 @@ export async function claimCalls(
 					return await txn.deny('execute', call, 'tool' in input ? input.tool : undefined, stopped);
 				return call.watched ? await decideWatched(txn, input) : await decide(txn, input, mayWait);
 			},
-			prefetchFor(guard, open, services),
+			await prefetchFor(guard, open, services),
 		);
 		const running: string[] = [];
 		for (const [i, answer] of round.entries()) {

@@ -7,10 +7,11 @@ import type { Call, CallLabel, Passed, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
 import { withDefaults, type Default } from '../model/defaults';
 import type { RefusalWithReasons } from '../model/refusal';
+import type { RecordKey } from '../model/store';
 import type { Proposal } from '../proposal/types';
 import type { Registry } from '../registry/types';
-import { vouch } from '../session/provenance';
-import type { SessionMemory } from '../session/types';
+import { hasherWith, merged, vouchedBy } from '../session/provenance';
+import type { Provenance, SessionMemory } from '../session/types';
 import { decideEach, personKeyOf, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
@@ -113,6 +114,13 @@ export async function validateCalls(
 		return { ...delivery, ...own, ...placed, checked, defaults: filled ?? [] };
 	});
 
+	const vouched = new Map<Json, Provenance>();
+	const hash = hasherWith(firstSecret(guard.store));
+	for (const { userMessage } of deliveries) {
+		if (userMessage && !vouched.has(userMessage))
+			vouched.set(userMessage, await vouchedBy(userMessage, hash));
+	}
+
 	// Parallel calls are one try, and one good call among bad ones does not reset the count.
 	const failing = new Set(prepared.filter((p) => 'denial' in p.checked).map((p) => p.sessionKey));
 	// By memory, which each run of the transaction reads anew.
@@ -125,7 +133,7 @@ export async function validateCalls(
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
 		}
 		if (userMessage && lastMessages.get(memory) !== userMessage) {
-			memory.provenance = vouch(memory.provenance, userMessage, txn.provenanceHash);
+			memory.provenance = merged(memory.provenance, vouched.get(userMessage)!);
 		}
 		lastMessages.set(memory, userMessage);
 
@@ -214,9 +222,10 @@ export async function validateCalls(
 		return { status: 'passed', call };
 	};
 
-	const records = [...bound.values()]
-		.flatMap(({ caller, sessionKey }) => [sessionKey, unscopedSession(caller)])
-		.map((id) => ({ kind: 'session' as const, id }));
-	const people = [...bound.values()].map(({ caller }) => personKeyOf(caller));
-	return await decideEach(guard, prepared, decide, { records: [...records, ...people] });
+	const records = await mapInSlices(bound.values(), ({ caller, sessionKey }): RecordKey[] => [
+		{ kind: 'session', id: sessionKey },
+		{ kind: 'session', id: unscopedSession(caller) },
+		personKeyOf(caller),
+	]);
+	return await decideEach(guard, prepared, decide, { records: records.flat() });
 }

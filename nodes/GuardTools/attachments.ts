@@ -1,5 +1,6 @@
 import {
 	NodeConnectionTypes,
+	type INode,
 	type INodeExecutionData,
 	type NodeTypeAndVersion,
 } from 'n8n-workflow';
@@ -7,6 +8,7 @@ import {
 	addedTo,
 	ConfigurationError,
 	messageOf,
+	RecentCache,
 	withDefaults,
 	type Default,
 	type JsonObject,
@@ -47,26 +49,46 @@ interface Connected {
 	tool: SuppliedTool;
 }
 
+const schemas = new RecentCache<string, JsonObject>(4096);
+
+/** n8n makes the schema of an app node's tool from the `$fromAI` in its parameters, and from nothing else. */
+function schemaOf({ type, parameters }: INode, tool: SuppliedTool): JsonObject {
+	if (!type.startsWith('n8n-nodes-base.')) return ownSchema(tool);
+	return schemas.getOrCreate(type + JSON.stringify(parameters), () => ownSchema(tool));
+}
+
+/** By the agent's input, and by the node that they are attached to. */
+const lastShown = new WeakMap<object, WeakMap<INode, Connected[]>>();
+
 /** The tools on the node's three inputs, which n8n hands over as one list. */
 export class Attachments {
 	#connected: Connected[] = [];
-	/** How many runs each node's tool believes it to have had. */
+	/** How many runs each node's tool believes it to have had. One that is absent must be set up again. */
 	#runs = new Map<string, number>();
 	/** The item that they read, where each call has its own. */
 	#item?: INodeExecutionData;
 
 	private constructor(readonly context: NodeContext) {}
 
-	static async open(context: NodeContext): Promise<Attachments> {
+	/** AI Agent 3 has just been shown the tools when it calls one, so then only that one is set up. */
+	static async open(context: NodeContext, forOneCall = false): Promise<Attachments> {
 		const attachments = new Attachments(context);
-		await attachments.#connect();
+		const [input] = context.getInputData();
+		const known = (input && lastShown.get(input.json)) ?? new WeakMap<INode, Connected[]>();
+		const self = workflowGraph(context).nodes.find(
+			({ name }) => name === context.getNode().name,
+		) as INode;
+		const shown = forOneCall ? known.get(self) : undefined;
+		if (shown) attachments.#connected = shown;
+		else await attachments.#connect();
+		if (input) lastShown.set(input.json, known.set(self, attachments.#connected));
 		return attachments;
 	}
 
-	/** Some tools read their item as they are set up, so they are set up again. */
-	async read(item: INodeExecutionData): Promise<void> {
+	/** Some tools read their item as they are set up, so each is set up again before it is called. */
+	read(item: INodeExecutionData): void {
 		this.#item = item;
-		await this.#connect();
+		this.#runs.clear();
 	}
 
 	on(input: Input): Attached[] {
@@ -88,22 +110,32 @@ export class Attachments {
 		return this.context.getParentNodes(of, options);
 	}
 
-	async #connect(): Promise<void> {
+	/** Sets up the attached nodes, or only the one named. */
+	async #connect(only?: string): Promise<void> {
 		const { context } = this;
 		const self = context.getNode().name;
 		const graph = workflowGraph(context);
-		const nodes = this.#parents()
-			.filter(({ disabled }) => !disabled)
-			.map(({ name }) => graph.nodes.find((node) => node.name === name)!);
-		this.#runs = new Map(nodes.map(({ name }) => [name, runsOf(context, name).length]));
-		const supplied = await attachedReading(context, this.#item);
+		const byName = new Map(graph.nodes.map((node) => [node.name, node as INode]));
+		const all = (): INode[] =>
+			this.#parents().flatMap(({ name, disabled }) => (disabled ? [] : byName.get(name)!));
+		const runs = new Map(
+			(only ? [only] : [...byName.keys()]).map((name) => [name, runsOf(context, name).length]),
+		);
+		const supplied = await attachedReading(
+			context,
+			this.#item,
+			only ? byName.get(only) : undefined,
+		);
+		const nodes = only && supplied.length === 1 ? [byName.get(only)!] : all();
 		if (supplied.length !== nodes.length) {
 			throw new ConfigurationError(
 				'This node cannot tell its inputs apart in this version of n8n',
 				'Update this package.',
 			);
 		}
-		this.#connected = nodes.flatMap((node, i) => {
+		for (const [name, count] of runs) this.#runs.set(name, count);
+		const fresh = nodes.flatMap((node, i) => {
+			if (only && node.name !== only) return [];
 			const inputs = graph.connections[node.name].ai_tool
 				.flatMap((targets) => targets ?? [])
 				.filter((target) => target.node === self)
@@ -111,7 +143,7 @@ export class Attachments {
 			return toolsIn(supplied[i]).map((tool) => {
 				const { name, description } = tool;
 				const fromServer = isToolkit(supplied[i]);
-				const schema = fromServer ? withFreeObjects(ownSchema(tool)) : ownSchema(tool);
+				const schema = fromServer ? withFreeObjects(ownSchema(tool)) : schemaOf(node, tool);
 				const takesText = tool.asDynamicTool !== undefined;
 				return {
 					tool,
@@ -119,6 +151,12 @@ export class Attachments {
 				};
 			});
 		});
+		const others = this.#connected.filter(({ attached }) => attached.node.name !== only);
+		this.#connected = [...others, ...fresh];
+	}
+
+	#isStale(node: string): boolean {
+		return runsOf(this.context, node).length !== this.#runs.get(node);
 	}
 
 	#toolOf({ name, node }: Attached): SuppliedTool {
@@ -134,7 +172,7 @@ export class Attachments {
 		const { name } = attached.node;
 		// A tool counts its own runs, and reads the arguments logged under that number. If the node
 		// has run for anyone else since, it would repeat their call. So nothing is awaited after this.
-		while (runsOf(context, name).length !== this.#runs.get(name)) await this.#connect();
+		while (this.#isStale(name)) await this.#connect(name);
 		if (isCancelled(context)) return { notStarted: 'The execution ended before the call began.' };
 		const count = this.#runs.get(name)!;
 		this.#runs.set(name, count + 1);
@@ -157,6 +195,12 @@ export class Attachments {
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
 	async call(attached: Attached, args: JsonObject, exact = false): Promise<ToolReply> {
 		const { node } = attached;
+		try {
+			if (this.#isStale(node.name)) await this.#connect(node.name);
+		} catch (error) {
+			const { description } = error as { description?: string };
+			return { notStarted: [messageOf(error), description].filter(Boolean).join(': '), node };
+		}
 		const watch = { exchanges: [], keepsBodies: node.parameters?.optimizeResponse === true };
 		const reply = await watchRequests(watch, async (): Promise<ToolReply> => {
 			const fit = parseFor(this.#toolOf(attached), args);

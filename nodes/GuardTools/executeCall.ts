@@ -26,7 +26,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	delete memory.parked;
 
 	const { id, input } = agentRequest(context);
-	const ready = await setUp(context);
+	const ready = await setUp(context, true);
 	if (input.tool === UPDATES_TOOL && !ready.offered.has(UPDATES_TOOL))
 		return [[{ json: { result: await updatesForAgent(ready) }, pairedItem: { item: 0 } }]];
 	const { registry } = ready.settings;

@@ -48,7 +48,7 @@ function attachedNotifiers({ attachments, items, onMainPath }: SetUp, item: numb
 	return attachments.on('Notify').map((attached) => ({
 		schema: { shape: attached.schema.properties },
 		async invoke(message): Promise<void> {
-			if (onMainPath) await attachments.read(items[item]);
+			if (onMainPath) attachments.read(items[item]);
 			const reply = await attachments.call(attached, message as JsonObject);
 			if ('threw' in reply) throw reply.threw;
 			const outcome = classifyReply(reply, { role: 'write', noEffectStatuses: [] });
@@ -103,7 +103,7 @@ export function hostFor(
 			item.json = { ...json, toolCall: structuredClone(visibleCall(call)) };
 		}
 		try {
-			if (setUp.onMainPath) await attachments.read(item);
+			if (setUp.onMainPath) attachments.read(item);
 			return await attachments.call(attached, structuredClone(call.arguments), exact);
 		} finally {
 			item.json = json;

@@ -102,9 +102,10 @@ function offeredTools(
 function checkAttachments(attachments: Attachments): void {
 	for (const input of INPUTS) {
 		const attached = attachments.on(input);
-		for (const one of attached) checkAttachedNode(one.node, attachments.hasToolsOfItsOwn(one));
-		const names = attached.map(({ name }) => name.toLowerCase());
-		const twice = attached.find((_, i) => names.indexOf(names[i]) !== i);
+		for (const one of attached)
+			checkAttachedNode(one.node, () => attachments.hasToolsOfItsOwn(one));
+		const names = new Set<string>();
+		const twice = attached.find(({ name }) => names.size === names.add(name.toLowerCase()).size);
 		if (twice) {
 			throw new ConfigurationError(
 				`Two nodes on ${input} go by the name ${twice.name}`,
@@ -115,7 +116,7 @@ function checkAttachments(attachments: Attachments): void {
 }
 
 /** Reads the node and what is attached to it, and refuses a set-up that could not keep its promises. */
-export async function setUp(context: NodeContext): Promise<SetUp> {
+export async function setUp(context: NodeContext, forOneCall = false): Promise<SetUp> {
 	if (usesFromAi(context.getNode().parameters)) {
 		throw new ConfigurationError(
 			`A parameter of ${context.getNode().name} is left to the model`,
@@ -129,7 +130,7 @@ export async function setUp(context: NodeContext): Promise<SetUp> {
 	const guard = onMainPath
 		? await openGate(context as IExecuteFunctions)
 		: await openGuard(context);
-	const attachments = await Attachments.open(context);
+	const attachments = await Attachments.open(context, forOneCall);
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');
 	const marks = marksOf(context);

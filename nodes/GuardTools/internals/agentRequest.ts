@@ -71,6 +71,8 @@ function sourceOf(
 /** n8n marks such a run. If the marks vanish, the wiring still tells: only an MCP server runs a tool otherwise. */
 function runsAsTool(context: NodeContext, { node, metadata }: IExecuteData): boolean {
 	if (node.rewireOutputLogTo !== undefined || metadata?.preserveSourceOverwrite) return true;
+	// A follow-up, which this package queued on the agent's own input.
+	if (metadata && 'toolGuard' in metadata) return false;
 	const { nodes, connections } = workflowGraph(context);
 	const above = (connections[node.name]?.ai_tool ?? []).flatMap((targets) => targets ?? []);
 	const isServer = ({ node: name }: { node: string }): boolean =>

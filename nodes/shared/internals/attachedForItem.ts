@@ -1,4 +1,4 @@
-import { NodeConnectionTypes, type INodeExecutionData } from 'n8n-workflow';
+import { NodeConnectionTypes, type INode, type INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
 import type { NodeContext } from '../openGuard';
 
@@ -7,13 +7,23 @@ interface InputSide {
 	inputData?: { main?: Array<INodeExecutionData[] | null> };
 }
 
+/** The context as it would be with one node attached. If n8n stops asking these, it sets up all. */
+function withOnly(context: NodeContext, node: INode): NodeContext {
+	return Object.create(context, {
+		getConnectedNodes: { value: () => [node] },
+		nodeInputs: { value: [{ type: NodeConnectionTypes.AiTool }] },
+	});
+}
+
 /** The attached tools, reading `item`. n8n gives them the node's first, whichever is asked for. */
 export async function attachedReading(
 	context: NodeContext,
 	item?: INodeExecutionData,
+	only?: INode,
 ): Promise<unknown[]> {
+	const asked = only ? withOnly(context, only) : context;
 	const attached = async (): Promise<unknown[]> =>
-		[await context.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
+		[await asked.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
 	if (!item) return await attached();
 	const side = context as InputSide;
 	const { connectionInputData, inputData } = side;
