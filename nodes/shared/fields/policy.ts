@@ -247,11 +247,11 @@ function withArgumentList(fields: INodeProperties[]): INodeProperties[] {
 	return fields.flatMap((field): INodeProperties[] => {
 		if (field.name !== 'field') return [field];
 		const { displayOptions } = field;
-		// eslint-disable-next-line n8n-nodes-base/node-param-description-missing-from-dynamic-options -- it takes no expression
 		const list: INodeProperties = {
 			// eslint-disable-next-line n8n-nodes-base/node-param-display-name-wrong-for-dynamic-options -- arguments have no IDs
 			displayName: 'Argument',
 			name: 'argument',
+			// eslint-disable-next-line n8n-nodes-base/node-param-description-missing-from-dynamic-options -- it takes no expression
 			type: 'options',
 			typeOptions: { loadOptionsMethod: 'getArgumentNames' },
 			noDataExpression: true,
