@@ -21,4 +21,10 @@ export {
 } from './graph';
 export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf, waitsForPerson } from './nodeKind';
 export { serviceOf } from './serviceOf';
-export { namesSenders, senderFields, typedMessage, type Triggered } from './triggerSender';
+export {
+	isFromMessenger,
+	namesSenders,
+	senderFields,
+	typedMessage,
+	type Triggered,
+} from './triggerSender';

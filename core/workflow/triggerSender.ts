@@ -26,6 +26,7 @@ interface Origin {
 
 const MAX_READABLE_LENGTH = 254;
 const SESSIONS = ['chat', 'mcp'];
+const MESSENGERS = ['telegram', 'slack', 'whatsapp', 'phone', 'teams', 'messenger', 'discord'];
 
 const under = (parents: string[], path: string): string[] =>
 	parents.map((parent) => `${parent}.${path}`);
@@ -152,4 +153,9 @@ export function typedMessage(items: Triggered[]): string | undefined {
 	if (items.length !== 1) return undefined;
 	const [{ node, json }] = items;
 	return idAt(json, channelOf(node)?.message ?? []);
+}
+
+/** Whether the call stems from one message in a messenger, whose user hears only what a later node sends. */
+export function isFromMessenger(items: Triggered[]): boolean {
+	return items.length === 1 && MESSENGERS.includes(originOf(items[0]).channel ?? '');
 }

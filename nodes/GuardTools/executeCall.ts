@@ -2,18 +2,28 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { fingerprint, resume, submit, type Ended, type Paused } from '../../core';
 import { agentAnswer, withoutCallLabels } from '../../core/agent';
 import { ownToolName } from '../../core/registry';
+import { isFromMessenger } from '../../core/workflow';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { queuedState } from '../shared/internals/runAgainLater';
+import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { confirmsInChat, showToConfirm, UPDATES_TOOL, updatesForAgent } from './asker';
 import { deliveryOf } from './deliveryOf';
-import { followUp, type Owed } from './followUp';
-import { hostFor } from './hostFor';
-import type { AgentInput } from './internals/afterTheRun';
+import { followUp, withFollowUp, type Owed } from './followUp';
+import { hostFor, type WaitMode } from './hostFor';
+import { canFollowUp, type AgentInput } from './internals/afterTheRun';
 import { agentRequest } from './internals/agentRequest';
 import { preparePause, stopOnError } from './internals/agentRun';
-import { setUp } from './setUp';
+import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
+
+/** A paused agent sends no reply, so in a messenger it answers first and the wait comes after. */
+function waitMode(ready: SetUp, tool: string): WaitMode {
+	const { context, items } = ready;
+	if (confirmsInChat(ready, tool)) return 'byUser';
+	if (!context.getNodeParameter('options.pause', 0, true)) return false;
+	return isFromMessenger(triggerItems(context)(items)) && canFollowUp(context) ? 'later' : true;
+}
 
 /** One call from AI Agent 3, which has n8n run this node. Only here can the agent pause. */
 export async function executeCall(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
@@ -32,9 +42,9 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const { registry } = ready.settings;
 	const tool = ownToolName(registry, String(input.tool));
 	const args = withoutCallLabels(input, ready.offered.get(tool)?.tool ?? registry.tools.get(tool));
-	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
-	const pauseUntil = pauses ? preparePause(context) : undefined;
-	const host = hostFor(ready, !woken && confirmsInChat(ready, tool) ? 'byUser' : pauses);
+	const waiting = woken ? true : waitMode(ready, tool);
+	const pauseUntil = waiting === true ? preparePause(context) : undefined;
+	const host = withFollowUp(ready, hostFor(ready, waiting));
 	const item = fingerprint(ready.items.map(({ json }) => json)).slice(0, 16);
 	const answers = woken
 		? await resume(ready.guard, host, woken)

@@ -1,22 +1,33 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { resume, type Paused } from '../../core';
+import { resume, type Host, type Paused } from '../../core';
 import { keepState } from '../shared/internals/runAgainLater';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { labelExecution } from '../shared/routeAnswers';
 import { hostFor } from './hostFor';
 import {
+	followUpWith,
 	lastOutput,
 	letOthersGoFirst,
 	restoreInput,
 	type AgentInput,
 } from './internals/afterTheRun';
-import { setUp } from './setUp';
+import { setUp, type SetUp } from './setUp';
 
 /** A request that an agent was told is pending. */
 export type Owed = Omit<Paused, 'until'>;
 
+/** Has `followUp` run for each request that this host opens for later. */
+export function withFollowUp({ context, items }: SetUp, host: Host): Host {
+	const ask: Host['ask'] = async (calls) => {
+		const { answers, review } = await host.ask!(calls);
+		if (review?.later) followUpWith<Owed>(context, items, { reviewId: review.id, answers });
+		return { answers, review };
+	};
+	return { ...host, ask };
+}
+
 /**
- * An agent that cannot pause has answered, and the workflow has run to its end. Only this node is
+ * An agent that did not pause has answered, and the workflow has run to its end. Only this node is
  * left: it waits for the decisions, and runs each approved call on the input that the agent had.
  */
 export async function followUp(

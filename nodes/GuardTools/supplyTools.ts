@@ -13,7 +13,6 @@ import {
 	type Caller,
 	type Ended,
 	type GuardContext,
-	type Host,
 	type JsonObject,
 } from '../../core';
 import { agentAnswer } from '../../core/agent';
@@ -24,9 +23,9 @@ import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { confirmsInChat, showToConfirm, takeUpdates, UPDATES_TOOL, updatesForAgent } from './asker';
 import { callerOfRun, deliveryOf } from './deliveryOf';
-import type { Owed } from './followUp';
+import { withFollowUp } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
-import { canFollowUp, followUpWith } from './internals/afterTheRun';
+import { canFollowUp } from './internals/afterTheRun';
 import { servesMcp } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
@@ -71,16 +70,11 @@ async function updatesForClient(ready: SetUp, tells: boolean): Promise<string[]>
 }
 
 async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
-	const { context, items } = ready;
+	const { context } = ready;
 	const delivery = deliveryOf(ready, { tool, arguments: args }, ready.id);
 	const guard = guardOf(ready);
 	const host = hostFor(ready, waitMode(ready, tool), guard);
-	const ask: Host['ask'] = async (calls) => {
-		const { answers, review } = await host.ask!(calls);
-		if (review?.later) followUpWith<Owed>(context, items, { reviewId: review.id, answers });
-		return { answers, review };
-	};
-	const [answer] = (await submit(guard, { ...host, ask }, ready.settings, [
+	const [answer] = (await submit(guard, withFollowUp(ready, host), ready.settings, [
 		{ ...delivery, caller: inSession(ready, delivery.caller) },
 	])) as Ended[];
 	await showToConfirm(ready, answer);

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { revealUnseen } from '../visibleText';
+import { SEND_ONCE } from './headers';
 import { STYLES } from './styles';
 import { Text } from './Text';
 
@@ -29,6 +30,7 @@ export function Page({ title, nav = [], wide, reloadAfter, children }: PageProps
 				{reloadAfter !== undefined && <meta http-equiv="refresh" content={`${reloadAfter}`} />}
 				<title>{`${revealUnseen(title, (name) => `[${name}]`)} · Tool Guard`}</title>
 				<style dangerouslySetInnerHTML={{ __html: STYLES }} />
+				<script dangerouslySetInnerHTML={{ __html: SEND_ONCE }} />
 			</head>
 			<body>
 				<main class={wide ? 'wide' : undefined}>

@@ -150,6 +150,41 @@ test('each Telegram sender is paid once, whatever the nodes before the agent say
 	]);
 });
 
+test('under Agent 3 a Telegram user is answered while a call waits, and it runs once approved', async () => {
+	const telegram = await listen(
+		createServer((_, response) => sendJson(response, 200, { ok: true, result: { url: '' } })),
+	);
+	const baseUrl = `http://127.0.0.1:${telegram.port}`;
+	const credentials = [await n8n.createCredential('telegramApi', { accessToken: 't', baseUrl })];
+	const trigger = node('Webhook', 'telegramTrigger', 1, { updates: ['message'] }, { credentials });
+	const body = "{ orderId: $fromAI('orderId'), amount: $('Webhook').item.json.update_id }";
+	const guard = { askFirstTools: 'issue_refund', approvers: 'lead@example.com' };
+	const wiring = {
+		guard,
+		tools: [shopTool(stage, 'issue_refund', '/refunds', body)],
+		notify: true,
+	};
+	const built = startedBy(trigger, '={{ $json.message.text }}', 'Agent 3', wiring);
+	const reply = node('Reply', 'set', 3.4, { mode: 'raw', jsonOutput: '={{ $json }}' });
+	const flow = await n8n.publish(built.chain(built.nodes[1], reply));
+	const order = stage.shop.addOrder();
+	async function write(count: number, rounds) {
+		const run = script(stage, 'Agent 3', rounds);
+		const message = { text: run.prompt, from: { id: 43 }, chat: { id: 43 } };
+		await post(`${trigger.webhookId}/webhook`, { update_id: 7, message });
+		const execution = (await n8n.awaitExecutions(flow, count)).at(-1)!;
+		return [execution.status, codes(run.answers), execution.outputs('Reply')[0][0].output];
+	}
+
+	const asked = await write(1, [[{ name: 'issue_refund', arguments: { orderId: order.id } }]]);
+	expect([asked, order.refunded]).toEqual([['waiting', ['approval_pending'], 'Done'], 0]);
+	await decide(await linkFor(stage, order.id), ['approve']);
+	await n8n.awaitExecutions(flow, 1, ['success']);
+	expect(order.refunded).toBe(7);
+	expect((await write(2, []))[2]).toContain('Approved and done');
+	await telegram.stop();
+});
+
 test.each<[Entry, unknown[]]>([
 	['Agent 3', ['mail:ann@example.com', 'mail:bob@example.com']],
 	['Agent 2', [1, 2].map(() => expect.stringMatching(/^several:/))],

@@ -14,12 +14,14 @@ import { awkwardText, batch, request, requestFullOf, review } from './pageViews'
 const PATH = '/prefix/review?r=1&signature=a%2Bb';
 const editable = [{ path: 'amount', value: 750 }];
 let browser, listening, page, html, posts;
+let answerAfterMs = 0;
 
 const server = createServer(async (req, res) => {
 	if (req.method === 'POST') {
 		// The same call, and so the same limit on fields, as n8n's body parser.
 		const body = parse(await readText(req), undefined, undefined, { maxKeys: 1000 });
 		posts.push({ url: req.url, ...readAnswer(body) });
+		await new Promise((resolve) => setTimeout(resolve, answerAfterMs));
 	}
 	res.writeHead(200, PAGE_HEADERS).end(req.method === 'POST' ? messagePage('Sent', '') : html);
 });
@@ -142,11 +144,23 @@ describe('the review form in Chromium', () => {
 		expect(page.url()).toContain('/prefix/review?inbox=1&signature=x');
 	});
 
-	it('looks again for an outcome, and runs no script', async () => {
+	it('looks again for an outcome, and runs no script but its own', async () => {
 		await open(review([request({ state: 'approved' })], { reload: true }));
 		html = messagePage('Done', '').replace('<h1>', '<script>document.title = "ran"</script><h1>');
 		await page.locator('h1', { hasText: 'Done' }).waitFor({ timeout: 30_000 });
 		expect(await page.title()).toBe('Done · Tool Guard');
+	});
+
+	it('sends a double tap once', async () => {
+		await open(review([request()]));
+		const tapTwice = async (button) => {
+			button.click();
+			await new Promise((resolve) => setTimeout(resolve, 150));
+			button.click();
+		};
+		answerAfterMs = 1000;
+		await sentBy(page.locator('button', { hasText: 'Approve' }).evaluate(tapTwice));
+		answerAfterMs = 0;
 	});
 
 	it('unfolds a long value by keyboard', async () => {
