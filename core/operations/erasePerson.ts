@@ -30,6 +30,7 @@ async function eraseClaim(txn: DecisionTransaction, key: string): Promise<void> 
 		learned: undefined,
 		facts: undefined,
 		safeOutput: undefined,
+		refusal: claim?.refusal && { ...claim.refusal, message: ERASED, issues: [] },
 		notice: ERASED,
 	};
 	if (claim) saveClaim(txn, { ...claim, ...gone, erased: true });

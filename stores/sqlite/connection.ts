@@ -11,6 +11,7 @@ const SQLITE_BUSY = 5;
 const SETTINGS = `
 	PRAGMA journal_mode = WAL;
 	PRAGMA synchronous = FULL;
+	PRAGMA secure_delete = ON;
 	-- On macOS, only this reaches the disk.
 	PRAGMA fullfsync = ON;
 	PRAGMA wal_autocheckpoint = 64000;

@@ -144,9 +144,18 @@ describe.each(KINDS)('%s', (kind) => {
 		const rig = await aDay(kind);
 		const held = async () => {
 			const records = await Promise.all(
-				(['claim', 'approval', 'case', 'call', 'session', 'recentCalls', 'review'] as const).map(
-					(kind) => rig.store.list({ kind, limit: 100 }),
-				),
+				(
+					[
+						'claim',
+						'approval',
+						'case',
+						'call',
+						'session',
+						'recentCalls',
+						'review',
+						'approvalListing',
+					] as const
+				).map((kind) => rig.store.list({ kind, limit: 100 })),
 			);
 			const text = JSON.stringify([records, await rig.audit(), await calls(rig)]);
 			return ['note of ann', '"of ann', 'note of bob'].filter((words) => text.includes(words));
