@@ -59,7 +59,7 @@ test("on n8n's opt-in engine an allowed call runs, and a gate that would wait as
 				[validate({ registry: REGISTRY }), 1],
 				...way,
 				[node('Execute', 'guard.idempotentExecute', 1), 1],
-				send('Paid'),
+				{ ...send('Paid'), onError: 'continueRegularOutput' },
 				node('Verify', 'guard.verifyResult', 1),
 			),
 		);

@@ -64,14 +64,12 @@ test.concurrent(
 test.concurrent('a limit on the form asks a person for the part that does not fit', async () => {
 	const order = stage.shop.addOrder();
 	const limit = { measure: 'sum', field: 'amount', max: '5', window: 'day', whenExceeded: 'ask' };
-	const { send } = await publishGuarded(stage, 'Agent 2', {
+	const { start } = await publishGuarded(stage, 'Agent 2', {
 		guard: guard({ addRules: true, limits: { limit: [limit] }, approvers: 'boss@acme.example' }),
 		tools: [refundTool(stage)],
 		notify: true,
 	});
-	expect(codes(await send([[refund(order, 3)], [refund(order, 4)]]))).toEqual([
-		'ran',
-		'approval_pending',
-	]);
+	const { answers, execution } = await start([[refund(order, 3)], [refund(order, 4)]]);
+	expect([execution.status, ...codes(answers)]).toEqual(['waiting', 'ran', 'approval_pending']);
 	expect(order.refunded).toBe(3);
 });

@@ -35,7 +35,7 @@ test.each(CASES)('facts that read the same give %s the same answer', async (requ
 		} catch {
 			answer = 'error';
 		}
-		const read = JSON.stringify(factsRead(tool, facts));
+		const read = JSON.stringify(factsRead(tool.factPaths, facts));
 		expect(answers.get(read) ?? answer).toBe(answer);
 		answers.set(read, answer);
 	});
@@ -48,7 +48,9 @@ test('gives the values that tenant and limits read, and not those of the effect'
 		limits: { max: 'facts.cap' },
 		effect: { changes: { x: 'facts.other' } },
 	});
-	expect(factsRead(tool, { orders: [{ tenant: 'acme', card: '4242' }], other: 1 })).toEqual([
+	expect(
+		factsRead(tool.factPaths, { orders: [{ tenant: 'acme', card: '4242' }], other: 1 }),
+	).toEqual([
 		{ path: 'cap', value: null },
 		{ path: 'orders.*.tenant', value: ['acme'] },
 	]);
