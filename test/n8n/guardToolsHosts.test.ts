@@ -157,7 +157,7 @@ test('under Agent 3 a Telegram user is answered while a call waits, and it runs 
 	const baseUrl = `http://127.0.0.1:${telegram.port}`;
 	const credentials = [await n8n.createCredential('telegramApi', { accessToken: 't', baseUrl })];
 	const trigger = node('Webhook', 'telegramTrigger', 1, { updates: ['message'] }, { credentials });
-	const body = "{ orderId: $fromAI('orderId'), amount: $('Webhook').item.json.update_id }";
+	const body = "{ orderId: $fromAI('orderId'), amount: $('Webhook').item.json.message.from.id }";
 	const guard = { askFirstTools: 'issue_refund', approvers: 'lead@example.com' };
 	const wiring = {
 		guard,
@@ -180,7 +180,7 @@ test('under Agent 3 a Telegram user is answered while a call waits, and it runs 
 	expect([asked, order.refunded]).toEqual([['waiting', ['approval_pending'], 'Done'], 0]);
 	await decide(await linkFor(stage, order.id), ['approve']);
 	await n8n.awaitExecutions(flow, 1, ['success']);
-	expect(order.refunded).toBe(7);
+	expect(order.refunded).toBe(43);
 	expect((await write(2, []))[2]).toContain('Approved and done');
 	await telegram.stop();
 });
