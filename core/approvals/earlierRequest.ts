@@ -1,12 +1,14 @@
 import { fingerprint } from '../base/json';
 import type { Call } from '../model/call';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
+import type { Store } from '../model/store';
 import { areSameInOtherWords, subjectOf } from '../model/subject';
 import type { Tool } from '../registry/types';
 import { formOf } from '../state/callKey';
 import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
-import { isSamePerson, unscopedRequest } from '../state/unscoped';
+import { listAll } from '../state/listAll';
+import { isSamePerson, unscopedKeys, unscopedRequest } from '../state/unscoped';
 import { closeApproval, readApproval, refusalOf, type Approval } from './approval';
 import type { Review } from './review';
 
@@ -23,17 +25,25 @@ async function requestAt(txn: DecisionTransaction, name: string): Promise<Approv
 }
 
 /** A request that names no policy. Its "no" holds for any, and its "yes" for its own registry only. */
+async function unscopedAt(
+	txn: DecisionTransaction,
+	name: string,
+	call: Call,
+): Promise<Approval | undefined> {
+	const approval = await requestAt(txn, name);
+	if (approval?.call.environment !== call.environment) return undefined;
+	const { hash, credentialId } = approval.call.registry;
+	const isOwn = hash === call.registry.hash || (credentialId ?? 0) === call.registry.credentialId;
+	return isOwn || ['rejected', 'revoked'].includes(approval.state) ? approval : undefined;
+}
+
 async function unscopedRequestOf(
 	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 ): Promise<Approval | undefined> {
-	const approval = await requestAt(txn, unscopedRequest(formOf(tool), call));
-	if (approval?.call.environment !== call.environment) return undefined;
-	if (!isSamePerson(approval.call, call)) return undefined;
-	const { hash, credentialId } = approval.call.registry;
-	const isOwn = hash === call.registry.hash || (credentialId ?? 0) === call.registry.credentialId;
-	return isOwn || ['rejected', 'revoked'].includes(approval.state) ? approval : undefined;
+	const approval = await unscopedAt(txn, unscopedRequest(formOf(tool), call), call);
+	return approval && isSamePerson(approval.call, call) ? approval : undefined;
 }
 
 /** The request that a repeat of this call joins, or whose rejection it gets. */
@@ -62,10 +72,50 @@ async function stands(txn: DecisionTransaction, approval: Approval): Promise<boo
 	return refused && !reopened && now < (call.key?.lasting ? keepUntil : expiresAt);
 }
 
+const keyHold = (key: string, { testRun }: Call): string => fingerprint(['key', key, testRun]);
+
+/** The stores whose older requests hold their keys, and whether they have any. */
+const olderHolds = new WeakMap<Store, boolean>();
+
+/** Requests from before there were holds are given theirs, once. */
+export async function holdOlderKeys(guard: GuardContext): Promise<void> {
+	const { store } = guard;
+	if (olderHolds.has(store)) return;
+	let done = await store.read<{ found: boolean }>('openApproval', 'older');
+	if (!done) {
+		let found = false;
+		// Of several for one key, a "no" comes last and stays.
+		for (const state of ['approved', 'pending', 'revoked', 'rejected']) {
+			const query = { kind: 'approval', state } as const;
+			for await (const { id, call, keepUntil } of listAll<Approval>(store, query)) {
+				if (call.policy !== undefined || call.heldId || !call.key) continue;
+				const name = keyHold(call.key.id, call);
+				await store.transact((tx) =>
+					tx.put('openApproval', name, { approvalId: id }, { pruneAt: keepUntil }),
+				);
+				found = true;
+			}
+		}
+		done = { found };
+		await store.transact((tx) => tx.put('openApproval', 'older', { found }));
+	}
+	olderHolds.set(store, done.found);
+}
+
+async function olderHolder(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+): Promise<Approval | undefined> {
+	if (!call.key?.named || !olderHolds.get(txn.guard.store)) return undefined;
+	const key = unscopedKeys(formOf(tool), call)[call.testRun ? 1 : 0];
+	return key ? await unscopedAt(txn, keyHold(key, call), call) : undefined;
+}
+
 /** What a request holds against other calls: its named key, or else its record for this user. */
 export function holdName(tool: Tool, call: Call): string | undefined {
 	if (call.heldId || !call.key) return undefined;
-	if (call.key.named) return fingerprint(['key', call.key.id, call.testRun]);
+	if (call.key.named) return keyHold(call.key.id, call);
 	if (!tool.rules.some(({ kind }) => kind === 'askWhen')) return undefined;
 	const { policy, environment, testRun, caller } = call;
 	const subject = subjectOf(call.arguments, tool.subjectHints);
@@ -100,12 +150,14 @@ export async function heldByRequest(
 	const name = holdName(tool, call);
 	const named = call.key?.named === true;
 	if (!name || call.approvalId || (asks && !named)) return undefined;
-	const approval = await requestAt(txn, name);
+	const approval = (await requestAt(txn, name)) ?? (await olderHolder(txn, tool, call));
 	if (!approval || !(await stands(txn, approval))) return undefined;
 	if (!named && !isVariant(approval, call)) return undefined;
 
 	const { id, state } = approval;
-	const isSame = openKeyOf(approval.call) === openKeyOf(call);
+	const isSame =
+		openKeyOf(approval.call) === openKeyOf(call) ||
+		(await unscopedRequestOf(txn, tool, call))?.id === id;
 	if (isSame) return asks || state === 'approved' ? undefined : refusalOf(approval);
 	const open = state === 'pending' || state === 'approved';
 	if (!open && asks && approval.byUser) return undefined;

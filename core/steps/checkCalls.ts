@@ -1,5 +1,5 @@
 import { refusalOf, summaryOf } from '../approvals/approval';
-import { earlierRequest, holdName, voidStranded } from '../approvals/earlierRequest';
+import { earlierRequest, holdName, holdOlderKeys, voidStranded } from '../approvals/earlierRequest';
 import { factsRead } from '../approvals/factsRead';
 import { nobodyToAsk } from '../approvals/nobodyToAsk';
 import { giveWay, mapInSlices } from '../base/inSlices';
@@ -144,6 +144,7 @@ export async function checkCalls(
 			call: { ...call, additions: [...new Set([...call.additions, hash])] },
 		}));
 	}
+	await holdOlderKeys(guard);
 	const found = await refreshCalls(guard, tightened);
 	const answers = await decideEach(guard, found, decide, await prefetchFor(guard, found));
 	for (const [i, answer] of answers.entries()) {

@@ -71,6 +71,12 @@ describe.each(formats.flatMap((format) => ways.map((way) => [format, way] as con
 			expect([paid(), rig.notifications]).toEqual([[], []]);
 		});
 
+		test('hold a smaller call for the key of a request that is open or was turned down', async () => {
+			expect(await send('rejected', 400)).toBe('approval_rejected');
+			expect(await send('pending', 400)).toBe('approval_pending');
+			expect([await send('expired', 400), paid()]).toEqual(['ran', [400]]);
+		});
+
 		test('run what was released or approved, and ask again for what expired', async () => {
 			expect(await send('released', 5)).toBe('ran');
 			expect(rig.effects[0].idempotencyKey).toBe(outside.releasedIdempotencyKey);
