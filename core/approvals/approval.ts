@@ -64,6 +64,8 @@ export interface Approval {
 	background?: Background;
 	/** Why its last run did not succeed, or null if it did. */
 	outcome?: { refusal: Refusal | null; at: number };
+	/** Its arguments are gone, so it can never be used again. */
+	erased?: boolean;
 	reopened?: { by: string; reason: string; at: number };
 }
 
@@ -103,7 +105,7 @@ const CODES: Record<ApprovalState, RefusalCode> = {
 	void: 'approval_void',
 };
 
-function messageFor({ state, votes, held, byUser }: Approval): string {
+function messageFor({ state, votes, held, byUser, decidedAt }: Approval): string {
 	const subject = held ? 'The call ran, but its result' : 'This call';
 	switch (state) {
 		case 'pending':
@@ -115,7 +117,9 @@ function messageFor({ state, votes, held, byUser }: Approval): string {
 			return `${subject} was rejected by a person. ${NO_OTHER_WAY}${reason && ` Their reason: ${reason}`}`;
 		}
 		case 'expired':
-			return `${subject} was not approved in time.`;
+			return decidedAt === undefined
+				? `${subject} was not approved in time.`
+				: `${subject} was approved, but the approval expired before it ran.`;
 		case 'revoked':
 			return `${subject} had its approval revoked. ${NO_OTHER_WAY}`;
 		case 'void':
@@ -175,6 +179,6 @@ export async function readApproval(
 /** A released claim makes its approval usable again, until it expires. */
 export async function markUsed(txn: DecisionTransaction, id: string, used: boolean): Promise<void> {
 	const approval = await txn.tx.get<Approval>('approval', id);
-	if (approval?.state !== (used ? 'approved' : 'used')) return;
+	if (approval?.state !== (used ? 'approved' : 'used') || approval.erased) return;
 	saveApproval(txn, { ...approval, state: used ? 'used' : 'approved' });
 }

@@ -22,6 +22,11 @@ export async function noteOutcomes(guard: GuardContext, answers: Answer[]): Prom
 	});
 }
 
+/** The stop switch turned its call away, which is still owed. */
+export function waitsOutStop({ state, outcome }: Approval): boolean {
+	return state === 'approved' && outcome?.refusal?.code === 'stopped';
+}
+
 /** As much of a claim as says what became of a call. */
 interface Run {
 	approvalId?: string;
@@ -37,6 +42,8 @@ export async function outcomeView(
 	const { id, state, held, call, outcome, decidedAt } = approval;
 	if (held || decidedAt === undefined || state === 'rejected') return undefined;
 	const why = outcome?.refusal?.message.replace(NO_OTHER_WAY, '').trim();
+	if (waitsOutStop(approval))
+		return { kind: 'notRun', why: 'A person has stopped this tool for now.' };
 	if (state === 'approved') return { kind: outcome?.refusal ? 'notDone' : 'notRun', why };
 	if (state !== 'used') return { kind: 'notDone', why };
 

@@ -45,6 +45,7 @@ async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void
 	const { call, held, proposedArguments, outcome } = approval;
 	saveApproval(txn, {
 		...approval,
+		erased: true,
 		call: withoutData(call),
 		summary: call.tool,
 		background: undefined,

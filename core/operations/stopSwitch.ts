@@ -1,7 +1,13 @@
+import { saveApproval, type Approval } from '../approvals/approval';
+import { mustReadApproval } from '../approvals/collectDecisions';
+import { waitsOutStop } from '../approvals/outcome';
+import { mustReadReview } from '../approvals/review';
 import { ConfigurationError } from '../base/errors';
+import { firesInbox, nudgesFor, type Nudge } from '../review/wake';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
-import { foldedName, STOP_SCOPES, STOPS, type Stop } from '../state/stops';
+import { listAll } from '../state/listAll';
+import { foldedName, readStops, STOP_SCOPES, stopFor, STOPS, type Stop } from '../state/stops';
 import { redactText } from '../text/redact';
 import { recordAction, type Account } from './operatorRow';
 
@@ -45,4 +51,21 @@ export async function switchStop(
 		recordAction(txn, { event: 'stop', outcome, details: { ...target } }, account);
 		return stops;
 	});
+}
+
+/** Has their inboxes fire again for the approved calls that a stop turned away, and none covers now. */
+export async function releaseStopped(guard: GuardContext): Promise<Nudge[]> {
+	const { store } = guard;
+	const stops = await readStops(store);
+	const nudges: Nudge[] = [];
+	for await (const stored of listAll<Approval>(store, { kind: 'approval', state: 'approved' })) {
+		if (!waitsOutStop(stored) || stopFor(stops, stored.call)) continue;
+		await inTransaction(guard, async (txn) => {
+			const approval = await mustReadApproval(txn, stored.id);
+			if (waitsOutStop(approval) && firesInbox(await mustReadReview(txn, approval.reviewId)))
+				saveApproval(txn, { ...approval, unannounced: true });
+		});
+		nudges.push(...(await nudgesFor(store, stored.id)));
+	}
+	return nudges;
 }

@@ -1,11 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import type { IWebhookFunctions } from 'n8n-workflow';
 import { messageOf } from '../../core';
-import { indexCalls, metrics, sweep } from '../../core/operations';
+import { indexCalls, metrics, releaseStopped, sweep } from '../../core/operations';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { consoleMessage, serveConsole } from '../../pages/console/serveConsole';
 import { mayPost, signIn } from '../../pages/console/signIn';
 import { openChosenStore } from '../shared/fields/store';
+import { sendNudges } from '../shared/sendNudges';
 import { readLogins } from './logins';
 
 const METRICS_WITHIN_MS = 3000;
@@ -22,7 +23,7 @@ const TURNED_AWAY = {
 };
 
 async function answer(context: IWebhookFunctions): Promise<unknown> {
-	const { method, query, headers, originalUrl } = context.getRequestObject();
+	const { method, query, headers, originalUrl, socket } = context.getRequestObject();
 	const response = context.getResponseObject().set(PAGE_HEADERS);
 	// n8n lets any other site read its webhooks' answers.
 	for (const name of response.getHeaderNames())
@@ -54,6 +55,8 @@ async function answer(context: IWebhookFunctions): Promise<unknown> {
 	response.set('Set-Cookie', `${cookie}; HttpOnly; SameSite=Lax`);
 	const editorUrl = context.getInstanceBaseUrl().replace(/\/?$/, '/');
 	const page = await serveConsole(guard, { operator, query, posted, editorUrl });
+	if ('location' in page && posted?.action === 'start')
+		await sendNudges(await releaseStopped(guard), context.logger, socket.localPort);
 	if ('location' in page) return response.redirect(303, page.location);
 	if ('html' in page) {
 		const policy = PAGE_HEADERS['Content-Security-Policy'].replace(

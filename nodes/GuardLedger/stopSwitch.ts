@@ -1,6 +1,7 @@
 import type { INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readStops, type Stop } from '../../core';
-import { switchStop } from '../../core/operations';
+import { releaseStopped, switchStop } from '../../core/operations';
+import { sendNudges } from '../shared/sendNudges';
 import { accountFields, asItems, shownFor, type Operations, type Request } from './operation';
 
 const switching = shownFor('stop', 'stop', 'start');
@@ -65,11 +66,12 @@ const described = ({ at, ...stop }: Stop): object => ({
 });
 
 async function turn(
-	{ guard, text }: Request,
+	{ context, guard, text }: Request,
 	action: 'stop' | 'start',
 ): Promise<INodeExecutionData[]> {
 	const target = { scope: text('scope') as Stop['scope'], name: text('name') };
 	const stops = await switchStop(guard, action, target, { by: text('by'), reason: text('reason') });
+	if (action === 'start') await sendNudges(await releaseStopped(guard), context.logger);
 	return asItems({ stops: stops.map(described) });
 }
 

@@ -24,7 +24,7 @@ const CODES: Record<string, string> = {
 	rule_error: 'A rule could not be checked',
 	limit_exceeded: 'A limit was reached',
 	approval_rejected: 'A person said no',
-	approval_expired: 'Nobody approved in time',
+	approval_expired: 'The time for approval ran out',
 	approval_void: 'Something changed after the approval',
 	key_conflict: 'Already done with other values',
 	outcome_unknown: 'Nobody knows if it took effect',
