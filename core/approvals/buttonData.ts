@@ -11,13 +11,20 @@ export const TOO_LONG = 'guard:too-long';
 const FORM = /^guard:([ar])(\d{1,4}):([\da-f-]{36}):[\w-]{15}$/;
 
 /** It fits Telegram's 64 bytes. It names a request and no person: the chat service says who pressed. */
-export function buttonData({ secret }: Store, { id, revision, verdict }: Pressed): string {
+export function buttonData(
+	{ secret }: Pick<Store, 'secret'>,
+	{ id, revision, verdict }: Pressed,
+): string {
 	const text = `guard:${verdict[0]}${revision}:${id}`;
 	const mac = Buffer.from(keyedHash(secret, 'link', `button\n${text}`), 'hex');
 	return `${text}:${mac.toString('base64url').slice(0, 15)}`;
 }
 
-export function readButtonData(store: Store, data: unknown): Pressed | undefined {
+/** `secretNumber` is as for a link. */
+export function readButtonData(
+	store: Store,
+	data: unknown,
+): (Pressed & { secretNumber: number }) | undefined {
 	const [text, letter, revision, id] = FORM.exec(typeof data === 'string' ? data : '') ?? [];
 	if (!text) return undefined;
 	const pressed: Pressed = {
@@ -25,6 +32,11 @@ export function readButtonData(store: Store, data: unknown): Pressed | undefined
 		revision: Number(revision),
 		verdict: letter === 'a' ? 'approve' : 'reject',
 	};
-	const [given, expected] = [text, buttonData(store, pressed)].map((one) => Buffer.from(one));
-	return given.length === expected.length && timingSafeEqual(given, expected) ? pressed : undefined;
+	const secretNumber = store.linkSecrets.findIndex((secret) => {
+		const [given, expected] = [text, buttonData({ secret }, pressed)].map((one) =>
+			Buffer.from(one),
+		);
+		return given.length === expected.length && timingSafeEqual(given, expected);
+	});
+	return secretNumber < 0 ? undefined : { ...pressed, secretNumber };
 }

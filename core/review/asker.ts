@@ -5,6 +5,8 @@ import { askerOf, personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
 import type { Review } from '../approvals/review';
 import type { RequestView } from '../approvals/view';
+import { firstSecret } from '../audit/secrets';
+import { fingerprint } from '../base/json';
 import { keyedHash } from '../base/keyed';
 import { advance, type Host } from '../chain';
 import { defaultUser, type Caller } from '../model/caller';
@@ -17,8 +19,9 @@ import { applyAnswer } from './applyAnswer';
 const MOST_AT_ONCE = 50;
 
 /** Only the chat is shown it, never the model. It ties a confirmation to the values that stood beside it. */
-export function confirmCode({ secret }: Store, approvalId: string): string {
-	const digits = parseInt(keyedHash(secret, 'link', `confirm\n${approvalId}`).slice(0, 8), 16);
+export function confirmCode(store: Store, approvalId: string): string {
+	const hash = keyedHash(firstSecret(store), 'link', `confirm\n${approvalId}`);
+	const digits = parseInt(hash.slice(0, 8), 16);
 	return String(digits % 100_000).padStart(5, '0');
 }
 
@@ -60,6 +63,13 @@ export interface Asker {
 	message?: string;
 	/** False if what is given back would reach nobody. */
 	tells?: boolean;
+	/** Whether running this tool reads the agent's input, which is then this message's. */
+	readsInput?(tool: string): boolean;
+}
+
+/** The list of news that only one session may hear. */
+function sessionList(asker: string, session: string): string {
+	return fingerprint([asker, session]).slice(0, 24);
 }
 
 /**
@@ -72,12 +82,11 @@ export async function catchUp(
 	asker: Asker,
 ): Promise<RequestView[]> {
 	const { store, executionId } = guard;
-	const listings = await readListings(
-		store,
-		askerOf(guard, asker.node, asker.caller),
-		MOST_AT_ONCE,
-	);
-	const ids = listings.map(({ approvalId }) => approvalId);
+	const shared = askerOf(guard, asker.node, asker.caller);
+	const isAnonymous = asker.caller.user === defaultUser(guard.workflowId);
+	const lists = isAnonymous ? [sessionList(shared, asker.caller.session), shared] : [shared];
+	const listings = await Promise.all(lists.map((list) => readListings(store, list, MOST_AT_ONCE)));
+	const ids = listings.flat().map(({ approvalId }) => approvalId);
 	const current = async (): Promise<Approval[]> =>
 		(await decideEach(guard, ids, readApproval)).filter((approval) => approval !== undefined);
 	const isTheirs = (approval: Approval): boolean =>
@@ -91,6 +100,7 @@ export async function catchUp(
 		news.push(approval);
 		if (approval.state !== 'approved' || approval.outcome?.refusal?.code === 'tool_refused')
 			continue;
+		if (!isTheirs(approval) && asker.readsInput?.(approval.call.tool)) continue;
 		const hasRunner =
 			review?.waits && !review.collected && !(await guard.hasEnded?.(review.executionId));
 		if (hasRunner) continue;
@@ -104,9 +114,13 @@ export async function catchUp(
 		const view = await requestView(store, approval, '');
 		if (isTheirs(approval)) told.push(view);
 		if (view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running') continue;
-		await inTransaction(guard, async (txn) =>
-			saveApproval(txn, { ...(await mustReadApproval(txn, id)), toldIn: executionId }),
-		);
+		const { session } = approval.call.caller;
+		await inTransaction(guard, async (txn) => {
+			const ended = await mustReadApproval(txn, id);
+			saveApproval(txn, { ...ended, toldIn: executionId });
+			if (!isTheirs(ended) && session)
+				saveApproval(txn, { ...ended, asker: sessionList(shared, session) });
+		});
 	}
 	return told;
 }

@@ -46,7 +46,8 @@ export async function pressButton(
 	const pressed = readButtonData(store, data);
 	const stored = pressed && (await store.read<Approval>('approval', pressed.id));
 	const review = stored && (await store.read<Review>('review', stored.reviewId));
-	if (!review) return { reply: 'This button does not work. It may be too old.', nudges: [] };
+	if (!review || pressed.secretNumber < (review.secretsRetired ?? 0))
+		return { reply: 'This button does not work. It may be too old.', nudges: [] };
 
 	const { id, approvers, call } = await dropRemoved(guard, review, stored);
 	const own = names.flatMap((name) => [name, `${service}:${name}`]).map(personOf);

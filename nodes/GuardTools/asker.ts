@@ -41,6 +41,18 @@ function mayAsk({ offered, settings, context }: SetUp): boolean {
 	return !settings.watching && (hasForm || [...offered.values()].some(({ tool }) => asks(tool)));
 }
 
+const READS_INPUT = /\$(?:json\b(?!\.toolCall\b)|(?:input|node|items?|binary)\b|\()/;
+
+/** Whether the tool or a lookup takes anything from the agent's input, or from the nodes before it. */
+function readsInput({ offered, attachments }: SetUp, tool: string): boolean {
+	return [offered.get(tool)?.attached ?? [], attachments.on('Lookups')]
+		.flat()
+		.some(
+			(one) =>
+				attachments.hasToolsOfItsOwn(one) || READS_INPUT.test(JSON.stringify(one.node.parameters)),
+		);
+}
+
 /** Runs what was approved for this caller meanwhile, and gives a line for each thing that they do not know yet. */
 export async function takeUpdates(
 	ready: SetUp,
@@ -52,7 +64,13 @@ export async function takeUpdates(
 	// With several items, n8n does not say whose turn this is.
 	if (items.length > 1 || !mayAsk(ready)) return [];
 	try {
-		const asker = { node: context.getNode().id, caller: callerOf(), message: typed(ready), tells };
+		const asker = {
+			node: context.getNode().id,
+			caller: callerOf(),
+			message: typed(ready),
+			tells,
+			readsInput: (tool: string): boolean => readsInput(ready, tool),
+		};
 		return (
 			await catchUp(guard, { ...hostFor(ready, false, guard), reviewsResults: false }, asker)
 		).map(updateLine);
