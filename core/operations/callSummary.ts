@@ -46,6 +46,8 @@ export interface CallSummary {
 	/** While watching: the code that would have stopped it, `ask` or `duplicate`. */
 	wouldHave?: string;
 	key?: string;
+	/** It went to the tool, and has not turned out to have had no effect. */
+	sent?: boolean;
 	/** Its rows in the log. */
 	rows: number[];
 	/** The records by which later rows find it. */
@@ -90,13 +92,17 @@ const BY_ROW: Record<string, CallOutcome> = {
 	run: 'open',
 };
 
-function outcomeAfter(row: AuditRow, before: CallOutcome): CallOutcome {
+function outcomeAfter(row: AuditRow, { outcome: before, sent }: CallSummary): CallOutcome {
 	if (row.event === 'rollback' || row.outcome === 'edit_refused') return before;
 	// What is said of a held result leaves the call unconfirmed, until a person accepts it.
 	if (before === 'unconfirmed') return row.outcome === 'approved' ? 'done' : before;
+	// An inbox and a waiting execution may both take a call up, and the second is turned away.
+	if (sent && ['duplicate', 'refused'].includes(row.outcome)) return before;
+	// An approval that a failed run gave back ends later.
+	if (row.event === 'approval' && ['failed', 'duplicate'].includes(before)) return before;
 	if (row.outcome === 'approved') return 'open';
 	if (Object.hasOwn(BY_ROW, row.outcome)) return BY_ROW[row.outcome];
-	if (row.refusal_code === 'approval_pending') return 'duplicate';
+	if (row.outcome === 'joined' && row.refusal_code === 'approval_pending') return 'duplicate';
 	return row.refusal_code ? 'refused' : before;
 }
 
@@ -124,7 +130,8 @@ export function applyRow(call: CallSummary, row: AuditRow): void {
 		if (!call.wouldHave) Object.assign(call, { wouldHave, reasons: reasonLabels(row) });
 		return;
 	}
-	const outcome = outcomeAfter(row, call.outcome);
+	const outcome = outcomeAfter(row, call);
+	if (['run', 'released'].includes(row.outcome)) call.sent = row.outcome === 'run';
 	if (outcome === call.outcome) return;
 	call.outcome = outcome;
 	call.code = row.refusal_code || (outcome === 'failed' ? 'no_effect' : '');
