@@ -77,6 +77,8 @@ const NOT_STARTED: Omit<Ran, 'call'> = {
 class Batch {
 	/** The review that some of its calls wait for. */
 	reviewId?: string;
+	/** A lone call that the policy has just allowed. Nothing has run since its facts were looked up. */
+	#justChecked?: Call;
 
 	constructor(
 		readonly guard: GuardContext,
@@ -108,7 +110,8 @@ class Batch {
 		for (const placed of calls) {
 			await giveWay();
 			this.#stopIfCancelled();
-			const given = (await this.host.facts?.(placed, step)) ?? placed;
+			const isFresh = placed.call === this.#justChecked;
+			const given = isFresh ? placed : ((await this.host.facts?.(placed, step)) ?? placed);
 			if ('status' in given) this.answers[placed.index] = given;
 			else informed.push({ ...placed, ...given });
 		}
@@ -118,6 +121,8 @@ class Batch {
 	async policy(calls: Placed[]): Promise<void> {
 		const informed = await this.#informed(calls, 'policy');
 		this.#note(informed, await checkCalls(this.guard, informed, this.host.additions));
+		const answer = calls.length === 1 ? this.answers[calls[0].index] : undefined;
+		if (answer?.status === 'passed' && !needsPerson(answer.call)) this.#justChecked = answer.call;
 	}
 
 	async approval(calls: Placed[]): Promise<void> {

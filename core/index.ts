@@ -3,7 +3,7 @@ export { add, compare, subtract, toDecimal } from './base/decimal';
 export { ConfigurationError, messageOf, StoreError, StoreInDoubt } from './base/errors';
 export { giveWay, mapInSlices } from './base/inSlices';
 export { fingerprint, isObject, type Json, type JsonObject } from './base/json';
-export { decryptToken, encryptToken, keyedHash } from './base/keyed';
+export { decryptToken, encrypter, keyedHash } from './base/keyed';
 export { toList, toWords } from './base/list';
 export { didYouMean } from './base/nearest';
 export { valueAt } from './base/path';

@@ -5,6 +5,9 @@ import type { LogRow, NewLogRow } from './driver';
 /** The MAC covers a personal part's digest, and not its encrypted text. */
 function signedText(text: string): string {
 	if (!text.includes('"locked":')) return text;
+	// It is written last, so the row need not be parsed.
+	const at = text.lastIndexOf(',"locked":');
+	if (at > 0 && /^,"locked":"[\w.-]*"\}\}$/.test(text.slice(at))) return `${text.slice(0, at)}}}`;
 	const entry = JSON.parse(text) as AuditEntry;
 	delete entry.details.locked;
 	return entryText(entry);

@@ -1,4 +1,4 @@
-import { subtract, type AuditEntry } from '../core';
+import { subtract, type AuditEntry, type JsonObject } from '../core';
 import { entryText, splitDetails, type Chain } from '../core/operations';
 import type {
 	Changes,
@@ -11,7 +11,7 @@ import type {
 	Wanted,
 } from './driver';
 import { Pace } from './pace';
-import { keyFor, keyRecordOf, lock } from './personalParts';
+import { keyFor, keyRecordOf, locker } from './personalParts';
 import { storageKey } from './storageKey';
 
 /** In characters. A commit takes no more transactions after that. */
@@ -145,31 +145,38 @@ export class Group {
 	}
 
 	async #newRows(): Promise<NewLogRow[]> {
-		const people = new Set<string>();
-		for (const entry of this.log) {
-			if (splitDetails(entry.details).personal) people.add(keyRecordOf(entry));
-			await this.pause();
+		const people = new Map<string, string>();
+		const split: Array<ReturnType<typeof splitDetails> & { given: AuditEntry; name?: string }> = [];
+		for (const given of this.log) {
+			const { open, personal } = splitDetails(given.details);
+			const who = `${given.tenant_id.length} ${given.tenant_id}${given.acting_user}`;
+			if (personal && !people.has(who)) people.set(who, keyRecordOf(given));
+			split.push({ open, personal, given, name: people.get(who) });
+			if (this.#pace.isDue) await this.pause();
 		}
 		await this.load(
-			[...people].filter((name) => !this.has(name)),
+			[...people.values()].filter((name) => !this.has(name)),
 			[],
 		);
-
-		const rows: NewLogRow[] = [];
-		for (const given of this.log) {
-			const { open: details, personal } = splitDetails(given.details);
-			if (personal) {
-				const name = keyRecordOf(given);
+		const lockers = new Map<string, ReturnType<typeof locker>>();
+		const lock = (name: string, personal: JsonObject): string => {
+			if (!lockers.has(name)) {
 				const { key, row } = keyFor(name, this.body(name));
 				if (row) this.written.set(name, row);
-				Object.assign(details, {
-					digest: this.chain.digest(personal),
-					locked: lock(personal, key),
-				});
+				lockers.set(name, locker(key));
+			}
+			return lockers.get(name)!(personal);
+		};
+
+		const rows: NewLogRow[] = [];
+		for (const { open: details, personal, given, name } of split) {
+			if (personal) {
+				details.digest = this.chain.digest(personal);
+				details.locked = lock(name!, personal);
 			}
 			const entry = entryText({ ...given, details });
 			rows.push({ time: Math.floor(this.now), trace: storageKey(given.trace_id), entry });
-			await this.pause();
+			if (this.#pace.isDue) await this.pause();
 		}
 		return rows;
 	}

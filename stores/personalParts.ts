@@ -1,11 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import {
-	decryptToken,
-	encryptToken,
-	type AuditEntry,
-	type AuditRow,
-	type JsonObject,
-} from '../core';
+import { decryptToken, encrypter, type AuditEntry, type AuditRow, type JsonObject } from '../core';
 import { personId } from '../core/operations';
 import type { Reader, RecordRow } from './driver';
 import { recordKey } from './storageKey';
@@ -41,8 +35,9 @@ export function keyFor(name: string, body?: string): { key: Required<PersonKey>;
 	return { key, row };
 }
 
-export function lock(personal: JsonObject, { id, key }: Required<PersonKey>): string {
-	return `${id}.${encryptToken(Buffer.from(key, 'hex'), 'personal', '', personal)}`;
+export function locker({ id, key }: Required<PersonKey>): (personal: JsonObject) => string {
+	const encrypt = encrypter(Buffer.from(key, 'hex'), 'personal', '');
+	return (personal) => `${id}.${encrypt(JSON.stringify(personal))}`;
 }
 
 /** Puts back each row's personal part, unless it was erased. One that was tampered with loses its MAC. */

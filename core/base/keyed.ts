@@ -2,6 +2,7 @@ import {
 	createCipheriv,
 	createDecipheriv,
 	createHmac,
+	createSecretKey,
 	randomBytes,
 	timingSafeEqual,
 } from 'node:crypto';
@@ -47,18 +48,39 @@ function cipherKey(secret: Buffer, purpose: Purpose, scope: string): Buffer {
 	return Buffer.from(keyedHash(secret, purpose, `cipher\n${scope}`), 'hex');
 }
 
+let nonces = Buffer.alloc(0);
+
+/** Drawn many at a time, since each draw costs as much as encrypting a row. */
+function newNonce(): Buffer {
+	if (nonces.length === 0) nonces = randomBytes(NONCE_BYTES * 256);
+	const nonce = nonces.subarray(0, NONCE_BYTES);
+	nonces = nonces.subarray(NONCE_BYTES);
+	return nonce;
+}
+
+/** Makes many tokens under one key. */
+export function encrypter(
+	secret: Buffer,
+	purpose: Purpose,
+	scope: string,
+): (bytes: Buffer | string) => string {
+	const key = createSecretKey(cipherKey(secret, purpose, scope));
+	return (bytes) => {
+		const nonce = newNonce();
+		const cipher = createCipheriv('aes-256-gcm', key, nonce);
+		const text = [cipher.update(bytes), cipher.final()];
+		return Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url');
+	};
+}
+
 /** As `signToken`, for a payload that its holder must not be able to read either. */
 export function encryptToken(
 	secret: Buffer,
 	purpose: Purpose,
 	scope: string,
 	payload: unknown,
-	pack: (json: string) => Buffer | string = String,
 ): string {
-	const nonce = randomBytes(NONCE_BYTES);
-	const cipher = createCipheriv('aes-256-gcm', cipherKey(secret, purpose, scope), nonce);
-	const text = [cipher.update(pack(JSON.stringify(payload))), cipher.final()];
-	return Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url');
+	return encrypter(secret, purpose, scope)(JSON.stringify(payload));
 }
 
 export function decryptToken<Payload>(

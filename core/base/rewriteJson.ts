@@ -26,6 +26,8 @@ function treeIn(text: string): Node | undefined {
 	}
 }
 
+const AS_FIELD = { enumerable: true, writable: true, configurable: true };
+
 class Rewriting {
 	private readonly path: Path = [];
 	private readonly parents: Json[] = [];
@@ -42,20 +44,23 @@ class Rewriting {
 	}
 
 	private fields(value: JsonObject): JsonObject {
-		const fields = new Map<string, Json>();
+		const fields: JsonObject = {};
 		let clashes = 0;
-		for (const [key, field] of Object.entries(value)) {
+		this.parents.push(value);
+		for (const key of Object.keys(value)) {
 			const wanted = this.rewriter.text(key, []);
 			let name = wanted;
-			while (fields.has(name) || (name !== key && Object.hasOwn(value, name))) {
+			while (name !== key && (Object.hasOwn(fields, name) || Object.hasOwn(value, name))) {
 				name = `${wanted} (${++clashes})`;
 			}
-			fields.set(
-				name,
-				this.within(value, key, () => this.value(field)),
-			);
+			this.path.push(key);
+			const field = this.value(value[key]);
+			this.path.pop();
+			if (name === '__proto__') Object.defineProperty(fields, name, { ...AS_FIELD, value: field });
+			else fields[name] = field;
 		}
-		return Object.fromEntries(fields);
+		this.parents.pop();
+		return fields;
 	}
 
 	/** Edits JSON text in place, so that its layout and its long numbers stay as they are. */

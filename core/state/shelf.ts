@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { mapInSlices } from '../base/inSlices';
 import type { Json, JsonObject } from '../base/json';
-import { decryptToken, encryptToken, keyedHash } from '../base/keyed';
+import { decryptToken, encrypter, keyedHash } from '../base/keyed';
 import type { Call } from '../model/call';
 import type { GuardContext } from './guardContext';
 
@@ -15,8 +15,6 @@ export const LARGE_FACT_LENGTH = 2048;
 /** A ticket is its piece's place, and then a part that a sibling's ticket does not give away. */
 const PLACE_LENGTH = 8;
 const TAG_LENGTH = 16;
-
-const pack = (json: string): Buffer => deflateRawSync(json, { level: 1 });
 
 /**
  * Keeps the state of many calls with the execution, encrypted, so that each item needs only a short
@@ -34,13 +32,8 @@ export class Shelf {
 	) {}
 
 	#write(place: string, value: unknown): void {
-		this.texts[place] = encryptToken(
-			this.store.secret,
-			'seal',
-			`${this.scope}\n${place}`,
-			value,
-			pack,
-		);
+		const encrypt = encrypter(this.store.secret, 'seal', `${this.scope}\n${place}`);
+		this.texts[place] = encrypt(deflateRawSync(JSON.stringify(value), { level: 1 }));
 	}
 
 	#read<Value>(place: string): Value | undefined {

@@ -36,6 +36,10 @@ export function redactForModel(value: Json, paths: string[] = []): Json {
 }
 
 export function forAudit(value: Json, paths: string[] = []): Json {
-	const searched = cutJson(redact(value, paths), SEARCHED_BYTES);
+	const redacted = redact(value, paths);
+	const text = JSON.stringify(redacted) ?? '';
+	// Most are short, and hold no link, not even in JSON within a text.
+	if (Buffer.byteLength(text) <= AUDIT_BYTES && !/:\/\/|\\/.test(text)) return redacted;
+	const searched = cutJson(redacted, SEARCHED_BYTES);
 	return cutJson(rewriteJson(searched, { text: cutOpaqueParts }), AUDIT_BYTES);
 }

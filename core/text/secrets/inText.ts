@@ -44,6 +44,9 @@ const ENCODED_FILE =
 const MAY_HOLD_SECRET =
 	/[:=_.<：是为はค-]|\p{Nd}{4}|pass|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza/iu;
 
+/** Such as `ORD-1042` or a date: too short for a key or a card, and with no room for a label. */
+const SHORT_CODE = /^[\w-]{1,12}$/;
+
 /** Tells a credential from "basic economy" and "bearer instruments". */
 function isCredential(scheme: string, word: string): boolean {
 	if (scheme.toLowerCase() === 'bearer') return looksRandom(word) || /^[a-z\d-]{20,}$/.test(word);
@@ -77,7 +80,7 @@ function hide(source: string, reader: Reader, fieldName: string): string {
 
 /** `fieldName` is the name that the text stands under, if it has one. */
 export function hideSecrets(text: string, reader: Reader, fieldName = ''): string {
-	if (!MAY_HOLD_SECRET.test(text)) return text;
+	if (!MAY_HOLD_SECRET.test(text) || SHORT_CODE.test(text)) return text;
 	try {
 		return hide(text, reader, fieldName);
 	} catch {
