@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { mapInSlices } from '../core/base/inSlices';
 import type { Answer, Call } from '../core/model/call';
 import { checkCalls } from '../core/steps/checkCalls';
 import { claimCalls } from '../core/steps/claimCalls';

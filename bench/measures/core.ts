@@ -25,7 +25,7 @@ function microsecondsEach(work: () => unknown): () => Promise<number> {
 export async function* core(): AsyncIterable<Measure> {
 	const text = JSON.stringify(ORDER_ARGUMENTS);
 	const registry = orderRegistry();
-	const session = sessionView(emptyMemory(), String);
+	const session = sessionView(emptyMemory(), String, '');
 	const bareAjv = new Ajv().compile(ORDER_SCHEMA);
 
 	yield await compare({

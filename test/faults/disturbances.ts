@@ -7,6 +7,7 @@ import type { Traffic } from './traffic';
 import { PAY_TIMEOUT_MS, refundFlows, type Workflows } from './workflows';
 
 const CALLS = 3;
+const RETRY_PATIENCE_MS = 30_000;
 
 /** An execution that was ended while its first payment hung. */
 export interface Interruption {
@@ -54,16 +55,19 @@ export class Disturbances {
 				`/executions?${query}`,
 			);
 			const fresh = results.filter(({ id, retryOf }) => !retryOf && !this.#pressed.has(id));
+			this.retries.push(...results.filter(({ retryOf }) => retryOf).map(({ id }) => id));
 			await Promise.all(fresh.map(({ id }) => this.#retry(id)));
 		}
 	}
 
 	async #retry(id: string): Promise<void> {
 		this.#pressed.add(id);
-		const retry = await this.n8n
-			.rest<{ id: string }>('POST', `/executions/${id}/retry`, {})
-			.catch(() => undefined);
-		if (retry) this.retries.push(retry.id);
+		const retry = this.n8n.rest<{ id: string }>('POST', `/executions/${id}/retry`, {}).then(
+			(begun) => this.retries.push(begun.id),
+			() => undefined,
+		);
+		// In queue mode n8n never answers if the retry times out in its turn.
+		await Promise.race([retry, sleep(RETRY_PATIENCE_MS, undefined, { ref: false })]);
 	}
 
 	#hanging(flow: Flow): { deliveries: Delivery[]; orders: string[] } {

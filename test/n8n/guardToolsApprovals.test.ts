@@ -123,7 +123,7 @@ test.concurrent(
 			// The log panel shows each run of an attached node under the call that it was for.
 			const { runData } = (await own.execution(run.execution.id)).data.resultData;
 			const calls = runData.Order.map(({ source }) => source[0]!.previousNodeRun);
-			expect(calls).toEqual([0, 0, 1, 1]);
+			expect(calls).toEqual([0, 1, 1]);
 		} finally {
 			await Promise.all([on.stop(), own.stop()]);
 		}

@@ -172,9 +172,9 @@ describe.each(ENTRIES)('under %s', (entry) => {
 			expect(effects[0].idempotencyKey).toMatch(/^[0-9a-f]{64}$/);
 			expect(answers[i]).toEqual({ result: effects[0].response });
 		}
-		// For the policy, again just before the call, and after it.
+		// Before the call, and after it.
 		expect(shop.requests.filter(({ line }) => line === `GET /orders/${orders[2].id}`)).toHaveLength(
-			3,
+			2,
 		);
 		expect(JSON.stringify([answers, model.requests])).not.toContain('CUS-LOOKED-UP');
 	});
