@@ -1,4 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { IExecuteFunctions, INodeProperties } from 'n8n-workflow';
 import {
 	readFacts,
 	readGrants,
@@ -6,6 +6,8 @@ import {
 	type Grants,
 	type JsonObject,
 } from '../../../core';
+import { GATES, kindOf } from '../../../core/workflow';
+import { NodeRuns } from '../NodeRuns';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
 import { grantFields } from './caller';
@@ -69,8 +71,14 @@ interface LookedUp {
 	grants: Grants;
 }
 
+/** An allowed call often comes straight from Policy Check, while the mapping is for approved ones. */
+function metNoLookup(nodeRuns: NodeRuns, index: number): boolean {
+	const { calls, path } = nodeRuns.trace(index);
+	return calls.length > 0 && path.every(({ node }) => kindOf(nodeRuns.nodes.get(node)!) === 'flow');
+}
+
 /** What the node was told about a call: its `facts`, and the grants under Options. */
-export function lookupReader(context: NodeContext): (itemIndex: number) => LookedUp {
+export function lookupReader(context: IExecuteFunctions): (itemIndex: number) => LookedUp {
 	const facts = namedValuesReader(context, 'facts');
 	const grants = perItem(context, ['options.refreshCaller'], (itemIndex) =>
 		readGrants(context.getNodeParameter('options.refreshCaller', itemIndex, {}) as CallerFields),
@@ -79,5 +87,12 @@ export function lookupReader(context: NodeContext): (itemIndex: number) => Looke
 	const sought = (mapped as Array<{ name: string }>).map(({ name }) => name.trim());
 	// Expressions are the dearest part of a gate, so each item's are worked out once.
 	const read: LookedUp[] = [];
-	return (index) => (read[index] ??= { facts: facts(index), sought, grants: grants(index) });
+	let nodeRuns: NodeRuns | undefined;
+	function readAt(index: number): LookedUp {
+		const found = facts(index);
+		const lacksOne = sought.some((name) => !Object.hasOwn(found, name));
+		const keeps = lacksOne && metNoLookup((nodeRuns ??= new NodeRuns(context, GATES)), index);
+		return { facts: found, sought: keeps ? [] : sought, grants: grants(index) };
+	}
+	return (index) => (read[index] ??= readAt(index));
 }
