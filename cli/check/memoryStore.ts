@@ -32,7 +32,11 @@ export class MemoryStore implements Transaction {
 
 	async pause(): Promise<void> {}
 
-	/** Only claims of an earlier registry are ever listed, and a dry run has one registry. */
+	read<T>(kind: RecordKind, id: string): Promise<T | undefined> {
+		return this.get(kind, id);
+	}
+
+	/** Only what an earlier registry or release left is ever listed, and a dry run has none. */
 	async list(): Promise<never[]> {
 		return [];
 	}
