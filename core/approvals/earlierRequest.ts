@@ -1,4 +1,5 @@
 import { fingerprint } from '../base/json';
+import { mayAsk } from '../checks/approval';
 import type { Call } from '../model/call';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Store } from '../model/store';
@@ -116,7 +117,7 @@ async function olderHolder(
 export function holdName(tool: Tool, call: Call): string | undefined {
 	if (call.heldId || !call.key) return undefined;
 	if (call.key.named) return keyHold(call.key.id, call);
-	if (!tool.rules.some(({ kind }) => kind === 'askWhen')) return undefined;
+	if (!mayAsk(tool)) return undefined;
 	const { policy, environment, testRun, caller } = call;
 	const subject = subjectOf(call.arguments, tool.subjectHints);
 	if (Object.keys(subject).length === 0 && !caller.request) return undefined;

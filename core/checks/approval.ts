@@ -41,7 +41,8 @@ interface Earlier {
 	limits: Limit[];
 }
 
-const mayAsk = ({ rules, limits }: Earlier): boolean =>
+/** Whether some calls ask and others need not. */
+export const mayAsk = ({ rules, limits }: Earlier): boolean =>
 	rules.some(asksAPerson) || limits.some(({ asks }) => asks);
 
 function read(entry: Entry, { tool }: ToolScope & { tool: Earlier }): ApprovalPolicy {

@@ -11,7 +11,7 @@ import { catchUp, confirmCode } from '../../../core/review/asker';
 import { pressButton } from '../../../core/review/pressButton';
 import { updateLine } from '../../../pages/askerText';
 import { keyOf, said, useRig, type Rig } from '../steps/rig';
-import { success, TIMEOUT, TRANSIENT } from '../steps/shop';
+import { refunds, success, TIMEOUT, TRANSIENT } from '../steps/shop';
 import { FACTS, paid, refundOf, registryWith, submit } from './desk';
 
 const openRig = useRig({ postgres: false });
@@ -132,6 +132,17 @@ test('an erased approval does not come back, without its arguments, when its cal
 	]);
 });
 
+test('a request that a limit opened holds a smaller call on its record, as a rule does', async () => {
+	const limits = [{ id: 'daily', sum: 'args.amount', max: 500, window: '1d', whenExceeded: 'ask' }];
+	const rig = await open(refunds({ limits }));
+	const send = async (orderId, amount) => said(await rig.deliver({ args: { orderId, amount } }));
+	expect([await send('A1', 600), await send('A1', 400), await send('B2', 400)]).toEqual([
+		'approval_pending',
+		'approval_pending',
+		'ran',
+	]);
+});
+
 describe('after a change of secret', () => {
 	test('the buttons of an open request work, and the old secret makes none for a later one', async () => {
 		const rig = await open();
@@ -172,7 +183,7 @@ describe('the console', () => {
 	])('still says %s after both the inbox and the agent took the call up', async (word, outcome) => {
 		const rig = await open();
 		const { id } = await approved(rig);
-		for (const _ of [1, 2]) await runFromInbox(rig, id, hostOf(rig, outcome));
+		for (let runner = 0; runner < 2; runner++) await runFromInbox(rig, id, hostOf(rig, outcome));
 		expect([await outcomes(rig), paid(rig)]).toEqual([[word], [600]]);
 	});
 
