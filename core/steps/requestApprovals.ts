@@ -82,7 +82,7 @@ function checkQuorum(tool: Tool, asks: Ask[], listed: string[], settings: Approv
 	if (takesSeveral && settings.oneChannel && !signedIn) {
 		throw new ConfigurationError(
 			`"${tool.name}" needs particular people, and every approver's link goes to the same place`,
-			"Send each message to {{ $fromAI('approver') }}, or post Slack or Telegram buttons in place of the link.",
+			"Send each message to {{ $fromAI('approver') }} (in a notification workflow, {{ $json.approver }}), or post Slack or Telegram buttons in place of the link.",
 		);
 	}
 }

@@ -25,7 +25,7 @@ import { runData } from './internals/runData';
 import { triggerItems } from './internals/triggerItems';
 import { nodesNaming } from './namedPeople';
 import { notifyItems } from './notifyItems';
-import { notifyNodes, notifyStyle } from './notifyNodes';
+import { notifyNodes, notifyStyle, sendsToOnePlace } from './notifyNodes';
 import type { NodeContext } from './openGuard';
 import { checkPublicAddress, inboxAddress, inboxProblem, waitingUrl } from './reviewLinks';
 import { notifiers, sendNotification, type Invocable } from './sendNotification';
@@ -151,7 +151,7 @@ export function askingHost(
 				guard,
 				{
 					...(await withLiveInbox(context, guard, settings)),
-					oneChannel: notifyStyle(context).oneChannel,
+					oneChannel: await sendsToOnePlace(context),
 					nodesNaming: (person) => nodesNaming(context, person),
 				},
 				asking,

@@ -1,6 +1,8 @@
 import { inputsOf, isGuardNode, type GraphNode } from '../../core/workflow';
+import { savedNodes } from './internals/n8nRecords';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
+import { selectedWorkflow } from './runWorkflow';
 
 /** The nodes on Notify that are turned on. */
 export function notifyNodes(context: NodeContext): GraphNode[] {
@@ -46,4 +48,18 @@ export function notifyStyle(context: NodeContext): {
 			!all.some((one) => reads(one, `approver|${WITH_LINK}`)),
 		oneByOne: all.some((one) => reads(one, 'slackBlocks|approveData')),
 	};
+}
+
+/** Whether every approver's link goes to the same place. A workflow that hands its item on whole does not say. */
+export async function sendsToOnePlace(context: NodeContext): Promise<boolean> {
+	if (context.getNodeParameter('notifyWith', 0) !== 'workflow')
+		return notifyStyle(context).oneChannel;
+	const id = selectedWorkflow(context, 'notifyWorkflow');
+	const nodes = ((id && (await savedNodes(id))) || []).filter(({ disabled }) => !disabled);
+	const code = nodes.flatMap(({ parameters }) => [
+		...expressionsIn(parameters),
+		String(parameters.jsCode ?? parameters.pythonCode ?? ''),
+	]);
+	const has = (pattern: RegExp): boolean => code.some((text) => pattern.test(text));
+	return has(new RegExp(`json\\.(${WITH_LINK})\\b`)) && !has(/\bapprover\b|[$.]json\b(?!\??[.[])/);
 }

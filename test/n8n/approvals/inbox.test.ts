@@ -179,3 +179,31 @@ test.concurrent(
 		}
 	},
 );
+
+test.concurrent('a call that is approved during a stop runs when the stop is lifted', async () => {
+	const user = crypto.randomUUID();
+	async function turn(operation: string) {
+		const stop = {
+			resource: 'stop',
+			operation,
+			scope: 'user',
+			name: user,
+			by: 'ana',
+			reason: 'A drill',
+		};
+		const flow = workflow('Switch').chain(webhook(), node('Ledger', 'guard.guardLedger', 1, stop));
+		expect((await n8n.call(await n8n.publish(flow), {})).status).toBe(200);
+	}
+	const refund = office.request([600], { user, approvers: FINANCE });
+	await refund.deliver(pending);
+	await turn('stop');
+	const link = await refund.link();
+	await decide(link, ['approve']);
+	await waitFor('the stop to hold it', async () => (await pageText(link)).includes('has stopped'));
+	expect(refund.paid()).toEqual([]);
+	await turn('start');
+	await waitFor('the call to run', async () =>
+		(await pageText(link)).includes('Approved and done'),
+	);
+	expect(refund.paid()).toEqual([600]);
+});

@@ -5,7 +5,7 @@ import { calledBy, node, workflow } from '../../../harness/n8n/workflow';
 import { decide } from '../../../harness/reviewForm';
 import { listen, sendJson, type Listening } from '../../../harness/standIns/listen';
 import { sharedN8n } from '../../support/sharedN8n';
-import { gate } from '../gates';
+import { gate, REFUND_REGISTRY } from '../gates';
 import { entry, inboxTrigger, openOffice, pageText, type Office } from './office';
 
 const n8n = sharedN8n();
@@ -150,4 +150,28 @@ describe('a gate that cannot notify says why, and pays nothing', () => {
 		const notify = await notifyingWith(node('Wait', 'wait', 1.1, { resume: 'webhook' }));
 		expect(await failure(flowWith(gate(notify)))).toBe('The notification workflow must not wait');
 	});
+});
+
+test.concurrent.each([
+	['all@example.com', 'error', 0],
+	['={{ $json.approver }}', 'waiting', 2],
+])('a quorum whose workflow mails the links to %s: %s', async (toEmail, status, mails) => {
+	const message = {
+		fromEmail: 'guard@example.com',
+		toEmail,
+		emailFormat: 'text',
+		text: '={{ $json.text }}',
+	};
+	const notify = await notifyingWith(
+		node('Mail', 'emailSend', 2.1, message, { credentials: [office.smtp] }),
+	);
+	const flow = office.refundFlow(
+		'Quorum',
+		{ ...notify, approvers: 'al@example.com, bo@example.com' },
+		{ registry: REFUND_REGISTRY.replace('expires:', 'quorum: 2, expires:') },
+	);
+	const refund = office.request([600]);
+	const ended = await refund.deliver(await n8n.publish(flow));
+	expect([ended.status, refund.mails().length]).toEqual([status, mails]);
+	if (ended.error) expect(ended.error).toContain('the same place');
 });
