@@ -1,6 +1,6 @@
 import { clearTimeout, setTimeout } from 'node:timers';
 import { setImmediate } from 'node:timers/promises';
-import { StoreError, type Prefetch } from '../core';
+import { mapInSlices, StoreError, type Prefetch } from '../core';
 import type { Driver, Session, Wanted } from './driver';
 import { Group } from './group';
 import { GroupTransaction } from './groupTransaction';
@@ -89,7 +89,7 @@ export class CommitQueue {
 		let session: Session | undefined;
 		try {
 			const { mark } = this.witness;
-			const { keys, counters } = wantedBy(jobs);
+			const { keys, counters } = await wantedBy(jobs);
 			const first = { keys: keys.slice(0, FIRST_READ), counters: counters.slice(0, FIRST_READ) };
 			session = await this.driver.begin({ ...first, alone, witnessedRow: mark?.seq ?? 0 });
 			const group = new Group(
@@ -137,11 +137,11 @@ export class CommitQueue {
 	}
 }
 
-function wantedBy(jobs: Job[]): Wanted {
+async function wantedBy(jobs: Job[]): Promise<Wanted> {
 	const [keys, counters] = [new Set<string>(), new Set<string>()];
 	for (const { needs } of jobs) {
-		for (const { kind, id } of needs.records ?? []) keys.add(recordKey(kind, id));
-		for (const name of needs.counters ?? []) counters.add(storageKey(name));
+		await mapInSlices(needs.records ?? [], ({ kind, id }) => keys.add(recordKey(kind, id)));
+		await mapInSlices(needs.counters ?? [], (name) => counters.add(storageKey(name)));
 	}
 	return { keys: [...keys], counters: [...counters] };
 }

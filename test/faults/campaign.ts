@@ -65,10 +65,16 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	const approving = approver.run();
 	defer(async () => approver.stop());
 
+	function mishandlePayments(): void {
+		// Release 1.0.0 frees a key when a redirect leads to an error, and so pays twice.
+		const faults = SHOP_FAULTS.filter((fault) => !site.upgrade || fault !== 'commitThenRedirect');
+		shop.faults.next('POST /refunds', ...faults);
+		shop.faults.atRate(SHOP_FAULT_RATE, faults, seed);
+	}
+
 	async function strike(): Promise<void> {
 		if (rounds === 0) return;
-		shop.faults.next('POST /refunds', ...SHOP_FAULTS);
-		shop.faults.atRate(SHOP_FAULT_RATE, SHOP_FAULTS, seed);
+		mishandlePayments();
 		for (let round = 0; round < rounds; round++) {
 			const due = (deliveries * (round + 0.5)) / rounds;
 			await waitFor('traffic', () => traffic.sent >= due, 3_600_000);
@@ -77,7 +83,10 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 			if (site.database) await strikes.restartDatabase();
 			const victim = site.processes[round % site.processes.length];
 			await strikes.crash(victim);
-			if (upgrades) await open(flows);
+			if (upgrades) {
+				await open(flows);
+				mishandlePayments();
+			}
 			log?.(
 				`  round ${round + 1} of ${rounds}: ${victim} is back, ${traffic.sent} deliveries sent`,
 			);

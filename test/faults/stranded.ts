@@ -1,8 +1,12 @@
+import type { Approval } from '../../core/approvals/approval';
 import { groupBy, type Evidence } from './evidence';
 import { owedBy } from './plan';
 
 /** The gates in this mode claim a whole batch, which the next node sends all at once. */
 const startsEach = ({ flow }: { flow: string }): boolean => flow !== 'nextNodes';
+
+/** The shop said no to what was approved. That answer is final: a repeat gets it too. */
+const wasTurnedDown = ({ outcome }: Approval): boolean => outcome?.refusal?.code === 'tool_refused';
 
 /** Payments that were sent although their execution had been ended, or their user stopped. */
 export function* startedAfterStop({
@@ -44,14 +48,14 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 			yield `A ${how} of ${flow} left ${claimed - closed} of ${orders.join(', ')} in doubt`;
 	}
 	// A run that died between opening a request and telling anyone holds its call for five minutes.
-	const untold = new Set(
+	const excused = new Set(
 		approvals
-			.filter(({ state, notified }) => state === 'pending' && !notified)
+			.filter((one) => (one.state === 'pending' && !one.notified) || wasTurnedDown(one))
 			.map(({ call }) => call.arguments.ref),
 	);
 	for (const { intents } of scenes.filter(owedBy(ledger))) {
 		const requests = intents.map(({ request }) => request);
-		if (requests.some((request) => untold.has(request))) continue;
+		if (requests.some((request) => excused.has(request))) continue;
 		const stops = replies
 			.filter(({ request }) => requests.includes(request))
 			.map(({ traceId, flow }) => {
@@ -65,7 +69,7 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 /** Requests that a person approved, or tried to, and that are still open with their call unpaid. */
 export function* strandedApprovals({ approvals, scenes, ledger }: Evidence): Generator<string> {
 	const unpaid = new Set(scenes.filter(owedBy(ledger)).map(({ intents }) => intents[0]?.request));
-	for (const { id, state, notified, call } of approvals) {
+	for (const { id, state, notified, call } of approvals.filter((one) => !wasTurnedDown(one))) {
 		const isOpen = state === 'approved' || (state === 'pending' && notified);
 		if (isOpen && unpaid.has(String(call.arguments.ref)))
 			yield `${id} is ${state}, and ${call.arguments.ref} unpaid`;
