@@ -79,7 +79,10 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 			const due = (deliveries * (round + 0.5)) / rounds;
 			await waitFor('traffic', () => traffic.sent >= due, 3_600_000);
 			const upgrades = site.upgrade !== undefined;
-			if (!upgrades) await disturbances.round();
+			const disturbing = upgrades ? Promise.resolve() : disturbances.round();
+			// A run that has sent enough needs no more traffic until a process is to be killed.
+			if (traffic.sent >= deliveries) traffic.open = disturbing.catch(() => undefined);
+			await disturbing;
 			if (site.database) await strikes.restartDatabase();
 			const victim = site.processes[round % site.processes.length];
 			await strikes.crash(victim);
