@@ -44,6 +44,7 @@ export {
 export type { GuardContext, NamedOn } from './state/guardContext';
 export { goingOn, GUARD_FIELDS, itemFields, modelAnswer, visibleCall } from './state/itemFields';
 export { listAll } from './state/listAll';
+export { workflowPolicy } from './state/policyOf';
 export type { RecordedCase } from './state/recordedCase';
 export { sealAll } from './state/seal';
 export { foldedName, readStops, type Stop } from './state/stops';

@@ -19,11 +19,15 @@ import { servePage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { answerSlack } from './answerSlack';
+import { isStranger } from './isStranger';
 
 const CREDENTIALS: INodeTypeDescription['credentials'] = [
 	...STORE_CREDENTIAL,
 	{ name: 'toolGuardSlackApi', required: true, displayOptions: { show: { slack: [true] } } },
 ];
+
+const LEFT_OUT =
+	'A call of another workflow was decided here, and left out. To have it run, give that workflow an Approval Inbox with a path of its own, or give both the same Policy Name.';
 
 export class ApprovalInboxTrigger implements INodeType {
 	description: INodeTypeDescription = {
@@ -104,11 +108,11 @@ export class ApprovalInboxTrigger implements INodeType {
 				guard,
 				ids.map((approvalId) => ({ status: 'waiting', approvalId })),
 			);
-			const routed = answers.map((answer, i) => ({
-				answer,
-				item: { json: {}, pairedItem: i },
-				from: [i],
-			}));
+			const routed = answers
+				.map((answer, i) => ({ answer, item: { json: {}, pairedItem: i }, from: [i] }))
+				.filter(({ answer }) => !isStranger(this, answer));
+			if (routed.length < answers.length)
+				this.addExecutionHints({ message: LEFT_OUT, location: 'outputPane' });
 			const messages: INodeExecutionData[] = [];
 			for (const [item, { json }] of this.getInputData().entries()) {
 				if (!json.reviewId) continue;

@@ -4,7 +4,7 @@ import { startModel } from '../../../harness/standIns/scriptedModel';
 import { waitFor } from '../../../harness/waitFor';
 import { sharedN8n } from '../../support/sharedN8n';
 import { validate } from '../gates';
-import { codesOf, FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';
+import { codesOf, entry, FINANCE, inboxTrigger, openOffice, pageText, type Office } from './office';
 
 const n8n = sharedN8n();
 const inboxPath = `approvals/${crypto.randomUUID()}`;
@@ -63,6 +63,27 @@ async function race(refund) {
 	for (const { html } of pages) expect(html).toContain(outcome);
 	return { id: field.split(':')[1], links, approved, outcome };
 }
+
+test.concurrent(
+	"a workflow with calls of its own runs those, and not another workflow's",
+	async () => {
+		const settings = { mode: 'inbox', inboxPath: crypto.randomUUID() };
+		const built = workflow('With its own inbox');
+		const asking = office.mailingGate(built, settings);
+		built.chain([office.check(built, entry()), 2], asking);
+		office.payOut(built, [inboxTrigger(settings.inboxPath), 1]);
+		const own = await n8n.publish(built);
+		const other = await n8n.publish(office.refundFlow('Unrelated', settings));
+		const [ours, theirs] = [office.request([600]), office.request([700])];
+		await ours.deliver(own);
+		await theirs.deliver(other);
+		for (const refund of [ours, theirs]) await decide(await refund.link(), ['approve']);
+		await n8n.awaitExecutions(own, 3);
+		expect([ours.paid(), theirs.paid()]).toEqual([[600], []]);
+		await theirs.deliver(other);
+		expect(theirs.paid()).toEqual([700]);
+	},
+);
 
 test.concurrent('a batch is answered at once, and each decision fires once', async () => {
 	const refund = office.request([600, 20, 700], { approvers: FINANCE });

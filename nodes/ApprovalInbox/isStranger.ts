@@ -1,0 +1,39 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
+import { workflowPolicy, type Answer } from '../../core';
+import { downstream, isGuardNode } from '../../core/workflow';
+import { workflowGraph } from '../shared/internals/workflowGraph';
+
+/** Whether calls come into this workflow other than by its inbox. If not, it exists to run other workflows' calls. */
+function hasCallsOfItsOwn(context: IExecuteFunctions): boolean {
+	const graph = workflowGraph(context);
+	const afterInbox = downstream(
+		graph,
+		{ node: context.getNode().name, output: 1 },
+		() => false,
+	).map(({ name }) => name);
+	const inputsOf = (name: string): string[] =>
+		Object.entries(graph.connections).flatMap(([from, { main = [] }]) =>
+			main.flat().some((wire) => wire?.node === name) ? [from] : [],
+		);
+	const isFromInbox = (name: string): boolean =>
+		name === context.getNode().name || afterInbox.includes(name);
+	return graph.nodes.some(
+		(node) =>
+			isGuardNode(node, 'validateToolCall', 'guardTools') ||
+			(isGuardNode(node, 'runToolCall') && !inputsOf(node.name).every(isFromInbox)),
+	);
+}
+
+/**
+ * Workflows that leave Inbox Path alone all meet at one inbox. It serves their pages, but its own
+ * actions were not built for the calls of a workflow that shares no policy with it.
+ */
+export function isStranger(context: IExecuteFunctions, { call }: Answer): boolean {
+	const { policy = '' } = call;
+	const own = workflowPolicy(context.getWorkflow().id ?? '');
+	if (!policy.startsWith(workflowPolicy('')) || policy === own) return false;
+	const namesIt = workflowGraph(context).nodes.some(({ parameters }) =>
+		JSON.stringify(parameters ?? {}).includes(policy),
+	);
+	return !namesIt && hasCallsOfItsOwn(context);
+}
