@@ -51,7 +51,7 @@ function agent(rig: Rig) {
 			caller,
 		}));
 		const all = { registry: rig.registry, environment: 'production', testRun: false, ...settings };
-		return (await submit(guard, host, all, deliveries)) as any[];
+		return await submit(guard, host, all, deliveries);
 	}
 	return { sent, send };
 }
@@ -133,7 +133,7 @@ test("the exported registry decides as the node's registry and form did together
 		tools: [],
 		scopes: '',
 		tenant: '',
-		rules: [{ when: 'expression', expression: 'args.amount > 50', action: 'ask' } as any],
+		rules: [{ when: 'expression', expression: 'args.amount > 50', action: 'ask' }],
 		limits: [{ measure: 'count', max: '2', per: 'user', window: 'day', timeZone: 'UTC' }],
 	});
 	for (const amount of [1, 60, 3])
