@@ -20,7 +20,8 @@ export class ToolGuardConsoleApi implements ICredentialType {
 			type: 'string',
 			default: '',
 			required: true,
-			description: 'May resolve calls and use the stop switch. The log names this user for each action.',
+			description:
+				'May resolve calls and use the stop switch. The log names this user for each action.',
 		},
 		{
 			displayName: 'Password',

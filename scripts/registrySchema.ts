@@ -8,4 +8,7 @@ const schema = {
 	title: 'Tool Guard registry',
 	...mapping(REGISTRY_KEYS, 'tools'),
 };
-writeFileSync(join(__dirname, '..', 'registry.schema.json'), `${JSON.stringify(schema, null, '\t')}\n`);
+writeFileSync(
+	join(__dirname, '..', 'registry.schema.json'),
+	`${JSON.stringify(schema, null, '\t')}\n`,
+);

@@ -25,17 +25,28 @@ export async function* processes(): AsyncIterable<Measure> {
 	stack.defer(server.stop);
 	const { port } = stack.use(await delayedLink(server, ROUND_TRIP_MS));
 	const secret = 'a sample secret of more than 32 characters';
-	const settings = { ...server, schema: 'bench', tls: 'disable', maxConnections: 5, secret } as const;
+	const settings = {
+		...server,
+		schema: 'bench',
+		tls: 'disable',
+		maxConnections: 5,
+		secret,
+	} as const;
 	const store = stack.adopt(await openPostgresStore(settings), (opened) => opened.close());
 	const workers = Array.from({ length: 4 }, () =>
-		stack.adopt(fork(join(__dirname, '../storeWorker.ts'), { execArgv: ['--import', 'tsx'] }), (worker) => void worker.kill()),
+		stack.adopt(
+			fork(join(__dirname, '../storeWorker.ts'), { execArgv: ['--import', 'tsx'] }),
+			(worker) => void worker.kill(),
+		),
 	);
 	await Promise.all(workers.map((worker) => ask(worker, { ...settings, port })));
 
 	let ended = 0;
 	const rate = async (count: number, shift: Shift): Promise<number> => {
 		const reports = await Promise.all(
-			workers.slice(0, count).map((worker) => ask<{ calls: number; perSecond: number }>(worker, shift)),
+			workers
+				.slice(0, count)
+				.map((worker) => ask<{ calls: number; perSecond: number }>(worker, shift)),
 		);
 		for (const { calls } of reports) ended += calls;
 		return reports.reduce((sum, { perSecond }) => sum + perSecond, 0);

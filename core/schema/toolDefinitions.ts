@@ -116,11 +116,19 @@ function readEntry(entry: Json, at: Location, controls: string[]): ToolDefinitio
 }
 
 /** The tools in an MCP or provider's list; undefined if `value` is none. It may have no key in `controls`. */
-export function readToolDefinitions(value: Json, controls: string[] = []): ToolDefinition[] | undefined {
+export function readToolDefinitions(
+	value: Json,
+	controls: string[] = [],
+): ToolDefinition[] | undefined {
 	const path = LIST_PATHS.find((steps) => Array.isArray(valueAt(value, steps)));
 	if (!path) return undefined;
 	// In a whole request to a provider, `input` is the prompt.
-	if (isObject(value) && !('model' in value)) refuseControls(value, [], controls.filter((key) => key !== path[0]));
+	if (isObject(value) && !('model' in value))
+		refuseControls(
+			value,
+			[],
+			controls.filter((key) => key !== path[0]),
+		);
 	const names = new Set<string>();
 	return (valueAt(value, path) as Json[]).flatMap((entry, index) => {
 		const definitions = readEntry(entry, [...path, index], controls);

@@ -12,7 +12,10 @@ import { testToolGuard } from '../shared/testCredential';
 import { answerBrowser } from './answerBrowser';
 import { LOGIN_CREDENTIAL, readLogins, testLogins } from './logins';
 
-const CREDENTIALS = [{ name: LOGIN_CREDENTIAL, required: true, testedBy: 'testLogins' }, ...STORE_CREDENTIAL];
+const CREDENTIALS = [
+	{ name: LOGIN_CREDENTIAL, required: true, testedBy: 'testLogins' },
+	...STORE_CREDENTIAL,
+];
 const [page, form] = pageWebhooks('={{ $parameter.path }}', false);
 
 export class GuardConsoleTrigger implements INodeType {
