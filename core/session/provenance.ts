@@ -100,14 +100,29 @@ export function isUntrusted(provenance: Provenance, value: unknown, hash: Hasher
 	);
 }
 
-/** What a session knows once it has also seen what `learned` was made of. */
+/** The latest come first, so that the oldest are forgotten. It is `known` itself if nothing moves. */
+function withLatest(known: readonly string[], latest: readonly string[]): readonly string[] {
+	if (latest.every((key, i) => known[i] === key)) return known;
+	const moved = new Set(latest);
+	return latest.concat(known.filter((key) => !moved.has(key))).slice(0, MAX_REMEMBERED);
+}
+
+/** What a session knows once it has also seen what `learned` was made of: `known` itself, if that is no news. */
 export function merged(known: Provenance, learned: Provenance): Provenance {
-	const untrusted = [...new Set([...known.untrusted, ...learned.untrusted])];
-	const overflowed = known.overflowed || learned.overflowed || untrusted.length > MAX_REMEMBERED;
+	const unseen = learned.untrusted.filter((key) => !known.untrusted.includes(key));
+	const overflowed =
+		known.overflowed ||
+		learned.overflowed ||
+		known.untrusted.length + unseen.length > MAX_REMEMBERED;
+	const tainted = known.tainted || learned.tainted;
+	const trusted = withLatest(known.trusted, learned.trusted);
+	const isSame =
+		tainted === known.tainted && overflowed === known.overflowed && trusted === known.trusted;
+	if (isSame && (overflowed || unseen.length === 0)) return known;
 	return {
-		tainted: known.tainted || learned.tainted,
-		trusted: [...new Set([...learned.trusted, ...known.trusted])].slice(0, MAX_REMEMBERED),
-		untrusted: overflowed ? [] : untrusted,
+		tainted,
+		trusted,
+		untrusted: overflowed ? [] : known.untrusted.concat(unseen),
 		overflowed,
 	};
 }

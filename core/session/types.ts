@@ -5,11 +5,11 @@ import type { DataClass } from '../model/toolKind';
 /** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */
 export interface Provenance {
 	/** An untrusted result has reached the model. */
-	tainted: boolean;
-	trusted: string[];
-	untrusted: string[];
+	readonly tainted: boolean;
+	readonly trusted: readonly string[];
+	readonly untrusted: readonly string[];
 	/** `untrusted` overflowed, so absence from it proves nothing. */
-	overflowed: boolean;
+	readonly overflowed: boolean;
 }
 
 export interface GroupDenial {

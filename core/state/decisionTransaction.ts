@@ -19,7 +19,7 @@ import {
 	sessionView,
 } from '../session/memory';
 import { hasherWith } from '../session/provenance';
-import type { SessionMemory } from '../session/types';
+import type { Provenance, SessionMemory } from '../session/types';
 import { redactText } from '../text/redact';
 import type { GuardContext } from './guardContext';
 import { amendCase } from './recordedCase';
@@ -35,8 +35,16 @@ interface SavedSession {
 
 interface OpenSession {
 	memory: SessionMemory;
-	asRead: string;
+	asRead: ReturnType<typeof snapshot>;
 	savedAt?: number;
+}
+
+/** Provenance is the large part. It is replaced and never changed, so it is compared by identity. */
+function snapshot({ provenance, ...rest }: SessionMemory): {
+	provenance: Provenance;
+	rest: string;
+} {
+	return { provenance, rest: JSON.stringify(rest) };
 }
 
 const SESSION_REFRESH_MS = 3_600_000;
@@ -87,14 +95,16 @@ export class DecisionTransaction {
 		const own = saved?.memory ?? emptyMemory();
 		const begun = !saved && earlier && (await this.tx.get<SavedSession>('session', earlier()));
 		const memory = begun ? begun.memory : own;
-		this.#sessions.set(key, { memory, asRead: JSON.stringify(own), savedAt: saved?.savedAt });
+		this.#sessions.set(key, { memory, asRead: snapshot(own), savedAt: saved?.savedAt });
 		return memory;
 	}
 
 	saveSessions(): void {
 		const { now } = this.tx;
 		for (const [key, { memory, asRead, savedAt = now }] of this.#sessions) {
-			if (JSON.stringify(memory) === asRead && now - savedAt < SESSION_REFRESH_MS) continue;
+			const { provenance, rest } = snapshot(memory);
+			const isSame = provenance === asRead.provenance && rest === asRead.rest;
+			if (isSame && now - savedAt < SESSION_REFRESH_MS) continue;
 			this.tx.put('session', key, { memory, savedAt: now }, { pruneAt: now + SESSION_KEEP_MS });
 		}
 	}
