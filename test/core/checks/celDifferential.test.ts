@@ -121,7 +121,6 @@ test.each([
 	['"A9" < "A10"', ERROR, false],
 	['{1: "a"}[1]', ERROR, 'a'],
 	['{"1": "a"}[1]', 'a', ERROR],
-	['string(timestamp("2030-01-31T09:00:00Z"))', '2030-01-31T09:00:00.000Z', '2030-01-31T09:00:00Z'],
 	['timestamp("2030-01-31T09:00:00.0001Z") > timestamp("2030-01-31T09:00:00Z")', false, true],
 	['timestamp("2030-01-31").getFullYear()', 2030, ERROR],
 	['duration("1d").getHours()', 24, ERROR],
@@ -132,6 +131,11 @@ test.each([
 	['"abc".indexOf("b")', ERROR, 1],
 ])('%s differs on purpose', (source, here, there) => {
 	expect([ours(source), reference(source)]).toEqual([here, there]);
+});
+
+test('a time is written as the reference writes it', () => {
+	const source = 'string(timestamp("2030-01-31T09:00:00Z"))';
+	expect([ours(source), reference(source)]).toEqual(Array(2).fill('2030-01-31T09:00:00Z'));
 });
 
 // Here the reference counts UTF-16 units, where CEL's definition has code points.
