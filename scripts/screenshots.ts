@@ -71,7 +71,7 @@ async function shootReviewPage(browser: Browser, stage: Stage, path: string): Pr
 
 async function forDocs(browser: Browser, editor: Editor, stage: Stage): Promise<void> {
 	const image = (name: string): string => join(DOCS_IMAGES, `${name}.png`);
-	const refund = stage.load('refund.json', { keepPaths: true, replace: KEPT_ADDRESS });
+	const refund = stage.load('refund-one-node.json', { keepPaths: true, replace: KEPT_ADDRESS });
 	await shootTemplate(editor, JSON.stringify(refund), image('canvas'));
 	await editor.page.setViewportSize({ width: 1700, height: 2200 });
 	// A new order, so that the picture shows a first run on an n8n that has seen one.

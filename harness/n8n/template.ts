@@ -17,7 +17,7 @@ export interface TemplateValues {
 	keepAlert?: boolean;
 }
 
-const ALERT_NODES = ['A Call Ended Unknown', 'Tell Someone'];
+const ALERT_NODES = ['A Call Ended Unknown', 'Tell Someone', 'Note: Alert'];
 
 /** A template file, with what a user would fill in after importing it. */
 export function loadTemplate(file: string, values: TemplateValues = {}): WorkflowJson {

@@ -8,6 +8,7 @@ import {
 import { ConfigurationError, type Answer, type Host } from '../../core';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
+import { moreField, onRequest } from '../shared/fields/more';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -23,6 +24,7 @@ import {
 } from './toolNames';
 
 const NEEDS_APPROVAL = 2;
+const ON_REQUEST = ['forTools', 'requiredScopes', 'tenantMatches'];
 
 function outputOf(answer: Answer): number {
 	if (answer.status !== 'passed') return 0;
@@ -59,7 +61,9 @@ export class PolicyCheck implements INodeType {
 				placeholder: 'Add Fact',
 				description: 'Records from your own lookups. Rules read one named "order" as facts.order.',
 			}),
-			...policyFields,
+			...policyFields.filter(({ name }) => !ON_REQUEST.includes(name)),
+			moreField,
+			...policyFields.filter(({ name }) => ON_REQUEST.includes(name)).flatMap(onRequest),
 			entryParametersField,
 			previousParametersField,
 			...laterStoreFields,

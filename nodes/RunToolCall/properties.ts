@@ -24,7 +24,6 @@ const secondTriesOption: INodeProperties = {
 function withOwnOptions(field: INodeProperties): INodeProperties {
 	const options = [...(field.options as INodeProperties[]), inputFieldOption, secondTriesOption]
 		.filter(({ name }) => name !== 'confirmInChat')
-		.filter(({ name }) => name !== 'confirmInChat')
 		.map((option) => ({ ...option, description: DESCRIPTIONS[option.name] ?? option.description }))
 		.sort((a, b) => a.displayName.localeCompare(b.displayName));
 	return { ...field, options };

@@ -2,6 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { callerFields } from '../shared/fields/caller';
 import { entryOptions } from '../shared/fields/entry';
 import { inputFieldOption, inputFields } from '../shared/fields/input';
+import { moreField, onRequest, withMore } from '../shared/fields/more';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { entryStoreFields } from '../shared/fields/store';
 
@@ -30,7 +31,7 @@ export const properties: INodeProperties[] = [
 			},
 		],
 	},
-	{ ...sourceField, displayOptions: { show: validating } },
+	...onRequest({ ...sourceField, displayOptions: { show: validating } }),
 	{
 		...sourceField,
 		default: 'next',
@@ -64,7 +65,8 @@ export const properties: INodeProperties[] = [
 		],
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
-	...inputFields(validating),
+	{ ...moreField, displayOptions: { show: validating } },
+	...withMore(inputFields(validating), ['inputHolds']),
 	...entryStoreFields,
 	{
 		displayName: 'Options',

@@ -71,8 +71,11 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 
 	await editor.plus('Validate Tool Call', 'outputs/main/1');
 	await editor.pick('guardrail', 'Policy Check', ADD);
+	await editor.toggle('more');
 	await editor.choose('forTools', 'issue_refund');
 	await editor.part('ndv').getByText('Facts', { exact: true }).click();
+	await editor.fill('tenantMatches', 'caller.tenant');
+	await editor.toggle('more');
 	await editor.press('Add Rule');
 	await editor.choose('rules.rule[0].argument', 'amount');
 	await editor.fill('rules.rule[0].value', '500');
@@ -108,6 +111,8 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await shown.getByText('invalid_arguments').first().waitFor();
 	const saved = await n8n.rest('GET', `/workflows/${first.workflowId}`);
 	expect(JSON.stringify(saved)).not.toContain('toolGuardApi');
+	expect(JSON.stringify(saved)).toContain('"forTools":["issue_refund"]');
+	expect(JSON.stringify(saved)).toContain('"tenantMatches":"caller.tenant"');
 	await editor.page.close();
 });
 
@@ -182,7 +187,18 @@ test('a new node shows few fields, and a saved one those that it uses', async ()
 	const over = ours.flatMap((type) =>
 		shown(type).length > 6 ? [[type.displayName, shown(type).length]] : [],
 	);
-	expect(over).toEqual([['Validate Tool Call', 7]]);
+	expect(over).toEqual([]);
+	const policyCheck = ours.find(({ name }) => name.endsWith('.policyCheck'))!;
+	expect(shown(policyCheck)).toEqual(['more=false', 'store=embedded']);
+	expect(
+		shown(policyCheck, { forTools: ['pay'], requiredScopes: 'a', tenantMatches: 'facts.b' }),
+	).toEqual([
+		'more=false',
+		'forTools=pay',
+		'requiredScopes=a',
+		'tenantMatches=facts.b',
+		'store=embedded',
+	]);
 	const guardTools = ours.find(({ name }) => name.endsWith('.guardTools'))!;
 	expect(shown(guardTools, { runOnceTools: 'Pay', store: 'credential' })).toEqual(
 		expect.arrayContaining(['runOnceTools=Pay', 'store=credential']),

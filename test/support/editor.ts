@@ -87,6 +87,9 @@ export class Editor {
 	}
 
 	async choose(path: string, option: string) {
+		// A list takes no click while it loads.
+		await this.field(path).locator('input:enabled').first().waitFor({ state: 'attached' });
+		await this.field(path).getByPlaceholder('Loading').waitFor({ state: 'detached' });
 		await this.field(path).click();
 		await this.page.getByRole('option', { name: option }).first().click();
 	}

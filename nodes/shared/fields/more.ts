@@ -11,10 +11,12 @@ export const moreField: INodeProperties = {
 };
 
 /** Shown under More Settings, or once it is changed. n8n drops a hidden field, so a twin keeps its value. */
-function onRequest(field: INodeProperties): INodeProperties[] {
+export function onRequest(field: INodeProperties): INodeProperties[] {
 	const { show, hide } = field.displayOptions ?? {};
 	// Without the slash, n8n takes a field that depends on itself for a loop.
-	const untouched = { [`/${field.name}`]: [field.default as string | boolean] };
+	const untouched = Array.isArray(field.default)
+		? { [`/${field.name}.length`]: [0] }
+		: { [`/${field.name}`]: [field.default as string | boolean] };
 	const less = { ...show, more: [false] };
 	return [
 		{ ...field, displayOptions: { show: { ...show, more: [true] }, hide } },

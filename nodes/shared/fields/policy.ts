@@ -278,7 +278,7 @@ const policyFieldsWith = (
 		allowArbitraryValues: true,
 		default: [],
 		description:
-			'The tools that the fields below apply to; all of them if empty. Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>.',
+			'The tools that this form applies to; all of them if empty. Choose from the list, or specify IDs using an <a href="https://docs.n8n.io/code/expressions/">expression</a>.',
 	},
 	{
 		displayName: 'Rules',
