@@ -30,7 +30,7 @@ const FOREIGN_ENDING = /(?:(?!\p{ASCII})[\p{P}\p{S}\uFE0F\u200E\u200F]){1,4}$/u;
 
 /** Where a sentence runs into an address or out of it, with no space between. */
 const SCRIPT_CHANGE = new RegExp(
-	`(?<=[${UNSPACED}\\p{scx=Arabic}\\p{sc=Hebrew}])(?=[A-Za-z\\d])|` +
+	`(?<=[${UNSPACED}\\p{scx=Arabic}\\p{sc=Hebrew}]-?)(?=[A-Za-z\\d])|` +
 		`(?<=[A-Za-z\\d]/?)(?=(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}])\\p{L})`,
 	'gu',
 );
@@ -39,6 +39,9 @@ const IN_SENTENCE = new RegExp(
 	`^[${UNSPACED}]*([\\w.+-]{1,64}@[A-Za-z\\d.-]{1,253}\\.[A-Za-z]{2,63})[${UNSPACED}]+$`,
 	'u',
 );
+
+/** Italics around an address in a chat, and an ending such as the possessive after one. */
+const AROUND_ADDRESS = /^_([^@]+@[^@]+)_$|^([^@]+@[^@']+)'\p{L}{1,6}$/u;
 
 const URL_START = /(?<![a-z])(?:[a-z]{2,12}:\/\/|(?:https?|ftp|wss?|data|javascript):(?=.)|www\.)/i;
 const HOST =
@@ -106,6 +109,7 @@ function destinationsInWord(raw: string, reading: Reading, bareHosts: boolean): 
 		.split(ADDRESS_SEPARATOR[reading])
 		.flatMap((part) => part.split(CLAUSE_END))
 		.filter((part) => decompose(part).includes('@'))
+		.map((part) => (reading === 'source' ? part.replace(AROUND_ADDRESS, '$1$2') : part))
 		.map((part) => IN_SENTENCE.exec(part)?.[1] ?? part)
 		.map((part) => lowerAscii(trim(part, OPENING[reading], CLOSING)).replace(/^mailto:/, ''));
 }
@@ -128,7 +132,10 @@ function destinationsIn(text: string, reading: Reading): string[] {
 }
 
 function linksIn(text: string): string[] {
-	return findLinks(text).map((link) => tidyUrl(link.text));
+	// Slack and HTML escape the ampersands of a link.
+	return findLinks(text).flatMap((link) =>
+		[link.text, link.text.replaceAll('&amp;', '&')].map(tidyUrl),
+	);
 }
 
 /**
@@ -151,7 +158,7 @@ function idsIn(text: string): string[] {
 	);
 }
 
-/** The distinct addresses, URLs and account-like ids in a value, destinations first. */
+/** The distinct addresses, URLs and account-like ids in a value. Destinations as written come first. */
 export function findIdentifiers(value: unknown, reading: Reading): Identifier[] {
 	const isSource = reading === 'source';
 	const texts = isSource ? textsIn(value).flatMap(spellingsOf) : textsIn(value);
@@ -160,8 +167,15 @@ export function findIdentifiers(value: unknown, reading: Reading): Identifier[] 
 		// A link may hold the punctuation at which words are split.
 		...(isSource ? texts.flatMap(linksIn) : []),
 	]);
+	// People leave out the scheme, and a tool needs it.
+	const completed = [...(isSource ? destinations : [])]
+		.filter((text) => HOST.test(text))
+		.map((text) => `https://${text}`)
+		.filter((text) => !destinations.has(text));
+	const destination = (text: string): Identifier => ({ kind: 'destination', text });
 	return [
-		...[...destinations].map((text): Identifier => ({ kind: 'destination', text })),
+		...[...destinations].map(destination),
 		...[...new Set(texts.flatMap(idsIn))].map((text): Identifier => ({ kind: 'id', text })),
+		...completed.map(destination),
 	];
 }

@@ -52,9 +52,11 @@ export function mentionsMoney(text: Value): boolean {
 	return MONEY.test(visible(text));
 }
 
-/** Without what writers vary freely: case, quote marks, digits, Arabic vowel signs and letter forms. */
+/** Without what writers vary freely: case, quote marks, dashes, digits, Arabic vowel signs and letter forms. */
 function wording(text: Value): string {
 	return asciiDigits(visible(text))
+		.replace(/‐|(?<!\p{L})[–—−]|[–—−](?!\p{L})/gu, '-')
+		.replaceAll('İ', 'i')
 		.replace(/[‘’]/g, "'")
 		.replace(/[“”„«»「」『』]/g, '"')
 		.replace(/\u0640|[\u064B-\u0652]/g, '')

@@ -15,6 +15,11 @@ it.each([
 	['کالا را می\u200Cتوانید تا ۷ روز برگردانید', 'ميتوانيد تا ۷ روز', true],
 	['सामान 30 दिनों में लौटाया जा सकता है।', 'लौटाया जा सकता है', true],
 	['सामान लौटाया जा सकता है।', 'मान लौटाया', false],
+	['Refunds take 5–7 days.', 'take 5-7 days', true],
+	['Items are non-refundable', 'non\u2011refundable', true],
+	['Items are non\u2011refundable', 'refundable', false],
+	['Wait—refunds take time', 'refunds take time', true],
+	['İade süresi 14 gün', 'iade süresi', true],
 	['Items are non-refundable', 'refundable', false],
 ])('quotes(%s, %s) is %s', (source, quote, expected) => {
 	expect(quotes(source, quote)).toBe(expected);

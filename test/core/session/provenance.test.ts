@@ -73,6 +73,18 @@ describe('provenance', () => {
 		},
 	);
 
+	it.each([
+		['See docs.example/a', 'https://docs.example/a', 'https://docs.example/a?b=1'],
+		['See docs.example', 'https://docs.example/', 'https://docs.example@outside.test'],
+		['<https://a.example/?b=1&amp;c=2|this>', 'https://a.example/?b=1&c=2', 'https://a.example'],
+		["Use li@a.example's inbox", 'li@a.example', "li@a.example'x"],
+		['Mail _li@a.example_', 'li@a.example', '_li@a.example'],
+		['שלח ל-li@a.example', 'li@a.example', 'x-li@a.example'],
+	])('%s vouches for %s, and not for %s', (said, meant, other) => {
+		const session = vouch(tainted, said, hash);
+		expect([meant, other].map((value) => isUntrusted(session, value, hash))).toEqual([false, true]);
+	});
+
 	it('picks an address out of text without spaces', () => {
 		const session = vouch(tainted, '请发给li@shop.example。谢谢', hash);
 		expect(isTrusted(session, 'li@shop.example', hash)).toBe(true);
