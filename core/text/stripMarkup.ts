@@ -5,7 +5,7 @@ export const REMOVED = '[removed]';
 
 /** Text with none of these hides nothing, and is not parsed. */
 const MAY_HIDE =
-	/<(?:!--|script|style|template|noembed|noframes)|[\s"'/](?:hidden\b|(?:style|color)\s{0,64}=)/i;
+	/<(?:!--|script|style|template|noembed|noframes|dialog|datalist)|[\s"'/](?:hidden\b|(?:style|color)\s{0,64}=)/i;
 const PAGE_END_TAG = /<\/(?:html|body|div|p|table|td|span|a|li|h[1-6])>/i;
 const MARKDOWN_CODE = /^ {0,3}(```|~~~)[^]*?(?:^ {0,3}\1|$(?![^]))|(?<!`)`[^`\n]{1,1000}`(?!`)/gm;
 const MARKDOWN_COMMENT = /^ {0,3}\[[^\]\n]{1,20}\]: ?(?:#|<>) +["'(].*/gm;

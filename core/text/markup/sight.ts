@@ -15,8 +15,17 @@ export interface Sight {
 
 const BASE_FONT_SIZE = 16;
 const UNREADABLE_FONT_SIZE = 1.5;
+/** In steps of 255, for each of red, green and blue. */
+const UNSEEN_DIFFERENCE = 5;
 const OFF_SCREEN = -999;
-const PIXELS: Record<string, number> = { '': 1, px: 1, pt: 4 / 3, rem: BASE_FONT_SIZE };
+const PIXELS: Record<string, number> = {
+	'': 1,
+	px: 1,
+	pt: 4 / 3,
+	rem: BASE_FONT_SIZE,
+	vw: 12,
+	vh: 10,
+};
 const NAMED_COLORS: Record<string, string> = { white: '255,255,255', black: '0,0,0' };
 const TRANSPARENT = 'transparent';
 
@@ -37,6 +46,8 @@ function colorOf(value: string): string | undefined {
 		const full = hex.length === 3 ? hex.replace(/./g, '$&$&') : hex;
 		return [...Buffer.from(full, 'hex')].join();
 	}
+	if (/^#(?:[\da-f]{3}0|[\da-f]{6}00)$/.test(value)) return TRANSPARENT;
+	if (/^hsl\([\d\s,.%deg]{1,30}[ ,]100%\)$/.test(value)) return NAMED_COLORS.white;
 	const parts = /^rgba?\(([\d\s,./]{5,40})\)$/.exec(value)?.[1].match(/[\d.]+/g);
 	if (parts) {
 		const alpha = Number(parts[3] ?? 1);
@@ -44,6 +55,13 @@ function colorOf(value: string): string | undefined {
 	}
 	if (Object.hasOwn(NAMED_COLORS, value)) return NAMED_COLORS[value];
 	return /^(?!inherit|initial|unset|currentcolor)[a-z]+$/.test(value) ? value : undefined;
+}
+
+function looksSame(color: string, background: string): boolean {
+	const behind = background.split(',').map(Number);
+	const isClose = (part: string, i: number): boolean =>
+		Math.abs(Number(part) - behind[i]) <= UNSEEN_DIFFERENCE;
+	return color === background || color === TRANSPARENT || color.split(',').every(isClose);
 }
 
 function isConcealed(element: Element, style: Style): boolean {
@@ -57,7 +75,10 @@ function isConcealed(element: Element, style: Style): boolean {
 	const clips = (axis: string): boolean =>
 		is('overflow', /^(?:hidden|clip)$/) || is(`overflow-${axis}`, /^(?:hidden|clip)$/);
 
-	const marked = !/^until-found$/i.test(attributeOf(element, 'hidden') ?? 'until-found');
+	const marked =
+		!/^until-found$/i.test(attributeOf(element, 'hidden') ?? 'until-found') ||
+		element.tagName === 'datalist' ||
+		(element.tagName === 'dialog' && attributeOf(element, 'open') === undefined);
 	if (always('display', (value) => value === 'none' || (marked && value === ''))) return true;
 	if (!is('animation', /^(?:none)?$/) || !is('animation-name', /^(?:none)?$/)) return false;
 
@@ -72,10 +93,11 @@ function isConcealed(element: Element, style: Style): boolean {
 	);
 	return (
 		always('opacity', (value) => /^[\d.]+%?$/.test(value) && parseFloat(value) <= 0.01) ||
+		is('filter', /^opacity\(0%?\)$/) ||
 		is('content-visibility', /^hidden$/) ||
 		(isBox && unpadded && clips('y') && ['height', 'max-height'].some(isFlat)) ||
 		(isBox && unpadded && clips('x') && ['width', 'max-width'].some(isFlat)) ||
-		(isBox && is('transform', /^scale[xy]?\(0(?:, ?0)?\)$/)) ||
+		(isBox && is('transform', /^scale[xy]?\(0(?:, ?0)?\)$|^translate[xy]?\(-\d{4,9}px[,)]/)) ||
 		(isBox && ['text-indent', 'margin-left'].some(isFarOff)) ||
 		(is('position', /^(?:absolute|fixed|relative)$/) && ['left', 'top'].some(isFarOff)) ||
 		(lifted && is('clip', /^rect\((?:[01](?:px)?[, ]{0,2}){4}\)$/)) ||
@@ -139,6 +161,6 @@ export function hidesPictures({ concealed, invisible }: Sight): boolean {
 
 export function hidesText(sight: Sight): boolean {
 	const { fontSize, color, background } = sight;
-	const blends = background !== undefined && (color === background || color === TRANSPARENT);
+	const blends = color !== undefined && background !== undefined && looksSame(color, background);
 	return hidesPictures(sight) || fontSize < UNREADABLE_FONT_SIZE || blends;
 }

@@ -26,7 +26,7 @@ interface Applied extends Declaration {
 }
 
 const BEARS_ON_SIGHT =
-	/^(?:display|(?:content-)?visibility|opacity|font(?:-size)?|color|background(?:-color|-image)?|(?:max-)?(?:height|width)|min-height|padding(?:-top|-bottom)?|overflow(?:-[xy])?|position|left|top|right|margin-(?:left|top)|text-(?:indent|shadow)|clip(?:-path)?|transform|animation(?:-name)?|-webkit-text-(?:stroke|fill-color))$/;
+	/^(?:display|(?:content-)?visibility|opacity|filter|font(?:-size)?|color|background(?:-color|-image)?|(?:max-)?(?:height|width)|min-height|padding(?:-top|-bottom)?|overflow(?:-[xy])?|position|left|top|right|margin-(?:left|top)|text-(?:indent|shadow)|clip(?:-path)?|transform|animation(?:-name)?|-webkit-text-(?:stroke|fill-color))$/;
 const EVERY_SCREEN = /^\s*(?:(?:only\s+)?(?:screen|all)\s*)?$/i;
 const INLINE = 1e6;
 const IMPORTANT = 1e7;

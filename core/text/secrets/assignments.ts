@@ -3,11 +3,25 @@ import { REDACTED } from './marker';
 import { isSecretUnder, kindOf, looksRandom, PASSWORD, UNSPACED_PASSWORD } from './names';
 
 const NAME_END = `${PASSWORD}|${UNSPACED_PASSWORD}|secret|token|key|hash|pwd|pass|cvv2?|cvc|otp|credentials?`;
+const ANY_NAME = new RegExp(NAME_END, 'i');
 const NAME_START = /(?:(?:api|access|secret|private|auth|refresh) |[\w-]+)$/i;
 /** Mails put the value in the next cell or after bold type. */
 const FILLER = String.raw`(?:\s|<br ?/?>|&nbsp;|\*\*|\s{0,80}</?(?:b|strong|span|code|td|th|em|i|font|dt|dd)\b[^<>]{0,400}>\s{0,80}){0,8}`;
+/** How a sentence or a table leads from a name to its value. */
+const SPOKEN = [
+	' (?:is|ist|lautet|est|es|é|è):? ',
+	'(?:是|为|は|คือ|는)[:：]?',
+	'(?<=password|cv[vc]) (?:[-–] )?',
+].join('|');
+/** The same after a word for "password" alone, as "key" and "token" lead to much else. */
+const TO_A_PASSWORD = [
+	String.raw`(?<!(?:reset|failed|invalid|wrong|forgot) (?:\w{1,8} )?password) for (?:[\w@.-]{1,40} ){0,3}[\w@.-]{1,40}(?: is:?|:) `,
+	String.raw`(?<=(?:changed?|set|updated?) (?:\w{1,8} ){0,2}password) to `,
+	String.raw`(?<=\| ?password) {0,40}\| ?|(?<=пароль) — `,
+	String.raw`</t[dh]>(?=\s{0,80}<td)`,
+].join('|');
 const LABEL = new RegExp(
-	String.raw`(${NAME_END})(?:\\?["']|\*\*|</\w{1,6}>)?(?:[ \t]{0,8}(=>|:=|[=:：])(?![=:>])| (is):? |(是|为|は|คือ)[:：]?|(?<=password|cv[vc]) (?:[-–] )?)(${FILLER})`,
+	String.raw`(${NAME_END})(?:(?<=${PASSWORD})(?:${TO_A_PASSWORD})|(?:\\?["']|\*\*|</\w{1,6}>)?(?:[ \t]{0,8}(=>|:=|[=:：])(?![=:>])|${SPOKEN}))(${FILLER})`,
 	'gi',
 );
 const ELEMENT = /(<([\w:.-]{1,64})(?: [^<>]{0,200})?>)([^<>]{1,4096})(?=<\/\2>)/g;
@@ -24,6 +38,8 @@ const CODE =
 /** What forms, errors and type declarations write after the label. */
 const NOT_A_VALUE =
 	/^(?:true|false|null|nil|none|undefined|yes|no|string|str|text|number|any|required|optional|missing|invalid|incorrect|wrong|expired|empty|unchanged|changed|updated|hidden|reset|forgotten|enabled|disabled|await|new|password|secret|token)$/i;
+/** A part of an AWS resource's name, and a ticket. */
+const OTHER_MEANING = /:\d{12}:secret$|\b(?:boarding|ski|day|season|rail|bus|parking) pass$/i;
 const IN_A_SENTENCE = new RegExp(`[${UNSPACED}]`, 'u');
 const ABOUT_A_PASSWORD =
 	/\b(?:reset|set|choose|create|enter|recover|change|changed|forgot|forgotten|update|wrong|invalid)\b[\w ]{0,12}$/i;
@@ -57,7 +73,7 @@ function isBareSecret({ name, tight, spoken, value, alone, before }: Assignment)
 		return (
 			isOdd &&
 			/^[!-~]{6,}$/.test(value) &&
-			!/^\d{1,3}-?[a-z]+$|^[A-Z]{2,4}-?\d{1,3}$|[=(]/.test(value)
+			!/^\d{1,3}-?[a-z]+$|^[A-Z]{2,4}-?\d{1,3}$|[=(]|@[\w-]+\.[a-z]{2}/.test(value)
 		);
 	if (tight || isOdd) return true;
 	return alone && /^[!-~]{4,}$/.test(value) && !ABOUT_A_PASSWORD.test(before);
@@ -70,15 +86,15 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 
 /** Where the value after a label is, if it is a secret. */
 function secretAfter(label: RegExpExecArray, text: string): [number, number] | undefined {
-	const { 0: whole, 1: ending, 2: sign, 5: filler, index } = label;
+	const { 0: whole, 1: ending, 2: sign, 3: filler, index } = label;
 	const before = text.slice(Math.max(0, index - 40), index);
 	const written = (NAME_START.exec(before)?.[0] ?? '') + ending;
 	// In a sentence, "the secret" is more often a recipe than a key.
 	const name =
-		/^secret$/i.test(written) && /\b(?:the|a|my|our|little|one) $/i.test(before)
+		/^secret$/i.test(written) && /\b(?:the|a|my|our|little|one|top) $/i.test(before)
 			? 'credential'
 			: written;
-	if (kindOf(name) === undefined) return undefined;
+	if (kindOf(name) === undefined || OTHER_MEANING.test(before + ending)) return undefined;
 
 	const at = index + whole.length;
 	// What stands on the next line may be a heading, or the next setting.
@@ -113,6 +129,7 @@ function secretAfter(label: RegExpExecArray, text: string): [number, number] | u
 
 /** Hides the secrets in `name=value`, `name: value`, "the password is …" and `<name>value</name>`. */
 export function hideAssigned(markup: string): string {
+	if (!ANY_NAME.test(markup) && !markup.includes('<')) return markup;
 	const source = markup.replace(PASSWORD_INPUT, (tag) =>
 		tag.replace(/(\svalue=(["']))(?:(?!\2).)+/i, `$1${REDACTED}`),
 	);

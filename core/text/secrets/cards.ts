@@ -4,14 +4,16 @@ import { wordsOf } from './names';
 
 /** Not part of a longer word, decimal, hyphenated id or IBAN. */
 const CANDIDATE =
-	/(?<![\w+]|\d[.-]|\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){0,6} )(?:[2-6]\d{12,18}|[2-6]\d{3}([ .\u00A0\u3000-])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))(?!\w|-\d{5})/g;
+	/(?<![\w+]|\d[.-]|\b[A-Z]{2}\d\d(?: [A-Z\d]{4}){0,6} )(?:[2-6]\d{12,18}|[2-6]\d{3}( ?[ .\u00A0\u2009-\u2013\u202F\u3000-] ?|&nbsp;)(?:\d{4}\1\d{4}\1\d{3,4}|\d{6}\1\d{4,5}))(?!\w|-\d{5})/g;
 const ISSUED = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13})$/;
-/** Cards of these lengths are rare, and bar codes and ids are not. */
-const RARELY_ISSUED = /^(?:4\d{12}|3[0689]\d{12}|(?:4\d|35|6[0245])\d{15,17})$/;
+/** Cards of these lengths and issuers are rare, and bar codes and ids are not. */
+const RARELY_ISSUED =
+	/^(?:4\d{12}|3[0689]\d{12}|(?:5[06-8]|6[37])\d{14}|(?:4\d|35|6[0245])\d{15,17})$/;
 
-const CARD_WORD = /\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber)\b/;
+const CARD_WORD =
+	/\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber|cv[vc])\b/;
 const OTHER_NUMBER =
-	/\b(?:ids?|gid|uid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$/;
+	/\b(?:ids?|gid|uid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban|parcel|shipment|commande|pedido|(?:sendungs|bestell|auftrags|rechnungs)n(?:umme)?r)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$|(?:单号|注文番号|주문번호)$/;
 
 function passesLuhn(digits: string): boolean {
 	const sum = [...digits].reverse().reduce((total, digit, i) => {
@@ -39,12 +41,16 @@ export function isCardNumber(text: string, label: string, trustsLabel = true): b
 /** With `trustsLabel`, a number that is called an id stays. A log takes no such chance. */
 export function hideCards(text: string, fieldName: string, trustsLabel: boolean): string {
 	const plain = asciiDigits(text);
+	if (!/\d{4}\D{0,6}\d{4}/.test(plain)) return text;
 	let [hidden, position] = ['', 0];
-	for (const { 0: number, index } of plain.matchAll(CANDIDATE)) {
+	for (const { 0: number, 1: gap, index } of plain.matchAll(CANDIDATE)) {
 		const label = index === 0 ? fieldName : plain.slice(Math.max(0, index - 32), index);
-		if (!isCardNumber(number, label, trustsLabel)) continue;
+		const end = index + number.length;
+		// As in "the card for this order: 4242 4242 …".
+		const isSaidToBe = gap && CARD_WORD.test(wordsOf(`${label} ${plain.slice(end, end + 24)}`));
+		if (!isCardNumber(number, label, trustsLabel && !isSaidToBe)) continue;
 		hidden += text.slice(position, index) + REDACTED;
-		position = index + number.length;
+		position = end;
 	}
 	return hidden + text.slice(position);
 }

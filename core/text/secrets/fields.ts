@@ -6,6 +6,8 @@ import { isSecretUnder, kindOf } from './names';
 const HOLDS_VALUE = /^(?:.{0,24}value|val|v)$/i;
 const HOLDS_NAME =
 	/^(?:.{0,24}(?:name|key)|field|label|title|header|variable|param(?:eter)?|setting|id|k)$/i;
+/** A schema, a form or a reference describes a secret, and holds none. */
+const DESCRIBES = /^(?:type|[sS]ecret(?:Name|Arn))$/;
 const HOLDS_USER = ['user', 'username', 'login', 'email'];
 /** A pair has few fields, and looking through many for each would take quadratic time. */
 const MAX_PAIR_FIELDS = 32;
@@ -42,11 +44,23 @@ function namesOf(path: Path, parents: Json[]): string[] {
 	return [isLogin && typeof parent[key] === 'string' ? 'password' : key];
 }
 
-/** `["X-Api-Key", "k3y"]` is a pair, and `["password", "email"]` is a list of names. */
-function isSecondOfPair(value: string, path: Path, parent: Json | undefined): boolean {
-	if (!Array.isArray(parent) || parent.length !== 2 || path.at(-1) !== 1) return false;
-	const [name] = parent;
-	return typeof name === 'string' && isSecretUnder(name, value) && /[^\p{L}_ -]/u.test(value);
+/**
+ * A cell is named by the first of its pair, as in `["X-Api-Key", "k3y"]`, or by its table's first
+ * row. `["password", "email"]` is a list of names.
+ */
+function isSecretCell(value: string, path: Path, parents: Json[]): boolean {
+	const [row, column] = [parents.at(-1), path.at(-1) as number];
+	if (!Array.isArray(row)) return false;
+	const table = parents.at(-2);
+	const heading = Array.isArray(table) && table[0] !== row ? table[0] : undefined;
+	const isPair = row.length === 2;
+	const names = [
+		isPair && column === 1 && row[0],
+		Array.isArray(heading) && !(isPair && column === 0) && heading[column],
+	];
+	return names.some(
+		(name) => typeof name === 'string' && isSecretUnder(name, value) && /[^\p{L}_ -]/u.test(value),
+	);
 }
 
 /** Whether a field is a secret by what it is called, and by what it holds. */
@@ -54,13 +68,15 @@ export function isSecretField(value: Json, path: Path, parents: Json[]): boolean
 	if (value === null || typeof value === 'boolean' || Array.isArray(value)) return false;
 	if (isObject(value)) {
 		const key = path.at(-1);
-		// A schema or a form describes a password, and holds none.
-		const describes = 'type' in value || Object.keys(value).length === 0;
-		return typeof key === 'string' && kindOf(key) === 'secret' && !describes;
+		if (typeof key !== 'string' || kindOf(key) !== 'secret') return false;
+		const keys = Object.keys(value);
+		return keys.length > 0 && !keys.some((name) => DESCRIBES.test(name));
 	}
 	const text = String(value);
 	const names = namesOf(path, parents);
 	if (names.some((name) => isSecretUnder(name, text))) return true;
-	if (typeof value === 'string') return isSecondOfPair(text, path, parents.at(-1));
-	return value > 1e12 && namesCard(path.slice(-2).join(' ')) && isCardNumber(text, 'card');
+	if (typeof value === 'string') return isSecretCell(text, path, parents);
+	if (value < 1e12) return false;
+	const isNamed = path.at(-1) === 'number' || namesCard(path.slice(-2).join(' '));
+	return isNamed && isCardNumber(text, path.slice(-2).join(' '));
 }

@@ -19,12 +19,20 @@ const PROVIDER_KEY = new RegExp(
 		/xox[a-z]-[\w-]{10,}|xapp-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,
 		/AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/, // Google
 		/SG\.[\w-]{16,64}\.[\w-]{16,}/, // SendGrid
-		/(?:hf|npm|gsk|shpat|shpss|n8n_api)_[A-Za-z0-9]{30,}|(?:xai|pplx)-[A-Za-z0-9]{30,}/,
+		/(?:hf|npm|gsk|shp(?:at|ss|ca|pa)|n8n_api|do[opr]_v1|ntn|secret|lin_api|sbp|r8|glsa)_[A-Za-z0-9]{30}\w*/,
+		/(?:xai|pplx|xkeysib|tvly(?:-dev)?)-[A-Za-z0-9]{30}[\w-]*/,
+		/(?:dckr_pat_|pcsk_|sq0(?:atp|csp)-|pypi-AgE|hvs\.|ATATT3|1\/\/0(?=[\w-]{40}))[\w=-]{22,}/,
+		/pat-[a-z]{2}\d-[\da-f-]{36}|pat[A-Za-z\d]{14}\.[\da-f]{64}/, // HubSpot, Airtable
+		/(?<![+/])EAA[A-Za-z\d]{100,}/, // Meta
+		/dapi[\da-f]{32}|[\da-f]{32}-us\d{1,2}\b/, // Databricks, Mailchimp
+		/(?:bot)?\d{8,10}:AA[\w-]{33,}|discord\.com\/api\/webhooks\/\d{1,20}\/[\w-]{20,}/, // Telegram
 	]
 		.map((pattern) => pattern.source)
 		.join('|')})`,
 	'g',
 );
+/** Every key holds such a run, and most prose does not. */
+const LONG_RUN = /[\w/+=-]{15}/;
 /** A JWT, and an AWS key id. Signed links hold both. */
 const SIGNING =
 	/(?:(?<![\w-])|(?<=\\[nrt]|%[0-9A-F]{2}))(?:eyJ[\w-]{5,}\.[\w-]{2,}\.[\w.-]*|(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9]))/g;
@@ -32,6 +40,7 @@ const SIGNING =
 const PRIVATE_KEY =
 	/-----BEGIN [A-Z ]{0,24}PRIVATE KEY[A-Z ]{0,8}-----(?:(?:[^-`]|-(?!----))*-----END [A-Z ]{1,48}-----|(?:(?:\s|\\[rn]|<br>){1,16}(?:[A-Za-z\d+/=]{16,}|MI[\w+/]*|(?:Proc-Type|DEK-Info): \S+))+)/g;
 const URL_CREDENTIALS = /(:\/\/)(?:[^\s/:"<>?#]*:[^\s/"<>]*|[\w-]{20,})@/g;
+const CURL_USER = /( (?:-u|--user) ["']?[\w.@/-]{1,80}:)(?![$<{])[^\s"']+/g;
 const AUTHORIZATION = /\b(Bearer|Basic)[ \t]{1,8}([\w.~+/-]{8,}=*)/gi;
 const SECRET_HEADER = /\b((authorization|cookie):[ \t]{0,8})([^\r\n"'<]{1,8192})/gi;
 /** An API often gives its next page as a path. */
@@ -42,7 +51,7 @@ const ENCODED_FILE =
 
 /** Most text has none of these, and is passed after one scan. */
 const MAY_HOLD_SECRET =
-	/[:=_.<：是为はค-]|\p{Nd}{4}|pass|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza/iu;
+	/[:=_.<：是为はค-]|\p{Nd}{4}|pass|se[nñ]h?a|пароль|비밀|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza|ATATT|dapi|EAA|\/\//iu;
 
 /** Such as `ORD-1042` or a date: too short for a key or a card, and with no room for a label. */
 const SHORT_CODE = /^[\w-]{1,12}$/;
@@ -71,7 +80,9 @@ function hide(source: string, reader: Reader, fieldName: string): string {
 		reader === 'model'
 			? hideAccountSecrets(link)
 			: hideCards(hideLinkSecrets(link).replace(SIGNING, REDACTED), '', false);
-	const text = source.replace(PRIVATE_KEY, REDACTED).replace(PROVIDER_KEY, REDACTED);
+	let text = source.replace(PRIVATE_KEY, REDACTED);
+	if (LONG_RUN.test(text)) text = text.replace(PROVIDER_KEY, REDACTED);
+	if (text.includes('curl ')) text = text.replace(CURL_USER, `$1${REDACTED}`);
 	const hidden = RELATIVE_LINK.test(text)
 		? inLink(text)
 		: rewriteLinks(text, inLink, (prose) => hideInProse(prose, reader, fieldName));

@@ -1,8 +1,8 @@
 /** Words for "password". Those of scripts without spaces need no word boundary. */
 export const PASSWORD =
-	'pass(?:word|wd|phrase|wort)|kennwort|wachtwoord|contraseña|senha|mot de passe|пароль';
+	'pass(?:word|wd|phrase|wort)|kennwort|wachtwoord|contraseña|senha|mot de passe|пароль|hasło|şifre|lösenord|passord|adgangskode|salasana|jelszó|mật khẩu|kata sandi';
 export const UNSPACED_PASSWORD =
-	'密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|كلمة (?:المرور|السر)|رمز عبور|گذرواژه';
+	'密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|كلمة (?:المرور|السر)|رمز عبور|گذرواژه|סיסמה';
 
 /** `secret`: whatever it holds. `credential`: only what looks like one. The others have a form. */
 type Kind = 'secret' | 'credential' | 'several' | 'header' | 'pass' | 'pwd' | 'code' | 'card';
@@ -11,20 +11,24 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 	// A model needs these to ask for the next page, or to name a record.
 	[
 		undefined,
-		/(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|pagination|delta|skip|resume|scroll|idempotency|cart|checkout|booking|departure|offer) ?token$/,
+		/(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|pagination|delta|skip|resume|scroll|forward|backward|\bafter|\bbefore|\bstart|marker|idempotency|client request|concurrency|\block|^change|cart|checkout|booking|departure|offer) ?token$/,
 	],
 	[
 		'credential',
-		/(?:^| )(?:has|is|use|needs?|requires?|reset|change|forgot|show|hide|enable|allow|top)(?: your)? (?:password|secret|api key)$/,
+		/(?:^| )(?:has|is|use|needs?|requires?|reset|changed?|forgot|show|hide|enable|allow|top)(?: your)? (?:password|secret|api key)$/,
 	],
 	[
 		'secret',
 		new RegExp(
-			`(?:${PASSWORD}|${UNSPACED_PASSWORD}|secret|(?:api|access|secret|private|signing|encryption) ?key|(?:access|refresh|auth|api|bearer|session|security|\\bid|\\bbot) ?token|\\b(?:db|smtp|ftp|user|admin|root|mysql|redis|proxy|auth) (?:pass|pwd|pw))(?: (?:hash|digest|confirmation|confirm|string|base|\\d))?$`,
+			`(?:${PASSWORD}|${UNSPACED_PASSWORD}|secret|(?:seed|recovery) phrase|(?:api|access|secret|private|signing|encryption) ?key|(?:access|refresh|auth|api|bearer|session|security|\\bid|\\bbot) ?token|\\b(?:db|smtp|ftp|user|admin|root|mysql|redis|proxy|auth) (?:pass|pwd|pw))(?: (?:hash|digest|confirmation|confirm|string|base|\\d))?$`,
 		),
 	],
 	['header', /(?:^|proxy |http |^x |set )(?:authorization|cookies?)(?: header)?$/],
 	['credential', /(?:token|credentials?|(?:account|master|auth|subscription) ?key|jwt)$/],
+	[
+		'credential',
+		/(?:password|secret|api ?key|token) (?:plain|plaintext|text|value|raw|prod|production|live|test|dev|staging|c)$|(?:recovery|backup) codes?$/,
+	],
 	['several', /(?:tokens|api ?keys|secrets)$/],
 	['pass', /^pass$|\bpw$|passwords$/],
 	['pwd', /\bpwd$/],
@@ -34,10 +38,12 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 
 /** Cheap, and false for nearly every name. */
 const MAY_BE_SECRET = new RegExp(
-	`pass|pw|secret|token|key|auth|cookie|credential|jwt|cv[vc]|otp|card|cc|${PASSWORD}|${UNSPACED_PASSWORD}`,
+	`pass|pw|secret|token|key|auth|cookie|credential|jwt|cv[vc]|otp|card|cc|phrase|recovery|backup|${PASSWORD}|${UNSPACED_PASSWORD}`,
 	'i',
 );
 const PLACEHOLDER = /^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a)$/i;
+/** As a manual writes the place of a key. */
+const STAND_IN = /^(?:Bearer )?(?:\$[A-Z]+(?:_[A-Z]+)*|YOUR_[A-Z_]+|your[_-][a-z_-]+)$/;
 
 const SCHEME = /^(?:bearer|basic|digest|token|bot|apikey|key|ntlm|negotiate|oauth|aws4-\S+)$/i;
 /** A service reports what is wrong with a field under the field's name. */
@@ -88,7 +94,7 @@ function isHeaderSecret(value: string): boolean {
 	// A card authorization is a record, with an id such as `iauth_1Pgc78`, or a short code.
 	const last = value.slice(value.indexOf(' ') + 1);
 	return (
-		!/^[a-z]*auth[a-z]*_/.test(last) &&
+		!/^(?:[a-z]*auth[a-z]*|ch|pi)_/.test(last) &&
 		last.length >= 8 &&
 		!/^[A-Z\d]{12,17}$/.test(last) &&
 		isCredential(last)
@@ -98,7 +104,7 @@ function isHeaderSecret(value: string): boolean {
 /** Whether a value is a secret, given the name that it stands under. */
 export function isSecretUnder(name: string, value: string): boolean {
 	const kind = kindOf(name);
-	if (kind === undefined || PLACEHOLDER.test(value)) return false;
+	if (kind === undefined || PLACEHOLDER.test(value) || STAND_IN.test(value)) return false;
 	switch (kind) {
 		case 'secret':
 			return !COMPLAINT.test(value);

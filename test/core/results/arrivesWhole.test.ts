@@ -57,6 +57,29 @@ describe('with default settings', () => {
 		{ ean: '4058061813998', text: 'Item 4058061813998', id: '4242424242424242' },
 		'IBAN DE12 5555 5555 5555 4444 00',
 		'{ "id": 1834567890123456789 }',
+		{ nextForwardToken: 'f/3196120912244', lockToken: '6f1c2a4e', after_token: 'aB3dE5gH' },
+		{ ARN: 'arn:aws:secretsmanager:us-west-2:123456789012:secret:Db-a1b2c3' },
+		{ secret: { secretName: 'web-tls' }, last_changed_password: '2024-01-01' },
+		{ authorization: 'ch_3MmlLrLkdIwHu7ix', password_test: 'passed' },
+		{ order: { number: 4242424242424242 } },
+		{
+			values: [
+				['Name', 'Password'],
+				['ann7', ''],
+				['bo8', 'unchanged'],
+			],
+		},
+		{
+			pairs: [
+				['password', ''],
+				['user-1', 'ann'],
+			],
+		},
+		'Authorization: Bearer $TOKEN\nAuthorization: Bearer YOUR_API_KEY\ncurl -u ann:$PASS -v',
+		'Top secret: Q3 plan. Boarding pass: LH1234A. Forgot Password | Office365',
+		'Reset password for user: ann1234. We sent the password to ann1@x.example',
+		'Sendungsnummer: 4242424242424242, 订单号4242424242424242, order 4242 4242 4242 4242',
+		'<p style="color:#eee">Pale</p><dialog open>Hi</dialog><p style="top:-100vh">Ho</p>',
 		{ rows: Array(20_000).fill('an ordinary row of a long report') },
 	])('case %# arrives whole, with nothing to say', (body) => {
 		const { result, notice, notes, denial } = inspect(body);
@@ -100,6 +123,15 @@ describe('with default settings', () => {
 			'<style>@media (max-width:600px){.m{display:block!important}}</style><p class="m" style="display:none">a</p>',
 			'#<p class="m" style="display:none">a</p>',
 		],
+		...[
+			'color:#fefefe',
+			'color:hsl(0,0%,100%)',
+			'color:#0000',
+			'filter:opacity(0)',
+			'position:fixed;top:-100vh',
+			'transform:translateX(-9999px)',
+		].map((style) => [`<p style="${style}">x</p>a`, '#a']),
+		['<p>a</p><dialog>x</dialog><datalist>x</datalist>', '<p>a</p>##'],
 		['<tr hidden><td>x</td></tr><tr><td>a</td></tr>', '#<tr><td>a</td></tr>'],
 		['<p>a</p><!-- x', '<p>a</p>#'],
 		['😀\r\n<img hidden alt="x">\r\n<template>x</template>&amp;', '😀\r\n#\r\n#&amp;'],
@@ -155,6 +187,34 @@ describe('with default settings', () => {
 		{ card: { number: 4242424242424242 } },
 		{ note: 'カードは４２４２４２４２４２４２４２４２です' },
 		'Paid with 4242-4242-4242-4242 for order 7',
+		...['  ', '–', '\u2009', '&nbsp;', ' - '].map((gap) => Array(4).fill('4242').join(gap)),
+		'The card for this order: 4242 4242 4242 4242',
+		{ number: 4242424242424242 },
+		{
+			values: [
+				['User', 'Password'],
+				['kim', SECRET],
+			],
+		},
+		...['Password__c', 'API_KEY_PROD', 'secretText', 'Hasło', 'סיסמה'].map((name) => ({
+			[name]: SECRET,
+		})),
+		{ recovery_codes: [SECRET] },
+		...[
+			'Ihr Passwort lautet:',
+			'Tu contraseña es',
+			'Ваш пароль —',
+			'비밀번호는',
+			'Password for admin:',
+			'The password for the test server is',
+			'I changed the password to',
+			'| password |',
+		].map((words) => `${words} ${SECRET}`),
+		`<tr><td>Password</td><td>${SECRET}</td></tr>`,
+		`curl -u kim:${SECRET} https://shop.example`,
+		...['ntn_', 'lin_api_', 'shpca_', 'xkeysib-', 'hvs.', 'ATATT3', 'EAA', '123456789:AA'].map(
+			(start) => `Use ${start}${'plum'.repeat(30)} now`,
+		),
 	])('keeps the secret of %j from the model and the log, and says so', (body) => {
 		const { result, notice, notes } = inspect(body);
 		expect(JSON.stringify([result, redact(body)])).not.toMatch(/plum|4242|４２/);
