@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
-import { ConfigurationError, StoreError } from '../core';
+import { ConfigurationError, messageOf, StoreError } from '../core';
 
 export interface Terminal {
 	stdin: AsyncIterable<Buffer>;
@@ -36,6 +36,7 @@ export function warn({ stderr }: Terminal, message: string): void {
 /** The words for an error that the user can mend. Any other is a fault here, and is thrown again. */
 export function explain(error: unknown): string {
 	if (error instanceof StoreError) return error.message;
+	if (/^Maximum call stack/.test(messageOf(error))) return 'The input is nested too deeply.';
 	if (!(error instanceof ConfigurationError)) throw error;
 	return error.help ? `${error.message.replace(/\.?$/, '.')} ${error.help}` : error.message;
 }

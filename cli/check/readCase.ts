@@ -1,4 +1,4 @@
-import { parseTree } from 'jsonc-parser';
+import { parseTree, type ParseError } from 'jsonc-parser';
 import {
 	ConfigurationError,
 	didYouMean,
@@ -44,13 +44,15 @@ function refuseTypos(keys: string[], known: string[]): void {
 
 /** The text of each value in an object. */
 function membersOf(text: string): Map<string, string> {
-	let tree;
-	try {
-		if (isObject(JSON.parse(text))) tree = parseTree(text);
-	} catch {
-		// It is not JSON, or is nested more deeply than the stack allows.
+	const errors: ParseError[] = [];
+	const tree = parseTree(text, errors, { disallowComments: true });
+	if (tree?.type !== 'object' || errors.length > 0) {
+		const where = errors.length > 0 ? `, from character ${errors[0].offset + 1}` : '';
+		throw new ConfigurationError(
+			`The line is not one JSON object${where}`,
+			'Write one case on each line, with no list around them and no comma between.',
+		);
 	}
-	if (!tree) throw new ConfigurationError('The line is not one JSON object.');
 	const members = new Map<string, string>();
 	for (const { children: [key, value] = [] } of tree.children ?? []) {
 		if (members.has(key.value)) throw new ConfigurationError(`"${key.value}" is given twice.`);
@@ -71,7 +73,9 @@ function expectation(given: Json): string | undefined {
 function timeOf(given: Json): number | undefined {
 	if (given === null) return undefined;
 	const time = typeof given === 'string' && ZONED_TIME.test(given) ? Date.parse(given) : NaN;
-	if (!Number.isNaN(time)) return time;
+	// `Date` takes 30 February for a day in March.
+	const day = String(given).slice(0, 10);
+	if (!Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
 	throw new ConfigurationError('"now" must be a time with its zone, as in 2026-01-31T09:00:00Z.');
 }
 
@@ -111,7 +115,8 @@ export function readCase(text: string, request: string): Case {
 		},
 		userMessage: caller.userMessage,
 		facts: readFacts(Object.entries(object('facts')).map(([name, value]) => ({ name, value }))),
-		result: value('result'),
+		// A result is held to its own limits, and not to those of a call.
+		result: JSON.parse(members.get('result') ?? 'null') as Json,
 		now: timeOf(value('now')),
 		expect: expectation(value('expect')),
 		recorded: members.has('recorded') ? recordedIn(object('recorded')) : undefined,

@@ -49,6 +49,7 @@ export function readExport(
 		throw new ConfigurationError(`${file} is not valid JSON`, messageOf(error));
 	}
 	const entries = [isObject(value) && !value.nodes ? (value.data ?? value) : value].flat();
+	if (entries.length === 0) throw new ConfigurationError(`${file} holds an empty list.`);
 	const isWorkflow = (entry: Json): boolean => isObject(entry) && 'nodes' in entry;
 	if (!entries.some(isWorkflow)) return undefined;
 	return { whole: value, workflows: entries.map((entry) => toWorkflow(file, entry)) };

@@ -11,7 +11,7 @@ export const REPEATING_KEYS = [
 ];
 
 const MAX_DEPTH = 8;
-const THOUGHT_START = /^<(think|thinking|thought|reasoning)>/i;
+const THOUGHT_START = /^(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])/i;
 
 const isSaid = (block: Json): boolean =>
 	isObject(block) &&
@@ -41,10 +41,10 @@ export function writtenAnswers(value: Json, depth = 0): Json[] {
 /** The text after a model's thoughts. Undefined if they never end. */
 export function afterThoughts(text: string): string | undefined {
 	const trimmed = text.trim();
-	if (/^([[{"]|```)/.test(trimmed)) return trimmed;
+	const tag = THOUGHT_START.exec(trimmed)?.[0];
+	if (!tag && /^([[{"]|```)/.test(trimmed)) return trimmed;
 	// Some chat templates write the opening tag themselves, so the answer has only the closing one.
-	const tag = THOUGHT_START.exec(trimmed)?.[1];
-	const closing = `</${tag ?? 'think'}>`;
+	const closing = (tag ?? '<think>').replace(/^./, '$&/');
 	const end = trimmed.indexOf(closing);
 	if (end >= 0) return trimmed.slice(end + closing.length);
 	return tag ? undefined : trimmed;

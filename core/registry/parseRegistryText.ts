@@ -17,6 +17,8 @@ const MAX_REGISTRY_BYTES = 8 * 1024 * 1024;
 const MAX_DEPTH = 200;
 const QUOTE_HELP =
 	'Put an expression in single quotes if it starts with ! " [ { or holds ": " or " #". Indent with spaces.';
+const SPACE_HELP =
+	'The text has no-break spaces, as a web page gives. Replace them with ordinary ones.';
 const COMMENT_HELP = 'Start a comment with #, and not with // or /*.';
 
 export class RegistrySyntaxError extends ConfigurationError {
@@ -49,8 +51,7 @@ function offsetOf(document: Document, location: Location): number {
 
 function helpFor(text: string): string {
 	if (/^\s*```/.test(text)) return 'Remove the lines with ``` around the registry.';
-	if (/(^ *|:)\u00a0/m.test(text))
-		return 'The text has no-break spaces, as a web page gives. Replace them with ordinary ones.';
+	if (/(^ *|:)\u00a0/m.test(text)) return SPACE_HELP;
 	return /^[ \t]*\/[/*]/m.test(text) ? COMMENT_HELP : QUOTE_HELP;
 }
 
@@ -64,6 +65,8 @@ function checkNodes(document: Document, fail: Fail): void {
 			for (const { key } of items) {
 				if (!isScalar(key)) fail(range?.[0], 'a key must be plain text.', QUOTE_HELP);
 				if (key.type === 'PLAIN' && /^\/[/*]/.test(String(key))) fail(key.range?.[0], COMMENT_HELP);
+				if (key.type === 'PLAIN' && String(key).startsWith('\u00a0'))
+					fail(key.range?.[0], SPACE_HELP);
 				if (seen.has(String(key))) fail(key.range?.[0], `the key "${key}" is given twice.`);
 				seen.add(String(key));
 			}
@@ -114,6 +117,10 @@ export function parseRegistryText(text: string): RegistryText {
 		throw new RegistrySyntaxError(lineAt(offset), help ? `${message} ${help}` : message);
 	};
 	const [problem] = [...document.errors, ...document.warnings];
+	if (problem?.code === 'MULTIPLE_DOCS')
+		fail(problem.pos[0], 'a second document starts here. Put all tools under one "tools:".');
+	if (problem?.code === 'RESOURCE_EXHAUSTION')
+		fail(problem.pos[0], `it nests deeper than ${MAX_DEPTH} levels.`);
 	if (problem) fail(problem.pos[0], `${problem.message}.`, helpFor(text));
 	if (/^\s*\/[/*]/.test(text)) fail(0, COMMENT_HELP);
 	checkNodes(document, fail);

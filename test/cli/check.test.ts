@@ -103,7 +103,9 @@ test('with "expect", only a mismatch fails, and names its line', async () => {
 test.each([
 	['{"call":', 'not one JSON object'],
 	['[]', 'not one JSON object'],
-	[`{"call":${'['.repeat(1e5)}${']'.repeat(1e5)}}`, 'not one JSON object'],
+	[`{"call":${'['.repeat(1e5)}${']'.repeat(1e5)}}`, 'nested too deeply'],
+	['{"call":{}},', 'from character 12'],
+	[{ now: '2026-02-30T09:00:00Z' }, 'must be a time'],
 	['{"call":{},"expect":"allow","expect":"deny"}', 'given twice'],
 	['{"call":{},"expect":"deny","facts":{"id":9007199254740993}}', 'too large'],
 	[{ call: undefined }, 'needs "call"'],
@@ -126,6 +128,16 @@ test.each([
 		]);
 	},
 );
+
+test("a result is held to a result's limits, and not to a call's", async () => {
+	const nested = (depth) => JSON.parse(`${'['.repeat(depth)}1${']'.repeat(depth)}`);
+	const whole = [{ text: 'word '.repeat(300_000) }, { a: nested(100) }, { cut: '\ud83d', n: 1e21 }];
+	const lines = [...whole, { a: nested(300) }].map((result) =>
+		line({ tool: 'read_page' }, { result }),
+	);
+	const { json } = await check(jsonLines(...lines));
+	expect(json().map((out) => out.result ?? out.refusal.code)).toEqual([...whole, 'invalid_output']);
+});
 
 test('--explain gives the reasons that the audit log would', async () => {
 	const { json } = await check(

@@ -73,6 +73,7 @@ test.each([
 	['{"nodes": [], "connections": {', 'not valid JSON'],
 	[{ nodes: [null], connections: {} }, '"nodes" is not'],
 	[{ nodes: [], connections: { A: { main: [{ node: 'B' }] } } }, '"connections" is not'],
+	[{ data: [], nextCursor: null }, 'an empty list'],
 	[{ name: 'package' }, 'Registry line 1'],
 ])(
 	'a file that cannot be read gives 2, and the next is still linted, case %#',

@@ -30,6 +30,16 @@ function assistant() {
 const unplaced = (nodes) => nodes.map((one) => ({ ...one, position: undefined }));
 const protect = (given, ...flags) => runCli(['protect', ...flags, '-'], JSON.stringify(given));
 
+test('names the cause when a workflow is nested too deeply', async () => {
+	const deep = `"a":${'['.repeat(1e5)}${']'.repeat(1e5)},"operation"`;
+	const text = JSON.stringify(assistant()).replace('"operation"', deep);
+	expect(await runCli(['protect', '-'], text)).toMatchObject({
+		code: 2,
+		out: '',
+		err: 'tool-guard: The input is nested too deeply.\n',
+	});
+});
+
 test('guards and marks the tools, keeps the rest, and does nothing the second time', async () => {
 	const given = { data: [assistant()], nextCursor: null };
 	const { code, out, err } = await protect(given, '--watch');

@@ -31,6 +31,7 @@ describe.each(Object.entries(ANSWERS))('%s', (_, answer) => {
 			'<think>\n\n</think>\n\n',
 			`<thinking>${draft}</thinking>`,
 			'Hm.</think>',
+			`[THINK]${draft}[/THINK]`,
 		];
 		for (const said of thoughts.flatMap((one) => [
 			one + text,

@@ -110,7 +110,7 @@ test.each([
 	['nothing', '', 'tools'],
 	['no tools', 'tools: {}', 'at least one'],
 	['a later version', `version: 2\n${BASE}`, 'must be 1'],
-	['two documents', `${BASE}---\n${BASE}`, 'multiple documents'],
+	['two documents', `${BASE}---\n${BASE}`, 'a second document starts here'],
 	['a repeated JSON key', '{"tools":{"a":{"input":{}},"a":{"input":{}}}}', 'twice'],
 	['a huge text', '#'.repeat(9_000_000), '8 MiB'],
 	['swelling aliases', `a0: &a0 ${'x'.repeat(10_000)}\n${bomb.join('\n')}`, '8 MiB'],
@@ -125,6 +125,8 @@ test('lone CRs end lines, and what pasting adds is named', () => {
 	expect(loadRegistry(BASE.replaceAll('\n', '\r')).hash).toBe(loadRegistry(BASE).hash);
 	expect(() => loadRegistry(`\`\`\`yaml\n${BASE}\n\`\`\``)).toThrow('Remove the lines with');
 	expect(() => loadRegistry(BASE.replace(': ', ':\u00a0'))).toThrow('no-break spaces');
+	expect(() => loadRegistry('tools:\n\u00a0\u00a0a: {}')).toThrow('no-break spaces');
+	expect(() => loadRegistry(`tools: ${'['.repeat(1e4)}${']'.repeat(1e4)}`)).toThrow('nests deeper');
 });
 
 test('BOM, CRLF and tab-indented JSON give the same registry', () => {
