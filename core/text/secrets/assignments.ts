@@ -1,27 +1,29 @@
 import { UNSPACED } from '../../base/writingSystems';
 import { REDACTED } from './marker';
-import { isSecretUnder, kindOf, looksRandom, PASSWORD, UNSPACED_PASSWORD } from './names';
+import { isSecretUnder, kindOf, looksRandom, PASSWORD, STAGE, UNSPACED_PASSWORD } from './names';
 
-const NAME_END = `${PASSWORD}|${UNSPACED_PASSWORD}|secret|token|key|hash|pwd|pass|cvv2?|cvc|otp|credentials?`;
+const NAME_END = `${PASSWORD}|${UNSPACED_PASSWORD}|secret|token|key|hash|pwd?|pass|cvv2?|cvc|otp|credentials?`;
 const ANY_NAME = new RegExp(NAME_END, 'i');
 const NAME_START = /(?:(?:api|access|secret|private|auth|refresh) |[\w-]+)$/i;
 /** Mails put the value in the next cell or after bold type. */
-const FILLER = String.raw`(?:\s|<br ?/?>|&nbsp;|\*\*|\s{0,80}</?(?:b|strong|span|code|td|th|em|i|font|dt|dd)\b[^<>]{0,400}>\s{0,80}){0,8}`;
+const FILLER = String.raw`(?:\s|<br ?/?>|&nbsp;|\*\*?(?!\*)|\s{0,80}</?(?:a|p|div|b|strong|span|code|td|th|em|i|font|dt|dd)\b[^<>]{0,400}>\s{0,80}){0,8}`;
 /** How a sentence or a table leads from a name to its value. */
 const SPOKEN = [
 	' (?:is|ist|lautet|est|es|é|è):? ',
 	'(?:是|为|は|คือ|는)[:：]?',
-	'(?<=password|cv[vc]) (?:[-–] )?',
+	`(?<=password|cv[vc]|${UNSPACED_PASSWORD})[ \\t](?:(?:[-–→]|->) )?`,
 ].join('|');
 /** The same after a word for "password" alone, as "key" and "token" lead to much else. */
 const TO_A_PASSWORD = [
 	String.raw`(?<!(?:reset|failed|invalid|wrong|forgot) (?:\w{1,8} )?password) for (?:[\w@.-]{1,40} ){0,3}[\w@.-]{1,40}(?: is:?|:) `,
 	String.raw`(?<=(?:changed?|set|updated?) (?:\w{1,8} ){0,2}password) to `,
+	' (?:was|will be|(?:is|was|has been) (?:set|reset|changed) to):? ',
+	String.raw` (?:\([\w ]{1,30}\)|(?:tempor|provis)\S{2,6})\s?:`,
 	String.raw`(?<=\| ?password) {0,40}\| ?|(?<=пароль) — `,
 	String.raw`</t[dh]>(?=\s{0,80}<td)`,
 ].join('|');
 const LABEL = new RegExp(
-	String.raw`(${NAME_END})(?:(?<=${PASSWORD})(?:${TO_A_PASSWORD})|(?:\\?["']|\*\*|</\w{1,6}>)?(?:[ \t]{0,8}(=>|:=|[=:：])(?![=:>])|${SPOKEN}))(${FILLER})`,
+	String.raw`((?:${NAME_END})(?:_(?:${STAGE}))?)(?:(?<=${PASSWORD})(?:${TO_A_PASSWORD})|(?:\\?["']|\*\*?|</\w{1,6}>)?(?:(?:\s{1,40}value|[ \t\u00A0\u202F]{0,8})(=>|:=|[=:：])(?![=:>])|${SPOKEN}))(${FILLER})`,
 	'gi',
 );
 const ELEMENT = /(<([\w:.-]{1,64})(?: [^<>]{0,200})?>)([^<>]{1,4096})(?=<\/\2>)/g;
@@ -37,7 +39,7 @@ const CODE =
 	/^[$%{[(]\W?[A-Za-z_]*(?:\W|$)|^(?:[a-z_]\w*|\w+\.[\w.?]+)[([]|^(?:this|self|req|process|config|env|args)\??\.|^[\w.?]+\.\w*(?:[Pp]ass|[Ss]ecret|[Tt]oken|[Kk]ey|value)\w*$|^[a-z]+(?:Password|Secret|Token|Key)$|^[a-z]+:\/\//;
 /** What forms, errors and type declarations write after the label. */
 const NOT_A_VALUE =
-	/^(?:true|false|null|nil|none|undefined|yes|no|string|str|text|number|any|required|optional|missing|invalid|incorrect|wrong|expired|empty|unchanged|changed|updated|hidden|reset|forgotten|enabled|disabled|await|new|password|secret|token)$/i;
+	/^(?:true|false|null|nil|none|undefined|yes|no|string|str|text|number|any|required|optional|missing|invalid|incorrect|wrong|expired|empty|unchanged|changed|updated|hidden|reset|forgotten|enabled|disabled|read|write|manage|list|create|delete|varchar2?|await|new|password|secret|token)$/i;
 /** A part of an AWS resource's name, and a ticket. */
 const OTHER_MEANING = /:\d{12}:secret$|\b(?:boarding|ski|day|season|rail|bus|parking) pass$/i;
 const IN_A_SENTENCE = new RegExp(`[${UNSPACED}]`, 'u');
@@ -73,7 +75,7 @@ function isBareSecret({ name, tight, spoken, value, alone, before }: Assignment)
 		return (
 			isOdd &&
 			/^[!-~]{6,}$/.test(value) &&
-			!/^\d{1,3}-?[a-z]+$|^[A-Z]{2,4}-?\d{1,3}$|[=(]|@[\w-]+\.[a-z]{2}/.test(value)
+			!/^\d{1,3}(?:-[A-Z]?)?[a-z]+$|^[A-Z]{2,4}-?\d{1,3}$|[=(]|@[\w-]+\.[a-z]{2}/.test(value)
 		);
 	if (tight || isOdd) return true;
 	return alone && /^[!-~]{4,}$/.test(value) && !ABOUT_A_PASSWORD.test(before);
@@ -98,7 +100,7 @@ function secretAfter(label: RegExpExecArray, text: string): [number, number] | u
 
 	const at = index + whole.length;
 	// What stands on the next line may be a heading, or the next setting.
-	const isBelow = /\n|<br/i.test(filler) && !/<t[dh]|<dd/i.test(filler);
+	const isBelow = /\n|<\/?(?:br|p|div)\b/i.test(filler) && !/<t[dh]|<dd/i.test(filler);
 	if (isBelow && (sign === '=' || !ANY_PASSWORD.test(ending) || matchAt(NEXT_SETTING, text, at)))
 		return undefined;
 	const quoted = matchAt(QUOTED, text, at)?.filter((part) => part !== undefined);

@@ -13,7 +13,7 @@ const RARELY_ISSUED =
 const CARD_WORD =
 	/\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber|cv[vc])\b/;
 const OTHER_NUMBER =
-	/\b(?:ids?|gid|uid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban|parcel|shipment|commande|pedido|(?:sendungs|bestell|auftrags|rechnungs)n(?:umme)?r)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$|(?:单号|注文番号|주문번호)$/;
+	/\b(?:ids?|gid|uid|fbid|psid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban|parcel|shipment|commande|pedido|(?:sendungs|bestell|auftrags|rechnungs)n(?:umme)?r)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$|(?:单号|注文番号|주문번호)$/;
 
 function passesLuhn(digits: string): boolean {
 	const sum = [...digits].reverse().reduce((total, digit, i) => {

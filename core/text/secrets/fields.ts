@@ -3,9 +3,9 @@ import type { Path } from '../../base/rewriteJson';
 import { isCardNumber, namesCard } from './cards';
 import { isSecretUnder, kindOf } from './names';
 
-const HOLDS_VALUE = /^(?:.{0,24}value|val|v)$/i;
+const HOLDS_VALUE = /^(?:.{0,24}value|val|v|answer)$/i;
 const HOLDS_NAME =
-	/^(?:.{0,24}(?:name|key)|field|label|title|header|variable|param(?:eter)?|setting|id|k)$/i;
+	/^(?:.{0,24}(?:name|key)|field|label|title|question|header|variable|param(?:eter)?|setting|id|k)$/i;
 /** A schema, a form or a reference describes a secret, and holds none. */
 const DESCRIBES = /^(?:type|[sS]ecret(?:Name|Arn))$/;
 const HOLDS_USER = ['user', 'username', 'login', 'email'];

@@ -4,6 +4,9 @@ export const PASSWORD =
 export const UNSPACED_PASSWORD =
 	'密码|密碼|パスワード|비밀번호|รหัสผ่าน|पासवर्ड|كلمة (?:المرور|السر)|رمز عبور|گذرواژه|סיסמה';
 
+/** What follows a name such as `API_KEY_PROD`. */
+export const STAGE = 'production|prod|live|test|dev|staging';
+
 /** `secret`: whatever it holds. `credential`: only what looks like one. The others have a form. */
 type Kind = 'secret' | 'credential' | 'several' | 'header' | 'pass' | 'pwd' | 'code' | 'card';
 
@@ -27,7 +30,9 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 	['credential', /(?:token|credentials?|(?:account|master|auth|subscription) ?key|jwt)$/],
 	[
 		'credential',
-		/(?:password|secret|api ?key|token) (?:plain|plaintext|text|value|raw|prod|production|live|test|dev|staging|c)$|(?:recovery|backup) codes?$/,
+		new RegExp(
+			`(?:password|secret|api ?key|token) (?:plain|plaintext|text|value|raw|c|${STAGE})$|(?:recovery|backup) codes?$`,
+		),
 	],
 	['several', /(?:tokens|api ?keys|secrets)$/],
 	['pass', /^pass$|\bpw$|passwords$/],
@@ -41,7 +46,8 @@ const MAY_BE_SECRET = new RegExp(
 	`pass|pw|secret|token|key|auth|cookie|credential|jwt|cv[vc]|otp|card|cc|phrase|recovery|backup|${PASSWORD}|${UNSPACED_PASSWORD}`,
 	'i',
 );
-const PLACEHOLDER = /^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a)$/i;
+const PLACEHOLDER =
+	/^(?:[\s*•●x.…-]*|\[redacted\]|\$?\{\{?[^{}]*\}\}?|<[\w -]*>|null|none|n\/a|enabled|disabled|varchar\(\d+\))$/i;
 /** As a manual writes the place of a key. */
 const STAND_IN = /^(?:Bearer )?(?:\$[A-Z]+(?:_[A-Z]+)*|YOUR_[A-Z_]+|your[_-][a-z_-]+)$/;
 
