@@ -3,7 +3,7 @@ import { REDACTED } from './marker';
 import { isSecretUnder, kindOf, looksRandom, PASSWORD, STAGE, UNSPACED_PASSWORD } from './names';
 
 const NAME_END = `${PASSWORD}|${UNSPACED_PASSWORD}|secret|token|key|hash|pwd?|pass|cvv2?|cvc|otp|credentials?`;
-const ANY_NAME = new RegExp(NAME_END, 'i');
+const ANY_NAME = new RegExp(`${NAME_END}|identified `, 'i');
 const NAME_START = /(?:(?:api|access|secret|private|auth|refresh) |[\w-]+)$/i;
 /** Mails put the value in the next cell or after bold type. */
 const FILLER = String.raw`(?:\s|<br ?/?>|&nbsp;|\*\*?(?!\*)|\s{0,80}</?(?:a|p|div|b|strong|span|code|td|th|em|i|font|dt|dd)\b[^<>]{0,400}>\s{0,80}){0,8}`;
@@ -29,6 +29,10 @@ const LABEL = new RegExp(
 const ELEMENT = /(<([\w:.-]{1,64})(?: [^<>]{0,200})?>)([^<>]{1,4096})(?=<\/\2>)/g;
 
 const PASSWORD_INPUT = /<input\b(?=[^<>]{0,400}type=["']?password)[^<>]{1,800}>/gi;
+/** `define('DB_PASSWORD', '…')`, and any other call that takes a name and its value. */
+const NAMED_ARGUMENT =
+	/(\(\s{0,8}(["'])([\w.-]{1,64})\2, {0,8}(["']))([^"'\n]{1,4096})(?=\4\s{0,8}\))/g;
+const SQL_PASSWORD = /(\bIDENTIFIED (?:WITH \w{1,40} )?BY ')[^'\n]{1,4096}/gi;
 const ANY_PASSWORD = new RegExp(`${PASSWORD}|${UNSPACED_PASSWORD}`, 'i');
 const NEXT_SETTING = /["']?[\w-]{1,64}["']?[:=]/y;
 const QUOTED =
@@ -132,9 +136,12 @@ function secretAfter(label: RegExpExecArray, text: string): [number, number] | u
 /** Hides the secrets in `name=value`, `name: value`, "the password is …" and `<name>value</name>`. */
 export function hideAssigned(markup: string): string {
 	if (!ANY_NAME.test(markup) && !markup.includes('<')) return markup;
-	const source = markup.replace(PASSWORD_INPUT, (tag) =>
-		tag.replace(/(\svalue=(["']))(?:(?!\2).)+/i, `$1${REDACTED}`),
-	);
+	const source = markup
+		.replace(PASSWORD_INPUT, (tag) => tag.replace(/(\svalue=(["']))(?:(?!\2).)+/i, `$1${REDACTED}`))
+		.replace(SQL_PASSWORD, `$1${REDACTED}`)
+		.replace(NAMED_ARGUMENT, (all, opening: string, _, name: string, __, value: string) =>
+			isSecretUnder(name, value) && /[^\p{L}_ -]/u.test(value) ? opening + REDACTED : all,
+		);
 	const text = source.includes('</')
 		? source.replace(ELEMENT, (all, tag: string, name: string, value: string) =>
 				isSecretUnder(name, value.trim()) ? tag + REDACTED : all,

@@ -8,6 +8,8 @@ const HOLDS_NAME =
 	/^(?:.{0,24}(?:name|key)|field|label|title|question|header|variable|param(?:eter)?|setting|id|k)$/i;
 /** A schema, a form or a reference describes a secret, and holds none. */
 const DESCRIBES = /^(?:type|[sS]ecret(?:Name|Arn))$/;
+/** Records whose `token` is their id. */
+const NAMED_BY_TOKEN = /^(?:upload|order|cart|checkout)s?$/;
 const HOLDS_USER = ['user', 'username', 'login', 'email'];
 /** A pair has few fields, and looking through many for each would take quadratic time. */
 const MAX_PAIR_FIELDS = 32;
@@ -40,6 +42,7 @@ function namesOf(path: Path, parents: Json[]): string[] {
 		const above = fieldNameOf(path.slice(0, -1));
 		return [key, ...namesIn(parent), /^cookies?$/i.test(above) ? 'token' : above];
 	}
+	if (key === 'token' && NAMED_BY_TOKEN.test(fieldNameOf(path.slice(0, -1)))) return [];
 	const isLogin = /^(?:pass|pwd|pw)$/i.test(key) && HOLDS_USER.some((user) => user in parent);
 	return [isLogin && typeof parent[key] === 'string' ? 'password' : key];
 }

@@ -51,7 +51,7 @@ const ENCODED_FILE =
 
 /** Most text has none of these, and is passed after one scan. */
 const MAY_HOLD_SECRET =
-	/[:=_.<：是为密はค-]|\p{Nd}{4}|pass|se[nñ]h?a|пароль|비밀|cv[vc]| is |bearer|basic|AKIA|ASIA|AIza|ATATT|dapi|EAA|\/\//iu;
+	/[:=_.<：是为密はค-]|\p{Nd}{4}|pass|se[nñ]h?a|пароль|비밀|cv[vc]| is |bearer|basic|identified |\(['"]|AKIA|ASIA|AIza|ATATT|dapi|EAA|\/\//iu;
 
 /** Such as `ORD-1042` or a date: too short for a key or a card, and with no room for a label. */
 const SHORT_CODE = /^[\w-]{1,12}$/;

@@ -14,7 +14,7 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 	// A model needs these to ask for the next page, or to name a record.
 	[
 		undefined,
-		/(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|pagination|delta|skip|resume|scroll|forward|backward|\bafter|\bbefore|\bstart|marker|idempotency|client request|concurrency|\block|^change|cart|checkout|booking|departure|offer) ?token$/,
+		/(?:page|paging|next|prev|previous|continuation|continue|cursor|sync|pagination|delta|skip|resume|scroll|forward|backward|\bafter|\bbefore|\bstart|marker|idempotency|client request|concurrency|\block|^change|cart|checkout|booking|departure|offer|upload|order) ?token$/,
 	],
 	[
 		'credential',

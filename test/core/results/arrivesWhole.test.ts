@@ -85,6 +85,11 @@ describe('with default settings', () => {
 		'<p>Password:</p><p>Remember</p><input name="password" value="">',
 		'Your password was updated. Password (optional): leave empty. Das Passwort ist 90-Tage gültig',
 		'Password: ********\nRoom12 is booked',
+		{
+			upload: { token: '6bk3gql82em5nmf' },
+			orders: [{ token: 'b1946ac92492d2347c6235b4d2611184' }],
+		},
+		"select('password', 'email') for users identified by name",
 		{ rows: Array(20_000).fill('an ordinary row of a long report') },
 	])('case %# arrives whole, with nothing to say', (body) => {
 		const { result, notice, notes, denial } = inspect(body);
@@ -209,6 +214,10 @@ describe('with default settings', () => {
 		`<p>Password:</p><p><a href="#">${SECRET}</a></p>`,
 		`<add key="ApiKey" value="${SECRET}"/>`,
 		`API_KEY_PROD=${SECRET}`,
+		`define( 'DB_PASSWORD', '${SECRET}' );`,
+		`CREATE USER ann IDENTIFIED BY '${SECRET}'`,
+		{ order: { user: { token: SECRET } } },
+		{ order: { access_token: SECRET }, sync: { token: SECRET } },
 		...[
 			'Ihr Passwort lautet:',
 			'Tu contraseña es',
