@@ -1,0 +1,97 @@
+import type { INodeProperties } from 'n8n-workflow';
+
+export const limitFields: INodeProperties[] = [
+	{
+		displayName: 'Limit',
+		name: 'measure',
+		type: 'options',
+		noDataExpression: true,
+		default: 'count',
+		options: [
+			{ name: 'Number of Calls', value: 'count' },
+			{ name: 'Sum of a Field', value: 'sum' },
+		],
+	},
+	{
+		displayName: 'Field',
+		name: 'field',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. amount',
+		displayOptions: { show: { measure: ['sum'] } },
+	},
+	{
+		displayName: 'To at Most',
+		name: 'max',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. 25',
+		description: 'A number, or a field such as facts.order.total',
+	},
+	{
+		displayName: 'For Each',
+		name: 'per',
+		type: 'options',
+		noDataExpression: true,
+		default: 'user',
+		options: [
+			{
+				name: 'Session',
+				value: 'session',
+				description: "Needs a Session ID among the caller's details",
+			},
+			{ name: 'Tenant', value: 'tenant' },
+			{ name: 'User', value: 'user' },
+			{ name: 'Value of a Field', value: 'field' },
+		],
+	},
+	{
+		displayName: 'Of Field',
+		name: 'perField',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. orderId',
+		displayOptions: { show: { per: ['field'] } },
+	},
+	{
+		displayName: 'Within',
+		name: 'window',
+		type: 'options',
+		noDataExpression: true,
+		default: '1h',
+		// eslint-disable-next-line n8n-nodes-base/node-param-options-type-unsorted-items -- shortest first
+		options: [
+			{ name: 'Any Minute', value: '1m' },
+			{ name: 'Any Hour', value: '1h' },
+			{ name: 'Any 24 Hours', value: '24h' },
+			{ name: 'Any 30 Days', value: '30d' },
+			{ name: 'A Calendar Day', value: 'day' },
+			{ name: 'A Calendar Month', value: 'month' },
+			{ name: 'All Time', value: 'forever' },
+		],
+	},
+	{
+		displayName: 'Time Zone',
+		name: 'timeZone',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		placeholder: 'e.g. Europe/Paris',
+		description: "Where the day or month is counted. If empty, the workflow's time zone.",
+		displayOptions: { show: { window: ['day', 'month'] } },
+	},
+	{
+		displayName: 'Above That',
+		name: 'whenExceeded',
+		type: 'options',
+		noDataExpression: true,
+		default: 'deny',
+		options: [
+			{ name: 'Ask a Person', value: 'ask' },
+			{ name: 'Deny', value: 'deny' },
+		],
+	},
+];
