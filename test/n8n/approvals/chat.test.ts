@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import type { INodeParameters } from 'n8n-workflow';
+import type { Browser } from 'playwright-core';
+import { node } from '../../../harness/n8n/workflow';
+import { decide, verdictFields } from '../../../harness/reviewForm';
+import { setStage, type Stage } from '../../../harness/stage';
+import { waitFor } from '../../../harness/waitFor';
+import { launchBrowser } from '../../support/browser';
+import { openChat } from '../../support/hostedChat';
+import { sharedN8n } from '../../support/sharedN8n';
+import { guardedFlow, linkFor, refund, shopTool } from '../guardedAgent';
+import { pageText } from './office';
+
+const n8n = sharedN8n();
+const MARKUP = '**x** _y_ [here](http://a.example) www.b.example <b>z</b> ``` ![](/c.png)';
+let stage: Stage, browser: Browser;
+beforeAll(async () => {
+	[stage, browser] = await Promise.all([setStage(n8n), launchBrowser()]);
+	stage.model.on('Any news?', { text: 'Let me see.' });
+	for (const word of ['confirm ', 'cancel ']) stage.model.on(word, { text: 'Very well.' });
+});
+afterAll(() => Promise.all([stage.stop(), browser.close()]));
+
+async function chatWith(guardOptions: object, chatOptions: INodeParameters = {}) {
+	const body =
+		"{ orderId: $fromAI('orderId'), amount: $fromAI('amount', '', 'number'), reason: $fromAI('note') }";
+	const flow = guardedFlow(stage, 'Agent 3', {
+		guard: { askFirstTools: 'issue_refund', approvers: 'lead@example.com', options: guardOptions },
+		tools: [shopTool(stage, 'issue_refund', '/refunds', body)],
+		notify: true,
+	});
+	const [trigger, agent] = flow.nodes;
+	const hosted = { public: true, options: chatOptions };
+	Object.assign(trigger, node('Webhook', 'ai.chatTrigger', 1.3, hosted));
+	agent.parameters.text = '={{ $json.chatInput }}';
+	if (chatOptions.loadPreviousSession)
+		flow.attach(node('Memory', 'ai.memoryBufferWindow', 1.3), 'ai_memory', trigger);
+	await n8n.publish(flow);
+	const chat = await openChat(browser, `${n8n.url}/webhook/${trigger.webhookId}/chat`);
+	function ask(order, note = 'Arrived broken') {
+		const words = `Please refund ${order.id} (${randomUUID().slice(0, 4)})`;
+		const toolCalls = [refund(order, 7, { note })];
+		stage.model.on(words, { toolCalls }, { text: 'I have passed that on.' });
+		return chat.say(words);
+	}
+	const markup = () => chat.replies.locator('a, img, b, strong, em').count();
+	return { ...chat, ask, markup };
+}
+
+const payments = ({ id }) => stage.shop.effects({ orderId: id }).map(({ amount }) => amount);
+const untilDone = (link) =>
+	waitFor('the outcome', async () => (await pageText(link)).includes('Approved and done'));
+
+test.concurrent.each([
+	['default', {}],
+	['streaming', { responseMode: 'streaming', loadPreviousSession: 'memory' }],
+])('the %s chat says that a call waits, and then what came of it', async (name, options) => {
+	const chat = await chatWith({}, options);
+	const [paid, refused, reloaded] = [0, 1, 2].map(() => stage.shop.addOrder());
+	expect([await chat.ask(paid), payments(paid)]).toEqual([
+		expect.stringContaining('needs approval'),
+		[],
+	]);
+	const link = await linkFor(stage, paid.id);
+	await decide(link, ['approve']);
+	await untilDone(link);
+	expect(await chat.say('Any news?')).toMatch(RegExp(`Approved and done.*${paid.id}`, 's'));
+
+	await chat.ask(refused, MARKUP);
+	const other = await linkFor(stage, refused.id);
+	const id = verdictFields(await pageText(other))[0].split(':')[1];
+	await decide(other, ['reject'], { [`reason:${id}`]: MARKUP });
+	expect(await chat.say('Any news?')).toMatch(RegExp(`Rejected.*${refused.id}.*Reason: `, 's'));
+	await chat.photograph(name);
+	expect(await chat.markup()).toBe(0);
+
+	await chat.ask(reloaded);
+	await chat.reload();
+	const last = await linkFor(stage, reloaded.id);
+	await decide(last, ['approve']);
+	await untilDone(last);
+	const told = await chat.say('Any news?');
+	await chat.photograph(`${name}-reloaded`);
+	expect([paid, refused, reloaded].map(payments)).toEqual([[7], [], [7]]);
+	// Without Load Previous Session, n8n's page starts a new session, which is a stranger's.
+	expect(told.includes(reloaded.id)).toBe('loadPreviousSession' in options);
+});
+
+test.concurrent('Confirm in Chat shows the exact call, and its code runs it once', async () => {
+	const chat = await chatWith({ confirmInChat: true });
+	const [order, reloaded] = [stage.shop.addOrder(), stage.shop.addOrder()];
+	const codeIn = (text) => /confirm \d{5}/.exec(text)![0];
+	const shown = await chat.ask(order, MARKUP);
+	await chat.photograph('confirm');
+	expect(shown).toContain(`issue_refund\norderId: "${order.id}"\namount: 7\nnote: "**x** _y_`);
+	expect([await chat.markup(), payments(order)]).toEqual([0, []]);
+	expect(await chat.say(codeIn(shown))).toContain('Approved and done');
+	await chat.say(codeIn(shown));
+	await chat.photograph('confirmed');
+	expect(payments(order)).toEqual([7]);
+
+	await chat.ask(reloaded);
+	await chat.reload();
+	const again = await chat.ask(reloaded);
+	await chat.photograph('confirm-again');
+	expect(await chat.say(codeIn(again))).toContain('Approved and done');
+	expect(payments(reloaded)).toEqual([7]);
+});
