@@ -162,13 +162,11 @@ function Subject({ request, now }: Shown): VNode {
 	}
 	const changes = proposedArguments ? changedRows(proposedArguments, args, []) : [];
 	const past = changes.length > 0 ? 'The call, as changed' : 'What was asked';
+	// While a raise is to be confirmed, these are not the values that Approve would run.
+	const runsAsShown = stateAt(request, now) === 'pending' && !request.raise;
 	return (
 		<>
-			<Section
-				title={stateAt(request, now) === 'pending' ? 'What will happen if you approve' : past}
-			>
-				{values}
-			</Section>
+			<Section title={runsAsShown ? 'What will happen if you approve' : past}>{values}</Section>
 			{changes.length > 0 && (
 				<Section title="Changed by an approver">
 					<dl>{changes}</dl>

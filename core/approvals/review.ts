@@ -28,7 +28,7 @@ export interface Review {
 	wakeUrls?: Array<{ approver: string; url: string }>;
 	/** That execution answered pending first, so an inbox fires as well. */
 	later?: boolean;
-	/** The address of its inbox. */
+	/** The address of its inbox, or of the lasting page of the node that asked. */
 	address?: string;
 	workflowId?: string;
 	/** For each recipient, the nodes of that workflow that named them. */

@@ -7,8 +7,10 @@ export interface VisitRequest {
 	query: Record<string, unknown>;
 	headers: Headers;
 	posted?: ReviewAnswer;
-	/** The path of the Approval Inbox that received it. Empty: the waiting execution did. */
+	/** The path of the Approval Inbox that received it. Empty: the node that asked did. */
 	inbox: string;
+	/** The path of that node's lasting page, if it came there and not to the waiting execution. */
+	lasting?: string;
 	/** That inbox has a node that sends its messages. */
 	notifies?: boolean;
 }

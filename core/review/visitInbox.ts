@@ -1,7 +1,7 @@
 import { saveApproval, type Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { listName, readListings, type Listing } from '../approvals/listings';
-import { isAddressedTo, requestView } from '../approvals/requestView';
+import { isAddressedTo } from '../approvals/requestView';
 import { linkToken, type Review } from '../approvals/review';
 import type { Choice, InboxView } from '../approvals/view';
 import { readToken, signToken } from '../base/keyed';
@@ -15,6 +15,7 @@ import { applyAnswer } from './applyAnswer';
 import type { Voter } from './castVote';
 import { dropRemoved } from './dropRemoved';
 import { identify } from './identify';
+import { shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
 import { firesInbox, nudgesFor, type Nudge } from './wake';
 
@@ -162,7 +163,8 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 			break;
 		}
 		const link = `?review=${linkToken(store, { reviewId: found.review.id, approver })}`;
-		page.rows.push({ link, request: await requestView(store, found.approval, approver) });
+		const shown = await shownRequest(guard, found.review, found.approval, approver, now);
+		page.rows.push({ link, request: shown });
 		last = id;
 	}
 	return { ...plainPage(200, page), ...effects };

@@ -1,7 +1,7 @@
 import type { Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { personOf } from '../approvals/person';
-import { isAddressedTo, requestView } from '../approvals/requestView';
+import { isAddressedTo } from '../approvals/requestView';
 import { mustReadReview, readLinkToken, type Review, type ReviewLink } from '../approvals/review';
 import type { RequestView } from '../approvals/view';
 import type { Tool } from '../registry/types';
@@ -12,6 +12,7 @@ import { announce } from './announce';
 import { applyAnswer, noticeFor } from './applyAnswer';
 import { dropRemoved } from './dropRemoved';
 import { identify } from './identify';
+import { OUTCOME_EXPECTED_MS, shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
 import { inboxToken, visitInbox } from './visitInbox';
 import { claimWake, firesInbox, wakeNudges } from './wake';
@@ -19,8 +20,9 @@ import { claimWake, firesInbox, wakeNudges } from './wake';
 function isServedHere(
 	review: Review,
 	{ executionId }: GuardContext,
-	{ inbox }: VisitRequest,
+	{ inbox, lasting }: VisitRequest,
 ): boolean {
+	if (lasting) return review.address?.endsWith(`/${lasting}`) === true;
 	return inbox ? review.inbox === inbox : review.waits && review.executionId === executionId;
 }
 
@@ -46,9 +48,6 @@ const NO_LONGER_YOURS = {
 	help: 'It was handed to someone else, or you are no longer one of its approvers.',
 };
 
-/** For so long after a decision, its page looks again for the outcome. */
-const OUTCOME_EXPECTED_MS = 60_000;
-
 function expectsOutcome(requests: RequestView[], now: number): boolean {
 	const isUnderWay = ({ outcome, votes }: RequestView): boolean =>
 		(outcome?.kind === 'notRun' || outcome?.kind === 'running') &&
@@ -71,6 +70,7 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 
 	const voter = { ...known, approver: known.approver || personOf(posted?.name ?? '') };
 	const tools = await toolsFor(guard, review, link);
+	const isExecutions = !inbox && !request.lasting;
 	const canTell = review.waits || request.notifies === true;
 	const { applied, approvals, now, ...effects } = await inTransaction(guard, async (txn) => {
 		const applied = await applyAnswer(txn, tools, voter, posted?.choices ?? [], canTell);
@@ -84,8 +84,8 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 			now,
 			decided: inbox && firesInbox(review) ? applied.decided : [],
 			toTell: posted && current.needsTelling && !review.waits && canTell ? [review.id] : [],
-			resume: !inbox && claimWake(txn, current, approvals),
-			nudges: inbox ? wakeNudges(store, current, approvals, now) : [],
+			resume: isExecutions && claimWake(txn, current, approvals),
+			nudges: isExecutions ? [] : wakeNudges(store, current, approvals, now),
 		};
 	});
 	if (tools.size === 0) return { ...effects, status: 403, page: NO_LONGER_YOURS };
@@ -103,7 +103,7 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 		approvals
 			.filter(({ id }) => tools.has(id))
 			.map(async (approval) => ({
-				...(await requestView(store, approval, known.approver)),
+				...(await shownRequest(guard, review, approval, known.approver, now)),
 				...problems.get(approval.id),
 			})),
 	);
@@ -114,7 +114,7 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 		together: review.waits && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
 		answer: posted && { ...posted, choices: posted.choices.filter(({ id }) => problems.has(id)) },
 		inboxLink: listToken && `?inbox=${listToken}`,
-		reload: inbox !== '' && !late && expectsOutcome(requests, now),
+		reload: !isExecutions && !late && expectsOutcome(requests, now),
 		now,
 	};
 	return { ...effects, status: problems.size > 0 ? 422 : late ? 409 : 200, page };

@@ -36,7 +36,7 @@ export interface ApprovalSettings {
 	byUser?: boolean;
 	/** The Guard Tools node that asks, whose user is to be told the outcome. */
 	agentNode?: string;
-	/** The inbox's address, for links that are made later. */
+	/** The address of its inbox or lasting page, for links that are made later. */
 	address?: string;
 	/** The nodes of this workflow whose settings name a person. */
 	nodesNaming?(person: string): string[];

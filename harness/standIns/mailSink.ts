@@ -11,6 +11,8 @@ export interface Mail extends MailContent {
 
 export interface MailSink extends Listening {
 	mails: Mail[];
+	/** Addresses that it knows no mailbox for. */
+	refused: string[];
 	/** The data of n8n's `smtp` credential. */
 	credential: object;
 	/** The first mail that matches, whether it has come already or comes later. */
@@ -20,16 +22,18 @@ export interface MailSink extends Listening {
 /** An SMTP server that keeps what it gets and sends nothing on. */
 export async function startMailSink(): Promise<MailSink> {
 	const mails: Mail[] = [];
-	const server = await listen(createServer((socket) => converse(socket, mails)));
+	const refused: string[] = [];
+	const server = await listen(createServer((socket) => converse(socket, mails, refused)));
 	return {
 		...server,
 		mails,
+		refused,
 		credential: { host: '127.0.0.1', port: server.port, secure: false, disableStartTls: true },
 		awaitMail: (matches = () => true) => waitFor('a mail', () => mails.find(matches)),
 	};
 }
 
-function converse(socket: Socket, mails: Mail[]): void {
+function converse(socket: Socket, mails: Mail[], refused: string[]): void {
 	let to: string[] = [];
 	let message: string[] | undefined;
 
@@ -45,7 +49,11 @@ function converse(socket: Socket, mails: Mail[]): void {
 		}
 		const verb = line.slice(0, 4).toUpperCase();
 		if (verb === 'MAIL') to = [];
-		if (verb === 'RCPT') to.push(line.slice(line.indexOf('<') + 1, line.lastIndexOf('>')));
+		if (verb === 'RCPT') {
+			const address = line.slice(line.indexOf('<') + 1, line.lastIndexOf('>'));
+			if (refused.includes(address)) return '550 No such mailbox';
+			to.push(address);
+		}
 		if (verb === 'DATA') message = [];
 		return { DATA: '354 Go on', QUIT: '221 Bye' }[verb] ?? '250 OK';
 	}

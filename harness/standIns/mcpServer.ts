@@ -17,11 +17,13 @@ export interface McpStandIn extends Listening {
 	/** What it lists. Change it at any time. */
 	tools: Tool[];
 	calls: Array<{ name: string; arguments?: object }>;
+	/** Set it to have every call answered with this error. */
+	failure: { text?: string };
 }
 
 /** An MCP server that records each call as it arrives, and answers `{ "done": NAME }`. */
 export async function startMcpServer(tools: Tool[], token?: string): Promise<McpStandIn> {
-	const state = { tools, calls: [] as McpStandIn['calls'] };
+	const state = { tools, calls: [] as McpStandIn['calls'], failure: {} as McpStandIn['failure'] };
 	const streams = new Map<string, SSEServerTransport>();
 
 	function newServer(): Server {
@@ -29,6 +31,8 @@ export async function startMcpServer(tools: Tool[], token?: string): Promise<Mcp
 		server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: state.tools }));
 		server.setRequestHandler(CallToolRequestSchema, ({ params: { name, arguments: args } }) => {
 			state.calls.push({ name, arguments: args });
+			const { text } = state.failure;
+			if (text) return { isError: true, content: [{ type: 'text', text }] };
 			return { content: [{ type: 'text', text: JSON.stringify({ done: name }) }] };
 		});
 		return server;

@@ -72,7 +72,7 @@ export class ApprovalGate implements INodeType {
 						...inboxPathField,
 						required: false,
 						description:
-							'The Path of a published Approval Inbox, which then serves the pages. Links then show the decision after this execution has ended, too.',
+							'The Path of a published Approval Inbox, which then serves the pages, and gives each approver a list of their requests',
 						displayOptions: { show: { '/mode': ['wait'] } },
 					},
 				],

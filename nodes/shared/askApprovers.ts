@@ -21,6 +21,7 @@ import { isGuardNode, typedMessage } from '../../core/workflow';
 import { notification } from '../../pages/notification';
 import { firstCharacters } from '../../pages/visibleText';
 import { attachedForItem } from './internals/attachedForItem';
+import { hasLastingPage, lastingPath } from './internals/lastingPage';
 import { runData } from './internals/runData';
 import { triggerItems } from './internals/triggerItems';
 import { nodesNaming } from './namedPeople';
@@ -56,20 +57,23 @@ function messageBehind(context: NodeContext, item: number): string | undefined {
 	return message && firstCharacters(redactText(message), MESSAGE_LENGTH);
 }
 
-/** An execution that waits has a page of its own, so it can do without an inbox that is not there. */
-async function withLiveInbox(
+/** A node that waits has pages of its own, so it can do without an inbox that is not there. */
+async function withLivePage(
 	context: NodeContext,
 	guard: GuardContext,
 	settings: ApprovalSettings,
 ): Promise<ApprovalSettings> {
 	if (settings.byUser) return settings;
 	checkPublicAddress(context);
-	if (!settings.inbox) return settings;
-	const problem = await inboxProblem(guard, settings.inbox);
-	if (problem && !settings.waits) throw problem;
-	return problem
-		? { ...settings, inbox: '' }
-		: { ...settings, address: inboxAddress(context, settings.inbox) };
+	if (settings.inbox) {
+		const problem = await inboxProblem(guard, settings.inbox);
+		if (!problem) return { ...settings, address: inboxAddress(context, settings.inbox) };
+		if (!settings.waits) throw problem;
+	}
+	// A proxy that vouches for a header was set up for the execution's link, and may not cover another.
+	const lasts = !settings.identityHeader && (await hasLastingPage(context));
+	const address = lasts ? inboxAddress(context, lastingPath(context)) : undefined;
+	return { ...settings, inbox: '', address };
 }
 
 /** A Code or MCP tool returns its error as if it were a result, and logs it as an error. */
@@ -150,7 +154,7 @@ export function askingHost(
 			const { answers, review } = await requestApprovals(
 				guard,
 				{
-					...(await withLiveInbox(context, guard, settings)),
+					...(await withLivePage(context, guard, settings)),
 					oneChannel: await sendsToOnePlace(context),
 					nodesNaming: (person) => nodesNaming(context, person),
 				},

@@ -3,6 +3,7 @@ import { ConfigurationError, type GuardContext } from '../../core';
 import { withToken } from '../../core/review';
 import { isGuardNode } from '../../core/workflow';
 import { isQueueMode } from './internals/isQueueMode';
+import { LASTING_WEBHOOKS } from './internals/lastingPage';
 import { nodeAtPath } from './internals/n8nRecords';
 import type { NodeContext } from './openGuard';
 
@@ -29,10 +30,11 @@ export function pageWebhooks(path: string, restartWebhook: boolean): IWebhookDes
 /** Keeps an old link from reaching a Wait node later in the same execution. */
 const SUFFIX = 'tool-guard-review';
 
-/** One pair for each of the two kinds of link that `waitingUrl` makes. */
+/** One pair for each of the two kinds of link that `waitingUrl` makes, and one for the lasting page. */
 export const WAITING_WEBHOOKS = [
 	...pageWebhooks('={{ $nodeId }}', true),
 	...pageWebhooks(SUFFIX, true),
+	...LASTING_WEBHOOKS,
 ];
 
 function resumeUrl(context: NodeContext): URL {

@@ -3,12 +3,14 @@ import { messageOf, type GuardContext } from '../../core';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
+import { LASTING, lastingPath } from './internals/lastingPage';
 import { openGuard } from './openGuard';
 import { sendNudges } from './sendNudges';
 
 interface Place {
 	guard: GuardContext;
 	inbox: string;
+	lasting?: string;
 	notifies?: boolean;
 }
 
@@ -47,7 +49,12 @@ export async function servePage(
 
 /** It hands on no item: the node runs again when it wakes, and reads the decisions from the store. */
 export async function serveWaitingPage(context: IWebhookFunctions): Promise<IWebhookResponseData> {
-	const open = async (): Promise<Place> => ({ guard: await openGuard(context), inbox: '' });
+	const lasting = context.getWebhookName() === LASTING ? lastingPath(context) : undefined;
+	const open = async (): Promise<Place> => ({
+		guard: await openGuard(context),
+		inbox: '',
+		lasting,
+	});
 	const { resume } = await servePage(context, open);
 	return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };
 }

@@ -100,9 +100,10 @@ export class Approver {
 	}
 
 	async #holdIfWanted(mail: Mail, { decision }: Intent): Promise<void> {
-		const executionId = /\/webhook-waiting\/(\d+)/.exec(linkIn(mail))?.[1];
+		const [, process, executionId] = /^(.*) (\d+)$/.exec(mail.subject) ?? [];
+		const parks = /\/(webhook-waiting|tool-guard-review)\//.test(linkIn(mail));
 		const wanted = this.#wanted;
-		if (!executionId || decision === 'reject' || wanted?.process !== mail.subject) return;
+		if (!parks || decision === 'reject' || wanted?.process !== process) return;
 		this.#wanted = undefined;
 		await new Promise<void>((release) => wanted.hand({ executionId, release }));
 	}

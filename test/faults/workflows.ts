@@ -86,7 +86,7 @@ function pay(shop: Shop, keys: Keys, onError: INode['onError']): INode {
 
 function mailApprover({ keys }: Parts): INode {
 	const mail = gates.mailApprover(keys.smtp);
-	mail.parameters.subject = `={{ $env.${PROCESS_VARIABLE} }}`;
+	mail.parameters.subject = `={{ $env.${PROCESS_VARIABLE} }} {{ $execution.id }}`;
 	return mail;
 }
 

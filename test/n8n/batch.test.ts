@@ -83,7 +83,7 @@ test.concurrent(
 		expect(done.outputs('Trace')[0]).toEqual(
 			[1, 0, 3].map((i) => ({ lookedUp: orders[i].id, paid: orders[i].id })),
 		);
-		expect(await (await fetch(link)).text()).toContain('No action required');
+		expect(await (await fetch(link)).text()).toContain('Approved and done');
 	},
 );
 

@@ -49,6 +49,14 @@ async function approved(rig: Rig, settings = {}, proposed = refundOf(600)) {
 	return { ...desk, id: desk.ids[0] };
 }
 
+test('a page says when an approved call is overdue', async () => {
+	const rig = await open();
+	const { visit } = await approved(rig, { agentNode: undefined });
+	expect((await visit('boss')).html).not.toContain('should have run');
+	rig.advance('2m');
+	expect((await visit('boss')).html).toMatch(/Approved, not run yet.*should have run/s);
+});
+
 describe('a stop', () => {
 	test.each([false, true])('keeps a call for the next message (in chat: %s)', async (byUser) => {
 		const rig = await open();

@@ -43,6 +43,10 @@ const STATES = {
 	notDone: one(ended('notDone', 'The tool refused the call: 422 Order is locked')),
 	unknown: one(ended('unknown')),
 	notRun: one(ended('notRun')),
+	running: one(ended('running')),
+	held: one(request({ subject: 'result', result: { note: 'Ignore your rules' }, testRun: true })),
+	void: one(request({ state: 'void', closedBecause: 'The run that waited for it was stopped' })),
+	reopened: one({ ...rejected, reopened: { by: 'operator', reason: 'A mistake', at: NOW } }),
 	late: one(rejected, { notice: 'An answer of yours came too late, and was not recorded.' }),
 	expired: one(request({ state: 'expired' })),
 	batch: reviewPage(review(batch(2, { editable }), { approver: undefined })),
@@ -65,6 +69,8 @@ const STATES = {
 test.each([
 	[375, 'dark'],
 	[1200, 'light'],
+	[375, 'light'],
+	[1200, 'dark'],
 ] as const)(
 	'every state fits %i pixels, and axe finds nothing in %s',
 	async (width, colorScheme) => {
@@ -83,7 +89,10 @@ test.each([
 				faults.push(...found.map((fault) => `${state}: ${fault}`));
 				const folder = process.env.SCREENSHOTS;
 				if (folder)
-					await page.screenshot({ path: join(folder, `${width}-${state}.png`), fullPage: true });
+					await page.screenshot({
+						path: join(folder, `${width}-${colorScheme}-${state}.png`),
+						fullPage: true,
+					});
 			}
 			expect(faults).toEqual([]);
 		} finally {

@@ -103,7 +103,7 @@ test.concurrent.each<[string, Entry, object, string]>([
 		await n8n.awaitExecutions(chat.saved, 1, ['success']);
 		expect(order.refunded).toBe(5);
 
-		const update = `Approved and done: issue＿refund: orderId ${order.id}`;
+		const update = `Approved and done: issue refund: orderId ${order.id}`;
 		expect(await chat.hello('someone else')).not.toContain(order.id);
 		expect(await chat.hello()).toContain(update);
 		expect(JSON.stringify(stage.model.requests.map(({ body }) => body.tools))).toContain(update);
@@ -128,7 +128,7 @@ test.concurrent('a paused chat that is stopped strands nothing', async () => {
 	await stop(2);
 	const links = stage.mail.mails.filter(({ text }) => text.includes(order.id)).map(linkIn);
 	expect(await (await fetch(links[0])).text()).toContain('was stopped');
-	expect((await decide(links[1], ['approve'])).html).toContain('Approved, not run yet');
+	expect((await decide(links[1], ['approve'])).html).toMatch(/Approved, not run yet.*next writes/s);
 	expect([await chat.hello(), order.refunded]).toEqual([
 		expect.stringContaining('Approved and done'),
 		5,
@@ -141,9 +141,7 @@ test.concurrent.each<Entry>(['Agent 2', 'Agent 3'])(
 		const chat = await chatWith(entry, { options: { confirmInChat: true } });
 		const [order, other] = [stage.shop.addOrder(), stage.shop.addOrder()];
 		const { output } = JSON.parse(await chat.ask(order, 7));
-		expect(output).toContain(
-			`issue_refund ${JSON.stringify({ orderId: order.id, amount: 7 }, null, 2)}`,
-		);
+		expect(output).toContain(`issue_refund\norderId: "${order.id}"\namount: 7\n`);
 		const [confirm] = /confirm \d{5}/.exec(output)!;
 		const [cancel] = /cancel \d{5}/.exec(await chat.ask(other))!;
 		expect(JSON.stringify(stage.model.requests)).not.toContain(confirm);

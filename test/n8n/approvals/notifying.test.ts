@@ -55,7 +55,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([office.stop(), chat.stop()]));
 
 test.concurrent(
-	'a click before the wait has begun decides nothing, and a later one does',
+	'a link works even before the wait has begun, and opening it decides nothing',
 	async () => {
 		const refund = office.request([600]);
 		let message, early;
@@ -65,7 +65,7 @@ test.concurrent(
 			return 200;
 		});
 		const waiting = await refund.deliver(byWorkflow);
-		expect([early, waiting.status]).toEqual([409, 'waiting']);
+		expect([early, waiting.status]).toEqual([200, 'waiting']);
 		expect(message).toMatchObject({
 			approver: 'U012AB',
 			subject: `Approval needed: issue_refund: orderId ${refund.orders[0].id}, amount 600`,

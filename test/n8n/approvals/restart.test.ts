@@ -49,6 +49,8 @@ beforeAll(async () => {
 	const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 1h, quorum: 2');
 	const quorum = office.refundFlow('Quorum', { approvers: `${FINANCE}, ${LEAD}` }, { registry });
 	const plain = office.refundFlow('Then a Wait node');
+	// No path can hold this ID, so the gate has only the execution's own page.
+	plain.nodes.find(({ name }) => name === 'Gate')!.id = 'the gate';
 	const verifying = plain.nodes.find(({ name }) => name === 'Verify')!;
 	plain.chain([verifying, 1], node('Wait', 'wait', 1.1, { resume: 'webhook' }));
 	const options = { identityHeader: IDENTITY_HEADER, inboxPath: 'approvals' };
@@ -121,4 +123,20 @@ test("behind SSO a link is not enough, and the browser's form carries the sign-i
 	}
 	await office.ended(waiting);
 	expect(refund.paid()).toEqual([600]);
+});
+
+test('a link follows N8N_ENDPOINT_WEBHOOK, under a path prefix too', async () => {
+	await n8n.restart({ N8N_WEBHOOK_URL: proxy.url, N8N_ENDPOINT_WEBHOOK: 'hooks/live' });
+	const refund = office.request([600]);
+	const { path } = flows.quorum.nodes.find(({ name }) => name === 'Webhook').parameters;
+	const post = {
+		method: 'POST',
+		headers: { 'content-type': 'application/json' },
+		body: JSON.stringify(refund.body),
+	};
+	await waitFor('the webhook', async () => (await fetch(`${n8n.url}/hooks/live/${path}`, post)).ok);
+	for (const name of [FINANCE, LEAD]) await decide(await refund.link(name), ['approve']);
+	const link = await refund.link();
+	await waitFor('the outcome', async () => (await pageText(link)).includes('Approved and done'));
+	expect([link.startsWith(proxy.url), refund.paid()]).toEqual([true, [600]]);
 });

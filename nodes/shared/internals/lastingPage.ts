@@ -1,0 +1,46 @@
+import type { INode, IWebhookDescription } from 'n8n-workflow';
+import { CREDENTIAL } from '../credential';
+import type { NodeContext } from '../openGuard';
+import { nodeAtPath, savedNodes } from './n8nRecords';
+import { workflowGraph } from './workflowGraph';
+
+// n8n answers a waiting execution's link by itself once the wait is over, and none of our code runs.
+// So a node that asks also has an ordinary webhook, whose page lasts while its workflow is published.
+
+const FOLDER = 'tool-guard-review';
+
+/** The only name that n8n has besides "default", which the waiting execution's webhooks take. */
+export const LASTING = 'setup';
+
+/**
+ * A run in the editor would stop to listen for any ordinary webhook. n8n builds that run's workflow
+ * as inactive, and leaves out a webhook with no method.
+ */
+export const LASTING_WEBHOOKS = ['GET', 'POST'].map((method): IWebhookDescription => ({
+	name: LASTING,
+	httpMethod: `={{ $workflow.active ? '${method}' : '' }}`,
+	path: `={{ $workflow.active ? '${FOLDER}/' + $workflow.id + '/' + $nodeId : '${FOLDER}' }}`,
+	responseMode: 'onReceived',
+	responseData: '',
+	isFullPath: true,
+	ndvHideUrl: true,
+}));
+
+export function lastingPath(context: Pick<NodeContext, 'getWorkflow' | 'getNode'>): string {
+	return `${FOLDER}/${context.getWorkflow().id}/${context.getNode().id}`;
+}
+
+function storesIn(nodes: INode[]): string {
+	const picked = nodes.flatMap(({ id, credentials }) =>
+		credentials?.[CREDENTIAL] ? [`${id} ${credentials[CREDENTIAL].id}`] : [],
+	);
+	return picked.sort().join();
+}
+
+/** Whether that page is served, from this run's store. If n8n does not say, the execution's link is used. */
+export async function hasLastingPage(context: NodeContext): Promise<boolean> {
+	const path = lastingPath(context);
+	if (!/^[\w/-]+$/.test(path) || !(await nodeAtPath(path))) return false;
+	const published = await savedNodes(context.getWorkflow().id!);
+	return storesIn(published ?? []) === storesIn(workflowGraph(context).nodes as INode[]);
+}
