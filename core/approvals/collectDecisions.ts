@@ -66,7 +66,12 @@ export async function collectDecisions(
 					approver,
 					url: withToken(waitingUrl(linkToken(guard.store, { reviewId, approver })), ''),
 				}));
-			saveReview(txn, { ...review, wakeUrls, wokenAt: undefined });
+			saveReview(txn, {
+				...review,
+				wakeUrls,
+				wakeSecret: guard.store.retired.length,
+				wokenAt: undefined,
+			});
 			return new Date(review.expiresAt);
 		}
 		saveReview(txn, { ...review, collected: true, wakeUrls: undefined });

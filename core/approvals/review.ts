@@ -26,6 +26,8 @@ export interface Review {
 	wokenAt?: number;
 	/** That execution's own page for each recipient, without the token that would let one decide. */
 	wakeUrls?: Array<{ approver: string; url: string }>;
+	/** The place of the secret that signed the tokens of those pages. */
+	wakeSecret?: number;
 	/** That execution answered pending first, so an inbox fires as well. */
 	later?: boolean;
 	/** The address of its inbox, or of the lasting page of the node that asked. */
@@ -55,14 +57,25 @@ export interface ReviewLink {
 }
 
 /** It signs the review's own fields and not the URL, so it survives any proxy. */
-export function linkToken(store: Store, { reviewId, approver, only }: ReviewLink): string {
-	return signToken(store.secret, 'link', '', [reviewId, approver, ...(only ? [only] : [])]);
+export function linkToken(
+	store: Store,
+	{ reviewId, approver, only }: ReviewLink,
+	secret = store.secret,
+): string {
+	return signToken(secret, 'link', '', [reviewId, approver, ...(only ? [only] : [])]);
 }
 
 export function withToken(address: string, token: string): string {
 	const url = new URL(address);
 	url.searchParams.set('review', token);
 	return url.href;
+}
+
+/** The waiting execution's own page. n8n signed it with its token, which a new secret must not change. */
+export function executionLink(store: Store, review: Review, approver: string): string | undefined {
+	const page = review.wakeUrls?.find((entry) => entry.approver === approver);
+	const secret = store.linkSecrets[review.wakeSecret ?? review.secretsRetired ?? 0];
+	return page && withToken(page.url, linkToken(store, { reviewId: review.id, approver }, secret));
 }
 
 /** `secretNumber` is the place of the secret that signed it among all that the store has had. */

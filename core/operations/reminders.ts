@@ -3,7 +3,7 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import type { Addressed } from '../approvals/notifyApprovers';
 import { personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
-import { linkToken, withToken, type Review } from '../approvals/review';
+import { executionLink, linkToken, withToken, type Review } from '../approvals/review';
 import type { Store } from '../model/store';
 import { dropRemoved } from '../review/dropRemoved';
 import { inTransaction } from '../state/decisionTransaction';
@@ -11,8 +11,8 @@ import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
 
 function linkFor(store: Store, review: Review, approver: string): string | undefined {
-	const page = review.address ?? review.wakeUrls?.find((entry) => entry.approver === approver)?.url;
-	return page && withToken(page, linkToken(store, { reviewId: review.id, approver }));
+	if (!review.address) return executionLink(store, review, approver);
+	return withToken(review.address, linkToken(store, { reviewId: review.id, approver }));
 }
 
 /**

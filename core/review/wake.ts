@@ -1,5 +1,5 @@
 import type { Approval } from '../approvals/approval';
-import { linkToken, saveReview, withToken, type Review } from '../approvals/review';
+import { executionLink, saveReview, type Review } from '../approvals/review';
 import { signToken } from '../base/keyed';
 import type { Store } from '../model/store';
 import type { DecisionTransaction } from '../state/decisionTransaction';
@@ -47,10 +47,9 @@ export function wakeNudges(
 ): Nudge[] {
 	const [page] = review.wakeUrls ?? [];
 	if (!page || !isDue(review, approvals, now)) return [];
-	const { approver, url } = page;
-	const token = linkToken(store, { reviewId: review.id, approver });
+	const { approver } = page;
 	const headers = review.identityHeader ? { [review.identityHeader]: approver || 'n8n' } : {};
-	return [{ to: 'execution', url: withToken(url, token), headers }];
+	return [{ to: 'execution', url: executionLink(store, review, approver)!, headers }];
 }
 
 /** All that must follow a change to this request that no page of its own has made. */

@@ -88,9 +88,7 @@ export class Strikes {
 	 * site with an earlier release comes back upgraded.
 	 */
 	async crash(name: string): Promise<void> {
-		let wait: HeldWait | undefined;
-		this.approver.holdWait(name, (held) => (wait = held));
-		await waitFor(`${name} to park an execution`, () => wait, 600_000);
+		const wait = await this.#parked(name);
 		const traps = (['beforeCommit', 'afterCommit'] as const).map(
 			(point) => new Trap(this.shop, point, ({ process }) => process === name),
 		);
@@ -101,7 +99,7 @@ export class Strikes {
 		);
 
 		const { upgrade } = this.site;
-		if (upgrade) this.aimed.upgraded = { executionId: wait!.executionId };
+		if (upgrade) this.aimed.upgraded = { executionId: wait.executionId };
 		const back = (async () => {
 			await this.site.kill(name);
 			before.lose(new Error('The request never arrived'));
@@ -110,10 +108,22 @@ export class Strikes {
 			for (const flow of refundFlows(this.workflows)) await this.site.n8n.untilLive(flow);
 		})();
 		if (this.site.processes.length === 1 || upgrade) this.traffic.open = back;
-		await back.finally(wait!.release);
+		await back.finally(wait.release);
 		this.aimed.killedBeforeEffect.push(before.traceId);
 		this.aimed.killedAfterEffect.push(after.traceId);
-		this.aimed.killedDuringWait.push(wait!.executionId);
+		this.aimed.killedDuringWait.push(wait.executionId);
+	}
+
+	/** A link also opens before its execution has parked, and after it has been stopped. */
+	async #parked(name: string): Promise<HeldWait> {
+		for (;;) {
+			let held: HeldWait | undefined;
+			this.approver.holdWait(name, (one) => (held = one));
+			const wait = await waitFor(`${name} to park an execution`, () => held, 600_000);
+			const { status } = await this.site.n8n.awaitExecution(wait.executionId);
+			if (status === 'waiting') return wait;
+			wait.release();
+		}
 	}
 
 	/** Stops PostgreSQL as a crash would, until a call that has been paid has failed to say so. */
