@@ -25,11 +25,14 @@ function effect(args: string): INode {
 
 export async function* savedSize(): AsyncIterable<Measure> {
 	const n8n = await startN8n();
-	const rows = Array.from({ length: CALLS }, (_, i) => ({
-		tool: 'refund',
-		arguments: { orderId: `ORD-${100_000 + i}`, amount: 25 },
-	}));
-	async function megabytes(...steps: Array<INode | [INode, number]>): Promise<number> {
+	async function megabytes(
+		field: string,
+		...steps: Array<INode | [INode, number]>
+	): Promise<number> {
+		const rows = Array.from({ length: CALLS }, (_, i) => ({
+			tool: 'refund',
+			[field]: { orderId: `ORD-${100_000 + i}`, amount: 25 },
+		}));
 		const split = node('Rows', 'splitOut', 1, { fieldToSplitOut: 'body.rows' });
 		const flow = await n8n.publish(
 			workflow('Saved').chain(webhook(), split, ...steps, node('End', 'noOp', 1)),
@@ -41,8 +44,10 @@ export async function* savedSize(): AsyncIterable<Measure> {
 		return Buffer.byteLength(data) / 1e6;
 	}
 	try {
-		const unguarded = await megabytes(effect('$json.arguments'));
+		// n8n's expressions refuse to read a field named "arguments".
+		const unguarded = await megabytes('args', effect('$json.args'));
 		const guarded = await megabytes(
+			'arguments',
 			gate('validateToolCall', {
 				registrySource: 'text',
 				registry: REGISTRY,
