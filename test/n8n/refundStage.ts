@@ -81,10 +81,10 @@ export async function setRefundStage() {
 					const link = linkIn(await mail.awaitMail(isAbout));
 					const { id } = await waitFor('its execution to wait', async () => {
 						for (const { id, status } of await n8n.executions(flow)) {
-							const data =
-								status === 'waiting' &&
-								JSON.stringify((await n8n.execution(id)).outputs('Policy Check'));
-							if (data && data.includes(order.id)) return { id };
+							// A flow that is not saved has no id, so other tests' executions are listed too.
+							const execution = status === 'waiting' ? await n8n.execution(id) : undefined;
+							const data = execution?.ran('Policy Check') && execution.outputs('Policy Check');
+							if (data && JSON.stringify(data).includes(order.id)) return { id };
 						}
 						return undefined;
 					});

@@ -237,6 +237,28 @@ test.concurrent('a run from the editor waits and goes on, marked as a test', asy
 });
 
 test.concurrent(
+	"Execute Step in a published workflow does not listen for a gate's page",
+	async () => {
+		const refund = office.request([600]);
+		const built = workflow('Published, and tried in the editor');
+		const input = node('Input', 'set', 3.4, {
+			mode: 'raw',
+			jsonOutput: JSON.stringify({ body: refund.body }, null, 1),
+		});
+		const rule = { interval: [{ field: 'months', monthsInterval: 12 }] };
+		built.chain(node('Yearly', 'scheduleTrigger', 1.2, { rule }), input);
+		const approval = office.mailingGate(built);
+		office.payOut(built.chain([office.check(built, input), 2], approval), [approval, 1]);
+		const { id } = await n8n.publish(built);
+
+		const destinationNode = { nodeName: approval.name, mode: 'inclusive' };
+		const started = await n8n.rest('POST', `/workflows/${id}/run`, { destinationNode });
+		expect(started).toEqual({ executionId: expect.any(String) });
+		expect(await refund.link()).toContain('/webhook/tool-guard-review/');
+	},
+);
+
+test.concurrent(
 	'a held result is released only by a person, and other failures pass by',
 	async () => {
 		const registry = `
