@@ -8,13 +8,13 @@ const n8n = (rule) => `@n8n/community-nodes/${rule}`;
 const tooling = ['{bench,demo,harness,scripts,test}/**'];
 
 /** Each imports only those before it. */
-const layers = `base text model workflow proposal schema session expression audit settings checks
+const layers = `base text model proposal schema session expression audit settings checks
 	forms registry results state approvals claims steps chain.ts agent review operations`
 	.split(/\s+/)
 	.map((name) => `core/${name}`);
 /** The same holds beside core/. */
-const outside = ['stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
-const entries = ['', 'registry/', 'workflow/', 'agent/', 'review/', 'operations/'].map(
+const outside = ['n8n', 'stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
+const entries = ['', 'registry/', 'agent/', 'review/', 'operations/'].map(
 	(folder) => `./${folder}index.ts`,
 );
 const order = [...layers, ...outside];
@@ -61,7 +61,7 @@ export default [
 		n8n('valid-author'),
 	),
 	// This code runs without n8n, so it has no node to build a NodeApiError from.
-	off(['{cli,core,pages,stores,workflowLint}/**', ...tooling], n8n('require-node-api-error')),
+	off(['{cli,core,n8n,pages,stores,workflowLint}/**', ...tooling], n8n('require-node-api-error')),
 	// It runs n8n's command line, before n8n starts.
 	off(['docker/**'], n8n('no-dangerous-functions')),
 	// The core's errors become NodeOperationErrors in one place, withNodeErrors.

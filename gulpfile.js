@@ -4,7 +4,7 @@ const { include: sourceFolders } = require('./tsconfig.json');
 
 // tsc emits code only. n8n also needs each node's icons and codex file beside it.
 const copyAssets = () =>
-	src('{nodes,credentials,core}/**/*.{svg,png,json,css}', { base: '.', encoding: false }).pipe(
+	src('{nodes,credentials,core,n8n}/**/*.{svg,png,json,css}', { base: '.', encoding: false }).pipe(
 		dest('dist'),
 	);
 

@@ -13,7 +13,7 @@ export type { Claim } from './claims/claim';
 export type { RollBack } from './claims/runRollback';
 export type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './model/auditRow';
 export type { Answer, Call, Ended, Refused, Vote } from './model/call';
-export { DEFAULT_TENANT, withoutSender, type Caller } from './model/caller';
+export { DEFAULT_TENANT, defaultUser, withoutSender, type Caller } from './model/caller';
 export { addedTo, withDefaults, type Default } from './model/defaults';
 export { fieldsFromClaims } from './model/fieldsFromClaims';
 export { readCaller, readGrants, type CallerFields, type Grants } from './model/readCaller';

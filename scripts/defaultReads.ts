@@ -1,8 +1,8 @@
-// Rewrites core/workflow/defaultReads.json from the installed n8n. Run it when that n8n is updated:
+// Rewrites n8n/defaultReads.json from the installed n8n. Run it when that n8n is updated:
 // node scripts/launch.mjs scripts/defaultReads.ts && npm run format
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readsByName } from '../core/workflow/nodeKind';
+import { readsByName } from '../n8n/nodeKind';
 import { stockOperations } from '../harness/n8n/stockOperations';
 
 /** By node type, the resources whose default operation reads, in every version. '' is the default. */
@@ -15,7 +15,7 @@ async function main(): Promise<void> {
 			.map(([resource]) => resource);
 		if (reading.length > 0) table[type] = reading.sort();
 	}
-	const file = join(__dirname, '..', 'core', 'wiring', 'defaultReads.json');
+	const file = join(__dirname, '..', 'n8n', 'defaultReads.json');
 	writeFileSync(file, JSON.stringify(table, null, '\t'));
 }
 

@@ -1,5 +1,5 @@
 import { valueAt } from '../core';
-import { isAiNode, kindOf, type Graph, type GraphNode } from '../core/workflow';
+import { isAiNode, kindOf, type Graph, type GraphNode } from '../n8n';
 import { finding, type NodeFinding } from './finding';
 import { isModelData } from './modelData';
 import { referencesIn, type Reference } from './references';

@@ -8,7 +8,7 @@ import {
 	retryingEffects,
 	type Graph,
 	type GraphNode,
-} from '../core/workflow';
+} from '../n8n';
 import { finding, type NodeFinding } from './finding';
 import { isModelData } from './modelData';
 import { describeSource, gateOf, REFUSALS, runsNextNodes, sourcesOf, type Source } from './outputs';

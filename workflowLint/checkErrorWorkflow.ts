@@ -1,4 +1,4 @@
-import { isBaseNode, isGuardNode, isTrigger, type Graph } from '../core/workflow';
+import { isBaseNode, isGuardNode, isTrigger, type Graph } from '../n8n';
 import { finding, type NodeFinding } from './finding';
 import { gateOf } from './outputs';
 

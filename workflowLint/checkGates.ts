@@ -1,4 +1,4 @@
-import { downstream, isEffect, RUN_OUTPUT, type Graph, type GraphNode } from '../core/workflow';
+import { downstream, isEffect, RUN_OUTPUT, type Graph, type GraphNode } from '../n8n';
 import { finding, type NodeFinding } from './finding';
 import {
 	describeSource,

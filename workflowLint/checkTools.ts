@@ -8,7 +8,7 @@ import {
 	waitsForPerson,
 	type Graph,
 	type GraphNode,
-} from '../core/workflow';
+} from '../n8n';
 import { retryFinding } from './checkEffects';
 import { finding, type NodeFinding } from './finding';
 

@@ -1,4 +1,4 @@
-import type { GraphNode } from '../core/workflow';
+import type { GraphNode } from '../n8n';
 
 /** Rule names are public: add to them, never rename one. */
 export const WIRING_RULES = [

@@ -1,4 +1,4 @@
-import type { Graph } from '../core/workflow';
+import type { Graph } from '../n8n';
 import { checkCaller } from './checkCaller';
 import { checkEffects } from './checkEffects';
 import { checkErrorWorkflow } from './checkErrorWorkflow';

@@ -9,7 +9,7 @@ import {
 	serviceOf,
 	type Graph,
 	type GraphNode,
-} from '../core/workflow';
+} from '../n8n';
 import { reportsOutcome } from './checkEffects';
 import { waiverOf } from './finding';
 import { isModelData } from './modelData';

@@ -1,12 +1,5 @@
 import { GUARD_FIELDS, isObject, valueAt } from '../core';
-import {
-	inputsOf,
-	isBaseNode,
-	isGuardNode,
-	kindOf,
-	type Graph,
-	type GraphNode,
-} from '../core/workflow';
+import { inputsOf, isBaseNode, isGuardNode, kindOf, type Graph, type GraphNode } from '../n8n';
 import { referencesIn, type Reference } from './references';
 
 /** Where model nodes and providers put an answer. They tell it from the rest of a merged item. */

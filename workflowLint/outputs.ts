@@ -5,7 +5,7 @@ import {
 	type Graph,
 	type GraphNode,
 	type Outlet,
-} from '../core/workflow';
+} from '../n8n';
 
 const OUTPUT_NAMES = {
 	validateToolCall: ['Refused', 'Valid'],

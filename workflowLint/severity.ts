@@ -1,13 +1,13 @@
-import { plainEffect } from '../core/agent';
 import {
 	GATES,
-	isGuardNode,
 	isAiNode,
 	isBaseNode,
+	isGuardNode,
 	kindOf,
+	plainEffect,
 	type Graph,
 	type GraphNode,
-} from '../core/workflow';
+} from '../n8n';
 import type { NodeFinding } from './finding';
 import { isModelData } from './modelData';
 import { referencesIn } from './references';

@@ -1,4 +1,4 @@
-import { protect } from '../../core/agent/protect';
+import { protect } from '../../n8n/tools/protect';
 import type { WorkflowJson } from '../../harness/n8n/workflow';
 import { compare, failedCalls, failureOf, type Comparison } from './compare';
 import { isolate } from './isolate';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { nodeNameToToolName, type INode, type INodeParameters } from 'n8n-workflow';
-import { inputsOf } from '../../core/workflow/graph';
+import { inputsOf } from '../../n8n/graph';
 import {
 	node,
 	workflow,

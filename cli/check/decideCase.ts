@@ -13,7 +13,7 @@ import {
 } from '../../core';
 import { reasonLabel } from '../../core/operations';
 import { compileRegistry, readingFor, readProposals, type Registry } from '../../core/registry';
-import type { GraphNode } from '../../core/workflow';
+import type { GraphNode } from '../../n8n';
 import { MemoryStore } from './memoryStore';
 import type { Case } from './readCase';
 

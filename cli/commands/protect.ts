@@ -1,5 +1,5 @@
 import { ConfigurationError } from '../../core';
-import { protect as protectWorkflow } from '../../core/agent';
+import { protect as protectWorkflow } from '../../n8n';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { severityOf } from '../../workflowLint/severity';
 import { EXIT, type Command } from '../command';

@@ -1,5 +1,5 @@
 import { lintRegistry, type Finding } from '../../core/registry';
-import type { GraphNode } from '../../core/workflow';
+import type { GraphNode } from '../../n8n';
 import { waiverOf, type NodeFinding } from '../../workflowLint/finding';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { severityOf, type Severity } from '../../workflowLint/severity';

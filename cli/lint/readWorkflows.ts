@@ -1,5 +1,5 @@
 import { ConfigurationError, isObject, messageOf, type Json } from '../../core';
-import type { Graph } from '../../core/workflow';
+import type { Graph } from '../../n8n';
 
 export type Workflow = Graph & { name?: string };
 

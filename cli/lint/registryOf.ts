@@ -7,7 +7,7 @@ import {
 	type Registry,
 	type ToolForm,
 } from '../../core/registry';
-import { isGuardNode, type GraphNode } from '../../core/workflow';
+import { isGuardNode, type GraphNode } from '../../n8n';
 import { toolsField } from '../../nodes/shared/fields/tools';
 
 /** An export leaves out the defaults that n8n fills in before a node runs. */

@@ -2,7 +2,13 @@ import { auditEntry } from '../audit/entry';
 import { forAudit } from '../text/redact';
 import type { GuardContext } from '../state/guardContext';
 import { fingerprint, type JsonObject } from '../base/json';
-import type { OwnTool } from './ownRegistry';
+
+/** A tool as its server offers it now. */
+interface OfferedTool {
+	name: string;
+	description: string;
+	schema: JsonObject;
+}
 
 /** What was last seen of one tool of an MCP server. */
 export interface ListedTool {
@@ -20,8 +26,8 @@ export interface Listing {
 	/** Tells this node and server from the workflow's others. */
 	source: unknown;
 	node: string;
-	tools: OwnTool[];
-	namedByBuilder(tool: OwnTool): boolean;
+	tools: OfferedTool[];
+	namedByBuilder(tool: OfferedTool): boolean;
 	/** By the tool's name. It asks the server, so it is called only when the list has changed. */
 	annotations(): Promise<Map<string, JsonObject> | undefined>;
 }

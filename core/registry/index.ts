@@ -1,5 +1,6 @@
 // What code outside core/ may use.
 export { REFUSAL_CATEGORIES } from '../checks/list';
+export { resultSettings, type AnswersForm } from '../forms/answersForm';
 export { COMPARISONS } from '../forms/comparison';
 export { pathSteps } from '../forms/fieldPath';
 export {
@@ -13,7 +14,7 @@ export { feedback } from '../proposal/feedback';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';
 export { parseStrictJson } from '../proposal/strictJson';
-export { DEFAULT_SIZE_LIMITS, type Proposal } from '../proposal/types';
+export { DEFAULT_SIZE_LIMITS, type Proposal, type SizeLimits } from '../proposal/types';
 export { compileRegistry } from './compileRegistry';
 export { coverage, coverageMarkdown, gapsOf } from './coverage';
 export { findTool, ownToolName } from './findTool';
@@ -23,7 +24,7 @@ export { loadUsableTools } from './loadUsableTools';
 export { readingFor } from './readingFor';
 export { refuseDoubts } from './refuseDoubts';
 export { settledFile } from './settledFile';
-export type { Registry, Tool } from './types';
+export { runsOnce, type Registry, type Tool } from './types';
 export {
 	exportTools,
 	portableTool,

@@ -1,7 +1,7 @@
 import type { Json } from '../base/json';
 import { valueAt } from '../base/path';
-import type { GraphNode } from '../workflow/graph';
-import { kindOf } from '../workflow/nodeKind';
+import type { GraphNode } from '../../n8n/graph';
+import { kindOf } from '../../n8n/nodeKind';
 
 /**
  * - `http`: makes the one request that its settings describe.

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../base/json';
 import type { RefusalWithReasons } from '../model/refusal';
-import type { GraphNode } from '../workflow/graph';
+import type { GraphNode } from '../../n8n/graph';
 
 /** `refused` and `transient` mean that there certainly was no effect. Every doubt is `ambiguous`. */
 export interface Failure {

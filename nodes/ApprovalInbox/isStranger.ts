@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { workflowPolicy, type Answer } from '../../core';
-import { downstream, isGuardNode } from '../../core/workflow';
+import { downstream, isGuardNode } from '../../n8n';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 
 /** Whether calls come into this workflow other than by its inbox. If not, it exists to run other workflows' calls. */

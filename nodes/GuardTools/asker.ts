@@ -1,7 +1,7 @@
 import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } from '../../core';
 import type { Tool } from '../../core/registry';
 import { catchUp, namedBy, toConfirm } from '../../core/review';
-import { typedMessage } from '../../core/workflow';
+import { typedMessage } from '../../n8n';
 import { confirmText, updateLine } from '../../pages/askerText';
 import { runData } from '../shared/internals/runData';
 import { triggerItems } from '../shared/internals/triggerItems';

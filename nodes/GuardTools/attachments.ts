@@ -20,7 +20,7 @@ import {
 	shadowMismatch,
 	withFreeObjects,
 	type OwnTool,
-} from '../../core/agent';
+} from '../../n8n';
 import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';

@@ -1,8 +1,8 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { fingerprint, resume, submit, type Ended, type Paused } from '../../core';
-import { agentAnswer, withoutCallLabels } from '../../core/agent';
+import { agentAnswer } from '../../core/agent';
+import { isFromMessenger, withoutCallLabels } from '../../n8n';
 import { ownToolName } from '../../core/registry';
-import { isFromMessenger } from '../../core/workflow';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { queuedState } from '../shared/internals/runAgainLater';
 import { triggerItems } from '../shared/internals/triggerItems';

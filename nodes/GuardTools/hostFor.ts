@@ -11,8 +11,8 @@ import {
 	type Placed,
 	type ToolReply,
 } from '../../core';
-import { attachedHost, foldName } from '../../core/agent';
-import { serviceOf } from '../../core/workflow';
+import { attachedHost } from '../../core/agent';
+import { foldName, serviceOf } from '../../n8n';
 import { askingHost } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { readPolicyForm } from '../shared/fields/policy';

@@ -1,4 +1,5 @@
-import { foldName, isHeldBack, trackTools, type Marks } from '../../core/agent';
+import { isHeldBack, trackTools } from '../../core/agent';
+import { foldName, type Marks } from '../../n8n';
 import type { NodeContext, NodeGuard } from '../shared/openGuard';
 import type { Attached } from './attachments';
 import { mcpAnnotations } from './internals/mcpAnnotations';

@@ -6,12 +6,12 @@ import {
 	checkAttachedTool,
 	checkToldApart,
 	foldName,
+	isGuardNode,
 	ownRegistry,
 	usesFromAi,
 	type Marks,
-} from '../../core/agent';
+} from '../../n8n';
 import { findTool, type Registry, type Tool } from '../../core/registry';
-import { isGuardNode } from '../../core/workflow';
 import { entrySettings } from '../shared/entrySettings';
 import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';

@@ -16,7 +16,7 @@ import {
 	type JsonObject,
 } from '../../core';
 import { agentAnswer } from '../../core/agent';
-import { senderFields } from '../../core/workflow';
+import { senderFields } from '../../n8n';
 import { firstCharacters } from '../../pages/visibleText';
 import { mcpToolCall, triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';

@@ -5,7 +5,7 @@ import {
 	fromText,
 	withInputNamed,
 	withoutCallLabels,
-} from '../../core/agent';
+} from '../../n8n';
 import { forMessageNode, portableTool, type Tool } from '../../core/registry';
 import type { Attached } from './attachments';
 import { argumentForm, hostType } from './internals/agentRequest';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { isGuardNode } from '../../core/workflow';
+import { isGuardNode } from '../../n8n';
 import { linkedAncestors, runData, type Ancestor } from '../shared/internals/runData';
 import { lastPause } from '../shared/lastPause';
 

@@ -7,13 +7,7 @@ import {
 	type GuardContext,
 	type Host,
 } from '../../core';
-import {
-	afterRun,
-	firstItemOnly,
-	retryingEffects,
-	RUN_OUTPUT,
-	serviceOf,
-} from '../../core/workflow';
+import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, serviceOf } from '../../n8n';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { checkRetryIsGuarded, guardRetry, type Again } from '../shared/internals/guardRetry';

@@ -6,7 +6,7 @@ import {
 	type INodePropertyOptions,
 } from 'n8n-workflow';
 import { isObject } from '../../core';
-import { argumentNames } from '../../core/agent';
+import { argumentNames } from '../../n8n';
 import type { Registry } from '../../core/registry';
 import { pickedCredential } from '../shared/credential';
 import { asOptions, registryToList } from '../shared/fields/registry';

@@ -8,7 +8,7 @@ import {
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../core';
 import { exportTools, findTool, type ExportedTool, type ExportFormat } from '../../core/registry';
-import { inputsOf, isGuardNode } from '../../core/workflow';
+import { inputsOf, isGuardNode } from '../../n8n';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { workflowGraph } from '../shared/internals/workflowGraph';

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError, didYouMean, giveWay, type NodeAnswer, type Run } from '../../core';
-import { kindOf, untilVerified } from '../../core/workflow';
+import { kindOf, untilVerified } from '../../n8n';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { NodeRuns, type NodeRun, type RunItem } from '../shared/NodeRuns';

@@ -1,4 +1,4 @@
-import { isBaseNode, kindOf, type GraphNode } from '../../core/workflow';
+import { isBaseNode, kindOf, type GraphNode } from '../../n8n';
 
 /** Wider than the linter's guess, as a key is released on it: code, queries and agents can do anything. */
 export function mayHaveEffect(node: GraphNode): boolean {

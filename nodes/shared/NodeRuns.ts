@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, ISourceData, ITaskData } from 'n8n-workflow';
 import type { Exchange } from '../../core';
-import { isGuardNode, type GraphNode } from '../../core/workflow';
+import { isGuardNode, type GraphNode } from '../../n8n';
 import { requestsBetween } from './internals/httpExchanges';
 import { linkedAncestors, runData, type Ancestor } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';

@@ -15,7 +15,7 @@ import {
 	type RefusalWithReasons,
 	type Step,
 } from '../../core';
-import { GATES, kindOf } from '../../core/workflow';
+import { GATES, kindOf } from '../../n8n';
 import { linkedAncestors } from './internals/runData';
 import { NodeRuns } from './NodeRuns';
 import type { Routed } from './routeAnswers';

@@ -17,7 +17,7 @@ import {
 	type Notifier,
 	type Review,
 } from '../../core/review';
-import { isGuardNode, typedMessage } from '../../core/workflow';
+import { isGuardNode, typedMessage } from '../../n8n';
 import { notification } from '../../pages/notification';
 import { firstCharacters } from '../../pages/visibleText';
 import { attachedForItem } from './internals/attachedForItem';

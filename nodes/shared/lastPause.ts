@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { isBaseNode, type GraphNode } from '../../core/workflow';
+import { isBaseNode, type GraphNode } from '../../n8n';
 import { runData } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
 

@@ -1,5 +1,5 @@
 import type { NamedOn } from '../../core';
-import { isGuardNode, type GraphNode } from '../../core/workflow';
+import { isGuardNode, type GraphNode } from '../../n8n';
 import { savedNodes } from './internals/n8nRecords';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';

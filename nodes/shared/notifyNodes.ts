@@ -1,4 +1,4 @@
-import { inputsOf, isGuardNode, type GraphNode } from '../../core/workflow';
+import { inputsOf, isGuardNode, type GraphNode } from '../../n8n';
 import { savedNodes } from './internals/n8nRecords';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';

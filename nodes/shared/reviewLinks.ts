@@ -1,7 +1,7 @@
 import type { IWebhookDescription } from 'n8n-workflow';
 import { ConfigurationError, type GuardContext } from '../../core';
 import { withToken } from '../../core/review';
-import { isGuardNode } from '../../core/workflow';
+import { isGuardNode } from '../../n8n';
 import { isQueueMode } from './internals/isQueueMode';
 import { LASTING_WEBHOOKS } from './internals/lastingPage';
 import { nodeAtPath } from './internals/n8nRecords';

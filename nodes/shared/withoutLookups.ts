@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { isObject, type JsonObject } from '../../core';
-import { isGuardNode } from '../../core/workflow';
+import { isGuardNode } from '../../n8n';
 import { linkedAncestors } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
 import type { Routed } from './routeAnswers';

@@ -1,5 +1,5 @@
 import { lintWiring } from '../../workflowLint/lintWiring';
-import { isEffect, kindOf, readsByName } from '../../core/workflow/nodeKind';
+import { isEffect, kindOf, readsByName } from '../../n8n/nodeKind';
 import { stockNodes, stockOperations } from '../../harness/n8n/stockOperations';
 import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';

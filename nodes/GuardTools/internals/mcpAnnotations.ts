@@ -1,5 +1,5 @@
 import { messageOf, type JsonObject } from '../../../core';
-import type { GraphNode } from '../../../core/workflow';
+import type { GraphNode } from '../../../n8n';
 import type { NodeContext } from '../../shared/openGuard';
 
 interface McpClient {

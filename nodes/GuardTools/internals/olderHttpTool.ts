@@ -1,6 +1,6 @@
 import { jsonParse } from 'n8n-workflow';
 import { valueAt, type JsonObject } from '../../../core';
-import { isAiNode, type GraphNode } from '../../../core/workflow';
+import { isAiNode, type GraphNode } from '../../../n8n';
 
 function filledIn(template: string, args: JsonObject, texts: Set<unknown>): string {
 	let text = template;

@@ -6,7 +6,7 @@ import {
 	type CallerFields,
 	type Json,
 } from '../../../core';
-import { senderFields, typedMessage, type Triggered } from '../../../core/workflow';
+import { senderFields, typedMessage, type Triggered } from '../../../n8n';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';

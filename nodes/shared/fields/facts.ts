@@ -6,7 +6,7 @@ import {
 	type Grants,
 	type JsonObject,
 } from '../../../core';
-import { GATES, kindOf } from '../../../core/workflow';
+import { GATES, kindOf } from '../../../n8n';
 import { NodeRuns } from '../NodeRuns';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';

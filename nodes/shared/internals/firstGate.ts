@@ -1,6 +1,6 @@
 import type { INode } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
-import { isGuardNode, nearestBefore } from '../../../core/workflow';
+import { isGuardNode, nearestBefore } from '../../../n8n';
 import { CREDENTIAL } from '../credential';
 import { workflowGraph } from './workflowGraph';
 

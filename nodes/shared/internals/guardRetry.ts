@@ -16,7 +16,7 @@ import {
 	stopsOnError,
 	upToEffect,
 	waitsForPerson,
-} from '../../../core/workflow';
+} from '../../../n8n';
 import { hooksOf } from './executionHooks';
 import { queuedRun } from './runAgainLater';
 import { linkedAncestors, runData } from './runData';

@@ -1,5 +1,5 @@
-import { checkToldApart } from '../../../core/agent/checkSetUp';
-import { ownRegistry } from '../../../core/agent/ownRegistry';
+import { checkToldApart } from '../../../n8n/tools/checkSetUp';
+import { ownRegistry } from '../../../n8n/tools/ownRegistry';
 
 function isRefused(expression: string, knowsSender: boolean) {
 	const node = { name: 'Send', type: 'any', parameters: { text: `={{ ${expression} }}` } };

@@ -1,4 +1,4 @@
-import { fingerprint } from '../base/json';
+import { fingerprint } from '../core';
 import type { GraphNode } from './graph';
 
 /** Names where a node sends its calls, so that a copy of it in another workflow is recognized. */

@@ -1,5 +1,5 @@
-import type { GraphNode } from '../workflow/graph';
-import { kindOf, readsByName } from '../workflow/nodeKind';
+import type { GraphNode } from '../graph';
+import { kindOf, readsByName } from '../nodeKind';
 import type { OwnTool } from './ownRegistry';
 
 const WRITES_BY_NAME =

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../base/json';
+import { isObject, type Json, type JsonObject } from '../../core';
 
 function opened(schema: Json): Json {
 	if (Array.isArray(schema)) return schema.map(opened);

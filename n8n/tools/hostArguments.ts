@@ -1,7 +1,5 @@
-import { isObject, type Json, type JsonObject } from '../base/json';
-import { parseStrictJson } from '../proposal/strictJson';
-import type { SizeLimits } from '../proposal/types';
-import type { Tool } from '../registry/types';
+import { isObject, type Json, type JsonObject } from '../../core';
+import { parseStrictJson, type SizeLimits, type Tool } from '../../core/registry';
 import { argumentNames } from './argumentMismatch';
 
 // Each function here undoes something that an n8n node did to the model's arguments.

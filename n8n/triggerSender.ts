@@ -1,8 +1,5 @@
-import { defaultUser } from '../model/caller';
-import { fingerprint, isObject, type Json } from '../base/json';
-import { valueAt } from '../base/path';
+import { defaultUser, fingerprint, isObject, valueAt, type CallerFields, type Json } from '../core';
 import type { GraphNode } from './graph';
-import type { CallerFields } from '../model/readCaller';
 
 /** One item as a trigger gave it. */
 export interface Triggered {

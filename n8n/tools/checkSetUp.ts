@@ -1,9 +1,7 @@
-import { ConfigurationError } from '../base/errors';
-import type { JsonObject } from '../base/json';
-import { didYouMean } from '../base/nearest';
-import { runsOnce, type Tool } from '../registry/types';
-import { isGuardNode, type GraphNode } from '../workflow/graph';
-import { waitsForPerson } from '../workflow/nodeKind';
+import { ConfigurationError, didYouMean, type JsonObject } from '../../core';
+import { runsOnce, type Tool } from '../../core/registry';
+import { isGuardNode, type GraphNode } from '../graph';
+import { waitsForPerson } from '../nodeKind';
 import { argumentNames, readsWholeCall } from './argumentMismatch';
 
 /** Refuses a node that cannot give its answer to the guard, on whichever input it is. */

@@ -1,6 +1,5 @@
-import { addedTo, type Default } from '../model/defaults';
-import { isObject, type Json, type JsonObject } from '../base/json';
-import type { GraphNode } from '../workflow/graph';
+import { addedTo, isObject, type Default, type Json, type JsonObject } from '../../core';
+import type { GraphNode } from '../graph';
 
 export function usesFromAi(parameters: unknown): boolean {
 	return /\$fromAI\s*\(/i.test(JSON.stringify(parameters ?? {}));

@@ -1,4 +1,4 @@
-import { senderFields, typedMessage } from '../../../core/workflow/triggerSender';
+import { senderFields, typedMessage } from '../../../n8n/triggerSender';
 import { withoutSender } from '../../../core/model/caller';
 import type { Json } from '../../../core/base/json';
 

@@ -1,5 +1,5 @@
-import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../workflow/graph';
-import { insertGuardTools, type Guarded } from '../workflow/insertGuardTools';
+import { inputsOf, isGuardNode, type Graph, type GraphNode } from '../graph';
+import { insertGuardTools, type Guarded } from '../insertGuardTools';
 import { foldName } from './ownRegistry';
 import { plainEffect } from './plainEffect';
 

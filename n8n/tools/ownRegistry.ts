@@ -1,10 +1,11 @@
-import { ConfigurationError } from '../base/errors';
-import { resultSettings, type AnswersForm } from '../forms/answersForm';
-import type { JsonObject } from '../base/json';
-import { didYouMean } from '../base/nearest';
-import { compileRegistry } from '../registry/compileRegistry';
-import type { Registry } from '../registry/types';
-import type { GraphNode } from '../workflow/graph';
+import { ConfigurationError, didYouMean, type JsonObject } from '../../core';
+import {
+	compileRegistry,
+	resultSettings,
+	type AnswersForm,
+	type Registry,
+} from '../../core/registry';
+import type { GraphNode } from '../graph';
 import { plainEffect } from './plainEffect';
 
 export interface OwnTool {

@@ -1,0 +1,48 @@
+// What code outside n8n/ may use.
+export {
+	afterRun,
+	feedsVerify,
+	firstItemOnly,
+	retryingEffects,
+	RUN_OUTPUT,
+	stopsOnError,
+	untilVerified,
+	upToEffect,
+} from './afterRun';
+export {
+	downstream,
+	GATES,
+	inputsOf,
+	isGuardNode,
+	nearestBefore,
+	type Graph,
+	type GraphNode,
+	type Outlet,
+} from './graph';
+export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf, waitsForPerson } from './nodeKind';
+export { serviceOf } from './serviceOf';
+export {
+	isFromMessenger,
+	namesSenders,
+	senderFields,
+	typedMessage,
+	type Triggered,
+} from './triggerSender';
+export {
+	argumentNames,
+	defaultsIn,
+	exactMismatch,
+	shadowMismatch,
+	usesFromAi,
+} from './tools/argumentMismatch';
+export { checkAttachedNode, checkAttachedTool, checkToldApart } from './tools/checkSetUp';
+export { withFreeObjects } from './tools/freeObjects';
+export {
+	clearOfCallLabels,
+	fromText,
+	withInputNamed,
+	withoutCallLabels,
+} from './tools/hostArguments';
+export { foldName, ownRegistry, type Marks, type OwnTool } from './tools/ownRegistry';
+export { plainEffect } from './tools/plainEffect';
+export { protect } from './tools/protect';
