@@ -7,7 +7,7 @@ const RUNS_ITSELF =
 
 /** What the model gets as the tool's result. It never has an `error` field, which n8n retries on. */
 export function agentAnswer(answer: Ended): JsonObject {
-	const { isError, content } = modelAnswer(answer);
+	const { isError, content, notice } = modelAnswer(answer);
 	if (answer.status === 'refused' && isError) {
 		const { refusal, ran } = answer;
 		const pending = refusal.code === 'approval_pending' && !ran;
@@ -17,7 +17,7 @@ export function agentAnswer(answer: Ended): JsonObject {
 	const edited = answer.status === 'finished' && answer.call.inputHash !== answer.call.proposalHash;
 	return {
 		result: content,
-		...(answer.status === 'finished' && answer.notice && { notice: answer.notice }),
+		...(notice && { notice }),
 		...(answer.duplicate && { duplicate: true }),
 		// Otherwise the model would tell the user what it asked for, and not what was done.
 		...(edited && { editedArguments: answer.call.arguments }),

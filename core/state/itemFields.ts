@@ -1,6 +1,7 @@
 import type { GuardContext } from './guardContext';
 import type { Json, JsonObject } from '../base/json';
 import { toolResult } from '../proposal/toolResult';
+import { withoutBlobs } from '../text/withoutBlobs';
 import { seal } from './seal';
 import type { Answer, Call, CallLabel, Finished, Refused } from '../model/call';
 
@@ -30,17 +31,28 @@ export function visibleCall(call: Call): JsonObject {
 	return toolCall;
 }
 
-/** What the model is told. */
-export function modelAnswer(answer: Refused | Finished): { isError: boolean; content: Json } {
-	if (answer.status === 'finished') return { isError: false, content: answer.result };
+const BLOBS_LEFT_OUT =
+	'Encoded data, such as a file, is too long for you and was left out where it says [left out: …].';
+
+/** What the model is told. The item's `result` keeps its encoded data, for the nodes that follow. */
+export function modelAnswer(answer: Refused | Finished): {
+	isError: boolean;
+	content: Json;
+	notice?: string;
+} {
+	if (answer.status === 'finished') {
+		const fitted = answer.call.watched ? undefined : withoutBlobs(answer.result);
+		const notice = [answer.notice, fitted && BLOBS_LEFT_OUT].filter(Boolean).join(' ');
+		return { isError: false, content: fitted ?? answer.result, ...(notice && { notice }) };
+	}
 	return answer.safeOutput === undefined
 		? { isError: true, content: answer.refusal as unknown as Json }
 		: { isError: false, content: answer.safeOutput };
 }
 
 function withNotice(answer: Refused | Finished): ReturnType<typeof modelAnswer> {
-	if (answer.status !== 'finished' || !answer.notice) return modelAnswer(answer);
-	return { isError: false, content: { result: answer.result, notice: answer.notice } };
+	const { isError, content, notice } = modelAnswer(answer);
+	return { isError, content: notice ? { result: content, notice } : content };
 }
 
 /** The calls that a later gate may take. */
