@@ -9,7 +9,7 @@ export type Path = Array<string | number | null>;
 
 export interface Rewriter {
 	/** Applied to every key and every text. `path` is only valid during the call. */
-	text(text: string, path: Path): string;
+	text(text: string, path: Path, parents: Json[]): string;
 	/** What stands in for a whole value, if anything does. `parents` hold it, the nearest last. */
 	replace?(value: Json, path: Path, parents: Json[]): Json | undefined;
 }
@@ -48,7 +48,7 @@ class Rewriting {
 		let clashes = 0;
 		this.parents.push(value);
 		for (const key of Object.keys(value)) {
-			const wanted = this.rewriter.text(key, []);
+			const wanted = this.rewriter.text(key, [], []);
 			let name = wanted;
 			while (name !== key && (Object.hasOwn(fields, name) || Object.hasOwn(value, name))) {
 				name = `${wanted} (${++clashes})`;
@@ -66,7 +66,7 @@ class Rewriting {
 	/** Edits JSON text in place, so that its layout and its long numbers stay as they are. */
 	private text(text: string): string {
 		const tree = treeIn(text);
-		if (!tree) return this.rewriter.text(text, this.path);
+		if (!tree) return this.rewriter.text(text, this.path, this.parents);
 		let [edited, position] = ['', 0];
 		const edit = ({ offset, length }: Node, value: Json): void => {
 			edited += text.slice(position, offset) + JSON.stringify(value);
@@ -91,7 +91,7 @@ class Rewriting {
 				return this.within(value, i, () => this.node(child, value[i], edit));
 			const [keyNode, fieldNode] = child.children as [Node, Node];
 			const key = keyNode.value as string;
-			const name = this.rewriter.text(key, []);
+			const name = this.rewriter.text(key, [], []);
 			if (name !== key) edit(keyNode, name);
 			const field = repeatsKey ? (getNodeValue(fieldNode) as Json) : (value as JsonObject)[key];
 			this.within(value, key, () => this.node(fieldNode, field, edit));

@@ -74,6 +74,14 @@ function checkAttestation(
 	return { ...finding, value: body.output, notes: [] };
 }
 
+/** n8n gives a list of one row as that row. Only the tool's `output` can say that it was a list. */
+function asDeclared({ output }: Tool, body: Json): Json {
+	if (!output || Array.isArray(body) || body === null) return body;
+	const fits = (value: Json): boolean => output.check(output.dropUndeclared(value).value).ok;
+	const isList = isObject(output.schema) && output.schema.type === 'array';
+	return isList || (!fits(body) && fits([body])) ? [body] : body;
+}
+
 function checkOutput({ output, result: policy }: Tool, body: Json): Layer {
 	if (!output) return { ...SKIPPED, value: body, notes: [] };
 	const { value, dropped } = output.dropUndeclared(body);
@@ -137,19 +145,20 @@ function summarize(findings: Findings, result: Json, notes: string[]): Inspectio
 function runLayers(tool: Tool, body: Json, input: InspectionInput): Inspection {
 	const { idField } = tool.result;
 	const attestation = checkAttestation(tool, body, input);
+	const result = asDeclared(tool, attestation.value);
 	const ruleInput: RuleInput = {
 		...input.ruleInput,
 		before: toState(input.ruleInput.before),
 		after: toState(input.ruleInput.after),
-		result: attestation.value,
+		result,
 	};
 	const changes = changesIn(ruleInput, idField);
 	const { overlapped } = input;
 	// The tenant is read from the whole result, as the output schema may drop the field that names it.
 	const { tenant: own } = ruleInput.caller;
-	const tenant = checkTenant(tool, own, attestation.value, changes, overlapped);
+	const tenant = checkTenant(tool, own, result, changes, overlapped);
 	const effect = tool.effect && checkEffect(tool.effect, idField, ruleInput, changes, overlapped);
-	const output = checkOutput(tool, attestation.value);
+	const output = checkOutput(tool, result);
 	const sanitizer = prepareForModel(tool, output.value);
 	const inspection = summarize(
 		{ attestation, tenant, output, effect, sanitizer },

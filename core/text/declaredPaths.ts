@@ -5,6 +5,11 @@ import { REDACTED } from './secrets/marker';
 const JSON_FIELD =
 	/(\\?")([^"\\]{1,80})\1\s{0,8}:\s{0,8}(\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|[\w.+-]+)/g;
 
+/** n8n gives a list of one row as that row, which `*.name` must cover as it would two. */
+function asRow(steps: Array<string | number>): Array<string | number> {
+	return typeof steps[0] === 'string' ? [0, ...steps] : steps;
+}
+
 /**
  * A pattern may leave out list positions, so `note` covers the note of each record in a list. It also
  * starts afresh in a text that holds JSON, such as an MCP text block. Letter case does not count.
@@ -14,7 +19,7 @@ export function isDeclared(path: Path, patterns: string[]): boolean {
 	const starts = [0, ...path.flatMap((step, i) => (step === null ? [i] : []))];
 	const forms = starts
 		.map((start) => path.slice(start).filter((step) => step !== null))
-		.flatMap((steps) => [steps, steps.filter((step) => typeof step === 'string')])
+		.flatMap((steps) => [steps, steps.filter((step) => typeof step === 'string'), asRow(steps)])
 		.map((steps) => steps.map((step) => String(step).toLowerCase()));
 	return patterns.some((pattern) => forms.some((form) => isWithin(form, pattern.toLowerCase())));
 }

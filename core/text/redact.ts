@@ -2,7 +2,7 @@ import type { Json } from '../base/json';
 import { cutJson } from '../base/cutJson';
 import { rewriteJson } from '../base/rewriteJson';
 import { hideDeclaredFields, isDeclared } from './declaredPaths';
-import { fieldNameOf, isSecretField } from './secrets/fields';
+import { isSecretField, labelOf } from './secrets/fields';
 import { hideSecrets, type Reader } from './secrets/inText';
 import { cutOpaqueParts } from './secrets/links';
 import { REDACTED } from './secrets/marker';
@@ -15,7 +15,8 @@ export const SEARCHED_BYTES = 65_536;
 
 function redactFor(reader: Reader, value: Json, paths: string[]): Json {
 	return rewriteJson(value, {
-		text: (text, path) => hideSecrets(hideDeclaredFields(text, paths), reader, fieldNameOf(path)),
+		text: (text, path, parents) =>
+			hideSecrets(hideDeclaredFields(text, paths), reader, () => labelOf(path, parents)),
 		replace: (field, path, parents) =>
 			isDeclared(path, paths) || isSecretField(field, path, parents) ? REDACTED : undefined,
 	});

@@ -6,6 +6,8 @@ export const REMOVED = '[removed]';
 /** Text with none of these hides nothing, and is not parsed. */
 const MAY_HIDE =
 	/<(?:!--|script|style|template|noembed|noframes|dialog|datalist)|[\s"'/](?:hidden\b|(?:style|color)\s{0,64}=)/i;
+/** Not `<ann@example.com>`, nor the `<address hidden>` that stands for one. */
+const OPENS_WITH_TAG = /^\s*<(?:[!?/]|[a-z][\w:-]*[\s/>](?!hidden> ))/i;
 const PAGE_END_TAG = /<\/(?:html|body|div|p|table|td|span|a|li|h[1-6])>/i;
 const MARKDOWN_CODE = /^ {0,3}(```|~~~)[^]*?(?:^ {0,3}\1|$(?![^]))|(?<!`)`[^`\n]{1,1000}`(?!`)/gm;
 const MARKDOWN_COMMENT = /^ {0,3}\[[^\]\n]{1,20}\]: ?(?:#|<>) +["'(].*/gm;
@@ -18,7 +20,7 @@ const SPEAKER = /<(system|assistant)>(?=\s{0,40}(?:[^\s<]{1,80}\s{1,8}){3}[^\s<]
 /** As against prose, code, XML or Markdown with some HTML in it. */
 function isHtmlPage(text: string): boolean {
 	if (/^\s*<(?:!doctype html|html|head|body)[\s>]/i.test(text)) return true;
-	return /^\s*</.test(text) && PAGE_END_TAG.test(text) && !/^ {0,3}(?:```|~~~)/m.test(text);
+	return OPENS_WITH_TAG.test(text) && PAGE_END_TAG.test(text) && !/^ {0,3}(?:```|~~~)/m.test(text);
 }
 
 function replaceSpans(text: string, spans: Span[]): string {

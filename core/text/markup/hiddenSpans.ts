@@ -16,6 +16,7 @@ export type Span = [start: number, end: number];
 
 const HAS_CONTENT = /[^\s\p{DI}\u2800]/u;
 const UNRENDERED = ['script', 'style', 'template', 'noembed', 'noframes'];
+const AFTER_TAG = /<(?:\/[a-z\d]+|[bh]r ?\/?)>\s*$/i;
 const EMPTY = ['img', 'input', 'br', 'hr'];
 
 /** What a node holds: text that is hidden, and anything that is seen. */
@@ -28,9 +29,13 @@ function isKnown(node: Node | null): boolean {
 	return isElement(node) && html.getTagID(node.tagName) !== html.TAG_ID.UNKNOWN;
 }
 
+function isClosed(node: Node | null): boolean {
+	return isElement(node) && node.sourceCodeLocation?.endTag !== undefined;
+}
+
 /** Outside a page, `<` is often a comparison, a placeholder or a tag of some XML format. */
 function isMeantAsHtml(element: Element): boolean {
-	const closed = element.sourceCodeLocation?.endTag !== undefined;
+	const closed = isClosed(element);
 	if (!isKnown(element)) return false;
 	if (UNRENDERED.includes(element.tagName)) {
 		const isSheet = element.tagName === 'style' && /\{[^{}:]*:/.test(textOf(element));
@@ -85,8 +90,21 @@ class Search {
 		return !at?.endTag && (at?.startOffset ?? 0) + this.offset < this.firstEndTag;
 	}
 
+	/** A tag that stands among words and is never closed is part of the text: `<address hidden> wrote`. */
+	private isProse(element: Element): boolean {
+		const [start, end] = this.spanOf(element) ?? [0, 0];
+		if (isClosed(element) || EMPTY.includes(element.tagName) || isClosed(element.parentNode))
+			return false;
+		if (start > 0) return !AFTER_TAG.test(this.text.slice(Math.max(0, start - 40), start));
+		return (
+			!/^<[a-z]/i.test(this.text.slice(end, end + 2)) ||
+			end <= (element.sourceCodeLocation?.startTag?.endOffset ?? 0)
+		);
+	}
+
 	private sightIn(element: Element, above: Sight): Sight {
-		if (above.concealed || (!this.isPage && !isMeantAsHtml(element))) return above;
+		const isMarkup = this.isPage || (isMeantAsHtml(element) && !this.isProse(element));
+		if (above.concealed || !isMarkup) return above;
 		if (UNRENDERED.includes(element.tagName)) {
 			return this.isMentioned(element) ? above : { ...above, concealed: true };
 		}

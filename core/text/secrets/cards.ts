@@ -11,7 +11,9 @@ const RARELY_ISSUED =
 	/^(?:4\d{12}|3[0689]\d{12}|(?:5[06-8]|6[37])\d{14}|(?:4\d|35|6[0245])\d{15,17})$/;
 
 const CARD_WORD =
-	/\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber|cv[vc])\b/;
+	/\b(?:cards?|cc|ccn|pan|visa|mastercard|amex|diners|creditcard|cardnumber|cv[vc])\b|karte|\b(?:carte|carta|cartão|tarjeta|kaart|kart[ay]?|kort)\b|kaartn|kortn|карт[аыуе]|カード|卡|카드|بطاقة|כרטיס|कार्ड|บัตร|thẻ/;
+const PAYS =
+	/\b(?:pa(?:y|id|ying)|charged?|bill(?:ed)?)(?: (?:it|with|by|to|using|on))+$|\bpayment(?: method| details)?$/;
 const OTHER_NUMBER =
 	/\b(?:ids?|gid|uid|fbid|psid|ean|gtin|upc|sku|isbn|imei|iccid|barcode|tracking|order|invoice|serial|timestamp|ts|time|cursor|ticket|iban|parcel|shipment|commande|pedido|(?:sendungs|bestell|auftrags|rechnungs)n(?:umme)?r)\b(?: (?:number|no|nr|code|is|\d{1,2})){0,2}$|(?:单号|注文番号|주문번호)$/;
 
@@ -28,27 +30,47 @@ export function namesCard(label: string): boolean {
 	return CARD_WORD.test(words) && !OTHER_NUMBER.test(words);
 }
 
-/** One number in ten passes the checksum, so the field's name or the words before it count too. */
-export function isCardNumber(text: string, label: string, trustsLabel = true): boolean {
+/** Whether it has a card's issuer, length and checksum. A rare kind must also be called or written like one. */
+export function isCardNumber(text: string, label: string): boolean {
 	const digits = text.replace(/\D/g, '');
-	if (RARELY_ISSUED.test(digits))
-		return passesLuhn(digits) && (namesCard(label) || digits !== text);
-	return (
-		ISSUED.test(digits) && passesLuhn(digits) && !(trustsLabel && OTHER_NUMBER.test(wordsOf(label)))
-	);
+	const isRare = RARELY_ISSUED.test(digits) && (namesCard(label) || digits !== text);
+	return (isRare || ISSUED.test(digits)) && passesLuhn(digits);
 }
 
-/** With `trustsLabel`, a number that is called an id stays. A log takes no such chance. */
-export function hideCards(text: string, fieldName: string, trustsLabel: boolean): string {
+/**
+ * One number in ten passes the checksum, so a number is what its label says. Only one that is written in
+ * groups inside a sentence is taken for a card under a label that is not known.
+ */
+function isCalledOtherwise(
+	field: string,
+	before: string,
+	after: string,
+	grouped: boolean,
+): boolean {
+	const lead = /\p{L}/u.test(before) ? wordsOf(before) : '';
+	const label = lead || wordsOf(field);
+	if (!label || PAYS.test(label)) return false;
+	const nearCard = [field, before, after].some((words) => CARD_WORD.test(wordsOf(words)));
+	// As in "the card for this order: 4242 4242 …".
+	if (nearCard) return !grouped && OTHER_NUMBER.test(label);
+	return !grouped || !lead || OTHER_NUMBER.test(label);
+}
+
+/** With `trustsLabel`, a number that is called something else stays. A log takes no such chance. */
+export function hideCards(text: string, labelOf: () => string, trustsLabel: boolean): string {
 	const plain = asciiDigits(text);
 	if (!/\d{4}\D{0,6}\d{4}/.test(plain)) return text;
 	let [hidden, position] = ['', 0];
+	let field: string | undefined;
 	for (const { 0: number, 1: gap, index } of plain.matchAll(CANDIDATE)) {
-		const label = index === 0 ? fieldName : plain.slice(Math.max(0, index - 32), index);
+		field ??= labelOf();
 		const end = index + number.length;
-		// As in "the card for this order: 4242 4242 …".
-		const isSaidToBe = gap && CARD_WORD.test(wordsOf(`${label} ${plain.slice(end, end + 24)}`));
-		if (!isCardNumber(number, label, trustsLabel && !isSaidToBe)) continue;
+		const [before, after] = [
+			plain.slice(Math.max(0, index - 48), index),
+			plain.slice(end, end + 24),
+		];
+		if (!isCardNumber(number, before.slice(-32) || field)) continue;
+		if (trustsLabel && isCalledOtherwise(field, before, after, gap !== undefined)) continue;
 		hidden += text.slice(position, index) + REDACTED;
 		position = end;
 	}

@@ -10,6 +10,9 @@ const HOLDS_NAME =
 const DESCRIBES = /^(?:type|[sS]ecret(?:Name|Arn))$/;
 /** Records whose `token` is their id. */
 const NAMED_BY_TOKEN = /^(?:upload|order|cart|checkout)s?$/;
+/** Names under which anything may stand. */
+const SAYS_NOTHING =
+	/^(?:|number|values?|val|v|answer|text|notes?|comment|message|body|content|data|description|input|output|result|rows?|items?)$/i;
 const HOLDS_USER = ['user', 'username', 'login', 'email'];
 /** A pair has few fields, and looking through many for each would take quadratic time. */
 const MAX_PAIR_FIELDS = 32;
@@ -29,7 +32,7 @@ function namesIn(pair: JsonObject): string[] {
 }
 
 /** The nearest key above a value, through any lists. */
-export function fieldNameOf(path: Path): string {
+function fieldNameOf(path: Path): string {
 	return path.findLast((step) => typeof step === 'string') ?? '';
 }
 
@@ -47,22 +50,36 @@ function namesOf(path: Path, parents: Json[]): string[] {
 	return [isLogin && typeof parent[key] === 'string' ? 'password' : key];
 }
 
-/**
- * A cell is named by the first of its pair, as in `["X-Api-Key", "k3y"]`, or by its table's first
- * row. `["password", "email"]` is a list of names.
- */
-function isSecretCell(value: string, path: Path, parents: Json[]): boolean {
+/** The first of a cell's pair, as in `["X-Api-Key", "k3y"]`, and the heading of its column. */
+function cellNames(path: Path, parents: Json[]): string[] {
 	const [row, column] = [parents.at(-1), path.at(-1) as number];
-	if (!Array.isArray(row)) return false;
+	if (!Array.isArray(row)) return [];
 	const table = parents.at(-2);
 	const heading = Array.isArray(table) && table[0] !== row ? table[0] : undefined;
 	const isPair = row.length === 2;
-	const names = [
+	return [
 		isPair && column === 1 && row[0],
 		Array.isArray(heading) && !(isPair && column === 0) && heading[column],
-	];
-	return names.some(
-		(name) => typeof name === 'string' && isSecretUnder(name, value) && /[^\p{L}_ -]/u.test(value),
+	].filter((name) => typeof name === 'string');
+}
+
+/** The names that say what a value is: the key above it, its own, and its pair's or column's. */
+export function labelOf(path: Path, parents: Json[]): string {
+	const keys = path.filter((step) => typeof step === 'string');
+	const parent = parents.at(-1);
+	const paired = isObject(parent) && HOLDS_VALUE.test(fieldNameOf(path)) ? namesIn(parent) : [];
+	const cell = Array.isArray(parents.at(-2)) ? cellNames(path, parents) : [];
+	const own = [keys.at(-1) ?? '', ...paired, ...cell].filter((name) => !SAYS_NOTHING.test(name));
+	if (own.length > 0) return own.join(' ');
+	// As in `tracking.number` and `card.value`.
+	const above = /^(?:number|value)$/i.test(keys.at(-1) ?? '') ? (keys.at(-2) ?? '') : '';
+	return SAYS_NOTHING.test(above) ? '' : above;
+}
+
+/** `["password", "email"]` is a list of names, and holds no secret. */
+function isSecretCell(value: string, path: Path, parents: Json[]): boolean {
+	return cellNames(path, parents).some(
+		(name) => isSecretUnder(name, value) && /[^\p{L}_ -]/u.test(value),
 	);
 }
 
@@ -80,6 +97,7 @@ export function isSecretField(value: Json, path: Path, parents: Json[]): boolean
 	if (names.some((name) => isSecretUnder(name, text))) return true;
 	if (typeof value === 'string') return isSecretCell(text, path, parents);
 	if (value < 1e12) return false;
-	const isNamed = path.at(-1) === 'number' || namesCard(path.slice(-2).join(' '));
-	return isNamed && isCardNumber(text, path.slice(-2).join(' '));
+	const label = labelOf(path, parents);
+	const isNamed = label ? namesCard(label) : path.at(-1) === 'number';
+	return isNamed && isCardNumber(text, label);
 }

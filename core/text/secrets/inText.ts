@@ -62,38 +62,38 @@ function isCredential(scheme: string, word: string): boolean {
 	return /^[^\p{Cc}\uFFFD:]*:[^\p{Cc}\uFFFD]*$/u.test(Buffer.from(word, 'base64').toString());
 }
 
-function hideInProse(text: string, reader: Reader, fieldName: string): string {
+function hideInProse(text: string, reader: Reader, label: () => string): string {
 	const hidden = text
-		.replace(SECRET_HEADER, (all, label: string, name: string, value: string) =>
-			isSecretUnder(name, value) ? label + REDACTED : all,
+		.replace(SECRET_HEADER, (all, heading: string, name: string, value: string) =>
+			isSecretUnder(name, value) ? heading + REDACTED : all,
 		)
 		.replace(AUTHORIZATION, (all, scheme: string, word: string) =>
 			isCredential(scheme, word) ? `${scheme} ${REDACTED}` : all,
 		)
 		.replace(SIGNING, REDACTED);
-	return hideAssigned(hideCards(hidden, fieldName, reader === 'model'));
+	return hideAssigned(hideCards(hidden, label, reader === 'model'));
 }
 
-function hide(source: string, reader: Reader, fieldName: string): string {
+function hide(source: string, reader: Reader, label: () => string): string {
 	if (ENCODED_FILE.test(source)) return source;
 	const inLink = (link: string): string =>
 		reader === 'model'
 			? hideAccountSecrets(link)
-			: hideCards(hideLinkSecrets(link).replace(SIGNING, REDACTED), '', false);
+			: hideCards(hideLinkSecrets(link).replace(SIGNING, REDACTED), () => '', false);
 	let text = source.replace(PRIVATE_KEY, REDACTED);
 	if (LONG_RUN.test(text)) text = text.replace(PROVIDER_KEY, REDACTED);
 	if (text.includes('curl ')) text = text.replace(CURL_USER, `$1${REDACTED}`);
 	const hidden = RELATIVE_LINK.test(text)
 		? inLink(text)
-		: rewriteLinks(text, inLink, (prose) => hideInProse(prose, reader, fieldName));
+		: rewriteLinks(text, inLink, (prose) => hideInProse(prose, reader, label));
 	return hidden.replace(URL_CREDENTIALS, `$1${REDACTED}@`);
 }
 
-/** `fieldName` is the name that the text stands under, if it has one. */
-export function hideSecrets(text: string, reader: Reader, fieldName = ''): string {
+/** `label` gives the name that the text stands under, if it has one. */
+export function hideSecrets(text: string, reader: Reader, label = (): string => ''): string {
 	if (!MAY_HOLD_SECRET.test(text) || SHORT_CODE.test(text)) return text;
 	try {
-		return hide(text, reader, fieldName);
+		return hide(text, reader, label);
 	} catch {
 		// An unbroken run of megabytes overflows the matcher's stack.
 		return REDACTED;

@@ -8,7 +8,8 @@ export const UNSPACED_PASSWORD =
 export const STAGE = 'production|prod|live|test|dev|staging';
 
 /** `secret`: whatever it holds. `credential`: only what looks like one. The others have a form. */
-type Kind = 'secret' | 'credential' | 'several' | 'header' | 'pass' | 'pwd' | 'code' | 'card';
+type Kind =
+	'secret' | 'credential' | 'issued' | 'several' | 'header' | 'pass' | 'pwd' | 'code' | 'card';
 
 const KINDS: Array<[Kind | undefined, RegExp]> = [
 	// A model needs these to ask for the next page, or to name a record.
@@ -26,6 +27,8 @@ const KINDS: Array<[Kind | undefined, RegExp]> = [
 			`(?:${PASSWORD}|${UNSPACED_PASSWORD}|secret|(?:seed|recovery) phrase|(?:api|access|secret|private|signing|encryption) ?key|(?:access|refresh|auth|api|bearer|session|security|\\bid|\\bbot) ?token|\\b(?:db|smtp|ftp|user|admin|root|mysql|redis|proxy|auth) (?:pass|pwd|pw))(?: (?:hash|digest|confirmation|confirm|string|base|\\d))?$`,
 		),
 	],
+	// A caller makes one up to mark its request, as in EC2. Vault and Braintree issue one of that name.
+	['issued', /(?:client|caller|creation) ?token$/],
 	['header', /(?:^|proxy |http |^x |set )(?:authorization|cookies?)(?: header)?$/],
 	['credential', /(?:token|credentials?|(?:account|master|auth|subscription) ?key|jwt)$/],
 	[
@@ -92,6 +95,12 @@ function isCredential(value: string): boolean {
 	return value.length >= (/[a-z]/.test(value) ? 4 : 12) && looksRandom(value);
 }
 
+/** A long random run in both cases. What a caller makes up is a UUID, a hash, or words and numbers. */
+function looksIssued(value: string): boolean {
+	const runs = value.slice(0, 200).match(/[A-Za-z\d]{20,}/g) ?? [];
+	return runs.some((run) => /[a-z]/.test(run) && /[A-Z]/.test(run));
+}
+
 function isHeaderSecret(value: string): boolean {
 	const [scheme, word = '', more] = value.split(' ', 3);
 	if (SCHEME.test(scheme) && word && (!more || word.includes('=') || looksRandom(word)))
@@ -116,6 +125,8 @@ export function isSecretUnder(name: string, value: string): boolean {
 			return !COMPLAINT.test(value);
 		case 'credential':
 			return isCredential(value) || /^bearer \S+$/i.test(value);
+		case 'issued':
+			return looksIssued(value);
 		case 'header':
 			return isHeaderSecret(value);
 		case 'several':

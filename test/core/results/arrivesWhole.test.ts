@@ -90,6 +90,25 @@ describe('with default settings', () => {
 			orders: [{ token: 'b1946ac92492d2347c6235b4d2611184' }],
 		},
 		"select('password', 'email') for users identified by name",
+		'On Monday, <address hidden> wrote: Please cancel my order.\n<address hidden> wrote: Why?',
+		'<address hidden> wrote: Please cancel my order',
+		'<ann@example.com> wrote: I added <div style="display:none"> before </p>, and it broke',
+		'I used <span>this</span> and then <div style="display:none"> and it is gone. Refund me',
+		'Is <p hidden> the same as <p style="opacity:0">? Tell me',
+		...['tracking_numbers', 'awb', 'accountNumber', 'reference', 'Kundennummer', '运单'].map(
+			(name) => ({ [name]: ['4242424242424242', '5555 5555 5555 4444'] }),
+		),
+		{ tracking: { number: '4242424242424242' }, card_id: '4242424242424242' },
+		{ fields: [{ name: 'Voucher', value: '4242424242424242' }] },
+		{
+			values: [
+				['Name', 'AWB', 'Town'],
+				['Ann', '4242424242424242', 'Ulm'],
+			],
+		},
+		'Your reference is 4242424242424242. Meter reading no. 5555555555554444',
+		{ InstanceId: 'i-0abc', ClientToken: '550e8400-e29b-41d4-a716-446655440000' },
+		'<clientToken>terraform-20240101120000000000000001</clientToken>',
 		{ rows: Array(20_000).fill('an ordinary row of a long report') },
 	])('case %# arrives whole, with nothing to say', (body) => {
 		const { result, notice, notes, denial } = inspect(body);
@@ -115,6 +134,9 @@ describe('with default settings', () => {
 		],
 		['<p>a</p><script>x', '<p>a</p>#'],
 		['<p hidden>x<p>Total', '#<p>Total'],
+		['Hi<br><div style="display:none">x', 'Hi<br>#'],
+		['Hi <span hidden>x</span> you', 'Hi # you'],
+		['Hi <div>a<span hidden>x</div> you', 'Hi <div>a#</div> you'],
 		[
 			'<div style="font-size:0">x<p style="font-size:9pt">a</p></div>',
 			'<div style="font-size:0">#<p style="font-size:9pt">a</p></div>',
@@ -200,6 +222,14 @@ describe('with default settings', () => {
 		...['  ', '–', '\u2009', '&nbsp;', ' - '].map((gap) => Array(4).fill('4242').join(gap)),
 		'The card for this order: 4242 4242 4242 4242',
 		{ number: 4242424242424242 },
+		...['Kreditkartennummer', 'tarjeta', 'payment_method', 'note', 'value'].map((name) => ({
+			[name]: '4242424242424242',
+		})),
+		{ fields: [{ name: 'Card', value: '4242424242424242' }] },
+		{ card_details: 'Ann Lee 4242424242424242' },
+		'Please charge it to 4242424242424242',
+		'Use 4242 4242 4242 4242 please',
+		{ auth: { client_token: 's.plumX7kQ2mZp9RtV4wYb8NcD' } },
 		{
 			values: [
 				['User', 'Password'],
@@ -262,6 +292,25 @@ describe('with default settings', () => {
 		expect(inspect({ link }).result).toEqual({ link });
 		expect(logged({ link })).not.toMatch(/Zk3x9|AKIA|4242/);
 		expect(logged({ link })).toMatch(/\.example\/|\/v1\/items/);
+	});
+});
+
+describe('a list of one row, which n8n gives as that row', () => {
+	const row = { id: 7, summary: 'Ann Lee' };
+
+	it('is redacted as a longer list is', () => {
+		const tool = toolWith({ redact: '*.summary' });
+		const hidden = { id: 7, summary: '[redacted]' };
+		expect(inspect(row, tool).result).toEqual(hidden);
+		expect(inspect([row, row], tool).result).toEqual([hidden, hidden]);
+	});
+
+	it('is a list where the output says so, and is still checked', () => {
+		const items = { type: 'object', properties: { id: { type: 'integer' } } };
+		const tool = toolWith({ output: { type: 'array', items } });
+		expect(inspect(row, tool).result).toEqual([{ id: 7 }]);
+		expect(inspect({ id: 'x' }, tool).denial?.reasons).toEqual(['output.type: 0.id']);
+		expect(inspect(row, toolWith({ output: items })).result).toEqual({ id: 7 });
 	});
 });
 
