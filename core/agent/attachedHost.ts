@@ -16,7 +16,7 @@ export interface AttachedTools {
 	additions?: PolicyAdditions;
 	lookups: string[];
 	lookUp(name: string, placed: Placed): Promise<ToolReply>;
-	invoke(placed: Placed): Promise<ToolReply>;
+	invoke(placed: Placed): Promise<ToolReply & { hasFile?: boolean }>;
 }
 
 const LOOKUP_FAILED = refuse(
@@ -69,6 +69,7 @@ export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
 			const after = names.length > 0 && looked && 'facts' in looked ? looked.facts : undefined;
 			return {
 				after,
+				hasFile: reply.hasFile,
 				untouched: placed.call.watched ? untouchedReply(reply) : undefined,
 				classify: (expected) => classifyReply(reply, expected),
 			};

@@ -2,9 +2,11 @@ export interface MailContent {
 	subject: string;
 	text: string;
 	html: string;
+	/** What each attached file holds. */
+	attachments: string[];
 }
 
-/** Reads the MIME that n8n's Send Email node writes: UTF-8, with attachments ignored. */
+/** Reads the MIME that n8n's Send Email node writes, in UTF-8. */
 export function parseMail(source: string): MailContent {
 	const [head, ...rest] = source.split('\r\n\r\n');
 	const body = rest.join('\r\n\r\n');
@@ -15,15 +17,23 @@ export function parseMail(source: string): MailContent {
 			?.slice(name.length + 1)
 			.trim() ?? '';
 
-	const mail = { subject: decodeWords(header('subject')), text: '', html: '' };
+	const mail: MailContent = {
+		subject: decodeWords(header('subject')),
+		text: '',
+		html: '',
+		attachments: [],
+	};
 	const type = header('content-type');
 	const boundary = /boundary="?([^";]+)/.exec(type)?.[1];
 	if (boundary) {
 		for (const part of `\r\n${body}`.split(`\r\n--${boundary}`).slice(1, -1).map(parseMail)) {
 			mail.text ||= part.text;
 			mail.html ||= part.html;
+			mail.attachments.push(...part.attachments);
 		}
-	} else if (!header('content-disposition').startsWith('attachment')) {
+	} else if (header('content-disposition').startsWith('attachment')) {
+		mail.attachments.push(decode(body, header('content-transfer-encoding')));
+	} else {
 		const content = decode(body, header('content-transfer-encoding')).replaceAll('\r\n', '\n');
 		mail[type.startsWith('text/html') ? 'html' : 'text'] = content;
 	}

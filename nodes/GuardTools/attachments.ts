@@ -1,5 +1,6 @@
 import {
 	NodeConnectionTypes,
+	type IBinaryKeyData,
 	type INode,
 	type INodeExecutionData,
 	type NodeTypeAndVersion,
@@ -25,6 +26,7 @@ import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
 import { isCancelled } from '../shared/internals/isCancelled';
+import { transferFiles, type FileTransfer } from '../shared/internals/toolFiles';
 import { withoutRetry } from '../shared/internals/withoutRetry';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
@@ -43,6 +45,8 @@ export interface Attached extends OwnTool {
 	takesText: boolean;
 	inputs: Input[];
 }
+
+export type Reply = ToolReply & { files?: IBinaryKeyData };
 
 interface Connected {
 	attached: Attached;
@@ -67,6 +71,9 @@ export class Attachments {
 	#runs = new Map<string, number>();
 	/** The item that they read, where each call has its own. */
 	#item?: INodeExecutionData;
+
+	/** The agent's input, if it is one item. Of several, n8n does not say whose files a call may have. */
+	agentItem?: INodeExecutionData;
 
 	private constructor(readonly context: NodeContext) {}
 
@@ -167,7 +174,7 @@ export class Attachments {
 		return found.tool;
 	}
 
-	async #call(attached: Attached, parsed: unknown): Promise<ToolReply> {
+	async #call(attached: Attached, parsed: unknown): Promise<Reply> {
 		const { context } = this;
 		const { name } = attached.node;
 		// A tool counts its own runs, and reads the arguments logged under that number. If the node
@@ -177,14 +184,23 @@ export class Attachments {
 		const count = this.#runs.get(name)!;
 		this.#runs.set(name, count + 1);
 		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
+		const transfer: FileTransfer = {
+			node: name,
+			item: this.#item ?? this.agentItem,
+			intoWorkflows: this.#item !== undefined,
+		};
 		const returned = await Promise.resolve(
-			withoutRetry(context, () => this.#toolOf(attached)._call(parsed)),
+			transferFiles(transfer, () =>
+				withoutRetry(context, () => this.#toolOf(attached)._call(parsed)),
+			),
 		).finally(() => fileUnderCall(context, runsOf(context, name).slice(count)));
 		// Code and MCP tools return their errors as if they were results, and log them as errors.
 		const runs = runsOf(context, name);
 		const failed = runs.find(({ error }) => error && !earlier.has(error));
 		const retried = runs.length > count + 1 && attached.node.retryOnFail;
-		return failed && !retried ? { doubt: messageOf(failed.error) } : { returned };
+		return failed && !retried
+			? { doubt: messageOf(failed.error) }
+			: { returned, files: transfer.returned };
 	}
 
 	defaultsFor(attached: Attached, args: JsonObject): Default[] {
@@ -193,7 +209,7 @@ export class Attachments {
 	}
 
 	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
-	async call(attached: Attached, args: JsonObject, exact = false): Promise<ToolReply> {
+	async call(attached: Attached, args: JsonObject, exact = false): Promise<Reply> {
 		const { node } = attached;
 		try {
 			if (this.#isStale(node.name)) await this.#connect(node.name);
@@ -202,7 +218,7 @@ export class Attachments {
 			return { notStarted: [messageOf(error), description].filter(Boolean).join(': '), node };
 		}
 		const watch = { exchanges: [], keepsBodies: node.parameters?.optimizeResponse === true };
-		const reply = await watchRequests(watch, async (): Promise<ToolReply> => {
+		const reply = await watchRequests(watch, async (): Promise<Reply> => {
 			const fit = parseFor(this.#toolOf(attached), args);
 			if ('argumentMismatch' in fit) return fit;
 			// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.

@@ -1,3 +1,4 @@
+import type { IExecuteFunctions } from 'n8n-workflow';
 import {
 	classifyReply,
 	ConfigurationError,
@@ -9,17 +10,18 @@ import {
 	type Host,
 	type JsonObject,
 	type Placed,
-	type ToolReply,
 } from '../../core';
 import { attachedHost } from '../../core/agent';
 import { foldName, serviceOf } from '../../n8n';
+import { keepFiles } from '../RunToolCall/returnedFiles';
 import { askingHost } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { readPolicyForm } from '../shared/fields/policy';
 import { inboxPath } from '../shared/reviewLinks';
 import { rollBackWith } from '../shared/runWorkflow';
 import { notifiers, type Invocable } from '../shared/sendNotification';
-import type { Attached } from './attachments';
+import type { Attached, Reply } from './attachments';
+import { refuseLosingFiles } from './refuseLosingFiles';
 import type { SetUp } from './setUp';
 
 /** How long a call waits for the result of its twin in another execution. */
@@ -89,12 +91,16 @@ export function hostFor(
 	const { context, attachments, offered, items } = setUp;
 	const lookups = attachments.on('Lookups');
 
+	const waitsHere = waiting === true || waiting === 'later';
+	/** A call that was approved meanwhile runs on a later message, whose files are not its own. */
+	const isOwnItem = (call: Call): boolean => waitsHere || !call.approvalId;
+
 	/** The attached node reads the call from `$json.toolCall`, beside the agent's input. */
 	async function callWith(
 		attached: Attached,
 		{ call, index }: Placed,
 		exact: boolean,
-	): Promise<ToolReply> {
+	): Promise<Reply> {
 		const item = items[itemOf(index)] ?? { json: {} };
 		const { json } = item;
 		// Only for a node that asks: one that sends its whole item must send what it did unguarded.
@@ -104,6 +110,7 @@ export function hostFor(
 		}
 		try {
 			if (setUp.onMainPath) attachments.read(item);
+			else attachments.agentItem = items.length === 1 && isOwnItem(call) ? item : undefined;
 			return await attachments.call(attached, structuredClone(call.arguments), exact);
 		} finally {
 			item.json = json;
@@ -111,6 +118,7 @@ export function hostFor(
 	}
 
 	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
+	const asking = askingHost(context, guard, approvalSettings(setUp, waiting), itemOf, attached);
 	return {
 		...attachedHost(guard, {
 			additions: context.getNodeParameter('addRules', 0)
@@ -120,12 +128,21 @@ export function hostFor(
 			lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
 			async invoke(placed) {
 				const tool = offered.get(placed.call.tool)?.attached;
-				return tool
-					? await callWith(tool, placed, !placed.call.watched)
-					: { argumentMismatch: 'it is not attached' };
+				if (!tool) return { argumentMismatch: 'it is not attached' };
+				const { files, ...reply } = await callWith(tool, placed, !placed.call.watched);
+				if (!files || !setUp.onMainPath) return reply;
+				keepFiles(context as IExecuteFunctions, placed.call, files);
+				return { ...reply, hasFile: true };
 			},
 		}),
-		...askingHost(context, guard, approvalSettings(setUp, waiting), itemOf, attached),
+		...asking,
+		async ask(calls) {
+			for (const { call, index } of waitsHere ? [] : calls) {
+				const [tool, item] = [offered.get(call.tool)?.attached.node, items[itemOf(index)]];
+				if (tool && item && call.stage !== 'held') refuseLosingFiles(tool, item);
+			}
+			return await asking.ask!(calls);
+		},
 		reviewsResults: waiting !== 'byUser' && notifiers(context, attached(0)).length > 0,
 		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		twinWaitMs: TWIN_WAIT_MS,

@@ -10,6 +10,7 @@ import {
 	type Ran,
 } from '../../core';
 import { throughGate } from '../shared/admitInput';
+import { newFiles, withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
 import { watchRequests } from '../shared/internals/httpExchanges';
@@ -72,8 +73,7 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 	const guard = await openGate(context);
 	const [claiming, arrived] = await claimInput(context, [`workflow ${workflow}`]);
 	let tried: Attempt;
-	const files = (): IBinaryKeyData | undefined =>
-		tried.ended === 'finished' ? tried.items[0]?.binary : undefined;
+	let files: IBinaryKeyData | undefined;
 	const host: Host = {
 		...claiming,
 		rollBack: rollBackWith(context),
@@ -87,13 +87,12 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 			const watch = { exchanges: [], keepsBodies: false };
 			tried = await watchRequests(watch, () => attempt(context, workflow, item()));
 			const after = tried.ended === 'notStarted' ? undefined : await stateAfter(context, item());
-			const hasFile = Object.keys(files() ?? {}).length > 0;
+			files = tried.ended === 'finished' ? newFiles(tried.items, binary) : undefined;
+			const hasFile = files !== undefined;
 			return { classify: classifier(tried, item(), watch.exchanges), after, hasFile };
 		},
 		recorded({ status }, index) {
-			const { item } = arrived[index];
-			if (status === 'finished' && files())
-				arrived[index].item = { ...item, binary: { ...item.binary, ...files() } };
+			if (status === 'finished') arrived[index].item = withFiles(arrived[index].item, files);
 			report(context, tried);
 		},
 	};

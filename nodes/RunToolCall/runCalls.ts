@@ -3,12 +3,14 @@ import { advance, resume, submit, type Answer, type Host, type Paused } from '..
 import { hostFor } from '../GuardTools/hostFor';
 import { setUp } from '../GuardTools/setUp';
 import { showToolHints } from '../GuardTools/showToolHints';
+import { withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { keepState, queuedState, runAgainLater } from '../shared/internals/runAgainLater';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { keepEnded } from '../shared/keepEnded';
 import { notePause } from '../shared/lastPause';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
+import { takeFiles } from './returnedFiles';
 import { proposedCalls, readInput, releasedCalls } from './takeCalls';
 import { triesAllowed, tryAgain } from './tryAgain';
 
@@ -64,6 +66,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		});
 	}
 
+	for (const one of ended) one.item = withFiles(one.item, takeFiles(context, one.answer));
 	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.
 	if (parked && ended.length > 0) runAgainLater(context, parked);
 	else if (parked) {

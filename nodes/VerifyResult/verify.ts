@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { classifyRun, fingerprint, mapInSlices, type Host } from '../../core';
 import { throughGate, type Arrival } from '../shared/admitInput';
+import { newFiles, withFiles } from '../shared/files';
 import { openGate } from '../shared/openGate';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 import { rollBackWith } from '../shared/runWorkflow';
@@ -24,16 +25,17 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 	}));
 	const groups = keyed.filter(({ key }) => !key || !answered[key]);
 
+	const files = groups.map((group) => newFiles(resultItems(group), group.call?.binary));
 	const host: Host = {
 		rollBack: rollBackWith(context),
 		run: ({ index }) => ({
 			classify: (expected) => classifyRun(runOf(groups[index]), expected),
-			hasFile: resultItems(groups[index]).some(({ binary = {} }) => Object.keys(binary).length > 0),
+			hasFile: files[index] !== undefined,
 			after: stateAfter(groups[index].from[0]),
 		}),
 		recorded({ status }, index) {
-			const [{ item }, given] = [arrived[index], resultItems(groups[index])[0]?.binary];
-			if (status === 'finished' && given) item.binary = { ...item.binary, ...given };
+			const { item } = arrived[index];
+			if (status === 'finished') item.binary = withFiles(item, files[index]).binary;
 		},
 	};
 	// The fields that go on are those from before the call. A result that failed goes no further.

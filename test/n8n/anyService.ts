@@ -33,7 +33,7 @@ export async function startService() {
 			const received = {
 				method: request.method!,
 				path: rest.join('/'),
-				body: sent ? JSON.parse(sent) : undefined,
+				body: /^[[{]/.test(sent) ? JSON.parse(sent) : sent || undefined,
 				key: request.headers['idempotency-key'] as string,
 			};
 			endpoint.reply(response, received, endpoint.received.push(received));

@@ -244,7 +244,7 @@ test('what a read gives is its result, whatever the fields are called', async ()
 		...Object.values(results),
 		{ id: '1834567890123456789' },
 	]);
-	expect(answers.at(-1).refusal.message).toContain('gave a file');
+	expect(answers.at(-1).result).toMatchObject({ files: [{ mimeType: 'image/png' }] });
 });
 
 test("a database's error reaches the model once, and it may try again", async () => {

@@ -1,6 +1,7 @@
 import { NodeConnectionTypes, type INode, type INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
 import type { NodeContext } from '../openGuard';
+import { carryingFiles } from './toolFiles';
 
 interface InputSide {
 	connectionInputData?: INodeExecutionData[];
@@ -21,7 +22,7 @@ export async function attachedReading(
 	item?: INodeExecutionData,
 	only?: INode,
 ): Promise<unknown[]> {
-	const asked = only ? withOnly(context, only) : context;
+	const asked = carryingFiles(only ? withOnly(context, only) : context);
 	const attached = async (): Promise<unknown[]> =>
 		[await asked.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();
 	if (!item) return await attached();

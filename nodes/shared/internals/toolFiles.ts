@@ -1,0 +1,120 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type {
+	IBinaryKeyData,
+	IDataObject,
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeType,
+	ISupplyDataFunctions,
+	ITaskDataConnections,
+	Workflow,
+} from 'n8n-workflow';
+import { newFiles } from '../files';
+import type { NodeContext } from '../openGuard';
+
+/** The files of one call. n8n itself gives a tool none, and drops those that it answers with. */
+export interface FileTransfer {
+	node: string;
+	/** The item whose files the tool may read. */
+	item?: INodeExecutionData;
+	/** Whether a sub-workflow gets them too. Unlike an app node, it does not name those that it wants. */
+	intoWorkflows: boolean;
+	returned?: IBinaryKeyData;
+}
+
+interface Inside {
+	workflow: Workflow;
+	inputData: ITaskDataConnections;
+}
+
+const transfers = new AsyncLocalStorage<FileTransfer>();
+
+function transferFor(context: NodeContext): FileTransfer | undefined {
+	const transfer = transfers.getStore();
+	return transfer?.node === context.getNode().name ? transfer : undefined;
+}
+
+/** Notes the files. An item that holds nothing else, or only its own input, says what they are. */
+function takeFiles(
+	transfer: FileTransfer,
+	items: INodeExecutionData[],
+	input?: IDataObject,
+): INodeExecutionData[] {
+	const given = transfer.item?.binary;
+	transfer.returned = newFiles(items, given);
+	return items.map(({ binary, ...item }) => {
+		const made = newFiles([{ json: {}, binary }], given);
+		if (!made || (item.json !== input && Object.keys(item.json).length > 0)) return item;
+		const files = Object.values(made).map(({ fileName, mimeType, fileSize }) => ({
+			fileName,
+			mimeType,
+			fileSize,
+		}));
+		return { ...item, json: { files } };
+	});
+}
+
+async function executeWithFiles(type: INodeType, context: IExecuteFunctions): Promise<unknown> {
+	const transfer = transferFor(context);
+	const { inputData } = context as unknown as Inside;
+	const input = inputData?.ai_tool?.[0]?.[0];
+	if (!transfer || !input) return await type.execute!.call(context);
+	const { item } = transfer;
+	// A node looks for files on its input. n8n's helpers look on the main one, which a tool lacks.
+	if (item) inputData.main = [[item]];
+	if (item?.binary) inputData.ai_tool = [[{ ...input, binary: { ...item.binary } }]];
+	const outputs = await type.execute!.call(context);
+	if (!Array.isArray(outputs) || !outputs[0]) return outputs;
+	return [takeFiles(transfer, outputs[0], input.json), ...outputs.slice(1)];
+}
+
+/** Call n8n Workflow Tool runs its workflow from a copy of its context. */
+function passFilesToWorkflows(context: ISupplyDataFunctions): void {
+	const { cloneWith, executeWorkflow } = context;
+	context.cloneWith = (replacements) => {
+		const copy = cloneWith.call(context, replacements);
+		passFilesToWorkflows(copy);
+		return copy;
+	};
+	context.executeWorkflow = async (workflow, items, ...rest) => {
+		const transfer = transferFor(context);
+		const binary = transfer?.intoWorkflows ? transfer.item?.binary : undefined;
+		const given = binary ? items?.map((item) => ({ ...item, binary: { ...binary } })) : items;
+		const run = await executeWorkflow.call(context, workflow, given, ...rest);
+		if (!transfer || !run.data?.[0]) return run;
+		return { ...run, data: [takeFiles(transfer, run.data[0]), ...run.data.slice(1)] };
+	};
+}
+
+function carryingType(type: INodeType, workflow: Workflow): INodeType {
+	const carrying: INodeType = Object.create(type);
+	if (type.supplyData) {
+		carrying.supplyData = async function (itemIndex) {
+			passFilesToWorkflows(Object.assign(this, { workflow }));
+			return await type.supplyData!.call(this, itemIndex);
+		};
+	} else if (type.execute) {
+		carrying.execute = async function () {
+			return (await executeWithFiles(type, Object.assign(this, { workflow }))) as never;
+		};
+	}
+	return carrying;
+}
+
+/** A context whose attached tools take part in `transferFiles`. Nothing that n8n shares is changed. */
+export function carryingFiles(context: NodeContext): NodeContext {
+	const { workflow } = context as unknown as Partial<Inside>;
+	if (!workflow?.nodeTypes) return context;
+	const getByNameAndVersion = (name: string, version?: number): INodeType =>
+		carryingType(workflow.nodeTypes.getByNameAndVersion(name, version), workflow);
+	const nodeTypes = Object.create(workflow.nodeTypes, {
+		getByNameAndVersion: { value: getByNameAndVersion },
+	});
+	return Object.create(context, {
+		workflow: { value: Object.create(workflow, { nodeTypes: { value: nodeTypes } }) },
+	});
+}
+
+export function transferFiles<Result>(transfer: FileTransfer, work: () => Result): Result {
+	return transfers.run(transfer, work);
+}
