@@ -11,6 +11,7 @@ export { RecentCache } from './base/recentCache';
 export { advance, resume, submit, type Host, type Paused, type Placed, type Step } from './chain';
 export type { Claim } from './claims/claim';
 export type { RollBack } from './claims/runRollback';
+export { sqlOnlyReads } from './expression/cel/sql/onlyReads';
 export type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './model/auditRow';
 export type { Answer, Call, Ended, Refused, Vote } from './model/call';
 export { DEFAULT_TENANT, defaultUser, withoutSender, type Caller } from './model/caller';

@@ -9,6 +9,8 @@ export {
 	untilVerified,
 	upToEffect,
 } from './afterRun';
+export { effectOf, isMcpNode } from './effect/effectOf';
+export { startsWithChange, type NodeDescription } from './effect/operationEffect';
 export {
 	downstream,
 	GATES,
@@ -44,5 +46,5 @@ export {
 	withoutCallLabels,
 } from './tools/hostArguments';
 export { foldName, ownRegistry, type Marks, type OwnTool } from './tools/ownRegistry';
-export { plainEffect } from './tools/plainEffect';
+export { profileLine } from './tools/profile';
 export { protect } from './tools/protect';

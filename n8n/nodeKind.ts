@@ -1,4 +1,5 @@
-import defaultReads from './defaultReads.json';
+import { effectOf } from './effect/effectOf';
+import { MODEL_URL } from './effect/requestEffect';
 import { isGuardNode, type GraphNode } from './graph';
 
 /**
@@ -64,15 +65,8 @@ const MESSAGE_RESOURCE = /^(e?mail|sms|incident|alert|push|\w*message)$/i;
 const NOT_MESSAGE_BY_DEFAULT = types(BASE, 'discord microsoftTeams sendGrid');
 const SENDS = /^(send|post|reply|create|push)/;
 
-const READS =
-	/^(get|search|list|download|read|query|lookup|find(?!OneAnd)|select|count|fetch|history|info|enrich|analyze|detect|translate|row(Not)?Exists|(keys|llen|availability|replies|members?|stats|status)$)/;
-const SQL_READ = /^=?\s*(select|with|show)\b/i;
-const SQL_WRITE = /\b(insert|update|delete|merge|into|drop|alter|create|truncate|call|grant)\b/i;
-
-const MODEL_URL =
-	/\/(chat\/completions|v1\/responses|api\/(chat|generate)|converse)\b|:generateContent|anthropic\.com\/v1\/messages/;
-/** Services that take a question by POST: searches, and the policy engines OPA and OpenFGA. */
-const LOOKUP_URL = /\/(_?search|lookup|check)\/?(\?|$)|\/v1\/data\//;
+/** The policy engines OPA and OpenFGA take a question by POST. */
+const POLICY_URL = /\/check\/?(\?|$)|\/v1\/data\//;
 const MESSAGE_URL =
 	/^=?https:\/\/(hooks\.slack\.com|discord\.com\/api\/webhooks|chat\.googleapis\.com|events\.pagerduty\.com|ntfy\.sh)\//;
 
@@ -98,28 +92,15 @@ export function isTrigger(node: GraphNode): boolean {
 	return /Trigger$/.test(node.type) || isBaseNode(node, 'webhook', 'emailReadImap', 'cron');
 }
 
-export function readsByName(operation: unknown): boolean {
-	return READS.test(String(operation));
-}
-
-function httpKind({ method, requestMethod, url }: Record<string, unknown>): NodeKind {
-	const verb = String(method ?? requestMethod ?? 'GET');
-	if (['GET', 'HEAD', 'OPTIONS'].includes(verb)) return 'lookup';
-	if (verb !== 'POST') return 'write';
-	if (MODEL_URL.test(String(url))) return 'model';
-	if (MESSAGE_URL.test(String(url))) return 'message';
-	return LOOKUP_URL.test(String(url)) ? 'lookup' : 'write';
+function postKind(url: string): NodeKind {
+	if (MODEL_URL.test(url)) return 'model';
+	if (MESSAGE_URL.test(url)) return 'message';
+	return POLICY_URL.test(url) ? 'lookup' : 'write';
 }
 
 /** An export leaves out every parameter that has its default value, the operation included. */
 function appKind(type: string, parameters: Record<string, unknown>): NodeKind {
-	const { resource = '', operation, query, sqlQuery } = parameters;
-	if (operation === 'executeQuery') {
-		const sql = String(query ?? sqlQuery);
-		return SQL_READ.test(sql) && !SQL_WRITE.test(sql) ? 'lookup' : 'write';
-	}
-	const reading = (defaultReads as Record<string, string[] | undefined>)[type];
-	if (operation ? readsByName(operation) : reading?.includes(String(resource))) return 'lookup';
+	const { resource = '', operation } = parameters;
 	const isMessage = resource
 		? MESSAGE_RESOURCE.test(String(resource))
 		: !NOT_MESSAGE_BY_DEFAULT.includes(type) || parameters.authentication === 'webhook';
@@ -136,11 +117,9 @@ export function kindOf(node: GraphNode): NodeKind {
 	const listed = KIND_OF_TYPE.get(type);
 	if (listed) return listed;
 	if (isTrigger(node)) return 'lookup';
-	if (isBaseNode(node, 'httpRequest')) return httpKind(parameters);
-	if (isBaseNode(node, 'graphql')) {
-		return /^=?\s*(query\b|\{(?!\{))/.test(String(parameters.query)) ? 'lookup' : 'write';
-	}
-	if (type.startsWith(`${AI}vectorStore`)) return parameters.mode === 'load' ? 'lookup' : 'write';
+	if (effectOf({ node }).does === 'reads') return 'lookup';
+	const method = parameters.method ?? parameters.requestMethod;
+	if (isBaseNode(node, 'httpRequest') && method === 'POST') return postKind(String(parameters.url));
 	return appKind(type, parameters);
 }
 

@@ -2,7 +2,7 @@ import {
 	inputsOf,
 	isAiNode,
 	isBaseNode,
-	isEffect,
+	effectOf,
 	isGuardNode,
 	kindOf,
 	waitsForPerson,
@@ -45,21 +45,20 @@ function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
 	);
 }
 
-/** n8n names the tool form of a node after the node. */
 function acts(tool: GraphNode): boolean {
-	return !isInert(tool) && isEffect({ ...tool, type: tool.type.replace(/Tool$/, '') });
+	return !isInert(tool) && effectOf({ node: tool }).does !== 'reads';
 }
 
 function attachments(graph: Graph, guard: GraphNode): NodeFinding[] {
 	const retrying = toolsOf(graph, guard, TOOLS_INPUT).filter((tool) => tool.retryOnFail);
-	// What a workflow or code does cannot be seen, and here the user has called it a lookup.
-	const lookups = toolsOf(graph, guard, LOOKUPS_INPUT).filter(
-		(lookup) => !isAiNode(lookup, 'toolWorkflow', 'toolCode'),
+	// Of a node that may do either, the user has said here that it is a lookup.
+	const writing = toolsOf(graph, guard, LOOKUPS_INPUT).filter(
+		(node) => effectOf({ node }).does === 'writes',
 	);
 	const problem = `changes something, and as a lookup of "${guard.name}" it runs before the call is allowed. Attach it to Tools.`;
 	return [
 		...retrying.filter(acts).map(retryFinding),
-		...lookups.filter(acts).map((lookup) => finding('unguarded-effect', lookup, problem)),
+		...writing.map((lookup) => finding('unguarded-effect', lookup, problem)),
 	];
 }
 

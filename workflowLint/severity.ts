@@ -1,10 +1,11 @@
 import {
+	effectOf,
 	GATES,
 	isAiNode,
 	isBaseNode,
 	isGuardNode,
 	kindOf,
-	plainEffect,
+	startsWithChange,
 	type Graph,
 	type GraphNode,
 } from '../n8n';
@@ -39,12 +40,13 @@ function ofTool(node: GraphNode): Severity {
 	const isLeftToModel = (value: unknown): boolean => /^=\s*\{\{[^}]*\$fromAI/i.test(String(value));
 	if (operation === 'executeQuery' && isLeftToModel(query)) return 'error';
 	if (type.endsWith('.executeCommandTool')) return 'error';
-	const effect = plainEffect({ name, node, description: '', schema: {} });
+	const { does } = effectOf({ node });
 	// An app's default operation, and a POST, are only presumed to write.
 	const isPresumed = operation === undefined && (method === undefined || method === 'POST');
 	const namedAsRead =
 		NAMED_AS_READ.test(name) || (NAMED_AS_SEARCH.test(name) && !NAMED_AS_ACT.test(name));
-	if (effect === 'writes') return isPresumed && namedAsRead ? 'info' : 'error';
+	if (does === 'writes' || startsWithChange(name))
+		return isPresumed && namedAsRead ? 'info' : 'error';
 	// A whole server's tools, or a request with a credential to wherever the model says.
 	const isServer = isAiNode(node, 'mcpClientTool') || operation === 'executeTool';
 	const leaks = isLeftToModel(url) && parameters.authentication !== undefined;

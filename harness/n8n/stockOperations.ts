@@ -6,11 +6,13 @@ import {
 	type INodePropertyOptions,
 	type INodeTypeDescription,
 } from 'n8n-workflow';
+import { asOperation, type Operation } from '../../n8n/effect/operationEffect';
 import { installN8n } from './installN8n';
 
 export interface StockOperation {
 	type: string;
-	operation: string;
+	resource: string;
+	operation: Operation;
 	/** Resource and operation as n8n exports them, which is without defaults. */
 	exported: INodeParameters;
 }
@@ -29,28 +31,33 @@ function operationsOf(description: INodeTypeDescription, typeVersion: number): S
 	);
 	const resolve = (values: INodeParameters, withDefaults: boolean): INodeParameters =>
 		NodeHelpers.getNodeParameters(properties, values, withDefaults, false, node, description) ?? {};
-	const choices = (name: string, values: INodeParameters): INodeParameters[] =>
+	const choices = (name: string, values: INodeParameters): INodePropertyOptions[] =>
 		properties
 			.filter((property) => property.name === name)
 			.filter((property) =>
 				NodeHelpers.displayParameter(resolve(values, true), property, node, description),
 			)
-			.flatMap(({ options = [] }) => options as INodePropertyOptions[])
-			.map(({ value }) => ({ ...values, [name]: value }));
+			.flatMap(({ options = [] }) => options as INodePropertyOptions[]);
 
-	const resources = choices('resource', {});
-	return (resources.length > 0 ? resources : [{}])
-		.flatMap((resource) => choices('operation', resource))
-		.map((values) => ({
+	const resources = choices('resource', {}).map(({ value }) => ({ resource: value }));
+	return (resources.length > 0 ? resources : [{}]).flatMap((values: INodeParameters) =>
+		choices('operation', values).map((option) => ({
 			type: description.name,
-			operation: String(values.operation),
-			exported: resolve(resolve(values, true), false),
-		}));
+			resource: String(values.resource ?? ''),
+			operation: asOperation(option),
+			exported: resolve(resolve({ ...values, operation: option.value }, true), false),
+		})),
+	);
 }
 
-/** Every operation of every version of the nodes in n8n-nodes-base. */
+/** Every operation of every version of n8n's own nodes. */
 export async function stockOperations(): Promise<StockOperation[]> {
-	return (await stockNodes('n8n-nodes-base')).flatMap((description) =>
-		[description.version].flat().flatMap((version) => operationsOf(description, version)),
+	const packages = await Promise.all(
+		['n8n-nodes-base', '@n8n/n8n-nodes-langchain'].map(stockNodes),
 	);
+	return packages
+		.flat()
+		.flatMap((description) =>
+			[description.version].flat().flatMap((version) => operationsOf(description, version)),
+		);
 }

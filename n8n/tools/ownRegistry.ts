@@ -5,27 +5,24 @@ import {
 	type AnswersForm,
 	type Registry,
 } from '../../core/registry';
-import type { GraphNode } from '../graph';
-import { plainEffect } from './plainEffect';
+import type { Effect } from '../effect/effect';
+import { effectOf, type Described } from '../effect/effectOf';
 
-export interface OwnTool {
+/** A tool as its node supplies it. One node may supply several. */
+export interface OwnTool extends Described {
 	name: string;
-	/** The node that supplies it, which may supply others too. */
-	node: GraphNode;
 	description: string;
 	schema: JsonObject;
-	/** An MCP server's hints, such as `readOnlyHint`. */
-	annotations?: JsonObject;
 }
 
 /** Names of tools, or of their nodes. */
 export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]> & { writing?: string[] };
 
-/** A tool that is not plainly one or the other takes no claim, and its answers are taken as they are. */
-const UNMARKED: Record<'reads' | 'writes' | 'unclear', JsonObject> = {
+const UNMARKED: Record<Effect['does'], JsonObject> = {
 	reads: { class: 3, result: { trust: 'neutral' } },
 	writes: { class: 4, once: 'auto' },
-	unclear: { class: 4, once: 'never', result: { success: 'true' } },
+	// It may be a lookup, for which `status: "failed"` is an honest answer.
+	mayWrite: { class: 4, once: 'auto', result: { success: 'true' } },
 };
 
 /** The strictest first, as a tool that is marked twice gets the first that fits. */
@@ -63,7 +60,7 @@ export function ownRegistry(
 		members: (marks[mark] ?? []).flatMap((typed) => toolsNamed(typed, tools)),
 	}));
 	const entries = tools.map((tool): [string, JsonObject] => {
-		const effect = plainEffect(tool) ?? 'unclear';
+		const effect = effectOf(tool).does;
 		const entry =
 			marked.find(({ members }) => members.includes(tool))?.entry ??
 			(runsOnceUnlessMarked && effect !== 'reads' ? { class: 4 } : UNMARKED[effect]);

@@ -19,6 +19,7 @@ import { openGate } from '../shared/openGate';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
 import { Attachments, INPUTS, type Attached } from './attachments';
 import { useAgentInput } from './internals/agentRequest';
+import { nodeTypeOf } from './internals/nodeTypeOf';
 import { checkServerTools } from './serverTools';
 
 export interface SetUp {
@@ -133,6 +134,7 @@ export async function setUp(context: NodeContext, forOneCall = false): Promise<S
 	const attachments = await Attachments.open(context, forOneCall);
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');
+	for (const tool of tools) tool.nodeType ??= nodeTypeOf(context, tool.node);
 	const marks = marksOf(context);
 	const { unseen, gone } = await checkServerTools(context, guard, tools, marks);
 	const absent = [...gone, ...attachments.turnedOff()].filter(

@@ -1,4 +1,5 @@
-import { showHints, showWiringHints } from '../shared/hints';
+import { profileLine } from '../../n8n';
+import { showHints, showList, showWiringHints } from '../shared/hints';
 import { registryHints } from '../shared/registryHints';
 import { heldBackHint } from './serverTools';
 import type { SetUp } from './setUp';
@@ -18,4 +19,7 @@ export function showToolHints(ready: SetUp): void {
 	showHints(context, 'warning', () => heldBack.map(heldBackHint));
 	showWiringHints(context);
 	showHints(context, 'info', () => hintsOnRegistry(ready));
+	showList(context, 'What the guard takes each tool to be', () =>
+		[...ready.offered.values()].map(({ tool, attached }) => profileLine(tool, attached)),
+	);
 }

@@ -30,6 +30,16 @@ export function showHints(
 		});
 }
 
+/** Like `showHints`, for a list that is whole however long it is. */
+export function showList(context: NodeContext, title: string, find: () => string[]): void {
+	if (context.getMode() !== 'manual') return;
+	(context as IExecuteFunctions).addExecutionHints({
+		message: [`<b>${escaped(title)}</b>`, ...find().map(escaped)].join('<br>'),
+		type: 'info',
+		location: 'outputPane',
+	});
+}
+
 /** What `tool-guard lint` says of this workflow's wiring. For the nodes that take calls in. */
 export function showWiringHints(context: NodeContext): void {
 	showHints(context, 'warning', () => {

@@ -40,19 +40,15 @@ test('names the cause when a workflow is nested too deeply', async () => {
 	});
 });
 
-test('guards and marks the tools, keeps the rest, and does nothing the second time', async () => {
+test('guards the tools and marks none, keeps the rest, and does nothing the second time', async () => {
 	const given = { data: [assistant()], nextCursor: null };
 	const { code, out, err } = await protect(given, '--watch');
 	const guarded = JSON.parse(out);
 	const { nodes } = guarded.data[0];
 	expect(code).toBe(0);
-	expect(nodes.at(-1).parameters).toEqual({
-		watch: true,
-		readOnlyTools: 'Inbox',
-		writingTools: 'Mail',
-	});
+	expect(nodes.at(-1).parameters).toEqual({ watch: true });
 	expect(unplaced(nodes.slice(0, -1))).toEqual(unplaced(given.data[0].nodes));
-	expect(err).toContain('Not marked, as it is not plain: "Get a, b", "Helper"');
+	expect(err).toMatch(/Reads: "Inbox", "Get a, b"\s+Writes: "Mail"\s+Taken to write.*: "Helper"/);
 	expect(await protect(guarded)).toMatchObject({
 		out,
 		err: expect.stringContaining('still only watches'),

@@ -1,5 +1,7 @@
 import { lintWiring } from '../../workflowLint/lintWiring';
-import { isEffect, kindOf, readsByName } from '../../n8n/nodeKind';
+import { effectOf } from '../../n8n';
+import { operationEffect } from '../../n8n/effect/operationEffect';
+import { isEffect } from '../../n8n/nodeKind';
 import { stockNodes, stockOperations } from '../../harness/n8n/stockOperations';
 import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { sharedN8n } from '../support/sharedN8n';
@@ -34,17 +36,17 @@ test('a run from the editor shows what lint finds, and a production run does not
 test("none of n8n's operations that write passes for a lookup once it is exported", async () => {
 	const operations = (await stockOperations()).map((entry) => ({
 		...entry,
-		kind: kindOf({ name: '', type: entry.type, parameters: entry.exported }),
+		does: effectOf({ node: { name: '', type: entry.type, parameters: entry.exported } }).does,
 	}));
 	const WRITES = /create|update|delete|insert|upsert|remove|upload|replace|^(send|add|post|set)/i;
-	const lookups = operations.filter(({ kind }) => kind === 'lookup');
-	const writing = lookups.filter(
-		({ operation }) => WRITES.test(operation) && !/^get/.test(operation),
+	const writing = operations.filter(
+		({ does, operation: { value } }) =>
+			does === 'reads' && WRITES.test(value) && !/^get/.test(value),
 	);
 	expect(writing).toEqual([]);
-	// If this fails, scripts/defaultReads.ts has not been run for this n8n.
-	const reads = operations.filter(({ operation }) => readsByName(operation));
-	expect(reads.filter(({ kind }) => kind === 'write').length).toBeLessThan(reads.length / 100);
+	// If this fails, scripts/stockEffects.ts has not been run for this n8n.
+	const reads = operations.filter(({ operation }) => operationEffect(operation).does === 'reads');
+	expect(reads.filter(({ does }) => does !== 'reads').length).toBeLessThan(reads.length / 100);
 });
 
 test("each of n8n's nodes that runs a model with tools is known as a model", async () => {

@@ -1,27 +1,69 @@
+import * as n8nWorkflow from 'n8n-workflow';
 import { messageOf, type JsonObject } from '../../../core';
-import type { GraphNode } from '../../../n8n';
+import { isMcpNode, type GraphNode } from '../../../n8n';
 import type { NodeContext } from '../../shared/openGuard';
 
 interface McpClient {
 	close(): Promise<void>;
 }
 
-/** The parts of n8n's MCP Client Tool that connect, list and name. */
+type Connect = (context: object, config: object) => Promise<{ ok: boolean; result: McpClient }>;
+
+/** The parts of n8n's MCP nodes that connect, list and name. */
 interface McpModules {
-	connectMcpClientForCredential(
-		context: object,
-		config: object,
-	): Promise<{ ok: boolean; result: McpClient }>;
+	connectMcpClientForCredential: Connect;
 	getAllTools(client: McpClient): Promise<Array<{ name: string; annotations?: JsonObject }>>;
 	buildMcpToolName(node: string, tool: string): string;
+	McpRegistryClientTool: {
+		getConnection(
+			node: GraphNode,
+			authentication: unknown,
+		): { connection: { transport: string }; binding: { credentialType: string } };
+		prepareConnection(input: unknown): unknown;
+	};
 }
 
-const MODULE = /n8n-nodes-langchain.*[\\/]mcp[\\/](?:shared|McpClientTool)[\\/]utils\.js$/;
+const MODULE =
+	/n8n-nodes-langchain.*[\\/]mcp[\\/](?:(?:shared|McpClientTool)[\\/]utils|.*McpRegistryClientTool\.node)\.js$/;
 
 /** n8n has loaded these to supply the tools. They cannot be required by name in its Docker image. */
 function loadedModules(): McpModules {
 	const paths = Object.keys(require.cache).filter((path) => MODULE.test(path));
 	return Object.assign({}, ...paths.map((path) => require.cache[path]?.exports));
+}
+
+function clientConfig(context: NodeContext, node: GraphNode): object {
+	const read = (name: string): unknown => {
+		const value = String(node.parameters?.[name]);
+		return value.startsWith('=') ? context.evaluateExpression(value.slice(1), 0) : value;
+	};
+	const bySse = node.typeVersion === 1;
+	return {
+		authentication: read('authentication'),
+		serverTransport: bySse ? 'sse' : read('serverTransport'),
+		endpointUrl: read(bySse ? 'sseEndpoint' : 'endpointUrl'),
+	};
+}
+
+/** One of the servers that n8n lists itself. Its address is in n8n's registry, and not on the node. */
+function registryConfig({ McpRegistryClientTool: registry }: McpModules, node: GraphNode): object {
+	const { connection, binding } = registry.getConnection(
+		node,
+		node.parameters?.authentication ?? '',
+	);
+	const { getConfiguredEndpointUrl } = n8nWorkflow as unknown as {
+		getConfiguredEndpointUrl(connection: object): string;
+	};
+	return {
+		authentication: binding.credentialType,
+		serverTransport: connection.transport,
+		endpointUrl: getConfiguredEndpointUrl(connection),
+		registryCredential: {
+			connection,
+			credentialType: binding.credentialType,
+			prepareConnection: (input: unknown) => registry.prepareConnection(input),
+		},
+	};
 }
 
 /**
@@ -32,19 +74,13 @@ export async function mcpAnnotations(
 	context: NodeContext,
 	node: GraphNode,
 ): Promise<Map<string, JsonObject> | undefined> {
-	if (!node.type.endsWith('langchain.mcpClientTool')) return undefined;
+	if (!isMcpNode(node)) return undefined;
 	try {
 		const n8n = loadedModules();
 		const asNode: object = Object.create(context, { node: { value: node } });
-		const read = (name: string): unknown => {
-			const value = String(node.parameters?.[name]);
-			return value.startsWith('=') ? context.evaluateExpression(value.slice(1), 0) : value;
-		};
-		const bySse = node.typeVersion === 1;
+		const isClient = node.type.endsWith('.mcpClientTool');
 		const { ok, result: client } = await n8n.connectMcpClientForCredential(asNode, {
-			authentication: read('authentication'),
-			serverTransport: bySse ? 'sse' : read('serverTransport'),
-			endpointUrl: read(bySse ? 'sseEndpoint' : 'endpointUrl'),
+			...(isClient ? clientConfig(context, node) : registryConfig(n8n, node)),
 			surface: 'MCP Client Tool',
 			signal: context.getExecutionCancelSignal(),
 		});

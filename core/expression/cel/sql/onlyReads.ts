@@ -24,11 +24,18 @@ export function dialect(name: Value): Reads {
 	return reads;
 }
 
+/** A parser in C would take a NUL for the end of the text. */
+const isParsable = (sql: string): boolean =>
+	sql.length <= MAX_LENGTH && !/[\0\p{Surrogate}]/u.test(sql);
+
 /** Whether every statement is known to change nothing. What cannot be proven is false. */
+export function sqlOnlyReads(sql: string, name: Value): boolean {
+	const reads = dialect(name);
+	return isParsable(sql) && !N8N_EXPRESSION.test(sql) && reads(sql);
+}
+
 export function onlyReads([text, name]: Value[], run: Run): boolean {
-	const [sql, reads] = [asText(text), dialect(name)];
-	// A parser in C would take a NUL for the end of the text.
-	if (sql.length > MAX_LENGTH || /[\0\p{Surrogate}]/u.test(sql)) return false;
-	run.spend(sql.length);
-	return !N8N_EXPRESSION.test(sql) && reads(sql);
+	const sql = asText(text);
+	if (isParsable(sql)) run.spend(sql.length);
+	return sqlOnlyReads(sql, name);
 }
