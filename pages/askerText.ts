@@ -1,27 +1,45 @@
-import type { RequestView } from '../core/review';
+import type { OutcomeView, RequestView } from '../core/review';
 import { inert } from './inertText';
-import { explanationOf, statusOf } from './status';
+import { explanationOf } from './status';
 import { revealUnseen } from './visibleText';
+import { say, type Sentence, type Wording } from './sentences';
 
 const LINE_LENGTH = 200;
 
+const OUTCOMES: Record<OutcomeView['kind'], Sentence> = {
+	done: 'approvedDone',
+	notDone: 'approvedNotDone',
+	unknown: 'approvedUnknown',
+	running: 'approvedRunning',
+	notRun: 'approvedNotRun',
+};
+
+function sentenceFor({ outcome, state }: RequestView): Sentence {
+	if (outcome) return OUTCOMES[outcome.kind];
+	if (state === 'approved' || state === 'used') return 'approved';
+	return state === 'rejected' || state === 'expired' ? state : 'withdrawn';
+}
+
+const plain = (text: string): string => inert(text, LINE_LENGTH).replaceAll('_', '＿');
+
 /** What came of a request, for whoever asked. It names no approver. */
-export function updateLine(request: RequestView): string {
+export function updateLine(request: RequestView, wording: Wording = {}): string {
 	const { tool, summary, state, votes } = request;
 	const inWords = summary.startsWith(tool)
 		? tool.replaceAll('_', ' ') + summary.slice(tool.length)
 		: summary;
-	const why =
-		state === 'rejected'
-			? votes.at(-1)?.reason
-			: request.outcome && state !== 'revoked' && explanationOf(request);
-	const line = `${statusOf(request, 0)[0]}: ${inert(inWords, LINE_LENGTH)}.`;
-	const label = state === 'rejected' ? 'Reason: ' : '';
-	return (why ? `${line} ${label}${inert(why, LINE_LENGTH)}` : line).replaceAll('_', '＿');
+	const why = (request.outcome && state !== 'revoked' && explanationOf(request)) || '';
+	const line = say(wording, sentenceFor(request), { call: plain(inWords), reason: plain(why) });
+	const reason = state === 'rejected' && votes.at(-1)?.reason;
+	return reason ? `${line} ${say(wording, 'rejectedBecause', { reason: plain(reason) })}` : line;
 }
 
 /** The exact call, in a code block that nothing in it can close. */
-export function confirmText({ tool, arguments: args }: RequestView, code: string): string {
+export function confirmText(
+	{ tool, arguments: args }: RequestView,
+	code: string,
+	wording: Wording,
+): string {
 	const escape = (name: string): string => `\\u{${name.slice(2)}}`;
 	const values = Object.entries(args).map(
 		([name, value]) =>
@@ -30,10 +48,10 @@ export function confirmText({ tool, arguments: args }: RequestView, code: string
 	const lines = [tool, ...values.flatMap((value) => value.split('\n'))];
 	const shown = lines.map((line) => revealUnseen(line, escape).replaceAll('`', escape('U+0060')));
 	return [
-		'This runs only if you confirm it:',
+		say(wording, 'confirmIntro'),
 		'```',
 		...shown,
 		'```',
-		`Reply "confirm ${code}" to run it, or "cancel ${code}".`,
+		say(wording, 'confirmHow', { confirm: `confirm ${code}`, cancel: `cancel ${code}` }),
 	].join('\n');
 }

@@ -2,3 +2,11 @@
 export { agentAnswer } from './agentAnswer';
 export { attachedHost } from './attachedHost';
 export { isHeldBack, trackTools } from './toolList';
+export {
+	entryFor,
+	entryWith,
+	standingEntries,
+	type Fate,
+	type ProposedCall,
+	type ReceiptEntry,
+} from './receipt';

@@ -17,6 +17,7 @@ import { callFields, callOperations } from './call';
 import { caseFields, caseOperations } from './cases';
 import { claimFields, claimOperations } from './claim';
 import { asItems, asText, type Operations } from './operation';
+import { receiptFields, withReceipts } from './receipt';
 import { coverageFields, registryOperations } from './registry';
 import { stopFields, stopOperations } from './stopSwitch';
 import { storeCareFields, storeCareOperations } from './storeCare';
@@ -59,6 +60,7 @@ export class GuardLedger implements INodeType {
 					{ name: 'Approval', value: 'approval' },
 					{ name: 'Audit Log', value: 'audit' },
 					{ name: 'Call', value: 'call' },
+					{ name: 'Receipt', value: 'receipt' },
 					{ name: 'Recorded Case', value: 'case' },
 					{ name: 'Registry', value: 'registry' },
 					{ name: 'Run-Once Call', value: 'claim' },
@@ -68,6 +70,7 @@ export class GuardLedger implements INodeType {
 			},
 			...auditFields,
 			...callFields,
+			...receiptFields,
 			...claimFields,
 			...stopFields,
 			...storeCareFields,
@@ -85,6 +88,7 @@ export class GuardLedger implements INodeType {
 				this.getNodeParameter('resource', 0),
 				this.getNodeParameter('operation', 0),
 			];
+			if (resource === 'receipt') return [withReceipts(this)];
 			const operation = RESOURCES[resource]?.[name];
 			if (!operation) throw new ConfigurationError(`"${resource}" has no operation "${name}"`);
 			const guard = await openChosenStore(this);

@@ -1,14 +1,17 @@
 import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } from '../../core';
+import { entryWith, type Fate } from '../../core/agent';
 import type { Tool } from '../../core/registry';
-import { catchUp, namedBy, toConfirm } from '../../core/review';
+import { catchUp, namedBy, toConfirm, type RequestView } from '../../core/review';
 import { typedMessage } from '../../n8n';
 import { confirmText, updateLine } from '../../pages/askerText';
+import { readWording } from '../shared/fields/wording';
 import { runData } from '../shared/internals/runData';
 import { triggerItems } from '../shared/internals/triggerItems';
 import { callerOfRun } from './deliveryOf';
 import { hostFor } from './hostFor';
 import { addToReply } from './internals/agentReply';
 import { inTurn } from './internals/toolRuns';
+import { noteOnReceipt, proposedCall } from './receipt';
 import type { SetUp } from './setUp';
 
 /** A tool whose description tells the model what has happened since the user's last message. */
@@ -25,11 +28,12 @@ export function confirmsInChat(ready: SetUp, name: string): boolean {
 	return namedBy(tool).length === 0 && tool.approval.quorum === 1 && typed(ready) !== undefined;
 }
 
-/** Shows the user a call that waits for their confirmation, below the agent's reply. */
-export async function showToConfirm({ context, guard }: SetUp, answer: Ended): Promise<void> {
+/** Shows the user a call that waits for their confirmation, below the agent's reply, if this is one. */
+export async function showToConfirm({ context, guard }: SetUp, answer: Ended): Promise<boolean> {
 	const id = answer.status === 'refused' && answer.refusal.approvalId;
 	const open = id && (await toConfirm(guard.store, id));
-	if (open) addToReply(context, confirmText(open.request, open.code));
+	if (open) addToReply(context, confirmText(open.request, open.code, readWording(context)));
+	return Boolean(open);
 }
 
 function mayAsk({ offered, settings, context }: SetUp): boolean {
@@ -53,6 +57,14 @@ function readsInput({ offered, attachments }: SetUp, tool: string): boolean {
 		);
 }
 
+const FATES: Record<NonNullable<RequestView['outcome']>['kind'], Fate> = {
+	done: 'done',
+	notDone: 'notDone',
+	unknown: 'unknown',
+	running: 'unknown',
+	notRun: 'waiting',
+};
+
 /** Runs what was approved for this caller meanwhile, and gives a line for each thing that they do not know yet. */
 export async function takeUpdates(
 	ready: SetUp,
@@ -71,9 +83,15 @@ export async function takeUpdates(
 			tells,
 			readsInput: (tool: string): boolean => readsInput(ready, tool),
 		};
-		return (
-			await catchUp(guard, { ...hostFor(ready, false, guard), reviewsResults: false }, asker)
-		).map(updateLine);
+		const wording = readWording(context);
+		const host = { ...hostFor(ready, false, guard), reviewsResults: false };
+		const news = await catchUp(guard, host, asker);
+		// The reply may speak of them, so a next node must not be told that nothing ran.
+		for (const { tool, arguments: args, outcome, subject } of news) {
+			const fate = subject === 'result' ? 'unknown' : FATES[outcome?.kind ?? 'notDone'];
+			noteOnReceipt(ready, entryWith(fate, proposedCall(ready, tool, args)), true);
+		}
+		return news.map((request) => updateLine(request, wording));
 	} catch (error) {
 		// The message itself may have nothing to do with those calls. They are tried again with the next.
 		context.logger.error(`Guard Tools could not finish an approved call: ${messageOf(error)}`);

@@ -1,8 +1,10 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { fingerprint, resume, submit, type Ended, type Paused } from '../../core';
-import { agentAnswer } from '../../core/agent';
+import { agentAnswer, entryFor } from '../../core/agent';
 import { isFromMessenger, withoutCallLabels } from '../../n8n';
 import { ownToolName } from '../../core/registry';
+import { say } from '../../pages/sentences';
+import { readWording } from '../shared/fields/wording';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { queuedState } from '../shared/internals/runAgainLater';
 import { triggerItems } from '../shared/internals/triggerItems';
@@ -14,6 +16,7 @@ import { hostFor, type WaitMode } from './hostFor';
 import { canFollowUp, type AgentInput } from './internals/afterTheRun';
 import { agentRequest } from './internals/agentRequest';
 import { preparePause, stopOnError } from './internals/agentRun';
+import { noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
 
@@ -43,7 +46,9 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 	const tool = ownToolName(registry, String(input.tool));
 	const args = withoutCallLabels(input, ready.offered.get(tool)?.tool ?? registry.tools.get(tool));
 	const waiting = woken ? true : waitMode(ready, tool);
-	const pauseUntil = waiting === true ? preparePause(context) : undefined;
+	const pauseUntil =
+		waiting === true ? preparePause(context, say(readWording(context), 'paused')) : undefined;
+	const proposed = proposedCall(ready, tool, args);
 	const host = withFollowUp(ready, hostFor(ready, waiting));
 	const item = fingerprint(ready.items.map(({ json }) => json)).slice(0, 16);
 	const answers = woken
@@ -57,9 +62,10 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		await pauseUntil!(new Date(answers.until));
 		return [[]];
 	}
-	await showToConfirm(ready, answers[0] as Ended);
+	const answer = answers[0] as Ended;
+	noteOnReceipt(ready, entryFor(answer, proposed), await showToConfirm(ready, answer));
 	labelExecution(context, answers);
 	hintAtKeys(context, answers);
 	showToolHints(ready);
-	return [[{ json: agentAnswer(answers[0] as Ended), pairedItem: { item: 0 } }]];
+	return [[{ json: agentAnswer(answer), pairedItem: { item: 0 } }]];
 }

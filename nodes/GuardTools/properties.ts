@@ -13,6 +13,7 @@ import { attachedPolicyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { entryStoreFields } from '../shared/fields/store';
 import { watchFields } from '../shared/fields/watch';
+import { chatWordingField, replyLineField } from '../shared/fields/wording';
 import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
 
 const [sourceField, ...sourceDetails] = registryFields();
@@ -96,6 +97,8 @@ const fields: INodeProperties[] = [
 		options: [
 			...entryOptions,
 			answersField,
+			chatWordingField,
+			replyLineField,
 			identityHeaderField,
 			{
 				displayName: 'Confirm in Chat',

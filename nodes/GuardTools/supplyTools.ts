@@ -15,7 +15,7 @@ import {
 	type GuardContext,
 	type JsonObject,
 } from '../../core';
-import { agentAnswer } from '../../core/agent';
+import { agentAnswer, entryFor } from '../../core/agent';
 import { senderFields } from '../../n8n';
 import { firstCharacters } from '../../pages/visibleText';
 import { mcpToolCall, triggerItems } from '../shared/internals/triggerItems';
@@ -29,6 +29,7 @@ import { canFollowUp } from './internals/afterTheRun';
 import { servesMcp } from './internals/agentRequest';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
+import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
 import { toolForHost } from './toolForHost';
@@ -72,12 +73,13 @@ async function updatesForClient(ready: SetUp, tells: boolean): Promise<string[]>
 async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
 	const { context } = ready;
 	const delivery = deliveryOf(ready, { tool, arguments: args }, ready.id);
+	const proposed = proposedCall(ready, tool, args);
 	const guard = guardOf(ready);
 	const host = hostFor(ready, waitMode(ready, tool), guard);
 	const [answer] = (await submit(guard, withFollowUp(ready, host), ready.settings, [
 		{ ...delivery, caller: inSession(ready, delivery.caller) },
 	])) as Ended[];
-	await showToConfirm(ready, answer);
+	noteOnReceipt(ready, entryFor(answer, proposed), await showToConfirm(ready, answer));
 	labelExecution(context, [answer]);
 	const updates =
 		servesMcp(context) && answer.status === 'finished' ? await updatesForClient(ready, true) : [];
@@ -138,6 +140,7 @@ function inFormOfCaller(context: ISupplyDataFunctions, answer: JsonObject): unkn
 export async function supplyTools(context: ISupplyDataFunctions): Promise<SupplyData> {
 	const ready = await setUp(context);
 	showToolHints(ready);
+	keepReceipts(ready);
 	await logHiddenCall(ready);
 	const failures: unknown[] = [];
 	const unfinished = (error: unknown): JsonObject => {

@@ -2,6 +2,7 @@ import type { INodeProperties } from 'n8n-workflow';
 import { properties as guardToolsProperties } from '../GuardTools/properties';
 import { inputFieldOption, inputFields } from '../shared/fields/input';
 import { withMore } from '../shared/fields/more';
+import { receiptWordingField } from '../shared/fields/wording';
 
 const DESCRIPTIONS: Record<string, string> = {
 	pause:
@@ -23,7 +24,8 @@ const secondTriesOption: INodeProperties = {
 
 function withOwnOptions(field: INodeProperties): INodeProperties {
 	const options = [...(field.options as INodeProperties[]), inputFieldOption, secondTriesOption]
-		.filter(({ name }) => name !== 'confirmInChat')
+		.filter(({ name }) => !['confirmInChat', 'replyLine'].includes(name))
+		.map((option) => (option.name === 'wording' ? receiptWordingField : option))
 		.map((option) => ({ ...option, description: DESCRIPTIONS[option.name] ?? option.description }))
 		.sort((a, b) => a.displayName.localeCompare(b.displayName));
 	return { ...field, options };

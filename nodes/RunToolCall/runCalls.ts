@@ -6,10 +6,12 @@ import { showToolHints } from '../GuardTools/showToolHints';
 import { withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { keepState, queuedState, runAgainLater } from '../shared/internals/runAgainLater';
+import { inputIndexOf, type Receipts } from '../shared/internals/savedReceipts';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { keepEnded } from '../shared/keepEnded';
 import { notePause } from '../shared/lastPause';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';
+import { saveReceipts } from './receipts';
 import { takeFiles } from './returnedFiles';
 import { proposedCalls, readInput, releasedCalls } from './takeCalls';
 import { triesAllowed, tryAgain } from './tryAgain';
@@ -17,6 +19,8 @@ import { triesAllowed, tryAgain } from './tryAgain';
 /** The calls that wait, and their input items. n8n saves it with the execution. */
 interface Parked extends Paused {
 	from: number[];
+	/** Of the calls that have ended. */
+	receipts?: Receipts;
 }
 
 /** A held result is put to a person only once the calls beside it are decided. */
@@ -67,6 +71,10 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 	}
 
 	for (const one of ended) one.item = withFiles(one.item, takeFiles(context, one.answer));
+	const sorted = tries > 0 ? tryAgain(context, ended, tries, parked?.from ?? []) : undefined;
+	const triedAgain = sorted?.again.map(inputIndexOf) ?? [];
+	const receipts = await saveReceipts(ready, ended, parked, triedAgain, woken?.receipts);
+	if (parked) parked.receipts = receipts;
 	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.
 	if (parked && ended.length > 0) runAgainLater(context, parked);
 	else if (parked) {
@@ -78,7 +86,6 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		context,
 		ended.map(({ answer }) => answer),
 	);
-	if (!(tries > 0)) return await routeAnswers(context, guard, ended, REFUSED_OR_NOT);
-	const sorted = tryAgain(context, ended, tries, parked?.from ?? []);
+	if (!sorted) return await routeAnswers(context, guard, ended, REFUSED_OR_NOT);
 	return [...(await routeAnswers(context, guard, sorted.ended, REFUSED_OR_NOT)), sorted.again];
 }

@@ -1,5 +1,6 @@
-import type { ITaskData } from 'n8n-workflow';
+import type { IDataObject, ITaskData } from 'n8n-workflow';
 import { runData } from '../../shared/internals/runData';
+import { inputIndexOf } from '../../shared/internals/savedReceipts';
 import { workflowGraph } from '../../shared/internals/workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 
@@ -18,6 +19,79 @@ export function onNodeFinished(
 	hooksOf(context)?.addHandler('nodeExecuteAfter', handler);
 }
 
+/** The nodes on the main path whose tools these are, through any sub-agents. */
+function agentsAbove(context: NodeContext): Set<string> {
+	const { connections } = workflowGraph(context);
+	const above = new Set([context.getNode().name]);
+	const hostsOf = (name: string): string[] =>
+		(connections[name]?.ai_tool ?? []).flatMap((targets) => targets ?? []).map(({ node }) => node);
+	for (const name of above) for (const host of hostsOf(name)) above.add(host);
+	return new Set([...above].filter((name) => hostsOf(name).length === 0));
+}
+
+/** The agent's answer to one of its input items. */
+export interface Reply {
+	item: number;
+	/** Puts text below it, and into the stream. The model does not see that, nor does the chat's memory. */
+	addLine(text: string): Promise<void>;
+}
+
+/** A prompt may ask for JSON with no parser attached, and a next node then parses the text. */
+function isData(output: string): boolean {
+	const bare = output.trim().replace(/^```(?:json)?\s([^]*)```$/i, '$1');
+	try {
+		return typeof JSON.parse(bare) === 'object';
+	} catch {
+		return false;
+	}
+}
+
+async function append(context: NodeContext, json: IDataObject, content: string): Promise<void> {
+	json.output += `\n\n${content}`;
+	const { id: nodeId, name: nodeName } = context.getNode();
+	const metadata = { nodeId, nodeName, runIndex: 0, itemIndex: 0, timestamp: Date.now() };
+	for (const chunk of [{ type: 'begin' }, { type: 'item', content }, { type: 'end' }])
+		await hooksOf(context)!.runHook('sendChunk', [{ ...chunk, metadata }]);
+}
+
+/** By execution, and afresh after a wait, when n8n makes new hooks. */
+const watched = new WeakMap<object, Set<string>>();
+
+/** Calls `handler` when an agent above has replied, before the next node runs. One handler for each agent. */
+export function onAgentReply(
+	context: NodeContext,
+	handler: (run: ITaskData, replies: Reply[]) => Promise<void>,
+): void {
+	const hooks = hooksOf(context) ?? context;
+	const known = watched.get(hooks) ?? new Set();
+	watched.set(hooks, known);
+	const agents = [...agentsAbove(context)].filter((name) => !known.has(name));
+	if (agents.length === 0) return;
+	for (const name of agents) known.add(name);
+	onNodeFinished(context, async (name, run) => {
+		if (!agents.includes(name)) return;
+		const items = (run.data?.main ?? []).flatMap((output) => output ?? []);
+		const replies = items.map((item): Reply => ({
+			item: inputIndexOf(item),
+			async addLine(text) {
+				const { output } = item.json;
+				if (text && typeof output === 'string' && !isData(output))
+					await append(context, item.json, text);
+			},
+		}));
+		await handler(run, replies);
+		const first = items[0]?.json;
+		const content = typeof first?.output === 'string' && takeNotes(context).join('\n\n');
+		if (content) await append(context, first, content);
+	});
+}
+
+/** Kept with the execution, so that it outlasts a pause of the agent. */
+export function pendingCalls<Call>(context: NodeContext): Call[] {
+	const data = runData(context)?.executionData?.contextData;
+	return data ? ((data.flow ??= {}).toolGuardCalls ??= []) : [];
+}
+
 const notes = new WeakMap<object, Set<string>>();
 
 /** Gives what `addToReply` has gathered, once. */
@@ -28,27 +102,8 @@ export function takeNotes(context: NodeContext): string[] {
 	return all;
 }
 
-/**
- * Puts text below the agent's reply, and into its stream. The model neither writes nor sees it, and
- * it is not in the chat's memory. Should n8n stop calling the hook, the text is not shown.
- */
+/** Has `onAgentReply` put text below the reply. Should n8n stop calling the hook, it is not shown. */
 export function addToReply(context: NodeContext, text: string): void {
 	const execution = runData(context) ?? context;
-	const gathered = notes.get(execution);
-	if (gathered) return void gathered.add(text);
-	notes.set(execution, new Set([text]));
-	const { nodes } = workflowGraph(context);
-	onNodeFinished(context, async (nodeName, { data }) => {
-		const json = data?.main?.[0]?.[0]?.json;
-		const isAgent = /\.(agent|openAi)$/.test(
-			nodes.find(({ name }) => name === nodeName)?.type ?? '',
-		);
-		const content = isAgent && typeof json?.output === 'string' && takeNotes(context).join('\n\n');
-		if (!content) return;
-		json!.output += `\n\n${content}`;
-		const { id: nodeId, name } = context.getNode();
-		const metadata = { nodeId, nodeName: name, runIndex: 0, itemIndex: 0, timestamp: Date.now() };
-		for (const chunk of [{ type: 'begin' }, { type: 'item', content }, { type: 'end' }])
-			await hooksOf(context)!.runHook('sendChunk', [{ ...chunk, metadata }]);
-	});
+	notes.set(execution, (notes.get(execution) ?? new Set<string>()).add(text));
 }

@@ -3,15 +3,15 @@ import { runData } from '../../shared/internals/runData';
 import { prepareWait } from '../../shared/internals/waitAndRunAgain';
 import { takeNotes } from './agentReply';
 
-const WAITS =
-	'This needs approval, so a person has been asked. It goes ahead only if they approve.';
-
 /** Pauses the agent inside this call, which n8n runs again when the execution wakes. */
-export function preparePause(context: IExecuteFunctions): (until: Date) => Promise<void> {
+export function preparePause(
+	context: IExecuteFunctions,
+	toUser: string,
+): (until: Date) => Promise<void> {
 	const waitUntil = prepareWait(context);
 	return async (until) => {
 		const { resultData, executionData } = runData(context)!;
-		const output = [...takeNotes(context), WAITS].join('\n\n');
+		const output = [...takeNotes(context), toUser].join('\n\n');
 		// Waking drops the node's last run, which could be that of a parallel call. It drops this one.
 		resultData.runData[context.getNode().name].push({
 			startTime: Date.now(),

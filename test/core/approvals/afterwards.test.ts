@@ -33,7 +33,7 @@ const hostOf = (rig: Rig, outcome = success({})): Host => ({
 async function write(rig: Rig, who = {}, more = {}) {
 	const caller = readCaller({ user: 'ann', tenant: 'acme', session: 's1', ...who });
 	const asker = { node: 'tools', caller, ...more };
-	return (await catchUp(rig.guard(), hostOf(rig), asker)).map(updateLine);
+	return (await catchUp(rig.guard(), hostOf(rig), asker)).map((request) => updateLine(request));
 }
 
 /** What follows an inbox's Approved. */
