@@ -14,6 +14,7 @@ import {
 import { reasonLabel } from '../../core/operations';
 import { compileRegistry, readingFor, readProposals, type Registry } from '../../core/registry';
 import type { GraphNode } from '../../n8n';
+import { respondingNode } from '../../n8n/answers';
 import { MemoryStore } from './memoryStore';
 import type { Case } from './readCase';
 
@@ -91,7 +92,8 @@ export async function decideCase(
 		facts: ({ call }) => ({ call, facts }),
 		run: () => ({
 			unseen: result === null,
-			classify: (expected) => classifyReply({ returned: result, node: TOOL_NODE }, expected),
+			classify: (expected) =>
+				classifyReply({ returned: result, node: respondingNode(TOOL_NODE) }, expected),
 		}),
 		rollBack: async () => {},
 	};

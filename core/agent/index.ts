@@ -10,3 +10,5 @@ export {
 	type ProposedCall,
 	type ReceiptEntry,
 } from './receipt';
+export { isOnlyAnError } from '../results/reportsFailure';
+export type { ErrorFacts, RespondingNode, ResponderKind, Verdict } from '../results/responder';

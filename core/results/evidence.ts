@@ -1,9 +1,9 @@
-import { followsRedirects, paginates, responderKind, showsStatus } from './responder';
+import { isObject } from '../base/json';
+import { jsonOrText } from './mcpResult';
 import type { Exchange, Failure, Responder } from './types';
 
 /** After these the service is asked again in the same way, and has not acted. */
 const REPEATS_REQUEST = [307, 308];
-const SIGNS_IN = /\/(oauth2?|token|login)\b/i;
 const LEAVES_DOUBT =
 	/timed? ?out|ECONN(RESET|ABORTED)|EPIPE|socket hang up|connection\b.{0,40}\b(closed|aborted|terminated|lost|reset)|fetch failed|cancell?ed|\bwaits\b|internal (server )?error|\b5\d\d\b/i;
 
@@ -11,29 +11,37 @@ function isRedirect({ status = 0 }: Exchange): boolean {
 	return status >= 300 && status < 400 && status !== 304 && !REPEATS_REQUEST.includes(status);
 }
 
-export function isWrite({ method, path }: Exchange): boolean {
-	return !['GET', 'HEAD', 'OPTIONS'].includes(method) && !SIGNS_IN.test(path);
+/** OAuth 2.0's answer to a sign-in, which a node may make before its own request. */
+function grantsToken({ body }: Exchange): boolean {
+	const answer = jsonOrText(body?.() ?? '');
+	if (!isObject(answer) || typeof answer.access_token !== 'string') return false;
+	return 'token_type' in answer || 'expires_in' in answer;
+}
+
+export function isWrite({ method }: Exchange): boolean {
+	return !['GET', 'HEAD', 'OPTIONS'].includes(method);
 }
 
 /** The writes that were not turned down. */
 function mayHaveActed(exchanges: Exchange[]): Exchange[] {
 	const turnedDown = ({ status = 0 }: Exchange): boolean =>
 		(status >= 400 && status < 500) || REPEATS_REQUEST.includes(status);
-	return exchanges.filter((exchange) => isWrite(exchange) && !turnedDown(exchange));
+	return exchanges.filter(
+		(exchange) => isWrite(exchange) && !turnedDown(exchange) && !grantsToken(exchange),
+	);
 }
 
 /** Whether a failure that by itself had no effect is also all that the call did. */
 export function provesNoEffect(
-	{ status, declared }: Failure,
+	{ status }: Failure,
 	{ node, exchanges = [], complete }: Responder,
 	noEffectStatuses: number[],
 ): boolean {
-	if (declared) return true;
 	if (exchanges.some(isRedirect)) return false;
-	const kind = responderKind(node);
+	const { kind = 'relay', request } = node ?? {};
 	const seen = exchanges.findLast((exchange) => exchange.status === status);
-	if (kind === 'http' && !paginates(node!)) {
-		return seen !== undefined || (!followsRedirects(node!) && showsStatus(node!));
+	if (request && !request.paginates) {
+		return seen !== undefined || (!request.followsRedirects && request.showsStatus);
 	}
 	// Whoever vouches for a tool's statuses vouches that its failure is of its only write.
 	if (

@@ -32,6 +32,7 @@ export function outcomeOf(
 		role: onlyReads(tool) ? 'read' : 'write',
 		noEffectStatuses,
 		statesSuccess: success !== undefined,
+		tool: tool.name,
 		arguments: call.arguments,
 	});
 	const { body } = outcome;

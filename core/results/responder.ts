@@ -1,7 +1,6 @@
-import type { Json } from '../base/json';
-import { valueAt } from '../base/path';
-import type { GraphNode } from '../../n8n/graph';
-import { kindOf } from '../../n8n/nodeKind';
+import { messageOf } from '../base/errors';
+import type { Json, JsonObject } from '../base/json';
+import type { Failure } from './types';
 
 /**
  * - `http`: makes the one request that its settings describe.
@@ -11,43 +10,53 @@ import { kindOf } from '../../n8n/nodeKind';
  */
 export type ResponderKind = 'http' | 'rows' | 'app' | 'relay';
 
-const HTTP = /\.(httpRequest|graphql)(Tool)?$|\.toolHttpRequest$/;
-const ROWS =
-	/\.(postgres|mySql|microsoftSql|oracleDatabase|snowflake|supabase|mongoDb|redis|googleBigQuery|googleSheets|microsoftExcel|airtable|baserow|nocoDb|dataTable|notion)(Tool)?$/;
-const RELAYS = /^@n8n\/n8n-nodes-langchain\.|\.executeWorkflow$/;
+/** What a service's own protocol says became of a call. It needs no further evidence. */
+export type Verdict = Pick<Failure, 'kind' | 'detail'>;
 
-export function responderKind(node?: GraphNode): ResponderKind {
-	if (!node) return 'relay';
-	if (HTTP.test(node.type)) return 'http';
-	if (ROWS.test(node.type)) return 'rows';
-	const handsOn = ['flow', 'transform', 'guard'].includes(kindOf({ ...node, disabled: false }));
-	return handsOn || RELAYS.test(node.type) ? 'relay' : 'app';
+export interface ErrorFacts {
+	detail: string;
+	status?: number;
+	headers?: Json;
+	neverConnected?: boolean;
+	verdict?: Failure['kind'];
 }
 
-export function setting({ parameters }: GraphNode, path: string): Json | undefined {
-	return valueAt(parameters as Json, path.split('.'));
+/** The settings of an `http` node that decide what its answer shows. */
+export interface RequestSettings {
+	isGet: boolean;
+	showsStatus: boolean;
+	neverFails: boolean;
+	/** It hands on only a part of the body. */
+	trimsBody: boolean;
+	followsRedirects: boolean;
+	paginates: boolean;
 }
 
-/** HTTP Request's Include Response Headers and Status. */
-export function showsStatus(node: GraphNode): boolean {
-	return Boolean(setting(node, 'options.response.response.fullResponse'));
+/** How one node words what became of a call. The host, which knows its nodes, supplies it. */
+export interface RespondingNode {
+	name: string;
+	kind: ResponderKind;
+	request?: RequestSettings;
+	/** Statuses with which its service always says that it did nothing. */
+	noEffectStatuses: number[];
+	readError(error: unknown, args: JsonObject): ErrorFacts;
+	/** The host's own report that the node failed, in an item or a text where a result would be. */
+	errorIn(answer: Json, args: JsonObject): (ErrorFacts & { body?: Json }) | undefined;
+	/** A failure that the node hands on as a result. */
+	verdictOn(item: JsonObject): Verdict | undefined;
 }
 
-/** With Never Error, and no status in the item, a failure looks like a success. */
-export function hidesFailures(node: GraphNode): boolean {
-	return Boolean(setting(node, 'options.response.response.neverError')) && !showsStatus(node);
-}
+/** Stands in where nothing is known of who answered. Its errors prove nothing. */
+export const UNKNOWN_NODE: RespondingNode = {
+	name: '',
+	kind: 'relay',
+	noEffectStatuses: [],
+	readError: (error) => ({ detail: messageOf(error) }),
+	errorIn: () => undefined,
+	verdictOn: () => undefined,
+};
 
-export function followsRedirects(node: GraphNode): boolean {
-	return setting(node, 'options.redirect.redirect.followRedirects') !== false;
-}
-
-export function paginates(node: GraphNode): boolean {
-	const pagination = setting(node, 'options.pagination.pagination');
-	return pagination !== undefined && valueAt(pagination, ['paginationMode']) !== 'off';
-}
-
-/** Whether n8n may put the node's error on an item. */
-export function continuesOnError({ onError = '', continueOnFail }: GraphNode): boolean {
-	return onError.startsWith('continue') || continueOnFail === true;
+/** If it never fails and shows no status, a failure looks like a success. */
+export function hidesFailures({ request }: RespondingNode): boolean {
+	return request !== undefined && request.neverFails && !request.showsStatus;
 }

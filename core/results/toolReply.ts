@@ -17,20 +17,8 @@ export type ToolReply = Responder &
 		| { doubt: string }
 	);
 
-/** How n8n's own tools word a failure that they return, and do not throw. */
-const RETURNED_FAILURE =
-	/^(?:(?:HTTP \d{3} )?There was an error: |Error during node execution: |Execution was cancelled$)/;
-const RETURNED_FILE = /^"?Error: The Tool attempted to return binary data/;
-
 function classifyReturned(returned: unknown, reader: AnswerReader): Outcome {
 	if (returned === undefined) return reader.items([]);
-	if (typeof returned === 'string' && RETURNED_FAILURE.test(returned)) {
-		return reader.worded(returned);
-	}
-	if (typeof returned === 'string' && RETURNED_FILE.test(returned)) {
-		const detail = 'The tool gave a file, which n8n cannot hand to an agent.';
-		return { kind: 'ambiguous', detail };
-	}
 	const value = jsonOrText(returned as Json);
 	if (!Array.isArray(value)) return reader.items([value]);
 	// The tool ended without an error, so no items is an answer: nothing was found.

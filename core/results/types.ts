@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../base/json';
 import type { RefusalWithReasons } from '../model/refusal';
-import type { GraphNode } from '../../n8n/graph';
+import type { RespondingNode } from './responder';
 
 /** `refused` and `transient` mean that there certainly was no effect. Every doubt is `ambiguous`. */
 export interface Failure {
@@ -14,8 +14,6 @@ export interface Failure {
 	body?: Json;
 	/** It reads like a mistake in the call, and nothing shows an effect. That is no proof. */
 	correctable?: boolean;
-	/** A workflow has said that nothing happened. */
-	declared?: boolean;
 }
 
 /** What became of a side effect. */
@@ -28,24 +26,25 @@ export interface Expectation {
 	noEffectStatuses: number[];
 	/** The tool says what success looks like, so nothing is guessed from its words. */
 	statesSuccess?: boolean;
+	tool?: string;
 	arguments?: JsonObject;
 }
 
 /** One HTTP request of this process. */
 export interface Exchange {
 	method: string;
-	host: string;
 	path: string;
 	/** Absent: no answer came. */
 	status?: number;
-	body?: string;
+	/** Reads the answer's body. Absent if that was not kept. */
+	body?: () => string;
 }
 
 /** Who gave an answer. */
 export interface Responder {
-	/** Absent: a workflow, which may have done anything. */
-	node?: GraphNode;
-	/** Requests that may be this call's. Absent if they are not known. */
+	/** Absent: it may have done anything. */
+	node?: RespondingNode;
+	/** The node's requests, which in a batch are other calls' too. Absent if they are not known. */
 	exchanges?: Exchange[];
 	/** They are all of this call's requests, and no other's. */
 	complete?: boolean;

@@ -13,6 +13,8 @@ export interface MailSink extends Listening {
 	mails: Mail[];
 	/** Addresses that it knows no mailbox for. */
 	refused: string[];
+	/** Addresses whose mail it keeps, and then hangs up before it says so. */
+	hangsUpOn: string[];
 	/** The data of n8n's `smtp` credential. */
 	credential: object;
 	/** The first mail that matches, whether it has come already or comes later. */
@@ -20,20 +22,28 @@ export interface MailSink extends Listening {
 }
 
 /** An SMTP server that keeps what it gets and sends nothing on. */
-export async function startMailSink(): Promise<MailSink> {
+export async function startMailSink({ refusesLogin = false } = {}): Promise<MailSink> {
 	const mails: Mail[] = [];
 	const refused: string[] = [];
-	const server = await listen(createServer((socket) => converse(socket, mails, refused)));
+	const hangsUpOn: string[] = [];
+	const server = await listen(
+		createServer((socket) => converse(socket, { mails, refused, hangsUpOn }, refusesLogin)),
+	);
 	return {
 		...server,
 		mails,
 		refused,
+		hangsUpOn,
 		credential: { host: '127.0.0.1', port: server.port, secure: false, disableStartTls: true },
 		awaitMail: (matches = () => true) => waitFor('a mail', () => mails.find(matches)),
 	};
 }
 
-function converse(socket: Socket, mails: Mail[], refused: string[]): void {
+function converse(
+	socket: Socket,
+	{ mails, refused, hangsUpOn }: Pick<MailSink, 'mails' | 'refused' | 'hangsUpOn'>,
+	refusesLogin: boolean,
+): void {
 	let to: string[] = [];
 	let message: string[] | undefined;
 
@@ -45,9 +55,13 @@ function converse(socket: Socket, mails: Mail[], refused: string[]): void {
 		if (message) {
 			mails.push({ to, ...parseMail(message.join('\r\n')) });
 			message = undefined;
-			return '250 Kept';
+			if (!to.some((address) => hangsUpOn.includes(address))) return '250 Kept';
+			socket.end();
+			return undefined;
 		}
 		const verb = line.slice(0, 4).toUpperCase();
+		if (verb === 'EHLO' && refusesLogin) return '250-Mail sink\r\n250 AUTH PLAIN';
+		if (verb === 'AUTH') return '535 Wrong password';
 		if (verb === 'MAIL') to = [];
 		if (verb === 'RCPT') {
 			const address = line.slice(line.indexOf('<') + 1, line.lastIndexOf('>'));

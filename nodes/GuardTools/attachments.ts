@@ -22,6 +22,7 @@ import {
 	withFreeObjects,
 	type OwnTool,
 } from '../../n8n';
+import { respondingNode } from '../../n8n/answers';
 import { attachedReading } from '../shared/internals/attachedForItem';
 import { cancelWait } from '../shared/internals/cancelWait';
 import { watchRequests } from '../shared/internals/httpExchanges';
@@ -215,9 +216,9 @@ export class Attachments {
 			if (this.#isStale(node.name)) await this.#connect(node.name);
 		} catch (error) {
 			const { description } = error as { description?: string };
-			return { notStarted: [messageOf(error), description].filter(Boolean).join(': '), node };
+			return { notStarted: [messageOf(error), description].filter(Boolean).join(': ') };
 		}
-		const watch = { exchanges: [], keepsBodies: node.parameters?.optimizeResponse === true };
+		const watch = { exchanges: [], keepsBodies: true };
 		const reply = await watchRequests(watch, async (): Promise<Reply> => {
 			const fit = parseFor(this.#toolOf(attached), args);
 			if ('argumentMismatch' in fit) return fit;
@@ -234,7 +235,7 @@ export class Attachments {
 		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
 		return {
 			...(waits || reply),
-			node,
+			node: respondingNode(node),
 			exchanges: watch.exchanges,
 			complete: true,
 		};

@@ -8,9 +8,11 @@ import {
 	type Host,
 } from '../../core';
 import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, serviceOf } from '../../n8n';
+import { respondingNode } from '../../n8n/answers';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { checkRetryIsGuarded, guardRetry, type Again } from '../shared/internals/guardRetry';
+import { watchNodes } from '../shared/internals/nodeRequests';
 import { stopsBefore } from '../shared/internals/partialRun';
 import { queuedState } from '../shared/internals/runAgainLater';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -32,7 +34,9 @@ function checkWiring(context: IExecuteFunctions): void {
 			"Turn it off in that node's Settings, and send its errors to Verify Result. A call that certainly failed can then be sent again.",
 		);
 	}
-	const hiding = afterRun(graph, name).find((node) => mayHaveEffect(node) && hidesFailures(node));
+	const hiding = afterRun(graph, name).find(
+		(node) => mayHaveEffect(node) && hidesFailures(respondingNode(node)),
+	);
 	if (hiding) {
 		throw new ConfigurationError(
 			`"${hiding.name}" has Never Error turned on, so a failure would look like a success`,
@@ -71,6 +75,10 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 	const acting = effects.length > 0 ? effects : next;
 	if (acting.length > 0 && acting.every(({ name }) => stopsBefore(context, name)))
 		await giveBack(guard, running);
+	watchNodes(
+		context,
+		next.map(({ name }) => name),
+	);
 	guardRetry(
 		context,
 		running.map(({ from }) => from),

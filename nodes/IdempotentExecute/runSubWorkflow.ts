@@ -9,6 +9,7 @@ import {
 	type JsonObject,
 	type Ran,
 } from '../../core';
+import { respondingNode } from '../../n8n/answers';
 import { throughGate } from '../shared/admitInput';
 import { newFiles, withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
@@ -35,7 +36,8 @@ function classifier(
 ): Ran['classify'] {
 	if (tried.ended === 'finished') {
 		const results = tried.items.map((item) => ownFields(item, given.json));
-		return (expected) => new AnswerReader(expected, { exchanges }).items(results);
+		return (expected) =>
+			new AnswerReader(expected, { node: respondingNode(), exchanges }).items(results);
 	}
 	// The node that failed need not be the first that had an effect, whatever its error says.
 	const kind = tried.ended === 'failed' ? 'ambiguous' : 'transient';

@@ -1,6 +1,7 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError, didYouMean, giveWay, type NodeAnswer, type Run } from '../../core';
 import { kindOf, untilVerified } from '../../n8n';
+import { respondingNode } from '../../n8n/answers';
 import type { Ancestor } from '../shared/internals/runData';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { NodeRuns, type NodeRun, type RunItem } from '../shared/NodeRuns';
@@ -90,10 +91,14 @@ export function resultItems({ call, results }: Group): INodeExecutionData[] {
 	return [...results].flatMap(({ items }) => items.get(call!) ?? []);
 }
 
-function effectStep({ node, items, skipped, exchanges }: NodeRun, call: RunItem): NodeAnswer {
+function effectStep({ node, items, skipped, requests }: NodeRun, call: RunItem): NodeAnswer {
 	const given = items.get(call)!.map((item) => ownFields(item, call.json));
 	// A node that ran and handed the call on, as a Code node may, has not failed.
-	return { node, exchanges, items: given.map((json) => (json.toolCall && !skipped ? {} : json)) };
+	return {
+		node: respondingNode(node),
+		...requests,
+		items: given.map((json) => (json.toolCall && !skipped ? {} : json)),
+	};
 }
 
 export function runOf(group: Group): Run {
@@ -104,8 +109,8 @@ export function runOf(group: Group): Run {
 	const [first] = results;
 	return {
 		result: {
-			node: first?.node,
-			exchanges: first?.exchanges,
+			node: respondingNode(first?.node),
+			...first?.requests,
 			items: items.map((item) => ownFields(item, call.json)),
 		},
 		effects: [...effects]

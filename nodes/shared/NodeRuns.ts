@@ -1,7 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData, ISourceData, ITaskData } from 'n8n-workflow';
-import type { Exchange } from '../../core';
 import { isGuardNode, type GraphNode } from '../../n8n';
-import { requestsBetween } from './internals/httpExchanges';
+import { requestsOf, type NodeRequests } from './internals/nodeRequests';
 import { linkedAncestors, runData, type Ancestor } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
 
@@ -14,8 +13,7 @@ export interface NodeRun {
 	node: GraphNode;
 	/** It is off or it threw, so n8n passed its input on. */
 	skipped: boolean;
-	/** The failed and redirected requests that it may have made. */
-	exchanges?: Exchange[];
+	requests?: NodeRequests;
 	/** What it gave for each call that it was given, errors included. */
 	items: Map<RunItem, INodeExecutionData[]>;
 	/** The calls that it was given and gave nothing for, each with its way there. */
@@ -27,19 +25,6 @@ export interface NodeRun {
 /** What Always Output Data makes up when the first output is empty, even if every item failed. */
 function isPlaceholder({ json, binary, pairedItem }: INodeExecutionData): boolean {
 	return Array.isArray(pairedItem) && !binary && Object.keys(json).length === 0;
-}
-
-/** Those to the node's host with its method, as far as its settings fix them. */
-function exchangesOf(
-	node: GraphNode,
-	{ startTime, executionTime }: ITaskData,
-): Exchange[] | undefined {
-	const { url, endpoint, method } = node.parameters ?? {};
-	const host = /^=?\s*https?:\/\/([^/?#{}@:]+)(?=[/?#]|:\d|$)/i.exec(String(url ?? endpoint))?.[1];
-	const isOwn = (exchange: Exchange): boolean =>
-		(!host || exchange.host.split(':')[0] === host.toLowerCase()) &&
-		(!/^[A-Z]+$/.test(String(method)) || exchange.method === method);
-	return requestsBetween(startTime, startTime + executionTime)?.filter(isOwn);
 }
 
 /** Reads, from n8n's record of the execution, what each node did with each call. */
@@ -127,6 +112,7 @@ export class NodeRuns {
 			}
 		}
 		const skipped = node.disabled === true || task.error !== undefined;
-		return { skipped, items, dropped, shared, exchanges: exchangesOf(node, task) };
+		const requests = requestsOf(this.context, node.name, source.previousNodeRun ?? 0);
+		return { skipped, items, dropped, shared, requests };
 	}
 }

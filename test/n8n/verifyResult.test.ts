@@ -227,7 +227,7 @@ describe('what the first delivery is told, and whether a second one runs', () =>
 		['hasty', 'outcome_unknown'],
 		['closed', 'tool_unavailable'],
 		['off', 'outcome_unknown'],
-		['mail', 'outcome_unknown'],
+		['mail', 'tool_unavailable'],
 		['codeThrows', 'outcome_unknown'],
 		['codeAdds', 'confirmed'],
 		['nothing', 'outcome_unknown'],

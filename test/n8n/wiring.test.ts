@@ -39,10 +39,13 @@ test("none of n8n's operations that write passes for a lookup once it is exporte
 		does: effectOf({ node: { name: '', type: entry.type, parameters: entry.exported } }).does,
 	}));
 	const WRITES = /create|update|delete|insert|upsert|remove|upload|replace|^(send|add|post|set)/i;
-	const writing = operations.filter(
-		({ does, operation: { value } }) =>
-			does === 'reads' && WRITES.test(value) && !/^get/.test(value),
-	);
+	// Perplexity's "create" operations only ask a model.
+	const writing = operations
+		.filter(({ type }) => !type.endsWith('.perplexity'))
+		.filter(
+			({ does, operation: { value } }) =>
+				does === 'reads' && WRITES.test(value) && !/^get/.test(value),
+		);
 	expect(writing).toEqual([]);
 	// If this fails, scripts/stockEffects.ts has not been run for this n8n.
 	const reads = operations.filter(({ operation }) => operationEffect(operation).does === 'reads');

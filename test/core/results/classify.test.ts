@@ -1,5 +1,6 @@
 import { NodeApiError, NodeOperationError } from 'n8n-workflow';
 import { AnswerReader } from '../../../core/results/classify';
+import { respondingNode } from '../../../n8n/answers';
 
 const node = {
 	id: '1',
@@ -22,8 +23,15 @@ const http = {
 		},
 	},
 };
-const reader = (noEffectStatuses: number[], responder: object = { node: http }, more = {}) =>
-	new AnswerReader({ role: 'write', noEffectStatuses, ...more }, responder);
+const reader = (
+	noEffectStatuses: number[],
+	responder: { node?: object } = { node: http },
+	more = {},
+) =>
+	new AnswerReader(
+		{ role: 'write', noEffectStatuses, ...more },
+		{ ...responder, node: respondingNode(responder.node) },
+	);
 const classifyItems = (items, statuses: number[]) => reader(statuses).items(items);
 const classifyError = (error, statuses: number[]) => reader(statuses).error(error);
 
@@ -168,7 +176,9 @@ describe('a 400', () => {
 	const sent = (...steps: string[]) =>
 		steps.map((step) => {
 			const [method, status, path = '/'] = step.split(' ');
-			return { method, host: 'shop', path, status: Number(status) || undefined };
+			const body = () =>
+				path === '/v2/auth' ? '{"access_token":"t","expires_in":60}' : '{"id":1}';
+			return { method, path, status: Number(status) || undefined, body };
 		});
 
 	// prettier-ignore
@@ -179,7 +189,8 @@ describe('a 400', () => {
 		['after a 302, even if declared', { node: plain, exchanges: sent('POST 302', 'GET 400') }, [400], 'ambiguous'],
 		['from an app node whose requests are not all known', { node: app, exchanges: sent('PUT 400') }, [], 'ambiguous'],
 		['from the same, declared', { node: app }, [400], 'refused'],
-		['after a read and a new token', { node: app, complete: true, exchanges: sent('GET 200', 'POST 200 /oauth/token', 'PUT 400') }, [], 'refused'],
+		['after a read and a new token', { node: app, complete: true, exchanges: sent('GET 200', 'POST 200 /v2/auth', 'PUT 400') }, [], 'refused'],
+		['after a write whose path looks like a sign-in', { node: app, complete: true, exchanges: sent('POST 200 /v1/token/transfer', 'PUT 400') }, [], 'ambiguous'],
 		['after a write with no answer', { node: app, complete: true, exchanges: sent('POST -', 'PUT 400') }, [], 'ambiguous'],
 		['from a workflow', { complete: true, exchanges: sent('POST 400') }, [], 'ambiguous'],
 	])('%s', (_, responder, declared, kind) => {

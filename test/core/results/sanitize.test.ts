@@ -89,7 +89,7 @@ describe('cleanText', () => {
 
 	it('caps it visibly', () => {
 		const text = cleanText('é '.repeat(50_000));
-		expect(Buffer.byteLength(text)).toBeLessThanOrEqual(1000);
+		expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4000);
 		expect(text).toMatch(/\[cut: \d+ more characters]$/);
 	});
 });

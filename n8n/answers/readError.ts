@@ -1,16 +1,11 @@
-import { isObject, type Json, type JsonObject } from '../base/json';
+import { isObject, type JsonObject } from '../../core';
+import type { ErrorFacts } from '../../core/agent';
 
 const MAX_CAUSES = 6;
 
 /** Codes that arise only before a request is sent: refused, no such host, TLS handshake. */
 const NEVER_CONNECTED =
 	/^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EDNS|CERT_(?:HAS_EXPIRED|NOT_YET_VALID|REVOKED|UNTRUSTED)|DEPTH_ZERO_SELF_SIGNED_CERT|SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_VERIFY_LEAF_SIGNATURE|UNABLE_TO_GET_ISSUER_CERT(?:_LOCALLY)?|ERR_TLS_CERT_ALTNAME_INVALID|ERR_SSL_WRONG_VERSION_NUMBER)$/;
-
-export interface ErrorFacts {
-	status?: number;
-	headers?: Json;
-	neverConnected: boolean;
-}
 
 /** Whether a value is an error as n8n puts one on an item, live or serialized, and not a body's own. */
 export function isNodeError(value: unknown): boolean {
@@ -25,7 +20,7 @@ export function isNodeError(value: unknown): boolean {
 	);
 }
 
-function withCauses(error: unknown): JsonObject[] {
+export function withCauses(error: unknown): JsonObject[] {
 	const chain: JsonObject[] = [];
 	for (let link = error; isObject(link) && chain.length < MAX_CAUSES; link = link.cause) {
 		chain.push(link);
@@ -59,16 +54,19 @@ function failedToConnect({ code, httpCode, name, syscall }: JsonObject): boolean
 
 export function readError(error: unknown): ErrorFacts {
 	const chain = withCauses(error);
+	const detail = describeError(error);
 	// NodeApiError takes `httpCode` from a body when a node hands it one in place of an error.
 	if (chain.some(({ errorResponse }) => errorResponse && !isNodeError(errorResponse))) {
-		return { neverConnected: false };
+		return { detail };
 	}
 	const statuses = new Set(chain.flatMap(statusOf));
-	if (statuses.size === 0) return { neverConnected: chain.some(failedToConnect) };
+	if (statuses.size === 0) return { detail, neverConnected: chain.some(failedToConnect) };
+	const status = statuses.size === 1 ? [...statuses][0] : undefined;
 	return {
-		status: statuses.size === 1 ? [...statuses][0] : undefined,
+		// For a 429, HTTP Request puts advice about its own settings in place of the message.
+		detail: status === 429 ? '429 Too many requests' : detail,
+		status,
 		headers: chain.map(({ response }) => response).find(isObject)?.headers,
-		neverConnected: false,
 	};
 }
 

@@ -1,0 +1,1 @@
+export { respondingNode } from './respondingNode';
