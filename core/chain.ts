@@ -36,6 +36,8 @@ export interface Host {
 	records?(placed: Placed): Promise<JsonObject>;
 	/** Opens requests and tells their approvers. Without it, a call that asks goes no further. */
 	ask?(calls: Array<Placed & { records?: JsonObject }>): Promise<Requested>;
+	/** Whether a question of the guard's own about this call would reach a person. */
+	canAsk?(placed: Placed): boolean;
 	waitingUrl?(token: string): string;
 	/** Tells those whom an edit or a reassignment has brought in. `answers` are those that wait. */
 	tell?(reviewId: string, answers: Paused['answers']): Promise<void>;
@@ -120,6 +122,7 @@ class Batch {
 
 	async policy(calls: Placed[]): Promise<void> {
 		const informed = await this.#informed(calls, 'policy');
+		for (const placed of informed) placed.canAsk = this.host.canAsk?.(placed);
 		this.#note(informed, await checkCalls(this.guard, informed, this.host.additions));
 		const answer = calls.length === 1 ? this.answers[calls[0].index] : undefined;
 		if (answer?.status === 'passed' && !needsPerson(answer.call)) this.#justChecked = answer.call;

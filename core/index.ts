@@ -18,6 +18,7 @@ export { DEFAULT_TENANT, defaultUser, withoutSender, type Caller } from './model
 export { addedTo, withDefaults, type Default } from './model/defaults';
 export { fieldsFromClaims } from './model/fieldsFromClaims';
 export { readCaller, readGrants, type CallerFields, type Grants } from './model/readCaller';
+export type { Whence } from './model/origin';
 export { readFacts } from './model/readFacts';
 export { refuse, type Refusal, type RefusalWithReasons } from './model/refusal';
 export type {
@@ -25,6 +26,7 @@ export type {
 	RecordIndex,
 	RecordKind,
 	RecordQuery,
+	Records,
 	Secrets,
 	Spend,
 	Store,

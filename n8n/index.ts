@@ -25,8 +25,8 @@ export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf, waitsForPerson } fro
 export { serviceOf } from './serviceOf';
 export {
 	isFromMessenger,
-	namesSenders,
 	senderFields,
+	triggerRequest,
 	typedMessage,
 	type Triggered,
 } from './triggerSender';
@@ -37,7 +37,7 @@ export {
 	shadowMismatch,
 	usesFromAi,
 } from './tools/argumentMismatch';
-export { checkAttachedNode, checkAttachedTool, checkToldApart } from './tools/checkSetUp';
+export { checkAttachedNode, checkAttachedTool } from './tools/checkSetUp';
 export { withFreeObjects } from './tools/freeObjects';
 export {
 	clearOfCallLabels,
@@ -48,3 +48,4 @@ export {
 export { foldName, ownRegistry, type Marks, type OwnTool } from './tools/ownRegistry';
 export { profileLine } from './tools/profile';
 export { protect } from './tools/protect';
+export { itemReads } from './tools/itemReads';

@@ -1,4 +1,5 @@
 import { defaultUser, fingerprint, isObject, valueAt, type CallerFields, type Json } from '../core';
+import { channelOf, isChat, MESSENGERS, type Channel } from './channels';
 import type { GraphNode } from './graph';
 
 /** One item as a trigger gave it. */
@@ -7,15 +8,7 @@ export interface Triggered {
 	json: Json;
 }
 
-/** Where a trigger's item says who wrote. The first path with a value counts. */
-interface Channel {
-	name: string;
-	sender: string[];
-	/** What the sender typed. A mail or a request body may hold anyone's words, so those have none. */
-	message?: string[];
-}
-
-interface Origin {
+interface Sender {
 	channel?: string;
 	sender?: string;
 	session?: string;
@@ -23,57 +16,6 @@ interface Origin {
 
 const MAX_READABLE_LENGTH = 254;
 const SESSIONS = ['chat', 'mcp'];
-const MESSENGERS = ['telegram', 'slack', 'whatsapp', 'phone', 'teams', 'messenger', 'discord'];
-
-const under = (parents: string[], path: string): string[] =>
-	parents.map((parent) => `${parent}.${path}`);
-
-const CHAT: Channel = { name: 'chat', sender: ['sessionId'], message: ['chatInput'] };
-const MAIL_SENDER = ['from.value.0.address', 'from.emailAddress.address', 'from', 'From'];
-const TELEGRAM_UPDATES = [
-	...['message', 'edited_message', 'business_message', 'channel_post', 'edited_channel_post'],
-	...['callback_query', 'inline_query', 'pre_checkout_query', 'shipping_query'],
-];
-
-/** By node name. Execute Workflow Trigger is not here, as a model may have written its item. */
-const CHANNELS: Record<string, Channel> = {
-	chatTrigger: CHAT,
-	manualChatTrigger: CHAT,
-	mcpTrigger: { name: 'mcp', sender: ['sessionId'] },
-	webhook: {
-		name: 'chat',
-		sender: [
-			...under(['body', 'query'], 'sessionId'),
-			...under(['body', 'query'], 'session_id'),
-			...['body.chatId', 'body.chat_id', 'body.conversationId', 'body.conversation_id'],
-		],
-	},
-	formTrigger: { name: 'form', sender: [] },
-	telegramTrigger: {
-		name: 'telegram',
-		sender: [...under(TELEGRAM_UPDATES, 'from.id'), ...under(TELEGRAM_UPDATES, 'chat.id')],
-		message: ['message.text', 'edited_message.text'],
-	},
-	slackTrigger: {
-		name: 'slack',
-		sender: ['user', 'user.id', 'message.user', 'bot_id'],
-		message: ['text'],
-	},
-	whatsAppTrigger: {
-		name: 'whatsapp',
-		sender: ['messages.0.from'],
-		message: ['messages.0.text.body'],
-	},
-	wahaTrigger: { name: 'whatsapp', sender: ['payload.from'] },
-	twilioTrigger: { name: 'phone', sender: ['data.from', 'From'] },
-	microsoftTeamsTrigger: { name: 'teams', sender: ['from.user.id'] },
-	facebookTrigger: { name: 'messenger', sender: ['messaging.0.sender.id'] },
-	discordTrigger: { name: 'discord', sender: ['authorId', 'author.id'] },
-	gmailTrigger: { name: 'mail', sender: MAIL_SENDER },
-	microsoftOutlookTrigger: { name: 'mail', sender: MAIL_SENDER },
-	emailReadImap: { name: 'mail', sender: MAIL_SENDER },
-	githubTrigger: { name: 'github', sender: ['body.sender.id'] },
-};
 
 /** Only with this authentication does n8n write the field itself. Otherwise a visitor could send it. */
 const SIGNED_IN: Record<string, Channel> = {
@@ -81,15 +23,6 @@ const SIGNED_IN: Record<string, Channel> = {
 	n8nOAuth2: { name: 'n8n', sender: ['user.id'] },
 	jwtAuth: { name: 'token', sender: ['jwtPayload.sub'] },
 };
-
-function channelOf({ type }: GraphNode): Channel | undefined {
-	const name = type.slice(type.lastIndexOf('.') + 1);
-	return Object.hasOwn(CHANNELS, name) ? CHANNELS[name] : undefined;
-}
-
-export function namesSenders(node: GraphNode): boolean {
-	return channelOf(node) !== undefined;
-}
 
 function idAt(json: Json, paths: string[]): string | undefined {
 	const text = (path: string): string => {
@@ -113,27 +46,38 @@ function senderId(channel: string, id: string): string {
 	return readable(id);
 }
 
-function originOf({ node, json }: Triggered): Origin {
+const isPersonal = ({ name }: Channel): boolean => name === 'mail' || MESSENGERS.includes(name);
+
+function sessionOf(channel: Channel, json: Json): string | undefined {
+	const sender = idAt(json, channel.sender);
+	if (SESSIONS.includes(channel.name)) return sender && `${channel.name}-${hashed(sender)}`;
+	const thread = idAt(json, channel.thread ?? []);
+	// A mail that names no thread stands alone.
+	const isOne = isPersonal(channel) && sender && (thread || channel.name !== 'mail');
+	return isOne ? `${channel.name}-${hashed(thread ?? sender)}` : undefined;
+}
+
+function senderOf({ node, json }: Triggered): Sender {
 	const channel = channelOf(node);
 	if (!channel || !isObject(json)) return {};
-	const opened = SESSIONS.includes(channel.name) && idAt(json, channel.sender);
-	const session = opened ? `${channel.name}-${hashed(opened)}` : undefined;
+	const session = sessionOf(channel, json);
 	const authentication = String(node.parameters?.authentication);
 	const signedIn = Object.hasOwn(SIGNED_IN, authentication) ? [SIGNED_IN[authentication]] : [];
 	for (const { name, sender: paths } of [...signedIn, channel]) {
 		const id = idAt(json, paths);
 		if (id) return { channel: name, sender: senderId(name, id), session };
 	}
-	return {};
+	// Somebody wrote it, and it need not be whoever wrote the last one.
+	const unnamed = `unnamed-${hashed(idAt(json, channel.id ?? []) ?? json)}`;
+	return isPersonal(channel) ? { channel: channel.name, sender: unnamed } : {};
 }
 
 /**
  * The caller of a workflow that maps none, from the trigger's items that a call stems from.
  * Several senders whose items were put together are one caller, and none of them alone.
- * A message's ID is no Request ID: "try again" in the next message must be known as the same call.
  */
 export function senderFields(workflowId: string, items: Triggered[]): CallerFields {
-	const origins = items.map(originOf);
+	const origins = items.map(senderOf);
 	const senders = [...new Set(origins.map(({ channel, sender }) => `${channel}:${sender}`))].sort();
 	const [{ channel = '', sender: id = '', session = '' } = {}] = origins;
 	const sender = senders.length > 1 ? { channel: 'several', id: hashed(senders) } : { channel, id };
@@ -141,8 +85,40 @@ export function senderFields(workflowId: string, items: Triggered[]): CallerFiel
 	if (sender.channel === 'mcp') sender.id = '';
 	return {
 		user: defaultUser(workflowId, sender.id ? sender : undefined),
-		session: senders.length > 1 ? '' : session,
+		session: origins.every((one) => one.session === session) && senders.length === 1 ? session : '',
 	};
+}
+
+function contentOf({ node, json }: Triggered): Json {
+	const { content, volatile = [] } = channelOf(node) ?? {};
+	if (content) return content.map((path) => valueAt(json, path.split('.')) ?? null);
+	if (volatile.length === 0 || !isObject(json)) return json;
+	return Object.fromEntries(Object.entries(json).filter(([name]) => !volatile.includes(name)));
+}
+
+/** The request that a call answers, as far as the trigger's items say. */
+export interface TriggerRequest {
+	/** Empty if the trigger gives none. */
+	id: string;
+	/** A hash of what it gave. */
+	input: string;
+	/** People outside can start it. A schedule, say, has no caller but the workflow. */
+	isOpen: boolean;
+}
+
+/** `run` names the execution that the trigger began, which n8n's Retry goes on with. */
+export function triggerRequest(items: Triggered[], run: string): TriggerRequest {
+	const ids = items.map(({ node, json }) => {
+		const channel = channelOf(node);
+		const id = isChat(channel) ? run : idAt(json, channel?.id ?? []);
+		return id && readable(id);
+	});
+	const distinct = [...new Set(ids)];
+	// An item is plain data only once it has been saved: it may hold dates and undefined.
+	const input = hashed(JSON.stringify(items.map(contentOf)));
+	const id = distinct.length > 1 ? hashed(distinct.sort().join('\n')) : distinct[0];
+	const isOpen = items.some(({ node }) => channelOf(node) !== undefined);
+	return { id: (ids.every(Boolean) && id) || '', input, isOpen };
 }
 
 /** What the user typed, if the call stems from one message in a chat. */
@@ -154,5 +130,5 @@ export function typedMessage(items: Triggered[]): string | undefined {
 
 /** Whether the call stems from one message in a messenger, whose user hears only what a later node sends. */
 export function isFromMessenger(items: Triggered[]): boolean {
-	return items.length === 1 && MESSENGERS.includes(originOf(items[0]).channel ?? '');
+	return items.length === 1 && MESSENGERS.includes(senderOf(items[0]).channel ?? '');
 }

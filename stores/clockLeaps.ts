@@ -15,7 +15,7 @@ interface ClockRecord {
  * ahead looks just like a store that lay unused, and only a week of use tells them apart.
  */
 export async function doubtedMs(tx: GroupTransaction): Promise<number> {
-	const saved = await tx.get<ClockRecord>('position', ID);
+	const saved = (await tx.get('position', ID)) as ClockRecord | undefined;
 	const readAt = saved?.readAt ?? tx.now - (await latestGap(tx));
 	const passed = Math.max(0, tx.now - readAt);
 	// One further leap does not prove the one before it.

@@ -3,7 +3,7 @@ import { keyCheck } from '../core/operations';
 import type { SqlValue } from './driver';
 
 /** The number of migrations that each database has. */
-export const FORMAT = 2;
+export const FORMAT = 3;
 export const MIN_SECRET_LENGTH = 32;
 
 /** The one row that describes a store. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { StoreError, type Store } from '../core';
+import { upgradeRecords } from '../core/operations';
 import type { StoreOptions } from './driver';
 import { Database } from './postgres/database';
 import { openPostgresStore } from './postgres/openPostgresStore';
@@ -12,9 +13,15 @@ import { DATABASE_FILE } from './sqlite/openFolder';
 export type Place = string | PostgresSettings;
 
 export async function openStore(place: Place, options?: StoreOptions): Promise<Store> {
-	return typeof place === 'string'
-		? await openEmbeddedStore(place, options)
-		: await openPostgresStore(place, options);
+	const store =
+		typeof place === 'string'
+			? await openEmbeddedStore(place, options)
+			: await openPostgresStore(place, options);
+	await upgradeRecords(store).catch(async (error: unknown) => {
+		await store.close();
+		throw error;
+	});
+	return store;
 }
 
 async function hasTables(settings: PostgresSettings): Promise<boolean> {

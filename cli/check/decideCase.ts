@@ -86,7 +86,8 @@ export async function decideCase(
 		proposal,
 		caller,
 		userMessage,
-		modelAnswer: recorded?.modelAnswer,
+		whence: recorded?.whence,
+		reads: recorded?.reads,
 	}));
 	const host: Host = {
 		facts: ({ call }) => ({ call, facts }),

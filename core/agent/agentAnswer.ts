@@ -20,6 +20,8 @@ export function agentAnswer(answer: Ended): JsonObject {
 		...(notice && { notice }),
 		...(answer.duplicate && { duplicate: true }),
 		// Otherwise the model would tell the user what it asked for, and not what was done.
-		...(edited && { editedArguments: answer.call.arguments }),
+		...(edited && {
+			[answer.duplicate ? 'firstArguments' : 'editedArguments']: answer.call.arguments,
+		}),
 	};
 }

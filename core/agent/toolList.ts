@@ -37,6 +37,12 @@ const onlyReads = ({ annotations }: ListedTool): boolean => annotations?.readOnl
 /** A tool that came later, and does not say that it only reads. */
 export const isHeldBack = (tool: ListedTool): boolean => !tool.accepted && !onlyReads(tool);
 
+declare module '../model/store' {
+	interface Records {
+		toolList: { tools: ListedTool[] };
+	}
+}
+
 function nextList(
 	{ tools, namedByBuilder }: Listing,
 	known: ListedTool[] | undefined,
@@ -71,7 +77,7 @@ function changeOf(tool: ListedTool, before?: ListedTool): [string, string[]] | u
 export async function trackTools(guard: GuardContext, listing: Listing): Promise<ListedTool[]> {
 	const { store, workflowId, executionId } = guard;
 	const id = fingerprint([workflowId, listing.source]);
-	const saved = (await store.read<{ tools: ListedTool[] }>('toolList', id))?.tools;
+	const saved = (await store.read('toolList', id))?.tools;
 	const next = nextList(listing, saved);
 	const unchanged = fingerprint(next) === fingerprint(saved);
 	if (unchanged && next.every(({ annotations, gone }) => annotations || gone)) return next;
@@ -79,7 +85,7 @@ export async function trackTools(guard: GuardContext, listing: Listing): Promise
 	if (unchanged && !hints) return next;
 
 	return await store.transact(async (tx) => {
-		const known = (await tx.get<{ tools: ListedTool[] }>('toolList', id))?.tools;
+		const known = (await tx.get('toolList', id))?.tools;
 		const tools = nextList(listing, known, hints);
 		tx.put('toolList', id, { tools });
 		const log = (outcome: string, tool_name: string, details: JsonObject): void =>

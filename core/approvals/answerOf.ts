@@ -12,7 +12,8 @@ export function answerOf({ tx }: DecisionTransaction, approval: Approval, call: 
 		return { status: 'refused', call, refusal, approval: summary, ran: held && true };
 	}
 	const { arguments: approved, inputHash } = approval.call;
-	const edited = { ...call, arguments: approved, inputHash };
+	const key = call.key?.named ? call.key : approval.call.key;
+	const edited = { ...call, arguments: approved, inputHash, key };
 	if (held) {
 		const released: Finished = { status: 'finished', call: edited, ...held, duplicate: false };
 		return { ...released, approval: summary };

@@ -76,6 +76,12 @@ export interface Background {
 	records?: JsonObject;
 }
 
+declare module '../model/store' {
+	interface Records {
+		approval: Approval;
+	}
+}
+
 export function saveApproval({ tx }: DecisionTransaction, approval: Approval): void {
 	const { state, expiresAt, keepUntil, pruneAt = keepUntil } = approval;
 	const open = state === 'pending' || state === 'approved';
@@ -170,7 +176,7 @@ export async function readApproval(
 	txn: DecisionTransaction,
 	id: string,
 ): Promise<Approval | undefined> {
-	const approval = await txn.tx.get<Approval>('approval', id);
+	const approval = await txn.tx.get('approval', id);
 	const open = approval?.state === 'pending' || approval?.state === 'approved';
 	if (open && approval.expiresAt <= txn.tx.now) await closeApproval(txn, approval, 'expired');
 	return approval;
@@ -178,7 +184,7 @@ export async function readApproval(
 
 /** A released claim makes its approval usable again, until it expires. */
 export async function markUsed(txn: DecisionTransaction, id: string, used: boolean): Promise<void> {
-	const approval = await txn.tx.get<Approval>('approval', id);
+	const approval = await txn.tx.get('approval', id);
 	if (approval?.state !== (used ? 'approved' : 'used') || approval.erased) return;
 	saveApproval(txn, { ...approval, state: used ? 'used' : 'approved' });
 }

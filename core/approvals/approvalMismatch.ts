@@ -1,8 +1,8 @@
 import { canonicalJson } from '../base/json';
 import type { Permit } from '../checks/check';
 import type { Call } from '../model/call';
+import { isSamePerson } from '../model/sameAsker';
 import type { Tool } from '../registry/types';
-import { isSamePerson } from '../state/unscoped';
 import { approvingVotes, type Approval } from './approval';
 import { editablePaths } from './editablePaths';
 import { factsRead, pathsBehind } from './factsRead';

@@ -12,6 +12,12 @@ export interface HeldResult {
 	refusal: Refusal;
 }
 
+declare module '../model/store' {
+	interface Records {
+		heldResult: HeldResult;
+	}
+}
+
 /** Gives the call that Approval Gate takes to have the result reviewed. */
 export function holdResult({ tx }: DecisionTransaction, tool: Tool, held: HeldResult): Call {
 	tx.put('heldResult', held.id, held, { pruneAt: tx.now + tool.approval.expiresMs });

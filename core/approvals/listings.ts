@@ -13,6 +13,12 @@ export interface Listing {
 const LAST_MOMENT = 1e14;
 const sortable = (time: number): string => String(time).padStart(15, '0');
 
+declare module '../model/store' {
+	interface Records {
+		approvalListing: Listing;
+	}
+}
+
 export function listName(inbox: string, person: string, which: 'open' | 'past'): string {
 	return fingerprint([inbox, person, which]).slice(0, 24);
 }
@@ -43,5 +49,5 @@ export async function readListings(
 	limit: number,
 	cursor?: string,
 ): Promise<Listing[]> {
-	return await store.list<Listing>({ kind: 'approvalListing', owner, cursor, limit });
+	return await store.list({ kind: 'approvalListing', owner, cursor, limit });
 }

@@ -15,6 +15,12 @@ export const ONLY_THE_REQUESTER: RefusalWithReasons = {
 	reasons: ['approval.requester'],
 };
 
+declare module '../model/store' {
+	interface Records {
+		nobodyToAsk: { until: number };
+	}
+}
+
 /** Whether too few of the named approvers are left, once whoever asked is taken out. */
 export function lacksOthers(tool: Tool, call: Call, asks: Ask[], general: string[]): boolean {
 	const listed = askedFor(asks, general);
@@ -32,7 +38,7 @@ const REMEMBERED_MS = 600_000;
 /** Only the gate knows its own approvers, and a workflow may have answered "pending" before it. */
 export function noteNobodyToAsk({ tx }: DecisionTransaction, call: Call): void {
 	const until = tx.now + REMEMBERED_MS;
-	if (!call.testRun) tx.put('openApproval', nameOf(call), { until }, { pruneAt: until });
+	if (!call.testRun) tx.put('nobodyToAsk', nameOf(call), { until }, { pruneAt: until });
 }
 
 export async function nobodyToAsk(
@@ -45,6 +51,6 @@ export async function nobodyToAsk(
 	const isKnown = approvers.length > 0 || asks.every((ask) => ask.approvers);
 	const lacks = isKnown
 		? lacksOthers(tool, call, asks, approvers)
-		: tx.now < ((await tx.get<{ until: number }>('openApproval', nameOf(call)))?.until ?? 0);
+		: tx.now < ((await tx.get('nobodyToAsk', nameOf(call)))?.until ?? 0);
 	return lacks ? ONLY_THE_REQUESTER : undefined;
 }

@@ -119,7 +119,7 @@ export async function tellNewApprovers(
 	reviewId: string,
 	notifierFor: (review: Review) => Notifier,
 ): Promise<void> {
-	if (!(await guard.store.read<Review>('review', reviewId))?.needsTelling) return;
+	if (!(await guard.store.read('review', reviewId))?.needsTelling) return;
 	const review = await inTransaction(guard, async (txn) => {
 		const current = await mustReadReview(txn, reviewId);
 		saveReview(txn, { ...current, needsTelling: false });

@@ -12,7 +12,7 @@ export async function noteOutcomes(guard: GuardContext, answers: Answer[]): Prom
 		(answer) => answer.status !== 'passed' && (answer.call as Call).approvalId,
 	);
 	await decideEach(guard, ended, async (txn, answer) => {
-		const approval = await txn.tx.get<Approval>('approval', (answer.call as Call).approvalId!);
+		const approval = await txn.tx.get('approval', (answer.call as Call).approvalId!);
 		if (!approval) return;
 		const refusal = answer.status === 'refused' ? answer.refusal : null;
 		// A repeat that was turned away says nothing of the run that used the approval.
@@ -25,13 +25,6 @@ export async function noteOutcomes(guard: GuardContext, answers: Answer[]): Prom
 /** The stop switch turned its call away, which is still owed. */
 export function waitsOutStop({ state, outcome }: Approval): boolean {
 	return state === 'approved' && outcome?.refusal?.code === 'stopped';
-}
-
-/** As much of a claim as says what became of a call. */
-interface Run {
-	approvalId?: string;
-	state: string;
-	leaseUntil: number;
 }
 
 /** The claim has the last word, since a person may have settled it. */
@@ -47,7 +40,7 @@ export async function outcomeView(
 	if (state === 'approved') return { kind: outcome?.refusal ? 'notDone' : 'notRun', why };
 	if (state !== 'used') return { kind: 'notDone', why };
 
-	const claim = call.key && (await store.read<Run>('claim', call.key.id));
+	const claim = call.key && (await store.read('claim', call.key.id));
 	const run = claim?.approvalId === id ? claim : undefined;
 	if (run?.state === 'succeeded') return { kind: 'done' };
 	if (run?.state === 'running' && Date.now() < run.leaseUntil) return { kind: 'running' };

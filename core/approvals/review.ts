@@ -39,12 +39,18 @@ export interface Review {
 	needsTelling?: boolean;
 }
 
+declare module '../model/store' {
+	interface Records {
+		review: Review;
+	}
+}
+
 export function saveReview({ tx }: DecisionTransaction, review: Review): void {
 	tx.put('review', review.id, review, { pruneAt: review.keepUntil });
 }
 
 export async function mustReadReview({ tx }: DecisionTransaction, id: string): Promise<Review> {
-	const review = await tx.get<Review>('review', id);
+	const review = await tx.get('review', id);
 	if (!review) throw new StoreError(`The store has lost the review ${id}`);
 	return review;
 }

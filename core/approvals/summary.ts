@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from '../base/json';
 import { valueAt } from '../base/path';
 import { SUMMARY_FIELD } from '../checks/approval';
-import { subjectOf } from '../model/subject';
+import { subjectNames } from '../session/subject';
 import type { Tool } from '../registry/types';
 import { redact } from '../text/redact';
 
@@ -24,14 +24,14 @@ export function summaryLine(tool: Tool, given: JsonObject): string {
 			short(valueAt(args, path.split('.'))),
 		);
 	}
-	const record = Object.values(subjectOf(args, tool.subjectHints));
-	const rank = (value: Json): number => {
+	const record = subjectNames(args, tool.subjectHints);
+	const rank = ([name, value]: [string, Json]): number => {
 		if (typeof value !== 'string' && typeof value !== 'number') return 3;
-		if (record.includes(String(value).trim().toLowerCase())) return 0;
+		if (record.includes(name)) return 0;
 		return typeof value === 'number' ? 1 : 2;
 	};
 	const values = Object.entries(args)
-		.sort(([, one], [, other]) => rank(one) - rank(other))
+		.sort((one, other) => rank(one) - rank(other))
 		.slice(0, VALUES_SHOWN)
 		.map(([name, value]) => `${short(name)} ${short(value)}`);
 	return [tool.name, values.join(', ')].filter(Boolean).join(': ');

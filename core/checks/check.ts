@@ -1,7 +1,7 @@
 import type { JsonObject } from '../base/json';
 import type { RuleInput } from '../expression/types';
-import type { RefusalWithReasons } from '../model/refusal';
-import type { SubjectHints } from '../model/subject';
+import type { Refusal, RefusalWithReasons } from '../model/refusal';
+import type { SubjectHints } from '../session/subject';
 import type { ToolClass, ToolIdentity } from '../model/toolKind';
 import type { Contract } from '../schema/types';
 import { Entry } from '../settings/entry';
@@ -24,6 +24,14 @@ export interface Ask {
 	message: string;
 	/** One of these must be among those who approve. */
 	approvers?: string[];
+	/** Set on a question of the guard's own. It says what happens if no person can be asked. */
+	otherwise?: {
+		refusal: Refusal;
+		/** When the call runs after all: once the model sends it again, or once a later request does. */
+		until: 'resent' | 'nextRequest' | 'never';
+		/** What the question is about, if not this very call. */
+		about?: string;
+	};
 }
 
 export type Verdict = (

@@ -12,8 +12,8 @@ export const group: Check<'group', string | undefined> = {
 		category: 'rule',
 		message: 'A call with the same kind of effect was already denied.',
 	},
-	examine: (own, { args, session, now }, { name, subjectHints }) =>
-		(own ? session.denialsFor(args, subjectHints) : [])
+	examine: (own, { args, session, now }, { name }) =>
+		(own ? session.denialsFor(args) : [])
 			.filter((denial) => denial.group === own && denial.tool !== name)
 			.filter(({ until = Infinity }) => now < until)
 			.slice(0, 1)

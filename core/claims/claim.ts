@@ -6,12 +6,39 @@ import type { Spend } from '../model/store';
 import type { Provenance } from '../session/types';
 import type { DecisionTransaction, ToolLabel } from '../state/decisionTransaction';
 
-export type ClaimState = 'running' | 'released' | 'succeeded' | 'unverified' | 'unknown';
+/** A claim's state, with what only that state has. */
+export type ClaimStatus =
+	| { state: 'running' }
+	| {
+			state: 'released';
+			/** The service turned it down, and may replay that answer to `idempotencyKey`. */
+			turnedDown?: boolean;
+	  }
+	| {
+			state: 'succeeded';
+			result?: Json;
+			/** What a repeat is told of how `result` differs from what the tool gave. */
+			notice?: string;
+			/** What a session learns from a large result, so that a repeat need not read it again. */
+			learned?: Provenance;
+	  }
+	| { state: 'unverified'; refusal: Refusal; safeOutput?: Json }
+	| { state: 'unknown' };
 
-/** The stored right to cause one effect. Fields are only ever added. */
-export interface Claim {
+export type ClaimState = ClaimStatus['state'];
+
+/** The stored right to cause one effect. */
+export type Claim = ClaimRecord & ClaimStatus;
+
+declare module '../model/store' {
+	interface Records {
+		claim: Claim;
+		claimAlias: { key: string };
+	}
+}
+
+interface ClaimRecord {
 	key: string;
-	state: ClaimState;
 	call: CallLabel & { inputHash: string };
 	tool: ToolLabel;
 	/** As they ran, which an approver may have changed. */
@@ -30,56 +57,49 @@ export interface Claim {
 	leaseUntil: number;
 	closedAt?: number;
 	keepMs: number;
-	/** False when nothing tells a redelivery from an honest repeat. */
-	lasting: boolean;
 	/** An earlier run may have had its effect, so a failure of this one proves nothing. */
 	rerun: boolean;
 	/** Nobody knew its outcome for a time, so whoever asked may well ask again, and much later. */
 	wasUnknown?: boolean;
-	/** The service turned it down, and may replay that answer to `idempotencyKey`. */
-	turnedDown?: boolean;
-	/** Its tool is not marked to run once. It holds back only a repeat that is made blindly. */
-	unmarked?: boolean;
+	/** Its tool is not marked to run once, so nobody has to resolve it. */
+	lapsesIfUnknown?: boolean;
 	/** Its arguments and result are gone, so it cannot be sent again. */
 	erased?: boolean;
 	/** Other names that find it. */
 	aliases?: string[];
+	/** Names that begin to find it when it becomes unknown. */
+	aliasesIfUnknown?: string[];
 	/** The facts that its key read. */
 	facts?: JsonObject;
-	/** The node or credential that held its registry. */
-	source?: string;
 	spends: Spend[];
 	approvalId?: string;
-	result?: Json;
-	/** What a session learns from a large result, so that a repeat need not read it again. */
-	learned?: Provenance;
-	/** What a repeat is told of how `result` differs from what the tool gave. */
-	notice?: string;
-	/** Why it is unverified. */
-	refusal?: Refusal;
-	safeOutput?: Json;
 }
 
-/** How long a success is remembered when a redelivery cannot be told from an honest repeat. */
-export const SHORT_MEMORY_MS = 600_000;
-
-/** Never, for a claim that is running or, unless its tool is unmarked, unknown. */
+/** Never, for a claim that is running or has yet to be resolved. */
 function forgottenAt(claim: Claim): number {
-	const { state, closedAt = Infinity, keepMs, lasting, wasUnknown, unmarked } = claim;
-	if (unmarked && state === 'unknown') return claim.leaseUntil + keepMs;
-	const brief = unmarked || (!lasting && !wasUnknown && state !== 'unverified');
-	return closedAt + (brief ? Math.min(keepMs, SHORT_MEMORY_MS) : keepMs);
+	const { state, closedAt = Infinity, leaseUntil, keepMs, lapsesIfUnknown } = claim;
+	return (state === 'unknown' && lapsesIfUnknown ? leaseUntil : closedAt) + keepMs;
 }
 
-/** Lets `names` find the claim for as long as it can be remembered. */
-export function saveAliases(
-	{ tx }: DecisionTransaction,
-	claim: Claim,
-	names = claim.aliases ?? [],
-): void {
-	const { key, state, leaseUntil, keepMs } = claim;
-	const pruneAt = state === 'unknown' ? undefined : Math.max(leaseUntil, tx.now) + keepMs;
-	for (const name of names) tx.put('claimAlias', name, { key }, { pruneAt });
+/** Lets a claim's aliases find it for as long as it can be remembered. */
+export function saveAliases({ tx }: DecisionTransaction, claim: Claim): void {
+	const { key, state, leaseUntil, keepMs, aliases = [], aliasesIfUnknown = [] } = claim;
+	const isUnknown = state === 'unknown';
+	const until = Math.max(leaseUntil, tx.now) + keepMs;
+	const pruneAt = isUnknown && !claim.lapsesIfUnknown ? undefined : until;
+	for (const name of aliases) tx.put('claimAlias', name, { key }, { pruneAt });
+	for (const name of isUnknown ? aliasesIfUnknown : [])
+		tx.put('claimAlias', name, { key }, { pruneAt });
+}
+
+/** Ends the aliases that were kept for as long as the claim was unknown, unless they have moved on. */
+async function settleAliases({ tx }: DecisionTransaction, claim: Claim): Promise<void> {
+	const { key, keepMs, aliases = [], aliasesIfUnknown = [] } = claim;
+	for (const name of [...aliases, ...aliasesIfUnknown]) {
+		if ((await tx.get('claimAlias', name))?.key !== key) continue;
+		if (aliases.includes(name)) tx.put('claimAlias', name, { key }, { pruneAt: tx.now + keepMs });
+		else tx.remove('claimAlias', name);
+	}
 }
 
 export function saveClaim({ tx }: DecisionTransaction, claim: Claim): void {
@@ -92,25 +112,29 @@ export function saveClaim({ tx }: DecisionTransaction, claim: Claim): void {
 	});
 }
 
-/** Changes a claim's state. Its limits and its approval count exactly while it is not released. */
+const STATE_FIELDS = ['turnedDown', 'result', 'notice', 'learned', 'refusal', 'safeOutput'];
+
+/** Changes a claim's state in place. Its limits and approval count exactly while it is not released. */
 export async function moveClaim(
 	txn: DecisionTransaction,
 	claim: Claim,
-	state: ClaimState,
+	status: ClaimStatus,
 ): Promise<void> {
-	const releasing = state === 'released';
-	if (releasing !== (claim.state === 'released')) {
+	const [from, to] = [claim.state, status.state];
+	const releasing = to === 'released';
+	if (releasing !== (from === 'released')) {
 		for (const spend of claim.spends) {
 			await (releasing ? txn.tx.giveBack(spend.counter, spend.ref) : txn.tx.spend(spend));
 		}
 		if (claim.approvalId) await markUsed(txn, claim.approvalId, !releasing);
 	}
-	const doubtChanges = (state === 'unknown') !== (claim.state === 'unknown');
-	claim.state = state;
-	if (state === 'unknown') claim.wasUnknown = true;
-	claim.closedAt = state === 'running' || state === 'unknown' ? undefined : txn.tx.now;
+	for (const field of STATE_FIELDS) Reflect.deleteProperty(claim, field);
+	Object.assign(claim, status);
+	if (to === 'unknown') claim.wasUnknown = true;
+	claim.closedAt = to === 'running' || to === 'unknown' ? undefined : txn.tx.now;
 	saveClaim(txn, claim);
-	if (doubtChanges) saveAliases(txn, claim);
+	if (to === 'unknown') saveAliases(txn, claim);
+	else if (from === 'unknown') await settleAliases(txn, claim);
 }
 
 export async function markUnknown(
@@ -118,7 +142,7 @@ export async function markUnknown(
 	claim: Claim,
 	why: string,
 ): Promise<void> {
-	await moveClaim(txn, claim, 'unknown');
+	await moveClaim(txn, claim, { state: 'unknown' });
 	txn.record(claim.call, claim.tool, {
 		event: 'execute',
 		outcome: 'unknown',
@@ -130,7 +154,7 @@ export async function markUnknown(
 
 /** A claim as it stands now: one whose lease has run out is unknown. */
 export async function readClaim(txn: DecisionTransaction, key: string): Promise<Claim | undefined> {
-	const claim = await txn.tx.get<Claim>('claim', key);
+	const claim = await txn.tx.get('claim', key);
 	if (claim?.state === 'running' && claim.leaseUntil <= txn.tx.now) {
 		await markUnknown(txn, claim, 'It did not finish in time');
 	}
@@ -146,7 +170,7 @@ export async function standingAt(
 		claim !== undefined && claim.state !== 'released' && txn.tx.now < forgottenAt(claim);
 	const own = await readClaim(txn, name);
 	if (stands(own)) return own;
-	const alias = await txn.tx.get<{ key: string }>('claimAlias', name);
+	const alias = await txn.tx.get('claimAlias', name);
 	const other = alias && (await readClaim(txn, alias.key));
 	return stands(other) ? other : undefined;
 }

@@ -1,20 +1,22 @@
 import type { Call } from '../model/call';
 import type { DecisionTransaction } from '../state/decisionTransaction';
-import { markUnknown, moveClaim, readClaim, saveClaim, type Claim, type ClaimState } from './claim';
+import {
+	markUnknown,
+	moveClaim,
+	readClaim,
+	saveClaim,
+	type Claim,
+	type ClaimState,
+	type ClaimStatus,
+} from './claim';
 import { noteRun } from './overlap';
 
-export type Ending = Pick<
-	Claim,
-	'result' | 'refusal' | 'safeOutput' | 'turnedDown' | 'notice' | 'learned'
-> & {
-	state: Exclude<ClaimState, 'running'>;
-	keepsSpends?: boolean;
-};
+export type Ending = Exclude<ClaimStatus, { state: 'running' }> & { keepsSpends?: boolean };
 
 const isProof = ({ state }: Ending): boolean => state === 'succeeded' || state === 'unverified';
 
 /** A run that another has replaced may have had its effect, so the key must not be free. */
-async function raiseDoubt(txn: DecisionTransaction, claim: Claim): Promise<void> {
+async function keepKeyTaken(txn: DecisionTransaction, claim: Claim): Promise<void> {
 	if (claim.state === 'running') saveClaim(txn, { ...claim, rerun: true });
 	if (claim.state === 'released') await markUnknown(txn, claim, 'An earlier run reported late');
 }
@@ -22,8 +24,8 @@ async function raiseDoubt(txn: DecisionTransaction, claim: Claim): Promise<void>
 function nextState(claim: Claim, ending: Ending): ClaimState {
 	if (claim.state === 'succeeded' || claim.state === 'unverified') return claim.state;
 	if (ending.state !== 'released') return ending.state;
-	const inDoubt = claim.state === 'unknown' || (claim.state === 'running' && claim.rerun);
-	return inDoubt ? 'unknown' : 'released';
+	const mayHaveRun = claim.state === 'unknown' || (claim.state === 'running' && claim.rerun);
+	return mayHaveRun ? 'unknown' : 'released';
 }
 
 /** Records how a run ended. Gives the state that the key is left in, and whether this changed it. */
@@ -44,20 +46,16 @@ export async function closeRun(
 	const claim = await readClaim(txn, call.key!.id);
 	if (!claim) return { state: ending.state, changed: false };
 
-	// Proof of the effect counts whenever it comes, even after a release. Doubt does too.
+	// Proof of the effect counts whenever it comes, even after a release. So does an unknown outcome.
 	const mayClose = isProof(ending) ? claim.owners.includes(owner) : claim.owners.at(-1) === owner;
 	if (!mayClose) {
-		if (ending.state !== 'released') await raiseDoubt(txn, claim);
+		if (ending.state !== 'released') await keepKeyTaken(txn, claim);
 		return { state: ending.state === 'released' ? claim.state : ending.state, changed: false };
 	}
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
-	if (ending.keepsSpends) claim.spends = [];
-	const { result, refusal, safeOutput, turnedDown, notice, learned } = ending;
-	await moveClaim(
-		txn,
-		{ ...claim, result, refusal, safeOutput, turnedDown, notice, learned },
-		state,
-	);
+	const { keepsSpends, ...status } = ending;
+	if (keepsSpends) claim.spends = [];
+	await moveClaim(txn, claim, state === status.state ? status : { state: 'unknown' });
 	return { state, changed: true };
 }

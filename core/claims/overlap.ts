@@ -3,7 +3,6 @@ import { fingerprint } from '../base/json';
 import type { RuleInput } from '../expression/types';
 import type { Tool } from '../registry/types';
 import type { Transaction } from '../model/store';
-import type { Claim } from './claim';
 
 /** When each recent run on one resource ended, or will at the latest. */
 interface Resource {
@@ -13,6 +12,12 @@ interface Resource {
 /** Any other run that ended late enough is an overlap, so only the latest few matter. */
 const RUNS_KEPT = 32;
 const RESOURCE_KEEP_MS = 86_400_000;
+
+declare module '../model/store' {
+	interface Records {
+		resource: Resource;
+	}
+}
 
 /** Names what a call changes, if its effect is checked. */
 export function resourceOf(tool: Tool, ruleInput: RuleInput): string | undefined {
@@ -30,7 +35,7 @@ export function resourceOf(tool: Tool, ruleInput: RuleInput): string | undefined
 
 export async function noteRun(tx: Transaction, { run }: Call, until: number): Promise<void> {
 	if (!run?.resource) return;
-	const others = (await tx.get<Resource>('resource', run.resource))?.runs ?? [];
+	const others = (await tx.get('resource', run.resource))?.runs ?? [];
 	const runs = [...others.filter(({ owner }) => owner !== run.owner), { owner: run.owner, until }]
 		.sort((a, b) => b.until - a.until)
 		.slice(0, RUNS_KEPT);
@@ -44,8 +49,8 @@ export async function overlapped(
 ): Promise<boolean> {
 	if (!run?.resource) return false;
 	// If an earlier run had the effect, this one rightly changes nothing.
-	if ((await tx.get<Claim>('claim', key!.id))?.rerun) return true;
-	const resource = await tx.get<Resource>('resource', run.resource);
+	if ((await tx.get('claim', key!.id))?.rerun) return true;
+	const resource = await tx.get('resource', run.resource);
 	return (
 		resource?.runs.some(({ owner, until }) => owner !== run.owner && until >= factsSince) ?? false
 	);

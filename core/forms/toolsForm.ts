@@ -28,6 +28,7 @@ export interface ArgumentForm {
 
 export interface ToolForm extends AnswersForm {
 	name: string;
+	formerName?: string;
 	description?: string;
 	class: number;
 	ask?: 'always' | 'rules';
@@ -127,6 +128,7 @@ function inputSchema(form: ToolForm): Json {
 function toolEntry(form: ToolForm): JsonObject {
 	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
 	if (form.description?.trim()) entry.description = form.description.trim();
+	if (form.formerName?.trim()) entry.id = form.formerName.trim();
 	const hasOptional =
 		form.argumentsSource === 'schema' ||
 		form.arguments?.argument?.some(({ required }) => !required);

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../base/json';
 import type { Caller } from './caller';
 import type { Default } from './defaults';
+import type { Origin } from './origin';
 import type { Refusal } from './refusal';
 import type { Spend } from './store';
 
@@ -42,6 +43,8 @@ export interface CallLabel {
 	/** Tells it from every other call in the log. A provider's `id` may repeat. */
 	ref?: string;
 	tool: string;
+	/** What the tool's keys and limits go by, if that is not its name. */
+	toolId?: string;
 	caller: Caller;
 	reply: ReplyAddress;
 	inputHash?: string;
@@ -49,8 +52,12 @@ export interface CallLabel {
 	/** With the environment, whose keys, limits and approvals it counts among. See `policyOf`. */
 	policy?: string;
 	environment?: string;
-	/** Names the model's answer that it was in. A call that is in one twice runs once. */
-	modelAnswer?: string;
+	/** The message or item that it answers: the Request ID, or else one made for this run. */
+	request?: string;
+	/** Absent in what an earlier release stored. */
+	origin?: Origin;
+	/** A hash of what the tool reads of the item and its files, if it reads any. */
+	reads?: string;
 	/** It goes on whatever is decided. */
 	watched?: boolean;
 	/** Of a watched call, what enforcing would have answered: `ask`, `duplicate` or a refusal code. */
@@ -63,7 +70,7 @@ export interface CallKey {
 	id: string;
 	/** Made of the values that the tool names, and not of the call as a whole. */
 	named?: boolean;
-	/** False when nothing tells a redelivery from an honest repeat. */
+	/** It has a key of its own or a Request ID, so a repeat is known as one however late it comes. */
 	lasting: boolean;
 }
 
@@ -71,13 +78,15 @@ export interface RegistryRef {
 	hash: string;
 	/** Set when the registry lives in a credential, and so can change under a call. */
 	credentialId?: string;
-	/** The node or credential that holds it. A tool that leaves its source may have been renamed. */
-	source?: string;
 }
 
 /** Everything that the gates know of a call. Approvals store it, so fields are only ever added. */
 export interface Call extends CallLabel {
 	stage: Stage;
+	request: string;
+	origin: Origin;
+	/** Set while it asks, if no rule of the builder's does. Whoever is in the chat may then answer. */
+	onlyGuardAsks?: boolean;
 	arguments: JsonObject;
 	/** Those of the arguments that the tool filled in. */
 	defaults?: Default[];

@@ -26,6 +26,7 @@ export const SHARED_REFUSALS = {
 	stopped: 'execution',
 	key_missing: 'execution',
 	key_conflict: 'execution',
+	repeated_call: 'execution',
 	in_progress: 'execution',
 	outcome_unknown: 'execution',
 	tool_refused: 'tool',

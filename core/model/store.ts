@@ -1,29 +1,10 @@
 import type { AuditEntry, AuditHead, AuditQuery, AuditRow } from './auditRow';
 
-export type RecordKind =
-	| 'document'
-	| 'documentUse'
-	| 'case'
-	| 'claim'
-	| 'claimAlias'
-	| 'recentCalls'
-	| 'toolHistory'
-	| 'approval'
-	| 'openApproval'
-	| 'approvalListing'
-	| 'review'
-	| 'heldResult'
-	| 'retry'
-	| 'session'
-	| 'personKey'
-	| 'stops'
-	| 'position'
-	| 'call'
-	| 'callIndex'
-	| 'callCounts'
-	| 'nearLimit'
-	| 'resource'
-	| 'toolList';
+/** The record of each kind. The module that writes a kind adds it here. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type -- filled in by declaration merging
+export interface Records {}
+
+export type RecordKind = keyof Records;
 
 export interface RecordKey {
 	kind: RecordKind;
@@ -41,8 +22,8 @@ export interface RecordIndex {
 	pruneAt?: number;
 }
 
-export interface RecordQuery {
-	kind: RecordKind;
+export interface RecordQuery<Kind extends RecordKind = RecordKind> {
+	kind: Kind;
 	state?: string;
 	owner?: string;
 	/** Only records whose `dueAt` has come, by the store's clock. */
@@ -67,8 +48,13 @@ export interface Transaction {
 	/** Milliseconds since the epoch, by the store's clock. */
 	readonly now: number;
 	/** A copy: a change counts only when it is `put`. */
-	get<T>(kind: RecordKind, id: string): Promise<T | undefined>;
-	put(kind: RecordKind, id: string, record: object, index?: RecordIndex): void;
+	get<Kind extends RecordKind>(kind: Kind, id: string): Promise<Records[Kind] | undefined>;
+	put<Kind extends RecordKind>(
+		kind: Kind,
+		id: string,
+		record: Records[Kind],
+		index?: RecordIndex,
+	): void;
 	remove(kind: RecordKind, id: string): void;
 	/** The total of the counter's unexpired spends. */
 	used(counter: string): Promise<string>;
@@ -125,8 +111,8 @@ export interface Store extends Secrets {
 	/** Retires the secret, with what `note` logs under the new one. */
 	changeSecret(sealsUntil: (now: number) => number, note: (tx: Transaction) => void): Promise<void>;
 	/** Reads what is committed, without waiting for a turn. */
-	read<T>(kind: RecordKind, id: string): Promise<T | undefined>;
-	list<T>(query: RecordQuery): Promise<T[]>;
+	read<Kind extends RecordKind>(kind: Kind, id: string): Promise<Records[Kind] | undefined>;
+	list<Kind extends RecordKind>(query: RecordQuery<Kind>): Promise<Array<Records[Kind]>>;
 	count(kind: RecordKind, state: string): Promise<number>;
 	/** Removes records and spends whose time is up, in short steps. Gives how many. */
 	prune(): Promise<number>;

@@ -23,6 +23,13 @@ export type Totals = Record<string, Tally>;
 
 export const noCounts = (): Counts => ({ outcomes: {}, refusals: {}, wouldHave: {} });
 
+declare module '../model/store' {
+	interface Records {
+		/** `Totals` under the id "totals", and otherwise the counts of one period. */
+		callCounts: Counts | Totals;
+	}
+}
+
 export function periodId(length: number, time: number): string {
 	return `${length}/${Math.floor(time / length)}`;
 }
@@ -59,7 +66,7 @@ export async function recount(
 		if (call.wouldHave && !before?.wouldHave) countReasons(counts.wouldHave, call, call.wouldHave);
 	}
 	if (!changed || call.outcome === 'open') return;
-	const totals = await records.edit<Totals>('callCounts', 'totals', () => ({}));
+	const totals = await records.edit('callCounts', 'totals', (): Totals => ({}));
 	// A name from a call that was never read as one of the registry's is the model's own.
 	const isKnown = REFUSAL_CATEGORIES[call.code] !== 'proposal' && call.code !== 'unknown_tool';
 	const tool = isKnown ? bounded(totals, `=${call.tool}`, '=other') : '=other';

@@ -57,6 +57,12 @@ export interface CallSummary {
 const ROWS_KEPT = 64;
 const NAME_LENGTH = 200;
 
+declare module '../model/store' {
+	interface Records {
+		call: CallSummary;
+	}
+}
+
 export function callId(seq: number): string {
 	return String(Number.MAX_SAFE_INTEGER - seq);
 }

@@ -1,5 +1,4 @@
 import { redact } from '../text/redact';
-import type { Claim } from '../claims/claim';
 import { storedRegistry } from '../state/toolOf';
 import type { Json } from '../base/json';
 import { inspectResult } from '../results/inspectResult';
@@ -12,7 +11,7 @@ export async function checkSettledResult(
 	key: string,
 	body: Json,
 ): Promise<{ result: Json; problem?: string }> {
-	const claim = body === null ? undefined : await store.read<Claim>('claim', key);
+	const claim = body === null ? undefined : await store.read('claim', key);
 	if (!claim) return { result: null };
 	const tool = (await storedRegistry(store, claim.registryHash)).tools.get(claim.call.tool);
 	if (!tool) return { result: redact(body) };

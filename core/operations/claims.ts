@@ -62,7 +62,7 @@ export async function* findClaims(
 	state: string,
 	{ tools, tenant, workflowId }: ClaimFilter,
 ): AsyncGenerator<Claim> {
-	for await (const claim of listAll<Claim>(store, { kind: 'claim', state })) {
+	for await (const claim of listAll(store, { kind: 'claim', state })) {
 		if (tools && !tools.includes(claim.call.tool)) continue;
 		if (tenant !== undefined && tenant !== claim.call.caller.tenant) continue;
 		if (workflowId === undefined || workflowId === claim.workflowId) yield claim;
@@ -83,8 +83,11 @@ export async function settleClaim(
 		const problem = obstacle(claim, settlement, txn.tx.now) ?? badResult;
 		if (problem) return { ...describeClaim(claim), settled: false, problem };
 
-		if (outcome === 'succeeded') claim.result = result;
-		await moveClaim(txn, claim, outcome);
+		await moveClaim(
+			txn,
+			claim,
+			outcome === 'succeeded' ? { state: outcome, result } : { state: outcome },
+		);
 		const details = { key, by, reason: redactText(reason) };
 		txn.record(claim.call, claim.tool, {
 			event: 'settle',
@@ -112,8 +115,8 @@ export async function resetTestRuns(
 		const claim = await readClaim(txn, key);
 		if (!claim?.call.testRun || claim.state === 'running') return [];
 		// The approval stays used, and the service is sent a new key: it may remember this one.
-		const freed = { ...claim, approvalId: undefined, turnedDown: true, owners: [] };
-		await moveClaim(txn, freed, 'released');
+		const freed = { ...claim, approvalId: undefined, owners: [] };
+		await moveClaim(txn, freed, { state: 'released', turnedDown: true });
 		const details = { key, by, reason: redactText(reason) };
 		txn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reset', details });
 		return describeClaim(freed);

@@ -122,8 +122,8 @@ export async function reopenKey(
 		// The approval stays used and the limits spent. The service is sent a new key: it may remember this one.
 		await moveClaim(
 			txn,
-			{ ...claim, approvalId: undefined, spends: [], turnedDown: true, owners: [] },
-			'released',
+			{ ...claim, approvalId: undefined, spends: [], owners: [] },
+			{ state: 'released', turnedDown: true },
 		);
 		const details = { key: claim.key, ...account };
 		txn.record(claim.call, claim.tool, { event: 'settle', outcome: 'reopened', details });

@@ -1,15 +1,13 @@
-import { closeApproval, readApproval, saveApproval, type Approval } from '../approvals/approval';
-import type { HeldResult } from '../approvals/heldResult';
+import { closeApproval, readApproval, saveApproval } from '../approvals/approval';
 import { personId, splitDetails } from '../audit/personalPart';
 import { ConfigurationError } from '../base/errors';
 import type { JsonObject } from '../base/json';
-import { readClaim, saveClaim, type Claim } from '../claims/claim';
+import { readClaim, saveClaim } from '../claims/claim';
 import type { Call } from '../model/call';
-import type { RecordKind } from '../model/store';
+import type { Records } from '../model/store';
 import { decideEach, DecisionTransaction, inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
-import type { RecordedCase } from '../state/recordedCase';
 import { indexCalls } from './indexCalls';
 import { allCalls, rowsOf } from './listCalls';
 import { recordAction, type Account } from './operatorRow';
@@ -24,16 +22,14 @@ export interface Person {
 
 async function eraseClaim(txn: DecisionTransaction, key: string): Promise<void> {
 	const claim = await readClaim(txn, key);
-	const gone = {
-		arguments: {},
-		result: null,
-		learned: undefined,
-		facts: undefined,
-		safeOutput: undefined,
-		refusal: claim?.refusal && { ...claim.refusal, message: ERASED, issues: [] },
-		notice: ERASED,
-	};
-	if (claim) saveClaim(txn, { ...claim, ...gone, erased: true });
+	if (!claim) return;
+	if (claim.state === 'succeeded')
+		Object.assign(claim, { result: null, learned: undefined, notice: ERASED });
+	if (claim.state === 'unverified') {
+		claim.refusal = { ...claim.refusal, message: ERASED, issues: [] };
+		claim.safeOutput = undefined;
+	}
+	saveClaim(txn, { ...claim, arguments: {}, facts: undefined, erased: true });
 }
 
 async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void> {
@@ -76,14 +72,14 @@ export async function erasePerson(
 	const isTheirs = (one: { user: string; tenant: string }): boolean =>
 		one.user === user && one.tenant === (tenant ?? one.tenant) && Boolean(tenants.add(one.tenant));
 
-	async function each<Stored extends { id: string } | { key: string }>(
-		kind: RecordKind,
-		ownerOf: (stored: Stored) => { user: string; tenant: string },
+	async function each<Kind extends 'claim' | 'approval' | 'case' | 'heldResult'>(
+		kind: Kind,
+		ownerOf: (stored: Records[Kind]) => { user: string; tenant: string },
 		erase: (txn: DecisionTransaction, id: string) => Promise<void> = async ({ tx }, id) =>
 			tx.remove(kind, id),
 	): Promise<number> {
 		const ids: string[] = [];
-		for await (const stored of listAll<Stored>(store, { kind })) {
+		for await (const stored of listAll(store, { kind })) {
 			if (isTheirs(ownerOf(stored))) ids.push('id' in stored ? stored.id : stored.key);
 		}
 		for (let from = 0; from < ids.length; from += BATCH)
@@ -103,10 +99,10 @@ export async function erasePerson(
 	}
 	const erased = {
 		calls,
-		claims: await each<Claim>('claim', ({ call }) => call.caller, eraseClaim),
-		approvals: await each<Approval>('approval', ({ call }) => call.caller, eraseApproval),
-		cases: await each<RecordedCase>('case', (recorded) => recorded),
-		heldResults: await each<HeldResult>('heldResult', ({ call }) => call.caller),
+		claims: await each('claim', ({ call }) => call.caller, eraseClaim),
+		approvals: await each('approval', ({ call }) => call.caller, eraseApproval),
+		cases: await each('case', (recorded) => recorded),
+		heldResults: await each('heldResult', ({ call }) => call.caller),
 	};
 	if (tenants.size === 0) {
 		throw new ConfigurationError(

@@ -5,7 +5,6 @@ import type { PolicyAdditions } from '../forms/policyForm';
 import { documentWith } from '../registry/documentWith';
 import { storedRegistry } from '../state/toolOf';
 import { listAll } from '../state/listAll';
-import type { RecordedCase } from '../state/recordedCase';
 
 /** The recorded cases, oldest first, as input for `tool-guard check`. */
 export class CaseExport {
@@ -20,7 +19,7 @@ export class CaseExport {
 
 	async *lines(): AsyncGenerator<string> {
 		await this.store.prune();
-		for await (const found of listAll<RecordedCase>(this.store, { kind: 'case' })) {
+		for await (const found of listAll(this.store, { kind: 'case' })) {
 			const { call, caller, facts, now, expect, result, recorded } = found;
 			const { tenant = found.tenant, workflow = recorded.workflow } = this.only;
 			if (tenant !== found.tenant || workflow !== recorded.workflow) continue;

@@ -1,10 +1,6 @@
-import type { Approval } from '../approvals/approval';
-import type { HeldResult } from '../approvals/heldResult';
-import type { Claim } from '../claims/claim';
 import type { Store } from '../model/store';
 import { dropKnownDocuments, type DocumentUse } from '../state/documents';
 import { listAll } from '../state/listAll';
-import type { RecordedCase } from '../state/recordedCase';
 import { DAY_MS } from './callCounts';
 
 /** A call may wait between two gates, where no record names its rules, and add rows afterwards. */
@@ -12,13 +8,13 @@ const KEPT_AFTER_USE_MS = 30 * DAY_MS;
 const AT_ONCE = 100;
 
 async function* namedDocuments(store: Store): AsyncGenerator<string[]> {
-	for await (const claim of listAll<Claim>(store, { kind: 'claim' })) yield [claim.registryHash];
+	for await (const claim of listAll(store, { kind: 'claim' })) yield [claim.registryHash];
 	for (const kind of ['approval', 'heldResult'] as const) {
-		for await (const { call } of listAll<Approval | HeldResult>(store, { kind })) {
+		for await (const { call } of listAll(store, { kind })) {
 			yield [call.registry.hash, ...call.additions];
 		}
 	}
-	for await (const { recorded, additions = [] } of listAll<RecordedCase>(store, { kind: 'case' })) {
+	for await (const { recorded, additions = [] } of listAll(store, { kind: 'case' })) {
 		yield [recorded.registry, ...additions];
 	}
 }
@@ -30,7 +26,7 @@ export async function forgetDocuments(store: Store): Promise<number> {
 	const before = Math.min(now, oldest ? Date.parse(oldest.timestamp) : now) - KEPT_AFTER_USE_MS;
 	const isOld = ({ usedAt }: DocumentUse): boolean => usedAt === undefined || usedAt < before;
 	const unused = new Set<string>();
-	for await (const use of listAll<DocumentUse>(store, { kind: 'documentUse' })) {
+	for await (const use of listAll(store, { kind: 'documentUse' })) {
 		if (isOld(use)) unused.add(use.id);
 	}
 	if (unused.size === 0) return 0;
@@ -43,7 +39,7 @@ export async function forgetDocuments(store: Store): Promise<number> {
 			async (tx) => {
 				let count = 0;
 				for (const id of some) {
-					const use = await tx.get<DocumentUse>('documentUse', id);
+					const use = await tx.get('documentUse', id);
 					if (!use || !isOld(use)) continue;
 					if (use.usedAt === undefined) {
 						tx.put('documentUse', id, { id, usedAt: tx.now });

@@ -44,3 +44,4 @@ export { carryOn, rotateSecret } from './storeCare';
 export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';
+export { upgradeRecords } from '../identity/upgradeRecords';

@@ -1,5 +1,5 @@
 import { fingerprint, type JsonObject } from '../base/json';
-import type { AuditHead, AuditRow } from '../model/auditRow';
+import type { AuditRow } from '../model/auditRow';
 import type { RecordIndex, RecordKey, Store, Transaction } from '../model/store';
 import { foldedName } from '../state/stops';
 import { DAY_MS, recount } from './callCounts';
@@ -30,6 +30,17 @@ export interface NearLimit {
 
 export const LISTED_BY = ['approver', 'user', 'tool', 'workflowId'] as const;
 
+const seqOf = (position?: object): number => (position as { seq: number } | undefined)?.seq ?? 0;
+
+declare module '../model/store' {
+	interface Records {
+		callIndex: Listed;
+		nearLimit: NearLimit;
+		/** How far a reader has got. Each keeps its own form under its own id. */
+		position: object;
+	}
+}
+
 export function listName(field: (typeof LISTED_BY)[number], value: string): string {
 	return `${field}/${fingerprint(foldedName(value)).slice(0, 16)}/`;
 }
@@ -49,8 +60,8 @@ function entriesOf(call: CallSummary): Array<[list: string, id: string]> {
 }
 
 async function summaryAt(records: OpenRecords, pointer: string): Promise<CallSummary | undefined> {
-	const listed = await records.find<Listed>('callIndex', pointer);
-	return listed && (await records.find<CallSummary>('call', listed.call));
+	const listed = await records.find('callIndex', pointer);
+	return listed && (await records.find('call', listed.call));
 }
 
 /** A call that runs on an approval which an earlier delivery asked for takes that one's place. */
@@ -101,7 +112,7 @@ async function indexRow(records: OpenRecords, row: AuditRow): Promise<void> {
 		: (nearlyFull as JsonObject[])) {
 		const pruneAt = Math.min(Number(expiresAt ?? Infinity), at + NEAR_LIMIT_SHOWN_MS);
 		const near = { ...tally, id, tool: call.tool, user: call.user, at, until: pruneAt };
-		records.set('nearLimit', String(id), near, () => ({ pruneAt }));
+		records.set('nearLimit', String(id), near as NearLimit, () => ({ pruneAt }));
 	}
 	await recount(records, call, before);
 }
@@ -113,14 +124,14 @@ async function indexRow(records: OpenRecords, row: AuditRow): Promise<void> {
 export async function indexCalls(store: Store, withinMs = Infinity): Promise<number> {
 	const deadline = performance.now() + withinMs;
 	const { head } = await store.auditBounds();
-	let seq = (await store.read<AuditHead>('position', POSITION))?.seq ?? 0;
+	let seq = seqOf(await store.read('position', POSITION));
 	while (seq < head.seq && performance.now() < deadline) {
 		const from = seq;
 		const rows = await store.queryAudit({ cursor: from, limit: ROWS_AT_ONCE });
 		const ofCalls = rows.filter(({ event, timestamp }) => CALL_EVENTS.includes(event) && timestamp);
 		const pointers = ofCalls.map((row): RecordKey => ({ kind: 'callIndex', id: pointerOf(row) }));
 		const work = async (tx: Transaction): Promise<number> => {
-			const stored = (await tx.get<AuditHead>('position', POSITION))?.seq ?? 0;
+			const stored = seqOf(await tx.get('position', POSITION));
 			if (stored !== from) return stored;
 			const records = new OpenRecords(tx);
 			for (const row of ofCalls) await indexRow(records, row);
@@ -139,7 +150,7 @@ export async function indexCalls(store: Store, withinMs = Infinity): Promise<num
 export async function forgetCalls(store: Store): Promise<void> {
 	const { anchor } = await store.auditBounds();
 	const query = { kind: 'call', cursor: callId(anchor.seq + 1), limit: ROWS_AT_ONCE } as const;
-	for (let calls; (calls = await store.list<CallSummary>(query)).length > 0;) {
+	for (let calls; (calls = await store.list(query)).length > 0;) {
 		const old = calls;
 		await store.transact((tx) => {
 			for (const call of old) {

@@ -14,7 +14,7 @@ import {
 	type CallOutcome,
 	type CallSummary,
 } from './callSummary';
-import { LISTED_BY, listName, type Listed } from './indexCalls';
+import { LISTED_BY, listName } from './indexCalls';
 
 export interface CallFilter {
 	tool?: string;
@@ -59,12 +59,12 @@ async function candidates(
 	const isRare = filter.outcome !== undefined && !['done', 'refused'].includes(filter.outcome);
 	if (!field || (isRare && field !== 'approver' && field !== 'user')) {
 		const state = filter.outcome && `call ${filter.outcome}`;
-		return await store.list<CallSummary>({ kind: 'call', state, cursor, limit });
+		return await store.list({ kind: 'call', state, cursor, limit });
 	}
 	const list = listName(field, filter[field]!);
-	const entries = await store.list<Listed>({ kind: 'callIndex', cursor: list + cursor, limit });
+	const entries = await store.list({ kind: 'callIndex', cursor: list + cursor, limit });
 	const own = entries.filter((entry) => entry.list === list);
-	const calls = await Promise.all(own.map(({ call }) => store.read<CallSummary>('call', call)));
+	const calls = await Promise.all(own.map(({ call }) => store.read('call', call)));
 	return calls.filter((call) => call !== undefined);
 }
 

@@ -16,7 +16,7 @@ function family(name: string, type: 'counter' | 'gauge', help: string, samples: 
 
 /** In Prometheus's text format. All of it is read from the store, so every worker gives the same. */
 export async function metrics(store: Store, rowsBehind: number): Promise<string> {
-	const totals = (await store.read<Totals>('callCounts', 'totals')) ?? {};
+	const totals = ((await store.read('callCounts', 'totals')) ?? {}) as Totals;
 	const calls = Object.entries(totals).flatMap(([tool, tally]) =>
 		Object.entries(tally).map(([outcome, count]): Sample => [
 			{ tool: tool.replace(/^=/, ''), outcome },

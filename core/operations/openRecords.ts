@@ -1,4 +1,4 @@
-import type { RecordIndex, RecordKey, RecordKind, Transaction } from '../model/store';
+import type { RecordIndex, RecordKey, RecordKind, Records, Transaction } from '../model/store';
 
 interface Open {
 	key: RecordKey;
@@ -12,12 +12,13 @@ export class OpenRecords {
 
 	constructor(private readonly tx: Transaction) {}
 
-	async find<Stored>(kind: RecordKind, id: string): Promise<Stored | undefined> {
-		return (this.#open.get(`${kind} ${id}`)?.record as Stored) ?? (await this.tx.get(kind, id));
+	async find<Kind extends RecordKind>(kind: Kind, id: string): Promise<Records[Kind] | undefined> {
+		const open = this.#open.get(`${kind} ${id}`)?.record as Records[Kind] | undefined;
+		return open ?? (await this.tx.get(kind, id));
 	}
 
-	set<Stored extends object>(
-		kind: RecordKind,
+	set<Kind extends RecordKind, Stored extends Records[Kind]>(
+		kind: Kind,
 		id: string,
 		record: Stored,
 		indexOf: (record: Stored) => RecordIndex = () => ({}),
@@ -26,13 +27,13 @@ export class OpenRecords {
 		return record;
 	}
 
-	async edit<Stored extends object>(
-		kind: RecordKind,
+	async edit<Kind extends RecordKind, Stored extends Records[Kind]>(
+		kind: Kind,
 		id: string,
 		create: () => Stored,
 		indexOf?: (record: Stored) => RecordIndex,
 	): Promise<Stored> {
-		return this.set(kind, id, (await this.find<Stored>(kind, id)) ?? create(), indexOf);
+		return this.set(kind, id, ((await this.find(kind, id)) as Stored) ?? create(), indexOf);
 	}
 
 	save(): void {

@@ -40,7 +40,7 @@ function ranked(tallies: Array<Record<string, number>>): Ranked[] {
 }
 
 export function unknownCalls(store: Store, cursor?: string): Promise<Claim[]> {
-	return store.list<Claim>({ kind: 'claim', state: 'unknown', cursor, limit: LISTED });
+	return store.list({ kind: 'claim', state: 'unknown', cursor, limit: LISTED });
 }
 
 /** The last 24 hours or 30 days, and what needs a person now. Its cost does not grow with the log. */
@@ -56,11 +56,10 @@ export async function overview(
 	);
 	const counts = await Promise.all(
 		starts.map(
-			async (start) =>
-				(await store.read<Counts>('callCounts', periodId(length, start))) ?? noCounts(),
+			async (start) => (await store.read('callCounts', periodId(length, start))) ?? noCounts(),
 		),
 	);
-	const near = await store.list<NearLimit>({ kind: 'nearLimit', limit: LISTED });
+	const near = await store.list({ kind: 'nearLimit', limit: LISTED });
 	const share = ({ used, max }: NearLimit): number => Number(used) / Number(max) || 1;
 	return {
 		now,
@@ -69,7 +68,7 @@ export async function overview(
 		wouldHave: ranked(counts.map(({ wouldHave }) => wouldHave)),
 		nearLimits: near.filter(({ until }) => now < until).sort((a, b) => share(b) - share(a)),
 		unknown: await unknownCalls(store),
-		pending: await store.list<Approval>({ kind: 'approval', state: 'pending', limit: LISTED }),
+		pending: await store.list({ kind: 'approval', state: 'pending', limit: LISTED }),
 		stops: await readStops(store),
 	};
 }

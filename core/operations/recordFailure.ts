@@ -1,5 +1,5 @@
 import { readCaller } from '../model/readCaller';
-import { markUnknown, readClaim, type Claim } from '../claims/claim';
+import { markUnknown, readClaim } from '../claims/claim';
 import { inTransaction } from '../state/decisionTransaction';
 import { executionTraceId } from '../steps/validateCalls';
 import type { GuardContext } from '../state/guardContext';
@@ -24,7 +24,7 @@ export async function recordFailure(guard: GuardContext, failure: Failure): Prom
 	const { workflowId, executionId, node } = failure;
 	const failed = { ...guard, workflowId, executionId };
 	const keys: string[] = [];
-	const open = listAll<Claim>(store, { kind: 'claim', state: 'running', owner: executionId });
+	const open = listAll(store, { kind: 'claim', state: 'running', owner: executionId });
 	// A trigger that fails has no execution, and so no claims or decisions.
 	if (executionId) for await (const { key } of open) keys.push(key);
 	const where = { execution_id: executionId, workflow_id: workflowId };

@@ -25,11 +25,11 @@ export async function takeReminders(guard: GuardContext, withinMs: number): Prom
 	const isClose = ({ remindedAt, expiresAt }: Approval): boolean =>
 		!remindedAt && expiresAt - now <= withinMs;
 	const messages: Addressed[] = [];
-	for await (const stored of listAll<Approval>(store, { kind: 'approval', state: 'pending' })) {
+	for await (const stored of listAll(store, { kind: 'approval', state: 'pending' })) {
 		// A shared link has no recipient that the store knows of.
 		if (!stored.notified || stored.approvers.length === 0) continue;
 		if (!isClose(stored) && !stored.untold?.length) continue;
-		const review = (await store.read<Review>('review', stored.reviewId))!;
+		const review = (await store.read('review', stored.reviewId))!;
 		if (review.waits && (await guard.hasEnded?.(review.executionId))) continue;
 		await dropRemoved(guard, review, stored);
 		const { approval, due } = await inTransaction(guard, async (txn) => {

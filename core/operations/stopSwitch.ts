@@ -1,4 +1,4 @@
-import { saveApproval, type Approval } from '../approvals/approval';
+import { saveApproval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { waitsOutStop } from '../approvals/outcome';
 import { mustReadReview } from '../approvals/review';
@@ -37,7 +37,7 @@ export async function switchStop(
 ): Promise<Stop[]> {
 	const target = checked(given);
 	return await inTransaction(guard, async (txn) => {
-		const before = (await txn.tx.get<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [];
+		const before = (await txn.tx.get(STOPS.kind, STOPS.id))?.stops ?? [];
 		const stops = before.filter(
 			({ scope, name }) => scope !== target.scope || foldedName(name) !== foldedName(target.name),
 		);
@@ -58,7 +58,7 @@ export async function releaseStopped(guard: GuardContext): Promise<Nudge[]> {
 	const { store } = guard;
 	const stops = await readStops(store);
 	const nudges: Nudge[] = [];
-	for await (const stored of listAll<Approval>(store, { kind: 'approval', state: 'approved' })) {
+	for await (const stored of listAll(store, { kind: 'approval', state: 'approved' })) {
 		if (!waitsOutStop(stored) || stopFor(stops, stored.call)) continue;
 		await inTransaction(guard, async (txn) => {
 			const approval = await mustReadApproval(txn, stored.id);

@@ -1,4 +1,4 @@
-import type { Approval } from '../approvals/approval';
+import { upgradeRecords } from '../identity/upgradeRecords';
 import type { AuditEntry } from '../model/auditRow';
 import type { Transaction } from '../model/store';
 import { DecisionTransaction } from '../state/decisionTransaction';
@@ -23,16 +23,18 @@ function note(
 /** Lets calls run again on a store that was lost, or is an older copy. Gives what was wrong, if anything. */
 export async function carryOn(guard: GuardContext, account: Account): Promise<string | undefined> {
 	dropKnownDocuments(guard.store);
-	return await guard.store.carryOn((tx, doubt) =>
+	const ended = await guard.store.carryOn((tx, doubt) =>
 		note(guard, tx, { outcome: 'carried_on', details: { doubt } }, account),
 	);
+	await upgradeRecords(guard.store);
+	return ended;
 }
 
 /** Gives the time until which the old secret's seals are still taken. */
 export async function rotateSecret(guard: GuardContext, account: Account): Promise<number> {
 	const { store } = guard;
 	let lastExpiry = 0;
-	for await (const { expiresAt } of listAll<Approval>(store, {
+	for await (const { expiresAt } of listAll(store, {
 		kind: 'approval',
 		state: 'pending',
 	})) {

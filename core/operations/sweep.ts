@@ -1,5 +1,5 @@
-import { readApproval, type Approval } from '../approvals/approval';
-import { readClaim, type Claim } from '../claims/claim';
+import { readApproval } from '../approvals/approval';
+import { readClaim } from '../claims/claim';
 import type { Store } from '../model/store';
 import { decideEach } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
@@ -14,8 +14,8 @@ const PRUNE_EVERY_MS = 3_600_000;
 export async function sweep(guard: GuardContext): Promise<void> {
 	const { store } = guard;
 	for (let more = true; more;) {
-		const claims = await store.list<Claim>({ kind: 'claim', due: true, limit: BATCH });
-		const approvals = await store.list<Approval>({ kind: 'approval', due: true, limit: BATCH });
+		const claims = await store.list({ kind: 'claim', due: true, limit: BATCH });
+		const approvals = await store.list({ kind: 'approval', due: true, limit: BATCH });
 		await decideEach(guard, claims, (txn, { key }) => readClaim(txn, key));
 		await decideEach(guard, approvals, (txn, { id }) => readApproval(txn, id));
 		more = claims.length === BATCH || approvals.length === BATCH;

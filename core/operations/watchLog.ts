@@ -1,4 +1,3 @@
-import type { Approval } from '../approvals/approval';
 import { CHAIN_START } from '../audit/chain';
 import { ChainWalk, type Verification } from '../audit/chainWalk';
 import type { JsonObject } from '../base/json';
@@ -101,7 +100,7 @@ async function expiring(
 	now: number,
 ): Promise<JsonObject[]> {
 	const [found, open]: [JsonObject[], string[]] = [[], []];
-	for await (const approval of listAll<Approval>(store, { kind: 'approval', state: 'pending' })) {
+	for await (const approval of listAll(store, { kind: 'approval', state: 'pending' })) {
 		if (approval.expiresAt - now > watch.expiringWithinMs) continue;
 		open.push(approval.id);
 		if (position.announced.includes(approval.id)) continue;

@@ -21,6 +21,7 @@ export const TOOL_KEYS = {
 		'1 internal read, 2 computation, 3 external read, 4 internal write, 5 consequential, 6 code execution.',
 		5,
 	),
+	id: kind.text('When you rename the tool, its old name. Its calls and limits then carry over.'),
 	version: described({ type: ['string', 'number'] })('Your label for this revision of the tool.'),
 	description: kind.text('What the tool does.'),
 	enabled: kind.flag('False refuses every call.', true),
@@ -119,6 +120,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 	const inForce = { ...(entry.value as JsonObject), description: null };
 	const tool: Tool = {
 		...checked,
+		id: given.id.optionalText(),
 		description: given.description.optionalText() ?? '',
 		enabled: given.enabled.flag(true),
 		environments: given.environments.isSet ? given.environments.texts() : undefined,

@@ -8,7 +8,7 @@ import type { Contract } from '../schema/types';
 export interface OncePolicy {
 	/** False for classes 1 to 3 and for `once: never`. */
 	claims: boolean;
-	/** For `once: auto`: a repeat runs, unless it is made without the first call's result. */
+	/** For `once: auto`: an equal call in another request is a new wish. */
 	unmarked: boolean;
 	/** Empty: the default key. */
 	key: Expression[];
@@ -57,6 +57,8 @@ export interface ResultPolicy {
 
 /** A tool with the top-level rules and limits that apply to it, and every default filled in. */
 export interface Tool extends Omit<CheckedTool, keyof CheckSettings>, CheckSettings {
+	/** The name that its keys and limits go by, if the registry gives one. */
+	id?: string;
 	description: string;
 	enabled: boolean;
 	/** Absent: all. */

@@ -3,7 +3,6 @@ import { currentAnswers, mustReadApproval } from '../approvals/collectDecisions'
 import { readListings } from '../approvals/listings';
 import { askerOf, personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
-import type { Review } from '../approvals/review';
 import type { RequestView } from '../approvals/view';
 import { firstSecret } from '../audit/secrets';
 import { fingerprint } from '../base/json';
@@ -95,7 +94,7 @@ export async function catchUp(
 
 	const news: Approval[] = [];
 	for (const approval of await current()) {
-		const review = await store.read<Review>('review', approval.reviewId);
+		const review = await store.read('review', approval.reviewId);
 		if (approval.state === 'pending' || review?.executionId === executionId) continue;
 		news.push(approval);
 		if (approval.state !== 'approved' || approval.outcome?.refusal?.code === 'tool_refused')
@@ -110,7 +109,7 @@ export async function catchUp(
 
 	const told: RequestView[] = [];
 	for (const { id } of asker.tells === false ? [] : news) {
-		const approval = (await store.read<Approval>('approval', id))!;
+		const approval = (await store.read('approval', id))!;
 		const view = await requestView(store, approval, '');
 		if (isTheirs(approval)) told.push(view);
 		if (view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running') continue;
@@ -130,7 +129,7 @@ export async function toConfirm(
 	store: Store,
 	id: string,
 ): Promise<{ request: RequestView; code: string } | undefined> {
-	const approval = await store.read<Approval>('approval', id);
+	const approval = await store.read('approval', id);
 	if (!approval?.byUser || approval.state !== 'pending') return undefined;
 	return { request: await requestView(store, approval, ''), code: confirmCode(store, id) };
 }

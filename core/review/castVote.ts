@@ -6,7 +6,7 @@ import { cannotDecide } from '../approvals/requestView';
 import { summaryLine } from '../approvals/summary';
 import type { Choice } from '../approvals/view';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
-import { judge } from '../claims/authorize';
+import { judge } from '../steps/authorize';
 import { moveClaim, readClaim } from '../claims/claim';
 import type { Call, Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
@@ -99,7 +99,7 @@ async function releaseResult(
 ): Promise<void> {
 	const claim = tool.once.claims ? await readClaim(txn, call.key!.id) : undefined;
 	if (claim?.state === 'unverified' && claim.owners.includes(call.run!.owner)) {
-		await moveClaim(txn, { ...claim, result, refusal: undefined }, 'succeeded');
+		await moveClaim(txn, claim, { state: 'succeeded', result });
 	}
 	const memory = await txn.session(call.sessionKey);
 	rememberResult(memory, tool, learnedFrom(tool, result, txn.provenanceHash, call.arguments));

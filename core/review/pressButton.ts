@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { saveApproval, type Approval } from '../approvals/approval';
+import { saveApproval } from '../approvals/approval';
 import { readButtonData, TOO_LONG } from '../approvals/buttonData';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { speaksFor } from '../approvals/needs';
 import { isRequester, personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
-import type { Review } from '../approvals/review';
 import type { RequestView } from '../approvals/view';
 import type { Store } from '../model/store';
 import { inTransaction } from '../state/decisionTransaction';
@@ -44,8 +43,8 @@ export async function pressButton(
 			nudges: [],
 		};
 	const pressed = readButtonData(store, data);
-	const stored = pressed && (await store.read<Approval>('approval', pressed.id));
-	const review = stored && (await store.read<Review>('review', stored.reviewId));
+	const stored = pressed && (await store.read('approval', pressed.id));
+	const review = stored && (await store.read('review', stored.reviewId));
 	if (!review || pressed.secretNumber < (review.secretsRetired ?? 0))
 		return { reply: 'This button does not work. It may be too old.', nudges: [] };
 
@@ -99,7 +98,7 @@ export async function pressButton(
 export async function awaitOutcome(store: Store, id: string, waitMs: number): Promise<RequestView> {
 	const deadline = performance.now() + waitMs;
 	for (;;) {
-		const view = await requestView(store, (await store.read<Approval>('approval', id))!, '');
+		const view = await requestView(store, (await store.read('approval', id))!, '');
 		const underWay = view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running';
 		if (!underWay || performance.now() >= deadline) return view;
 		await sleep(200);

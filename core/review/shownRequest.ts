@@ -40,7 +40,7 @@ export async function shownRequest(
 	if (!isLeft) return await requestView(store, approval, approver);
 
 	// The execution may have run the call just before it ended.
-	const latest = (await store.read<Approval>('approval', id)) ?? approval;
+	const latest = (await store.read('approval', id)) ?? approval;
 	const view = await requestView(store, latest, approver);
 	if (view.outcome?.kind !== 'notRun' || view.outcome.why) return view;
 	return { ...view, outcome: asker ? NEXT_MESSAGE : review.waits ? STOPPED : OVERDUE };

@@ -1,5 +1,4 @@
-import { saveApproval, type Approval } from '../approvals/approval';
-import { mustReadApproval } from '../approvals/collectDecisions';
+import { type Approval } from '../approvals/approval';
 import { listName, readListings, type Listing } from '../approvals/listings';
 import { isAddressedTo } from '../approvals/requestView';
 import { linkToken, type Review } from '../approvals/review';
@@ -9,7 +8,6 @@ import type { Store } from '../model/store';
 import type { Tool } from '../registry/types';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
-import { listAll } from '../state/listAll';
 import { sealedTool } from '../state/toolOf';
 import { applyAnswer } from './applyAnswer';
 import type { Voter } from './castVote';
@@ -41,31 +39,14 @@ export function inboxToken(
 	} satisfies Viewer);
 }
 
-/** Requests from before there were lists are given their places, once. */
-async function listOlderRequests(guard: GuardContext): Promise<void> {
-	const { store } = guard;
-	if (await store.read('approvalListing', 'complete')) return;
-	const older: string[] = [];
-	for await (const { id, summary } of listAll<Approval>(store, {
-		kind: 'approval',
-		state: 'pending',
-	})) {
-		if (summary === undefined) older.push(id);
-	}
-	await inTransaction(guard, async (txn) => {
-		for (const id of older) saveApproval(txn, await mustReadApproval(txn, id));
-		txn.tx.put('approvalListing', 'complete', {});
-	});
-}
-
 async function visibleTo(
 	guard: GuardContext,
 	viewer: Viewer,
 	id: string,
 ): Promise<{ approval: Approval; review: Review } | undefined> {
-	const stored = await guard.store.read<Approval>('approval', id);
+	const stored = await guard.store.read('approval', id);
 	if (stored?.inbox !== viewer.inbox || !isAddressedTo(stored, viewer.approver)) return undefined;
-	const review = await guard.store.read<Review>('review', stored.reviewId);
+	const review = await guard.store.read('review', stored.reviewId);
 	// A request that needs a sign-in is not shown on the strength of a link alone.
 	if (!review || (review.identityHeader && review.identityHeader !== viewer.identityHeader))
 		return undefined;
@@ -135,7 +116,6 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 	if (viewer?.inbox !== request.inbox) return plainPage(404, BROKEN_LINK);
 	const voter = identify(viewer, viewer, request);
 	if (!voter) return plainPage(403, NOT_SIGNED_IN);
-	await listOlderRequests(guard);
 	const { notice, ...effects } = request.posted
 		? await decideSelected(guard, viewer, voter, request.posted.choices)
 		: { notice: undefined };

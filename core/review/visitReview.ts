@@ -34,7 +34,7 @@ async function toolsFor(
 ): Promise<Map<string, Tool>> {
 	const tools = new Map<string, Tool>();
 	for (const id of link.only?.map((place) => review.approvalIds[place]) ?? review.approvalIds) {
-		const stored = await guard.store.read<Approval>('approval', id);
+		const stored = await guard.store.read('approval', id);
 		if (!stored || !isAddressedTo(stored, link.approver)) continue;
 		const approval = await dropRemoved(guard, review, stored);
 		if (isAddressedTo(approval, link.approver))
@@ -62,7 +62,7 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 	if (inbox && query.announce !== undefined) return await announce(guard, request);
 	if (inbox && query.inbox !== undefined) return await visitInbox(guard, request);
 	const link = readLinkToken(store, query.review);
-	const review = link && (await store.read<Review>('review', link.reviewId));
+	const review = link && (await store.read('review', link.reviewId));
 	if (!link || !review || !isServedHere(review, guard, request)) return plainPage(404, BROKEN_LINK);
 	if (link.secretNumber < (review.secretsRetired ?? 0)) return plainPage(404, BROKEN_LINK);
 	const known = identify(review, link, request);

@@ -54,12 +54,10 @@ export function wakeNudges(
 
 /** All that must follow a change to this request that no page of its own has made. */
 export async function nudgesFor(store: Store, approvalId: string): Promise<Nudge[]> {
-	const approval = await store.read<Approval>('approval', approvalId);
-	const review = approval && (await store.read<Review>('review', approval.reviewId));
+	const approval = await store.read('approval', approvalId);
+	const review = approval && (await store.read('review', approval.reviewId));
 	if (!review) return [];
-	const approvals = await Promise.all(
-		review.approvalIds.map((id) => store.read<Approval>('approval', id)),
-	);
+	const approvals = await Promise.all(review.approvalIds.map((id) => store.read('approval', id)));
 	const nudges = wakeNudges(
 		store,
 		review,

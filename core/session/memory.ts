@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../base/json';
+import type { Json } from '../base/json';
 import type { Refusal } from '../model/refusal';
-import { areOtherRecords, subjectOf, type Subject, type SubjectHints } from '../model/subject';
+import { isAboutAnother } from './subject';
 import type { ToolIdentity } from '../model/toolKind';
 import {
 	emptyProvenance,
@@ -28,27 +28,15 @@ export function emptyMemory(): SessionMemory {
 	return { called: [], read: [], denials: [], invalidTries: 0, provenance: emptyProvenance() };
 }
 
-/** With no argument that names a record, the first that the tool requires stands for it. */
-export function hashedSubject(args: JsonObject, hints: SubjectHints, hash: Hasher): Subject {
-	const named = subjectOf(args, hints);
-	const first = hints.required.find((name) => typeof args[name] === 'string');
-	const subject =
-		first && Object.keys(named).length === 0
-			? subjectOf(args, { ...hints, keyed: [first] })
-			: named;
-	return Object.fromEntries(Object.entries(subject).map(([name, value]) => [name, hash(value)]));
-}
-
 export function sessionView(memory: SessionMemory, hash: Hasher, policy: string): SessionView {
 	const { called, read, denials, provenance } = memory;
 	return {
 		called,
 		read,
-		denialsFor(args, hints) {
-			const own = denials.filter((denial) => (denial.policy ?? policy) === policy);
-			const called = own.length > 0 ? hashedSubject(args, hints, hash) : {};
-			return own.filter(({ subject = {} }) => !areOtherRecords(subject, called));
-		},
+		denialsFor: (args) =>
+			denials
+				.filter((denial) => (denial.policy ?? policy) === policy)
+				.filter(({ subject = {} }) => !isAboutAnother(subject, args, hash)),
 		tainted: provenance.tainted,
 		isTrusted: (value) => isTrusted(provenance, value, hash),
 		isUntrusted: (value) => isUntrusted(provenance, value, hash),

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../base/json';
-import type { Subject, SubjectHints } from '../model/subject';
+import type { Subject } from './subject';
 import type { DataClass } from '../model/toolKind';
 
 /** Keyed hashes of the addresses, URLs and ids that a session has seen. Bounded. */
@@ -40,7 +40,7 @@ export interface SessionView {
 	called: string[];
 	read: DataClass[];
 	/** The denials that hold for a call with these arguments. */
-	denialsFor(args: JsonObject, hints: SubjectHints): GroupDenial[];
+	denialsFor(args: JsonObject): GroupDenial[];
 	tainted: boolean;
 	isTrusted(value: unknown): boolean;
 	isUntrusted(value: unknown): boolean;

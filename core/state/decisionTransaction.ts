@@ -7,18 +7,18 @@ import type { AuditEntry } from '../model/auditRow';
 import type { Call, CallLabel, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
 import type { Refusal, RefusalWithReasons } from '../model/refusal';
-import type { Prefetch, RecordKey, RecordKind, Transaction } from '../model/store';
+import type { Prefetch, RecordKey, RecordKind, Records, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
 import {
 	bindsEveryRecord,
 	bindsGroup,
 	emptyMemory,
-	hashedSubject,
 	rememberDenial,
 	SESSION_KEEP_MS,
 	sessionView,
 } from '../session/memory';
 import { hasherWith } from '../session/provenance';
+import { subjectOf } from '../session/subject';
 import type { Provenance, SessionMemory } from '../session/types';
 import { redactText } from '../text/redact';
 import type { GuardContext } from './guardContext';
@@ -37,6 +37,14 @@ interface OpenSession {
 	memory: SessionMemory;
 	asRead: ReturnType<typeof snapshot>;
 	savedAt?: number;
+}
+
+declare module '../model/store' {
+	interface Records {
+		session: SavedSession;
+		/** The store makes and reads it. The core only removes it. */
+		personKey: never;
+	}
 }
 
 /** Provenance is the large part. It is replaced and never changed, so it is compared by identity. */
@@ -58,7 +66,9 @@ function isReplayable(
 ): boolean {
 	if (event === 'validate') return true;
 	if (event === 'policy') return !['approval', 'tool', 'integrity'].includes(category);
-	const isOfState = ['key_conflict', 'outcome_unknown', 'limit_exceeded'].includes(code);
+	const isOfState = ['key_conflict', 'repeated_call', 'outcome_unknown', 'limit_exceeded'].includes(
+		code,
+	);
 	return event === 'execute' && !approvalId && isOfState;
 }
 
@@ -81,19 +91,22 @@ export class DecisionTransaction {
 	}
 
 	/** For a record that every call of a batch reads, and none changes. */
-	async readOnce<Stored>(kind: RecordKind, id: string): Promise<Stored | undefined> {
+	async readOnce<Kind extends RecordKind>(
+		kind: Kind,
+		id: string,
+	): Promise<Records[Kind] | undefined> {
 		const name = `${kind} ${id}`;
 		if (!this.#read.has(name)) this.#read.set(name, await this.tx.get(kind, id));
-		return this.#read.get(name) as Stored | undefined;
+		return this.#read.get(name) as Records[Kind] | undefined;
 	}
 
 	/** Changes to it are saved when the transaction ends. A new one starts as a copy of `earlier`. */
 	async session(key: string, earlier?: () => string): Promise<SessionMemory> {
 		const open = this.#sessions.get(key);
 		if (open) return open.memory;
-		const saved = await this.tx.get<SavedSession>('session', key);
+		const saved = await this.tx.get('session', key);
 		const own = saved?.memory ?? emptyMemory();
-		const begun = !saved && earlier && (await this.tx.get<SavedSession>('session', earlier()));
+		const begun = !saved && earlier && (await this.tx.get('session', earlier()));
 		const memory = begun ? begun.memory : own;
 		this.#sessions.set(key, { memory, asRead: snapshot(own), savedAt: saved?.savedAt });
 		return memory;
@@ -161,7 +174,7 @@ export class DecisionTransaction {
 			const { arguments: args, policy } = call;
 			const onOneRecord = args && tool.subjectHints && !bindsEveryRecord(refusal);
 			const subject = onOneRecord
-				? hashedSubject(args, tool.subjectHints!, this.provenanceHash)
+				? subjectOf(args, tool.subjectHints!, this.provenanceHash)
 				: undefined;
 			rememberDenial(memory, { group: tool.group, tool: call.tool, until, policy, subject });
 		}

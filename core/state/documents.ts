@@ -15,6 +15,13 @@ export interface DocumentUse {
 	usedAt?: number;
 }
 
+declare module '../model/store' {
+	interface Records {
+		document: object;
+		documentUse: DocumentUse;
+	}
+}
+
 function cacheOf(store: Store): RecentCache<string, { document: object; usedAt?: number }> {
 	if (!known.has(store)) known.set(store, new RecentCache(64));
 	return known.get(store)!;
@@ -41,7 +48,7 @@ export async function loadDocument<Document extends object>(
 ): Promise<Document> {
 	const cached = cacheOf(store).get(hash);
 	if (cached) return cached.document as Document;
-	const document = await store.read<object>('document', hash);
+	const document = await store.read('document', hash);
 	if (!document) throw new StoreError('The store has lost the rules that this call was made under');
 	return cacheOf(store).set(hash, { document }).document as Document;
 }

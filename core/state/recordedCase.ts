@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Json, JsonObject } from '../base/json';
 import type { CallLabel } from '../model/call';
 import type { Caller } from '../model/caller';
+import type { Whence } from '../model/origin';
 import type { Transaction } from '../model/store';
 
 /** Cases hold personal data. */
@@ -27,7 +28,8 @@ export interface RecordedCase {
 		workflow: string;
 		execution: string;
 		parentExecution?: string;
-		modelAnswer?: string;
+		whence?: Whence;
+		reads?: string;
 		policy: string;
 		environment: string;
 		testRun: boolean;
@@ -43,6 +45,12 @@ export type CaseChanges = Partial<Pick<RecordedCase, 'facts' | 'expect' | 'resul
 
 /** Orders the cases of one millisecond. */
 let opened = 0;
+
+declare module '../model/store' {
+	interface Records {
+		case: RecordedCase;
+	}
+}
 
 function save(tx: Transaction, recordedCase: RecordedCase): void {
 	const pruneAt = Date.parse(recordedCase.now) + CASE_KEEP_MS;
@@ -68,7 +76,7 @@ export async function amendCase(
 	{ caseId }: CallLabel,
 	changes: () => CaseChanges,
 ): Promise<void> {
-	const before = caseId && (await tx.get<RecordedCase>('case', caseId));
+	const before = caseId && (await tx.get('case', caseId));
 	if (!before) return;
 	const { why = before.recorded.why, ran = before.recorded.ran, ...line } = changes();
 	save(tx, { ...before, ...line, recorded: { ...before.recorded, why, ran } });

@@ -1,7 +1,7 @@
 import type { Call, CallLabel } from '../model/call';
 import { withoutSender } from '../model/caller';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
-import type { RecordKey, Store } from '../model/store';
+import type { Store } from '../model/store';
 import { DecisionTransaction } from './decisionTransaction';
 
 export const STOP_SCOPES = ['everything', 'tool', 'user', 'tenant'] as const;
@@ -17,9 +17,15 @@ export interface Stop {
 }
 
 /** One record holds them all, so that every claim reads just that. */
-export const STOPS: RecordKey = { kind: 'stops', id: 'all' };
+export const STOPS = { kind: 'stops', id: 'all' } as const;
 /** How soon a call that waits looks again, and when the model is told to. */
 export const STOP_RETRY_SECONDS = 60;
+
+declare module '../model/store' {
+	interface Records {
+		stops: { stops: Stop[] };
+	}
+}
 
 /** "Issue Refund" is the tool `issue_refund`. In doubt, a stop covers more. */
 export function foldedName(name: string): string {
@@ -27,7 +33,7 @@ export function foldedName(name: string): string {
 }
 
 export async function readStops(store: Store): Promise<Stop[]> {
-	return (await store.read<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [];
+	return (await store.read(STOPS.kind, STOPS.id))?.stops ?? [];
 }
 
 export function stopFor(stops: Stop[], { tool, caller }: CallLabel): Stop | undefined {
@@ -44,10 +50,7 @@ export async function stoppedRefusal(
 	txn: DecisionTransaction,
 	call: Call,
 ): Promise<RefusalWithReasons | undefined> {
-	const stop = stopFor(
-		(await txn.readOnce<{ stops: Stop[] }>(STOPS.kind, STOPS.id))?.stops ?? [],
-		call,
-	);
+	const stop = stopFor((await txn.readOnce(STOPS.kind, STOPS.id))?.stops ?? [], call);
 	if (!stop) return undefined;
 	const message = `A person has stopped this tool for now, so the call was not run. It can be sent again later. ${NO_OTHER_WAY}`;
 	const refusal = refuse('stopped', message, { retryAfterSeconds: STOP_RETRY_SECONDS });

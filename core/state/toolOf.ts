@@ -35,7 +35,13 @@ async function withAdditions(store: Store, tool: Tool, call: Call): Promise<Tool
 	for (const hash of call.additions) {
 		tightened = tighten(tightened, await loadDocument<PolicyAdditions>(store, hash));
 	}
-	return tightened;
+	const { toolId } = call;
+	if (toolId === undefined) return tightened;
+	// A tool's tallies follow its ID, and not its name.
+	const limits = tightened.limits.map((limit) =>
+		limit.owner ? { ...limit, owner: toolId } : limit,
+	);
+	return { ...tightened, limits };
 }
 
 /** The tool as it was when the call last passed a gate. */

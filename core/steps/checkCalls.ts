@@ -1,13 +1,15 @@
-import { refusalOf, summaryOf } from '../approvals/approval';
-import { earlierRequest, holdName, holdOlderKeys, voidStranded } from '../approvals/earlierRequest';
+import { summaryOf, type Approval } from '../approvals/approval';
 import { factsRead } from '../approvals/factsRead';
 import { nobodyToAsk } from '../approvals/nobodyToAsk';
+import { voidStranded } from '../approvals/openRequests';
 import { giveWay, mapInSlices } from '../base/inSlices';
 import { fingerprint, type JsonObject } from '../base/json';
-import { authorize, denialOf, withKey } from '../claims/authorize';
-import { carryOver } from '../claims/carryOver';
-import { likelyCounters, promiseCharges } from '../claims/limits';
-import { likelyRecords } from '../claims/standingClaim';
+import { carryOver } from '../identity/carryOver';
+import type { Identified } from '../identity/findEarlier';
+import { withKey } from '../identity/identityOf';
+import { isUpgraded, withOrigin } from '../identity/olderFormats';
+import { likelyRecords } from '../identity/remember';
+import { likelyCounters, promiseCharges } from '../limits/tallies';
 import type { PolicyAdditions } from '../forms/policyForm';
 import type { Call, Passed, Refused } from '../model/call';
 import type { Grants } from '../model/readCaller';
@@ -22,6 +24,7 @@ import { amendCase } from '../state/recordedCase';
 import { STOPS } from '../state/stops';
 import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
 import { forAudit, redact } from '../text/redact';
+import { authorize, denialOf } from './authorize';
 
 /** A call, with what the user has looked up for it since the last gate. */
 export interface WithFacts {
@@ -30,6 +33,8 @@ export interface WithFacts {
 	/** The facts that were looked for. One that was not found is missing, whatever an earlier gate had. */
 	sought?: string[];
 	grants?: Grants;
+	/** Whether a question of the guard's own would reach a person. */
+	canAsk?: boolean;
 }
 
 /** Brings calls up to date, and finds the tool of each as the registry has it now. */
@@ -43,17 +48,18 @@ export async function refreshCalls(
 		const kept = Object.entries(call.facts).filter(([name]) => !sought.includes(name));
 		const caller = { ...call.caller, ...grants };
 		const current = await currentTool(guard, {
-			...call,
+			...withOrigin(guard, call),
 			caller,
 			facts: { ...Object.fromEntries(kept), ...facts },
 			// A call that waited through an upgrade has none.
 			policy: call.policy ?? policyOf(guard, call.registry.credentialId),
 		});
-		const { hash } = current.call.registry;
-		await carryOver(guard, current.call, await storedRegistry(guard.store, hash));
-		found.push(
-			'tool' in current ? { ...current, call: withKey(current.tool, current.call) } : current,
-		);
+		if ('tool' in current) {
+			const registry = await storedRegistry(guard.store, current.call.registry.hash);
+			await carryOver(guard, current.tool, current.call, registry);
+			current.call = withKey(current.tool, current.call);
+		}
+		found.push(current);
 	}
 	return found;
 }
@@ -65,13 +71,12 @@ export async function prefetchFor(
 	services: string[] = [],
 ): Promise<Prefetch> {
 	const [records, counters]: [RecordKey[], string[]] = [[STOPS], []];
+	const upgraded = await isUpgraded(guard.store);
 	await mapInSlices(found, (one) => {
 		records.push(...recordsOf([one.call]).records!);
 		if (!('tool' in one)) return;
-		const held = holdName(one.tool, one.call);
-		if (held) records.push({ kind: 'openApproval', id: held });
-		records.push(...likelyRecords(one.tool, one.call, services));
-		counters.push(...likelyCounters(guard, one.tool, one.call));
+		records.push(...likelyRecords(one.tool, one.call, services, upgraded));
+		counters.push(...likelyCounters(guard, one.tool, one.call, upgraded));
 	});
 	return { records, counters };
 }
@@ -82,35 +87,40 @@ function shownFacts(tool: Tool, call: Call): JsonObject {
 	return facts.length > 0 ? { facts: forAudit(Object.fromEntries(facts), tool.redact) } : {};
 }
 
-async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<Passed | Refused> {
-	const { call } = current;
-	if ('denial' in current) return await txn.deny('policy', call, undefined, current.denial);
+export function identified(found: CurrentTool[]): Identified[] {
+	return found.filter((one) => 'tool' in one);
+}
+
+/** `heldBy` is the open request that refused it. */
+async function decide(
+	txn: DecisionTransaction,
+	current: CurrentTool,
+	surroundings: { batch: Identified[]; canAsk?: boolean },
+): Promise<{ answer: Passed | Refused; heldBy?: Approval }> {
+	if ('denial' in current)
+		return { answer: await txn.deny('policy', current.call, undefined, current.denial) };
 	const { tool } = current;
+	const verdict = await authorize(txn, tool, current.call, surroundings);
+	const { call } = verdict;
 	await amendCase(txn.tx, call, () => ({
 		facts: redact(call.facts, tool.redact) as JsonObject,
 		additions: call.additions,
 	}));
-	const verdict = await authorize(txn, tool, call);
 	if (verdict.decision === 'ask') {
 		const why = verdict.asks.map(({ rule }) => `rule.${rule}`);
 		await amendCase(txn.tx, call, () => ({ expect: 'ask', why }));
 	}
-	if (verdict.decision === 'deny') return await txn.deny('policy', call, tool, denialOf(verdict));
-	// A workflow may answer "pending" on Needs Approval, which a repeat must not hear after a no.
-	const earlier = verdict.decision === 'ask' ? await earlierRequest(txn, tool, call) : undefined;
-	if (earlier?.state === 'rejected' || earlier?.state === 'revoked') {
-		const refused = await txn.deny('policy', call, tool, refusalOf(earlier));
-		return { ...refused, approval: summaryOf(earlier) };
+	if (verdict.decision === 'deny') {
+		const { request } = verdict;
+		const answer = await txn.deny('policy', call, tool, denialOf(verdict));
+		const isOwnNo = request?.id === answer.refusal.approvalId && request?.state !== 'pending';
+		if (request && isOwnNo) answer.approval = summaryOf(request);
+		return { answer, heldBy: request };
 	}
 	if (verdict.decision === 'allow') promiseCharges(txn, call, verdict.charges);
-	const turnedDown = earlier?.state === 'approved' && earlier.outcome?.refusal;
-	if (turnedDown && turnedDown.code === 'tool_refused') {
-		const denial = { refusal: turnedDown, reasons: ['approval.approved: the tool refused it'] };
-		return await txn.deny('policy', call, tool, denial);
-	}
 	const unanswerable =
 		verdict.decision === 'ask' && (await nobodyToAsk(txn, tool, call, verdict.asks));
-	if (unanswerable) return await txn.deny('policy', call, tool, unanswerable);
+	if (unanswerable) return { answer: await txn.deny('policy', call, tool, unanswerable) };
 	const outcome = verdict.decision === 'ask' ? 'ask' : 'allow';
 	const reasons =
 		verdict.decision === 'repeat'
@@ -123,7 +133,10 @@ async function decide(txn: DecisionTransaction, current: CurrentTool): Promise<P
 		authz_reasons: reasons,
 		details: outcome === 'ask' ? shownFacts(tool, call) : {},
 	});
-	return { status: 'passed', call: { ...call, stage: outcome === 'ask' ? 'asking' : 'allowed' } };
+	const passed: Call = { ...call, stage: outcome === 'ask' ? 'asking' : 'allowed' };
+	const isGuards = verdict.decision === 'ask' && verdict.asks.every(({ otherwise }) => otherwise);
+	passed.onlyGuardAsks = isGuards || undefined;
+	return { answer: { status: 'passed', call: passed } };
 }
 
 /** The second gate. A call that passes is at stage `allowed` or `asking`. */
@@ -144,14 +157,23 @@ export async function checkCalls(
 			call: { ...call, additions: [...new Set([...call.additions, hash])] },
 		}));
 	}
-	await holdOlderKeys(guard);
 	const found = await refreshCalls(guard, tightened);
-	const answers = await decideEach(guard, found, decide, await prefetchFor(guard, found));
-	for (const [i, answer] of answers.entries()) {
-		const current = found[i];
-		const held = answer.status === 'refused' && answer.refusal.code === 'approval_pending';
-		if (held && 'tool' in current && (await voidStranded(guard, [current])))
-			[answers[i]] = await decideEach(guard, [current], decide);
+	const batch = identified(found);
+	const decideAt = (txn: DecisionTransaction, i: number): ReturnType<typeof decide> =>
+		decide(txn, found[i], { batch, canAsk: inputs[i].canAsk });
+	const decided = await decideEach(
+		guard,
+		[...found.keys()],
+		decideAt,
+		await prefetchFor(guard, found),
+	);
+
+	const voided = await voidStranded(
+		guard,
+		decided.flatMap(({ heldBy }) => heldBy ?? []),
+	);
+	for (const [i, { heldBy }] of decided.entries()) {
+		if (heldBy && voided.has(heldBy.id)) [decided[i]] = await decideEach(guard, [i], decideAt);
 	}
-	return answers;
+	return decided.map(({ answer }) => answer);
 }

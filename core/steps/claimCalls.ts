@@ -3,12 +3,13 @@ import { closeApproval, readApproval, refusalOf, summaryOf } from '../approvals/
 import { approvalMismatch } from '../approvals/approvalMismatch';
 import type { JsonObject } from '../base/json';
 import type { Permit } from '../checks/check';
-import { authorize, denialOf } from '../claims/authorize';
+import type { Identified } from '../identity/findEarlier';
+import { authorize, denialOf } from './authorize';
 import type { Claim } from '../claims/claim';
-import { answerRepeat } from '../claims/repeat';
-import { rerunUnknown } from '../claims/rerunUnknown';
-import { startAnyway } from '../claims/startAnyway';
-import { startRun } from '../claims/startRun';
+import { answerRepeat } from './answerRepeat';
+import { rerunUnknown } from './rerunUnknown';
+import { startAnyway } from './startAnyway';
+import { startRun } from './startRun';
 import type { Answer, Call, Refused } from '../model/call';
 import { refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Tool } from '../registry/types';
@@ -16,11 +17,11 @@ import { decideEach, type DecisionTransaction } from '../state/decisionTransacti
 import type { GuardContext } from '../state/guardContext';
 import { stoppedRefusal } from '../state/stops';
 import type { CurrentTool } from '../state/toolOf';
-import { prefetchFor, refreshCalls, type WithFacts } from './checkCalls';
+import { identified, prefetchFor, refreshCalls, type WithFacts } from './checkCalls';
 
 const POLL_MS = 50;
 
-type Input = CurrentTool & { given: JsonObject; services: string[] };
+type Input = CurrentTool & { given: JsonObject; services: string[]; batch: Identified[] };
 
 /** The facts that the call needs and does not have, or has only from before a wait. */
 function staleFacts(tool: Tool, call: Call, given: JsonObject): RefusalWithReasons | undefined {
@@ -82,23 +83,24 @@ async function decide(
 	input: Input,
 	mayWait: (claim: Claim) => boolean,
 ): Promise<Answer | string> {
-	const { call } = input;
-	if ('denial' in input) return await denyRun(txn, call, undefined, input.denial);
-	const { tool } = input;
-	const stale = staleFacts(tool, call, input.given);
-	if (stale) return await txn.deny('execute', call, tool, stale);
+	if ('denial' in input) return await denyRun(txn, input.call, undefined, input.denial);
+	const { tool, services, batch } = input;
+	const stale = staleFacts(tool, input.call, input.given);
+	if (stale) return await txn.deny('execute', input.call, tool, stale);
 
-	const verdict = await authorize(txn, tool, call, input.services);
+	const verdict = await authorize(txn, tool, input.call, { services, batch });
+	const { call } = verdict;
 	if (verdict.decision === 'deny') return await denyRun(txn, call, tool, denialOf(verdict));
-	if (verdict.decision !== 'repeat') return await runIfApproved(txn, input, verdict);
-	const { claim, relation } = verdict;
-	if (relation !== 'own') return await answerRepeat(txn, tool, call, verdict);
-	if (claim.state === 'running' && claim.proposalHash === call.proposalHash && mayWait(claim)) {
-		return claim.key;
+	if (verdict.decision !== 'repeat') {
+		return verdict.request
+			? await txn.deny('execute', call, tool, refusalOf(verdict.request))
+			: await runIfApproved(txn, { ...input, call }, verdict);
 	}
-	return (
-		(await rerunUnknown(txn, tool, call, claim)) ?? (await answerRepeat(txn, tool, call, verdict))
-	);
+	const { claim, relation } = verdict;
+	const repeats = relation === 'same' || relation === 'reworded';
+	if (repeats && claim.state === 'running' && mayWait(claim)) return claim.key;
+	const rerun = relation === 'same' && (await rerunUnknown(txn, tool, call, claim));
+	return rerun || (await answerRepeat(txn, tool, call, verdict));
 }
 
 /** A watched call is decided once, and runs whatever the decision was. */
@@ -120,7 +122,7 @@ async function waitWhileRunning(
 ): Promise<void> {
 	for (const key of new Set(keys)) {
 		while (performance.now() < deadline && !guard.isCancelled?.()) {
-			if ((await guard.store.read<Claim>('claim', key))?.state !== 'running') break;
+			if ((await guard.store.read('claim', key))?.state !== 'running') break;
 			await sleep(POLL_MS);
 		}
 	}
@@ -144,10 +146,12 @@ export async function claimCalls(
 		waitMs,
 	);
 	const deadline = performance.now() + longestWait;
+	const batch = identified(found);
 	const all = found.map((current, i): Input => ({
 		...current,
 		given: inputs[i].facts ?? {},
 		services,
+		batch,
 	}));
 	// A claim of this execution cannot finish while the execution waits for it.
 	const mayWait = (claim: Claim): boolean =>

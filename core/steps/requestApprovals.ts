@@ -1,9 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { answerOf } from '../approvals/answerOf';
-import { refusalOf, saveApproval, type Approval, type Background } from '../approvals/approval';
+import {
+	refusalOf,
+	saveApproval,
+	summaryOf,
+	type Approval,
+	type Background,
+} from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
-import { earlierRequest, pointTo, voidStranded } from '../approvals/earlierRequest';
-import type { HeldResult } from '../approvals/heldResult';
+import { openRequestAt, voidStranded } from '../approvals/openRequests';
 import { askedFor } from '../approvals/needs';
 import { lacksOthers, noteNobodyToAsk, ONLY_THE_REQUESTER } from '../approvals/nobodyToAsk';
 import { askerOf, distinctPeople, isRequester, personOf } from '../approvals/person';
@@ -11,11 +16,15 @@ import { saveReview, type Review } from '../approvals/review';
 import { summaryLine } from '../approvals/summary';
 import { ConfigurationError } from '../base/errors';
 import type { Ask } from '../checks/check';
-import { authorize } from '../claims/authorize';
+import { findEarlier } from '../identity/findEarlier';
+import { withOrigin } from '../identity/olderFormats';
+import { rememberRequest } from '../identity/remember';
+import { authorize } from './authorize';
 import type { Answer, Call, Waiting } from '../model/call';
 import { refuse } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import {
+	decideEach,
 	inTransaction,
 	labelOf,
 	recordsOf,
@@ -134,7 +143,7 @@ async function openRequest(
 		background,
 	};
 	saveApproval(txn, approval);
-	pointTo(txn, tool, approval);
+	await rememberRequest(txn, tool, approval);
 	txn.record(call, tool, {
 		event: 'approval',
 		outcome: 'requested',
@@ -176,11 +185,10 @@ async function request(
 	input: Asking,
 ): Promise<Answer | Waiting> {
 	const { call } = input;
-	const earlier = await earlierRequest(txn, tool, call);
-	if (earlier) return await join(txn, tool, call, earlier);
-
 	if (call.heldId) {
-		const held = await txn.tx.get<HeldResult>('heldResult', call.heldId);
+		const open = await openRequestAt(txn, call.heldId, call.testRun);
+		if (open) return await join(txn, tool, call, open);
+		const held = await txn.tx.get('heldResult', call.heldId);
 		if (!held) {
 			const refusal = refuse(
 				'approval_expired',
@@ -193,10 +201,33 @@ async function request(
 		return await openRequest(txn, round, tool, ran, { asks, held: { result: held.result } });
 	}
 	// Its twin may have been approved and run since Policy Check, and must not ask again.
-	const verdict = await authorize(txn, tool, call);
-	if (verdict.decision === 'deny') return await txn.deny('approval', call, tool, verdict.denial);
+	const verdict = await authorize(txn, tool, call, { canAsk: true });
+	if (verdict.decision === 'deny') {
+		const { request: held, denial } = verdict;
+		const isOwnNo = held && held.id === denial.refusal.approvalId && held.state !== 'pending';
+		const refused = await txn.deny('approval', call, tool, denial);
+		return isOwnNo ? { ...refused, approval: summaryOf(held) } : refused;
+	}
 	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
-	return await openRequest(txn, round, tool, input, { asks: verdict.asks });
+	if (verdict.request) return await join(txn, tool, verdict.call, verdict.request);
+	return await openRequest(
+		txn,
+		round,
+		tool,
+		{ ...input, call: verdict.call },
+		{ asks: verdict.asks },
+	);
+}
+
+/** The open request that a call would join or be held by. */
+async function requestInTheWay(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+): Promise<Approval | undefined> {
+	if (call.heldId) return await openRequestAt(txn, call.heldId, call.testRun);
+	const { earlier } = await findEarlier(txn, tool, call);
+	return earlier?.kind === 'approval' ? earlier.approval : undefined;
 }
 
 /** A page shows all its requests, so none is pruned before the others. */
@@ -211,14 +242,18 @@ async function keepTogether(txn: DecisionTransaction, review: Review): Promise<v
 export async function requestApprovals(
 	guard: GuardContext,
 	settings: ApprovalSettings,
-	inputs: Asking[],
+	given: Asking[],
 ): Promise<Requested> {
+	const inputs = given.map((input) => ({ ...input, call: withOrigin(guard, input.call) }));
 	const { inbox, waits = inbox === '', identityHeader, later, address, nodesNaming } = settings;
 	const tools: Tool[] = [];
 	for (const { call } of inputs) tools.push(await sealedTool(guard.store, call));
+	const inTheWay = await decideEach(guard, [...inputs.keys()], (txn, i) =>
+		requestInTheWay(txn, tools[i], inputs[i].call),
+	);
 	await voidStranded(
 		guard,
-		inputs.map(({ call }, i) => ({ call, tool: tools[i] })),
+		inTheWay.flatMap((approval) => approval ?? []),
 	);
 
 	const work = async (txn: DecisionTransaction): Promise<Requested> => {

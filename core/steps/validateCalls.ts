@@ -3,9 +3,11 @@ import { firstSecret } from '../audit/secrets';
 import { mapInSlices } from '../base/inSlices';
 import { fingerprint, isObject, type Json, type JsonObject } from '../base/json';
 import { keyedHash } from '../base/keyed';
+import { toolIds } from '../identity/toolIds';
 import type { Call, CallLabel, Passed, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
 import { withDefaults, type Default } from '../model/defaults';
+import type { Whence } from '../model/origin';
 import type { RefusalWithReasons } from '../model/refusal';
 import type { RecordKey } from '../model/store';
 import type { Proposal } from '../proposal/types';
@@ -17,18 +19,19 @@ import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
 import { openCase } from '../state/recordedCase';
 import { keepRegistry } from '../state/toolOf';
-import { withoutItsSender } from '../state/unscoped';
+import { isUpgraded, withoutItsSender } from '../identity/olderFormats';
 import { withoutDeclared } from '../text/hideDeclared';
 import { redactText } from '../text/redact';
 import { auditedProposal, redactedArguments } from './auditedProposal';
 import { checkProposal, type CheckedProposal } from './checkProposal';
+import { placer } from './placer';
 
 export interface ValidateSettings {
 	registry: Registry;
 	/** The credential that holds the registry, if one does. */
 	credentialId?: string;
-	/** The node that holds it otherwise. */
-	nodeId?: string;
+	/** By tool name, the node that supplies it. Its calls then follow a rename. */
+	toolNodes?: Record<string, string>;
 	/** Typed on the node. It overrules the registry's own name. */
 	policyName?: string;
 	environment: string;
@@ -47,8 +50,9 @@ export interface Delivery {
 	userMessage?: Json;
 	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
 	defaultsFor?(tool: string, args: JsonObject): Default[];
-	/** Tells the model's answers in one execution apart. */
-	modelAnswer?: string;
+	whence?: Whence;
+	/** A hash of what the tool reads of the item and its files. */
+	reads?: string;
 	/** Which of an execution's items it came on. It ends a trace ID that the caller did not bring. */
 	place?: string;
 }
@@ -57,6 +61,9 @@ interface Prepared extends Delivery {
 	sessionKey: string;
 	checked: CheckedProposal;
 	defaults: Default[];
+	/** The arguments with the defaults, or as proposed if they are invalid. */
+	args?: JsonObject;
+	label: Pick<Call, 'request' | 'origin' | 'reads' | 'toolId' | 'inputHash'>;
 }
 
 /** The trace of an execution whose caller brought none. */
@@ -89,7 +96,9 @@ export async function validateCalls(
 ): Promise<Array<Passed | Refused>> {
 	const { registry, credentialId, environment, testRun, watching } = settings;
 	const policy = policyOf(guard, credentialId, settings.policyName || registry.name);
-	const source = credentialId ?? `${guard.workflowId}/${settings.nodeId ?? ''}`;
+	const ids = settings.toolNodes && (await toolIds(guard.store, policy, settings.toolNodes));
+	const upgraded = await isUpgraded(guard.store);
+	const place = placer(guard);
 	// A conversation may have begun before sessions named their environment.
 	const unscopedSession = (caller: Caller): string =>
 		sessionKeyOf(guard, withoutItsSender({ caller }).caller, testRun);
@@ -111,7 +120,18 @@ export async function validateCalls(
 		const own = bound.get(caller)!;
 		const placed = delivery.place &&
 			!caller.traceId && { caller: { ...caller, traceId: `${ownTraceId}-${delivery.place}` } };
-		return { ...delivery, ...own, ...placed, checked, defaults: filled ?? [] };
+		const defaults = filled ?? [];
+		const proposed = proposal.ok ? proposal.arguments : undefined;
+		const args = 'denial' in checked ? proposed : withDefaults(checked.arguments, defaults);
+		const { name = '', id: toolId = ids?.get(name) } = checked.tool ?? {};
+		const inputHash = args === undefined ? '' : fingerprint(args);
+		const label = {
+			...place(delivery, `${name} ${inputHash}`),
+			inputHash,
+			...(delivery.reads && { reads: delivery.reads }),
+			...(toolId && toolId !== name && { toolId }),
+		};
+		return { ...delivery, ...own, ...placed, checked, defaults, args, label };
 	});
 
 	const vouched = new Map<Json, Provenance>();
@@ -128,7 +148,10 @@ export async function validateCalls(
 
 	const decide = async (txn: DecisionTransaction, input: Prepared): Promise<Passed | Refused> => {
 		const { proposal, caller, sessionKey, checked, userMessage, defaults } = input;
-		const memory = await txn.session(sessionKey, () => unscopedSession(caller));
+		const memory = await txn.session(
+			sessionKey,
+			upgraded ? () => unscopedSession(caller) : undefined,
+		);
 		if (!lastMessages.has(memory)) {
 			memory.invalidTries = failing.has(sessionKey) ? memory.invalidTries + 1 : 0;
 		}
@@ -149,7 +172,6 @@ export async function validateCalls(
 				defaults: defaults.map(({ path }) => redactText(path.join('.'))),
 			}),
 		};
-		const modelAnswer = `${guard.workflowId}/${guard.executionId}/${input.modelAnswer ?? ''}`;
 		const tool = checked.tool?.name ?? redactText(proposal.ok ? proposal.tool : (reply.tool ?? ''));
 		const ref = randomUUID().slice(-12);
 		const label: CallLabel = { id, ref, tool, caller, reply, testRun, policy, environment };
@@ -168,7 +190,8 @@ export async function validateCalls(
 					workflow: guard.workflowId,
 					execution: guard.executionId,
 					parentExecution: guard.parentExecutionId,
-					modelAnswer: input.modelAnswer,
+					whence: input.whence,
+					reads: input.reads,
 					policy,
 					environment,
 					testRun,
@@ -176,28 +199,24 @@ export async function validateCalls(
 				},
 			});
 		}
-		const callWith = (args: JsonObject): Call => {
-			const inputHash = fingerprint(args);
-			return {
-				...label,
-				stage: 'validated',
-				arguments: args,
-				...(defaults.length > 0 && { defaults }),
-				inputHash,
-				proposalHash: inputHash,
-				policy,
-				environment,
-				testRun,
-				modelAnswer,
-				sessionKey,
-				registry: { hash: registry.hash, credentialId, source },
-				additions: [],
-				facts: {},
-				factsSince: txn.tx.now,
-			};
+		const call: Call = {
+			...label,
+			...input.label,
+			stage: 'validated',
+			arguments: input.args!,
+			...(defaults.length > 0 && { defaults }),
+			proposalHash: input.label.inputHash,
+			policy,
+			environment,
+			testRun,
+			sessionKey,
+			registry: { hash: registry.hash, credentialId },
+			additions: [],
+			facts: {},
+			factsSince: txn.tx.now,
 		};
 		if ('denial' in checked) {
-			const inputHash = proposal.ok ? fingerprint(proposal.arguments) : undefined;
+			const inputHash = call.inputHash || undefined;
 			const spent = memory.invalidTries >= registry.maxInvalidTries;
 			const denial = spent ? outOfTries(checked.denial) : checked.denial;
 			const refused = await txn.deny('validate', { ...label, inputHash }, checked.tool, denial, {
@@ -208,11 +227,10 @@ export async function validateCalls(
 				details,
 			});
 			return watching && proposal.ok && isObject(proposal.arguments)
-				? { ...refused, asProposed: callWith(proposal.arguments) }
+				? { ...refused, asProposed: call }
 				: refused;
 		}
 
-		const call = callWith(withDefaults(checked.arguments, defaults));
 		txn.record(call, checked.tool, {
 			event: 'validate',
 			outcome: 'valid',
@@ -224,7 +242,7 @@ export async function validateCalls(
 
 	const records = await mapInSlices(bound.values(), ({ caller, sessionKey }): RecordKey[] => [
 		{ kind: 'session', id: sessionKey },
-		{ kind: 'session', id: unscopedSession(caller) },
+		...(upgraded ? [{ kind: 'session', id: unscopedSession(caller) } as const] : []),
 		personKeyOf(caller),
 	]);
 	return await decideEach(guard, prepared, decide, { records: records.flat() });

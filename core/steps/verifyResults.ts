@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approvals/heldResult';
 import type { Json } from '../base/json';
 import { closeRun, type Ending } from '../claims/closeRun';
-import { OUTCOME_UNKNOWN } from '../claims/repeat';
+import { OUTCOME_UNKNOWN } from './answerRepeat';
 import { runRollback, type RollBack } from '../claims/runRollback';
 import type { Call, Finished, Refused } from '../model/call';
 import { refuse, type Refusal, type RefusalWithReasons } from '../model/refusal';
@@ -40,11 +40,10 @@ async function recordFailure(
 ): Promise<Refused> {
 	// With no key to protect, a likely mistake is told as one. Its limits stay spent, as that is a guess.
 	const guessed = failure.correctable === true && (!tool.once.claims || tool.once.unmarked);
-	const ending: Ending = {
-		state: failure.kind === 'ambiguous' && !guessed ? 'unknown' : 'released',
-		turnedDown: failure.kind === 'refused',
-		keepsSpends: guessed,
-	};
+	const ending: Ending =
+		failure.kind === 'ambiguous' && !guessed
+			? { state: 'unknown' }
+			: { state: 'released', turnedDown: failure.kind === 'refused', keepsSpends: guessed };
 	const { state } = await closeRun(txn, call, tool.once.claims, ending);
 	await amendCase(txn.tx, call, () => ({
 		result: { statusCode: state === 'released' ? 422 : 504, headers: {}, body: {} },

@@ -77,11 +77,23 @@ export class N8nClient implements Connection {
 
 	/** Saves and publishes a workflow, and waits until its triggers are live. */
 	async publish(workflow: WorkflowJson): Promise<SavedWorkflow> {
-		const saved = await this.createWorkflow(workflow);
+		return await this.activate(await this.createWorkflow(workflow));
+	}
+
+	private async activate(saved: SavedWorkflow): Promise<SavedWorkflow> {
 		await this.rest('POST', `/workflows/${saved.id}/activate`, { versionId: saved.versionId });
 		await this.untilPublished(saved);
 		await this.untilLive(saved);
 		return saved;
+	}
+
+	/** Saves an edit of a published workflow, and publishes that. */
+	async republish({ id, nodes, connections }: SavedWorkflow): Promise<SavedWorkflow> {
+		const saved = await this.rest<SavedWorkflow>('PATCH', `/workflows/${id}`, {
+			nodes,
+			connections,
+		});
+		return await this.activate(saved);
 	}
 
 	/** Publishing is asynchronous. */

@@ -106,6 +106,8 @@ export interface TelegramStandIn extends Listening {
 	credential: object;
 	messages: TelegramBody[];
 	answers: string[];
+	/** Posts an update to the bot's webhook. */
+	deliver(update: object): Promise<void>;
 	press(message: number, button: number, user: number): Promise<void>;
 }
 
@@ -148,24 +150,21 @@ export async function startTelegram(): Promise<TelegramStandIn> {
 			});
 		}),
 	);
+	async function deliver(update: object): Promise<void> {
+		const secret = { 'x-telegram-bot-api-secret-token': hook.secret_token! };
+		const headers = { 'content-type': 'application/json', ...secret };
+		await fetch(hook.url!, { method: 'POST', headers, body: JSON.stringify(update) });
+	}
 	return {
 		...server,
 		messages,
 		answers,
 		credential: { accessToken: 'sample', baseUrl: `http://127.0.0.1:${server.port}` },
+		deliver,
 		async press(index, button, user) {
 			const data = messages[index].reply_markup!.inline_keyboard![0][button].callback_data;
 			const message = { message_id: index, chat: { id: -1 } };
-			await fetch(hook.url!, {
-				method: 'POST',
-				headers: {
-					'content-type': 'application/json',
-					'x-telegram-bot-api-secret-token': hook.secret_token!,
-				},
-				body: JSON.stringify({
-					callback_query: { id: randomUUID(), from: { id: user }, data, message },
-				}),
-			});
+			await deliver({ callback_query: { id: randomUUID(), from: { id: user }, data, message } });
 		},
 	};
 }

@@ -27,27 +27,6 @@ export function checkAttachedNode(node: GraphNode, hasTools: () => boolean): voi
 	}
 }
 
-/** Any of the workflow's data, apart from the call itself. */
-const READS_ITEMS = /\$json\b(?!\.toolCall)|\$input\b|\$\(|\$node\b/;
-/** Who wrote, as in `$('Chat').item.json.sessionId`. It is the same for all of one sender's calls. */
-const READS_SENDER =
-	/(?:\$json|\$\([^()]*\)\.(?:item|first\(\))\.json)(?:\.\w+|\[0\])*?\.(?:sessionId|(?:chat|from)\.id|[fF]rom|user|channel)(?![\w.[])/g;
-
-/**
- * With no caller mapped, a key is only the arguments. If the node also reads the agent's item, two
- * customers' calls would be taken for one: the second would get the first's result or approval.
- */
-export function checkToldApart(tool: Tool, node: GraphNode, knowsSender: boolean): void {
-	const byArguments = runsOnce(tool) && tool.once.key.length === 0;
-	const text = JSON.stringify(node.parameters ?? {});
-	if (!byArguments || !READS_ITEMS.test(knowsSender ? text.replace(READS_SENDER, '') : text))
-		return;
-	throw new ConfigurationError(
-		`"${node.name}" reads the workflow's data, so its arguments do not tell its calls apart`,
-		"On the node that it is attached to, map Request ID under Caller Details to what does, such as the message's ID. If it reads only whom the call is for, map User.",
-	);
-}
-
 /** Refuses a tool that would not run as its registry entry says. */
 export function checkAttachedTool(
 	tool: Tool,

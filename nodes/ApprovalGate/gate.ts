@@ -11,7 +11,7 @@ import {
 	type GuardContext,
 	type Paused,
 } from '../../core';
-import { personOf, type Approval } from '../../core/review';
+import { personOf } from '../../core/review';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { askingHost } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
@@ -47,7 +47,7 @@ async function refuseSecondGate(
 ): Promise<void> {
 	const id = answer.status === 'passed' && answer.call.approvalId;
 	if (!id) return;
-	const { votes = [] } = (await store.read<Approval>('approval', id)) ?? {};
+	const { votes = [] } = (await store.read('approval', id)) ?? {};
 	const named = toList(context.getNodeParameter('approvers', item, '')).map(personOf);
 	if (named.length === 0 || votes.some(({ approver }) => named.includes(approver))) return;
 	throw new ConfigurationError(

@@ -8,7 +8,7 @@ import {
 	takeReminders,
 	type Account,
 } from '../../core/operations';
-import { nudgesFor, type Approval } from '../../core/review';
+import { nudgesFor } from '../../core/review';
 import { notification } from '../../pages/notification';
 import { sendNudges } from '../shared/sendNudges';
 import { decideFromTelegram } from './decideFromTelegram';
@@ -150,7 +150,7 @@ async function nudging(
 export const approvalOperations: Operations = {
 	async getAll(request) {
 		const { store } = request.guard;
-		const approvals = listAll<Approval>(store, {
+		const approvals = listAll(store, {
 			kind: 'approval',
 			state: request.read('approvalState'),
 		});

@@ -53,7 +53,7 @@ async function save(
 	reading: Reading,
 ): Promise<boolean> {
 	return await store.transact(async (tx) => {
-		const stored = await tx.get<Reading>('position', id);
+		const stored = (await tx.get('position', id)) as Reading | undefined;
 		const isCurrent = (stored && fingerprint(stored.position)) === from;
 		if (isCurrent) tx.put('position', id, reading);
 		return isCurrent;
@@ -64,7 +64,7 @@ export async function offerEvents(context: IPollFunctions): Promise<INodeExecuti
 	const guard = await openChosenStore(context);
 	const [{ store }, id, now] = [guard, readingId(context), Date.now()];
 	await sweep(guard);
-	const reading = await store.read<Reading>('position', id);
+	const reading = (await store.read('position', id)) as Reading | undefined;
 	if (!reading)
 		return await save(store, id, undefined, { position: await startingPosition(store) }).then(
 			() => null,

@@ -1,12 +1,10 @@
 import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } from '../../core';
 import { entryWith, type Fate } from '../../core/agent';
-import type { Tool } from '../../core/registry';
-import { catchUp, namedBy, toConfirm, type RequestView } from '../../core/review';
-import { typedMessage } from '../../n8n';
+import { catchUp, toConfirm, type RequestView } from '../../core/review';
 import { confirmText, updateLine } from '../../pages/askerText';
 import { readWording } from '../shared/fields/wording';
 import { runData } from '../shared/internals/runData';
-import { triggerItems } from '../shared/internals/triggerItems';
+import { typed, userCanConfirm } from './chatUser';
 import { callerOfRun } from './deliveryOf';
 import { hostFor } from './hostFor';
 import { addToReply } from './internals/agentReply';
@@ -17,15 +15,9 @@ import type { SetUp } from './setUp';
 /** A tool whose description tells the model what has happened since the user's last message. */
 export const UPDATES_TOOL = 'approval_updates';
 
-function typed({ context, items }: SetUp): string | undefined {
-	return typedMessage(triggerItems(context)(items));
-}
-
-/** Whether this tool's calls are confirmed by whoever is in the chat. Approvers whom the registry names come first. */
 export function confirmsInChat(ready: SetUp, name: string): boolean {
-	const tool = ready.offered.get(name)?.tool;
-	if (!tool || !ready.context.getNodeParameter('options.confirmInChat', 0, false)) return false;
-	return namedBy(tool).length === 0 && tool.approval.quorum === 1 && typed(ready) !== undefined;
+	const isOn = ready.context.getNodeParameter('options.confirmInChat', 0, false) === true;
+	return isOn && userCanConfirm(ready, name);
 }
 
 /** Shows the user a call that waits for their confirmation, below the agent's reply, if this is one. */
@@ -34,15 +26,6 @@ export async function showToConfirm({ context, guard }: SetUp, answer: Ended): P
 	const open = id && (await toConfirm(guard.store, id));
 	if (open) addToReply(context, confirmText(open.request, open.code, readWording(context)));
 	return Boolean(open);
-}
-
-function mayAsk({ offered, settings, context }: SetUp): boolean {
-	const asks = (tool: Tool): boolean =>
-		tool.approval.always ||
-		tool.limits.length > 0 ||
-		tool.rules.some(({ kind }) => kind === 'askWhen');
-	const hasForm = context.getNodeParameter('addRules', 0) === true;
-	return !settings.watching && (hasForm || [...offered.values()].some(({ tool }) => asks(tool)));
 }
 
 const READS_INPUT = /\$(?:json\b(?!\.toolCall\b)|(?:input|node|items?|binary)\b|\()/;
@@ -74,7 +57,7 @@ export async function takeUpdates(
 ): Promise<string[]> {
 	const { context, items } = ready;
 	// With several items, n8n does not say whose turn this is.
-	if (items.length > 1 || !mayAsk(ready)) return [];
+	if (items.length > 1 || ready.settings.watching) return [];
 	try {
 		const asker = {
 			node: context.getNode().id,

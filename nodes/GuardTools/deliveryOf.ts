@@ -1,8 +1,8 @@
-import { ConfigurationError, fingerprint, type Delivery } from '../../core';
+import { ConfigurationError, fingerprint, type Delivery, type Whence } from '../../core';
 import { readProposals } from '../../core/registry';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';
-import { modelAnswers } from './internals/toolRuns';
+import { readsOf } from './readsOf';
 import type { SetUp } from './setUp';
 
 /** By agent run and node. AI Agent 2 sets this node up again for each of its items. */
@@ -36,18 +36,19 @@ export function callerOfRun(ready: SetUp): BoundCaller {
 }
 
 /** One call as the agent made it, with the caller that the agent's input names. */
-export function deliveryOf(
+export async function deliveryOf(
 	ready: SetUp,
-	call: { id?: string; tool: unknown; arguments: unknown },
-	/** Tells the agent's items apart, whose calls may be equal and yet both be meant. */
-	item: string,
-): Delivery {
+	call: { id?: string; tool: string; arguments: unknown },
+	whence: Whence,
+): Promise<Delivery> {
 	const { settings, offered, attachments } = ready;
 	const [proposal] = readProposals(call, { limits: settings.registry.sizeLimits }).proposals;
+	const bound = callerOfRun(ready);
 	return {
-		...callerOfRun(ready),
+		...bound,
 		proposal,
-		modelAnswer: `${item}/${modelAnswers(ready.context)}`,
+		whence: { ...bound.whence, ...whence },
+		reads: await readsOf(ready, call.tool, 0),
 		defaultsFor(tool, args) {
 			const attached = offered.get(tool)?.attached;
 			return attached ? attachments.defaultsFor(attached, args) : [];

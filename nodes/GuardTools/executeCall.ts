@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { fingerprint, resume, submit, type Ended, type Paused } from '../../core';
+import { resume, submit, type Ended, type Paused } from '../../core';
 import { agentAnswer, entryFor } from '../../core/agent';
 import { isFromMessenger, withoutCallLabels } from '../../n8n';
 import { ownToolName } from '../../core/registry';
@@ -16,6 +16,7 @@ import { hostFor, type WaitMode } from './hostFor';
 import { canFollowUp, type AgentInput } from './internals/afterTheRun';
 import { agentRequest } from './internals/agentRequest';
 import { preparePause, stopOnError } from './internals/agentRun';
+import { turnOfRequest } from './internals/agentTurn';
 import { noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
@@ -50,11 +51,10 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 		waiting === true ? preparePause(context, say(readWording(context), 'paused')) : undefined;
 	const proposed = proposedCall(ready, tool, args);
 	const host = withFollowUp(ready, hostFor(ready, waiting));
-	const item = fingerprint(ready.items.map(({ json }) => json)).slice(0, 16);
 	const answers = woken
 		? await resume(ready.guard, host, woken)
 		: await submit(ready.guard, host, ready.settings, [
-				deliveryOf(ready, { id, tool, arguments: args }, item),
+				await deliveryOf(ready, { id, tool, arguments: args }, turnOfRequest(ready)),
 			]);
 
 	if (!Array.isArray(answers)) {

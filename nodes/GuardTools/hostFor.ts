@@ -21,6 +21,7 @@ import { inboxPath } from '../shared/reviewLinks';
 import { rollBackWith } from '../shared/runWorkflow';
 import { notifiers, type Invocable } from '../shared/sendNotification';
 import type { Attached, Reply } from './attachments';
+import { userCanConfirm } from './chatUser';
 import { refuseLosingFiles } from './refuseLosingFiles';
 import type { SetUp } from './setUp';
 
@@ -118,7 +119,10 @@ export function hostFor(
 	}
 
 	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
-	const asking = askingHost(context, guard, approvalSettings(setUp, waiting), itemOf, attached);
+	const askingAs = (mode: WaitMode): Host =>
+		askingHost(context, guard, approvalSettings(setUp, mode), itemOf, attached);
+	const asking = askingAs(waiting);
+	const hasApprover = notifiers(context, attached(0)).length > 0;
 	return {
 		...attachedHost(guard, {
 			additions: context.getNodeParameter('addRules', 0)
@@ -136,14 +140,16 @@ export function hostFor(
 			},
 		}),
 		...asking,
+		canAsk: ({ call }) => hasApprover || userCanConfirm(setUp, call.tool),
 		async ask(calls) {
-			for (const { call, index } of waitsHere ? [] : calls) {
+			const byUser = !hasApprover && calls.every(({ call }) => call.onlyGuardAsks);
+			for (const { call, index } of waitsHere && !byUser ? [] : calls) {
 				const [tool, item] = [offered.get(call.tool)?.attached.node, items[itemOf(index)]];
 				if (tool && item && call.stage !== 'held') refuseLosingFiles(tool, item);
 			}
-			return await asking.ask!(calls);
+			return await (byUser ? askingAs('byUser') : asking).ask!(calls);
 		},
-		reviewsResults: waiting !== 'byUser' && notifiers(context, attached(0)).length > 0,
+		reviewsResults: waiting !== 'byUser' && hasApprover,
 		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		twinWaitMs: TWIN_WAIT_MS,
 		rollBack: rollBackWith(context),

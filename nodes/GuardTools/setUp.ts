@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, toList, withoutSender, type ValidateSettings } from '../../core';
+import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
+import { ConfigurationError, toList, type ValidateSettings } from '../../core';
 import {
 	checkAttachedNode,
 	checkAttachedTool,
-	checkToldApart,
 	foldName,
 	isGuardNode,
 	ownRegistry,
@@ -13,8 +12,8 @@ import {
 } from '../../n8n';
 import { findTool, type Registry, type Tool } from '../../core/registry';
 import { entrySettings } from '../shared/entrySettings';
-import { callerReader } from '../shared/fields/caller';
 import { readRegistry } from '../shared/fields/registry';
+import { noteRetry } from '../shared/followRetry';
 import { openGate } from '../shared/openGate';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
 import { Attachments, INPUTS, type Attached } from './attachments';
@@ -66,31 +65,23 @@ function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks)
 	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2], runsOnce);
 }
 
-/** What tells one call from another, besides its arguments. */
-type ToldApartBy = 'mapping' | 'sender' | 'nothing';
-
-function toldApartBy(context: NodeContext, items: INodeExecutionData[]): ToldApartBy {
-	const raw = (name: string): string =>
-		String(context.getNodeParameter(name, 0, '', { rawExpressions: true }));
-	const varies = (field: string): boolean => raw(`callerDetails.${field}`).startsWith('=');
-	if (raw('callerSource') !== 'workflow' || ['user', 'tenant', 'request'].some(varies))
-		return 'mapping';
-	const { user } = callerReader(context)(0, items).caller;
-	return user === withoutSender(user) ? 'nothing' : 'sender';
+/** A server's tool is named after its node, and then as the server names it. */
+function toolNodes(guard: NodeGuard, tools: Attached[]): Record<string, string> {
+	const nodeOf = ({ name, node, fromServer }: Attached): string => {
+		const prefix = node.name.replace(/[^a-zA-Z0-9]/g, '_');
+		const own = fromServer ? name.slice(name.startsWith(prefix) ? prefix.length : 0) : '';
+		return `${guard.workflowId}/${(node as INode).id}${own}`;
+	};
+	return Object.fromEntries(tools.map((tool) => [tool.name, nodeOf(tool)]));
 }
 
-function offeredTools(
-	tools: Attached[],
-	settings: ValidateSettings,
-	toldApart: ToldApartBy,
-): SetUp['offered'] {
+function offeredTools(tools: Attached[], settings: ValidateSettings): SetUp['offered'] {
 	const { registry, environment } = settings;
 	const offered: SetUp['offered'] = new Map();
 	for (const attached of tools) {
 		const tool = findTool(registry, attached.name, environment);
 		if ('refusal' in tool) continue;
 		checkAttachedTool(tool, attached);
-		if (toldApart !== 'mapping') checkToldApart(tool, attached.node, toldApart === 'sender');
 		offered.set(tool.name, { tool, attached });
 	}
 	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
@@ -131,6 +122,7 @@ export async function setUp(context: NodeContext, forOneCall = false): Promise<S
 	const guard = onMainPath
 		? await openGate(context as IExecuteFunctions)
 		: await openGuard(context);
+	noteRetry(context, guard);
 	const attachments = await Attachments.open(context, forOneCall);
 	checkAttachments(attachments);
 	const tools = attachments.on('Tools');
@@ -146,8 +138,12 @@ export async function setUp(context: NodeContext, forOneCall = false): Promise<S
 	const source = ownSchemas
 		? { registry: attachedRegistry(context, tools, withoutAbsent(marks, absent)) }
 		: await readRegistry(context, guard);
-	const settings = { ...source, ...entrySettings(context, guard) };
-	const offered = offeredTools(tools, settings, toldApartBy(context, items));
+	const settings = {
+		...source,
+		...entrySettings(context, guard),
+		toolNodes: toolNodes(guard, tools),
+	};
+	const offered = offeredTools(tools, settings);
 	for (const { name } of heldBack) offered.delete(name);
 	// Shown as unguarded: all while watching, and a stopped tool so that its call is refused and logged.
 	const asTheyAre = tools.filter(

@@ -14,6 +14,7 @@ import {
 	type Ended,
 	type GuardContext,
 	type JsonObject,
+	type Whence,
 } from '../../core';
 import { agentAnswer, entryFor } from '../../core/agent';
 import { senderFields } from '../../n8n';
@@ -27,6 +28,7 @@ import { withFollowUp } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
 import { canFollowUp } from './internals/afterTheRun';
 import { servesMcp } from './internals/agentRequest';
+import { suppliedTurn } from './internals/agentTurn';
 import { offeredTool } from './internals/langchain';
 import { inTurn } from './internals/toolRuns';
 import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
@@ -70,9 +72,14 @@ async function updatesForClient(ready: SetUp, tells: boolean): Promise<string[]>
 	);
 }
 
-async function answerCall(ready: SetUp, tool: string, args: unknown): Promise<JsonObject> {
+async function answerCall(
+	ready: SetUp,
+	tool: string,
+	args: unknown,
+	whence: Whence = {},
+): Promise<JsonObject> {
 	const { context } = ready;
-	const delivery = deliveryOf(ready, { tool, arguments: args }, ready.id);
+	const delivery = await deliveryOf(ready, { tool, arguments: args }, whence);
 	const proposed = proposedCall(ready, tool, args);
 	const guard = guardOf(ready);
 	const host = hostFor(ready, waitMode(ready, tool), guard);
@@ -104,11 +111,12 @@ async function loggedCall(
 	ready: SetUp,
 	tool: string,
 	args: unknown,
+	whence: Whence,
 ): Promise<JsonObject> {
 	const json = { ...(isObject(args) ? args : { input: args }), tool } as IDataObject;
 	const { index } = context.addInputData(NodeConnectionTypes.AiTool, [[{ json }]]);
 	try {
-		const answer = await withNodeErrors(context, () => answerCall(ready, tool, args));
+		const answer = await withNodeErrors(context, () => answerCall(ready, tool, args, whence));
 		context.addOutputData(NodeConnectionTypes.AiTool, index, [[{ json: answer }]]);
 		return answer;
 	} catch (error) {
@@ -148,11 +156,13 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		context.logger.error(`Guard Tools could not finish a call: ${messageOf(error)}`);
 		return UNFINISHED;
 	};
+	const turn = suppliedTurn(ready);
 	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
 		const shown = toolForHost(ready, tool, attached);
 		return offeredTool(shown, async (given) => {
 			const args = shown.argumentsOf(given);
-			const call = inTurn(context, () => loggedCall(context, ready, tool.name, args));
+			const whence = turn.now();
+			const call = inTurn(context, () => loggedCall(context, ready, tool.name, args, whence));
 			return inFormOfCaller(context, await call.catch(unfinished));
 		});
 	});
@@ -164,6 +174,7 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		response: { tools, getTools: () => tools },
 		// AI Agent 2 swallows what a tool throws. Thrown here, it fails the agent once that has ended.
 		async closeFunction(): Promise<void> {
+			turn.close();
 			if (failures.length > 0 && !servesMcp(context)) throw failures[0];
 		},
 	};

@@ -31,9 +31,13 @@ function outputOf(answer: Answer): number {
 	return answer.call.stage === 'allowed' ? 1 : NEEDS_APPROVAL;
 }
 
-function checkSomeoneIsAsked(context: IExecuteFunctions): void {
+function someoneIsAsked(context: IExecuteFunctions): boolean {
 	const { name } = context.getNode();
-	if (workflowGraph(context).connections[name]?.main?.[NEEDS_APPROVAL]?.length) return;
+	return Boolean(workflowGraph(context).connections[name]?.main?.[NEEDS_APPROVAL]?.length);
+}
+
+function checkSomeoneIsAsked(context: IExecuteFunctions): void {
+	if (someoneIsAsked(context)) return;
 	throw new ConfigurationError(
 		'A call needs approval, and nothing is connected to Needs Approval',
 		'Connect an Approval Gate there. Or, if nobody need be asked, set Ask a Person to "Only When a Rule Says So" on the tool.',
@@ -86,8 +90,10 @@ export class PolicyCheck implements INodeType {
 			const additions = readPolicyForm(this);
 			const lookedUp = lookupReader(this);
 			const arrived = await arrivals(this, (index) => lookedUp(index).facts);
+			const canAsk = someoneIsAsked(this);
 			const host: Host = {
 				additions,
+				canAsk: () => canAsk,
 				facts: ({ call, index }) => ({ call, ...lookedUp(arrived[index].from[0]) }),
 			};
 			const routed = await throughGate(guard, host, arrived, 'policy');

@@ -35,9 +35,7 @@ export async function saveReceipts(
 	for (const [i, answer] of parked?.answers.entries() ?? []) {
 		const item = parked!.from[i];
 		const waits = answer.status === 'waiting';
-		const held = waits
-			? await ready.guard.store.read<{ call: Call }>('approval', answer.approvalId)
-			: answer;
+		const held = waits ? await ready.guard.store.read('approval', answer.approvalId) : answer;
 		const entry = held && entryWith(waits ? 'waiting' : 'unknown', proposed(held.call));
 		if (entry) all[item] = [...(all[item] ?? []), withWording(ready, entry, item)];
 	}

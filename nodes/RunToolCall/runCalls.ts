@@ -59,7 +59,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		// Their approval has been given, and a result of theirs that is held is not waited for.
 		const onward = hostFor(ready, false, guard, (index) => released.from[index]);
 		sort(await advance(guard, onward, released.answers, { from: 'execute' }), released.from);
-		const proposed = proposedCalls(ready, input);
+		const proposed = await proposedCalls(ready, input);
 		await keepEnded(context, async (before, noting) => {
 			const places = [...proposed.keys()].filter((place) => !before[place]);
 			for (const [place, answer] of Object.entries(before)) sort([answer], [proposed[+place].item]);

@@ -1,6 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { isObject, refuse, type Answer, type Delivery } from '../../core';
+import { giveWay, isObject, refuse, type Answer, type Delivery } from '../../core';
 import { findTool, ownToolName, type Proposal } from '../../core/registry';
+import { readsOf } from '../GuardTools/readsOf';
 import type { SetUp } from '../GuardTools/setUp';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { proposalReader, type Proposed } from '../shared/proposalReader';
@@ -40,21 +41,26 @@ function forAttached(proposal: Proposal, { offered, settings, attachments }: Set
 	return named ? { ...proposal, tool: named.name } : proposal;
 }
 
-export function proposedCalls(
+export async function proposedCalls(
 	ready: SetUp,
 	input: Array<Proposed | undefined>,
-): Array<{ delivery: Delivery; item: number }> {
+): Promise<Array<{ delivery: Delivery; item: number }>> {
 	const { offered, attachments } = ready;
 	const defaultsFor: Delivery['defaultsFor'] = (tool, args) => {
 		const attached = offered.get(tool)?.attached;
 		return attached ? attachments.defaultsFor(attached, args) : [];
 	};
-	return input.flatMap((proposed, item) =>
-		(proposed?.deliveries() ?? []).map((delivery) => ({
-			item,
-			delivery: { ...delivery, proposal: forAttached(delivery.proposal, ready), defaultsFor },
-		})),
-	);
+	const calls: Array<{ delivery: Delivery; item: number }> = [];
+	for (const [item, proposed] of input.entries()) {
+		await giveWay();
+		for (const delivery of proposed?.deliveries() ?? []) {
+			const proposal = forAttached(delivery.proposal, ready);
+			const tool = proposal.ok ? ownToolName(ready.settings.registry, proposal.tool) : '';
+			const reads = await readsOf(ready, tool, item);
+			calls.push({ item, delivery: { ...delivery, proposal, reads, defaultsFor } });
+		}
+	}
+	return calls;
 }
 
 export async function releasedCalls(

@@ -8,10 +8,7 @@ export function entrySettings(
 	context: NodeContext,
 	guard: NodeGuard,
 	parameters: INodeParameters = context.getNode().parameters,
-): Pick<
-	ValidateSettings,
-	'environment' | 'testRun' | 'policyName' | 'nodeId' | 'watching' | 'recordsCases'
-> {
+): Pick<ValidateSettings, 'environment' | 'testRun' | 'policyName' | 'watching' | 'recordsCases'> {
 	const options = (parameters.options ?? {}) as {
 		environment?: string;
 		policyName?: string;
@@ -24,7 +21,6 @@ export function entrySettings(
 		policyName: options.policyName?.trim(),
 		watching: parameters.watch === true,
 		recordsCases: options.recordCases === true,
-		nodeId: context.getNode().id,
 		testRun: isTestRun(context) && options.testRuns !== 'live',
 	};
 }

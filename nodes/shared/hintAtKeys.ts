@@ -7,12 +7,12 @@ export function hintAtKeys(context: IExecuteFunctions, answers: Answer[]): void 
 	showHints(context, 'info', () => [
 		...(calls.some(({ testRun }) => testRun)
 			? [
-					"This is a test run. Its effect is real, so production will not repeat a call with a key of its own that is made here. It spends none of production's limits. To test a call again, use Guard Ledger > Run-Once Call > Reset Test Runs.",
+					"This is a test run. Its effect is real, so production will not repeat a call that is made here with the same key or for the same message. It spends none of production's limits. To test a call again, use Guard Ledger > Run-Once Call > Reset Test Runs.",
 				]
 			: []),
-		...(calls.some(({ key }) => key?.lasting === false)
+		...(calls.some(({ key, run }) => key?.lasting === false && !run?.spends)
 			? [
-					'This call has no key of its own and no Request ID, so a repeat is recognized for ten minutes only. Add a Request ID under Caller Details, on the node that defines the tools.',
+					'The trigger gives this request no ID. If it is delivered again, only a tool that runs once knows the repeat, and only an equal call within ten minutes. To know it always, map Request ID under Caller Details, on the node that defines the tools.',
 				]
 			: []),
 	]);

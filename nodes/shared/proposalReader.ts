@@ -4,6 +4,7 @@ import { pathSteps, readingFor, type Registry } from '../../core/registry';
 import { callerReader } from './fields/caller';
 import { perItem } from './perItem';
 import { takeProposals } from './takeProposals';
+import { threadReader } from './threadReader';
 
 export interface Proposed {
 	deliveries(): Delivery[];
@@ -40,6 +41,8 @@ export function proposalReader(
 		if (run > 0) return `${run + 1}.${index + 1}`;
 		return items.length > 1 ? `${index + 1}` : undefined;
 	};
+	const { name } = context.getNode();
+	const threadOf = threadReader(context, run);
 	return (index) => {
 		const item = items[index];
 		const { proposals, rest } = takeProposals(item.json, path, readingFor(registry, toolOf(index)));
@@ -47,7 +50,13 @@ export function proposalReader(
 			rest: { ...item, json: rest },
 			deliveries() {
 				const bound = callerOf(index, [item]);
-				return proposals.map((proposal) => ({ proposal, ...bound, place: placeOf(index) }));
+				const whence = { ...bound.whence, answer: `${name}/${run}`, thread: threadOf(index) };
+				return proposals.map((proposal, i) => ({
+					proposal,
+					...bound,
+					whence: { ...whence, position: `${whence.answer}/${index}/${i}` },
+					place: placeOf(index),
+				}));
 			},
 		};
 	};

@@ -18,7 +18,6 @@ import {
 	switchStop,
 	unknownCalls,
 	type CallFilter,
-	type CallSummary,
 } from '../../core/operations';
 import { Page, renderPage } from '../components/Page';
 import { counted } from '../wording';
@@ -116,7 +115,7 @@ async function pageFor(
 		);
 	}
 	if (query.page === 'call') {
-		const call = await store.read<CallSummary>('call', textOf(query.id));
+		const call = await store.read('call', textOf(query.id));
 		if (!call)
 			throw new ConfigurationError('There is no such call. Retention may have removed it.');
 		return (

@@ -152,4 +152,8 @@ export const MIGRATIONS = [
 		RETURN true;
 	END $$;
 	`,
+	// The core finishes this step, in upgradeRecords.
+	`
+	INSERT INTO @records (key, body) SELECT 'upgrade:all', '{}' WHERE EXISTS (SELECT 1 FROM @records);
+	`,
 ];

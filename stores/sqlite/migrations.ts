@@ -65,4 +65,8 @@ export const MIGRATIONS = [
 		SELECT 'documentUse:' || substr(key, 10), '{"id":"' || substr(key, 10) || '"}'
 		FROM records WHERE key >= 'document:' AND key < 'document;';
 	`,
+	// The core finishes this step, in upgradeRecords.
+	`
+	INSERT INTO records (key, body) SELECT 'upgrade:all', '{}' WHERE EXISTS (SELECT 1 FROM records);
+	`,
 ];

@@ -57,7 +57,8 @@ describe.each(formats.flatMap((format) => ways.map((way) => [format, way] as con
 				duplicate: true,
 				result: { n: 1 },
 			});
-			expect(await send('paid', 20, 'Zoë')).toBe('key_conflict');
+			expect(await send('paid', 20, 'Zoë')).toBe('duplicate');
+			expect(await send('paid', 20, 'Bob')).toBe('key_conflict');
 			expect(await send('used', 600)).toBe('duplicate');
 			expect(await send('running', 5)).toBe('in_progress');
 			expect(await send('unknown', 5)).toBe('outcome_unknown');

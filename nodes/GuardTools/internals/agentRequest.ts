@@ -139,6 +139,6 @@ export function argumentForm(context: NodeContext): 'text' | 'labelled' | 'plain
 }
 
 /** The same object for all that one run of the agent asks of this node. */
-export function agentRunOf(context: NodeContext): object {
+export function agentRunOf(context: NodeContext): IExecuteData {
 	return inputSide(context).executeData;
 }

@@ -1,12 +1,16 @@
 import type { IDisplayOptions, INodeExecutionData, INodeProperties } from 'n8n-workflow';
+import { isDeepStrictEqual } from 'node:util';
 import {
 	DEFAULT_TENANT,
 	readCaller,
+	withoutSender,
 	type Caller,
 	type CallerFields,
 	type Json,
+	type Whence,
 } from '../../../core';
-import { senderFields, typedMessage, type Triggered } from '../../../n8n';
+import { senderFields, triggerRequest, typedMessage, type Triggered } from '../../../n8n';
+import { firstExecutionId } from '../followRetry';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
@@ -48,7 +52,11 @@ const detailFields: INodeProperties[] = [
 		'chain',
 		'Who passed the task on, in order: IDs, or objects with "id" and "scopes"',
 	),
-	textField('Request ID', 'request', 'The same on a redelivery, and new for a new request'),
+	textField(
+		'Request ID',
+		'request',
+		"The same on a redelivery, and new for a new request. If empty, the trigger's own ID for the message is used.",
+	),
 	textField('Session ID', 'session', 'The conversation that the call belongs to'),
 	textField('Trace ID', 'traceId', 'Ties the audit rows together. One is made if this is empty.'),
 	textField(
@@ -121,6 +129,7 @@ export function callerFields(
 export interface BoundCaller {
 	caller: Caller;
 	userMessage?: Json;
+	whence: Pick<Whence, 'input' | 'nameless'>;
 }
 
 /** `origins` are the input items that a call may have been made for. */
@@ -136,7 +145,7 @@ export function callerReader(context: NodeContext): CallerReader {
 		else if (source === 'fields') base = { user: read('user'), tenant: read('tenant') };
 		const details = (read('callerDetails') || {}) as CallerFields & { userMessage?: Json };
 		const fields = { ...base, ...details };
-		return { fields, bound: { caller: readCaller(fields), userMessage: details.userMessage } };
+		return { fields, caller: readCaller(fields), userMessage: details.userMessage };
 	});
 
 	let triggered: TriggerItems | undefined;
@@ -144,14 +153,26 @@ export function callerReader(context: NodeContext): CallerReader {
 	let last: { mapped: object; origins: object; items: Triggered[]; bound: BoundCaller } | undefined;
 	return (itemIndex, origins) => {
 		const mapped = mappedAt(itemIndex);
-		if (source !== 'workflow' || 'user' in mapped.fields) return mapped.bound;
 		const items =
 			last?.origins === origins ? last.items : (triggered ??= triggerItems(context))(origins);
 		if (last?.mapped === mapped && last.items === items) return last.bound;
 		const sender = senderFields(context.getWorkflow().id ?? '', items);
+		const request = triggerRequest(items, firstExecutionId(context));
+		const isSender = source === 'workflow' && !('user' in mapped.fields);
+		const { user, session } = readCaller(sender);
+		const filled = {
+			user: isSender ? user : mapped.caller.user,
+			session: mapped.caller.session || session,
+			request: mapped.caller.request || request.id,
+		};
+		const isAsLast =
+			last?.mapped === mapped &&
+			isDeepStrictEqual(last.bound.caller, { ...mapped.caller, ...filled });
+		const nameless = isSender && request.isOpen && user === withoutSender(user);
 		const bound = {
-			caller: readCaller({ ...sender, ...mapped.fields }),
-			userMessage: mapped.bound.userMessage ?? typedMessage(items),
+			caller: isAsLast ? last!.bound.caller : { ...mapped.caller, ...filled },
+			userMessage: mapped.userMessage ?? typedMessage(items),
+			whence: { input: request.input, nameless: nameless || undefined },
 		};
 		last = { mapped, origins, items, bound };
 		return bound;

@@ -180,6 +180,16 @@ const toolFields: INodeProperties[] = [
 	},
 	...answerFields.map((field) => ({ ...field, displayOptions: { show: { class: [4, 5] } } })),
 	{
+		displayName: 'Renamed From',
+		name: 'formerName',
+		type: 'string',
+		noDataExpression: true,
+		default: '',
+		description:
+			'Only if you rename the tool: the name that it first had. What it has run and spent then carries over.',
+		displayOptions: { show: { class: [4, 5] } },
+	},
+	{
 		displayName: 'Define Arguments With',
 		name: 'argumentsSource',
 		type: 'options',

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
 import { isObject, type Json } from '../../../core';
-import { namesSenders, type Triggered } from '../../../n8n';
+import { isTrigger, type Triggered } from '../../../n8n';
 import { linkedAncestors, runData } from './runData';
 import { workflowGraph } from './workflowGraph';
 
@@ -40,7 +40,7 @@ export function triggerItems(context: object): TriggerItems {
 	}
 	const runs = runData(context)?.resultData.runData ?? {};
 	const triggers = workflowGraph(context).nodes.filter(
-		(node) => namesSenders(node) && Object.hasOwn(runs, node.name),
+		(node) => isTrigger(node) && Object.hasOwn(runs, node.name),
 	);
 	const all = triggers.flatMap((node) =>
 		(runs[node.name][0]?.data?.main ?? [])

@@ -11,7 +11,7 @@ import { catchUp, confirmCode } from '../../../core/review/asker';
 import { pressButton } from '../../../core/review/pressButton';
 import { updateLine } from '../../../pages/askerText';
 import { keyOf, said, useRig, type Rig } from '../steps/rig';
-import { refunds, success, TIMEOUT, TRANSIENT } from '../steps/shop';
+import { success, TIMEOUT, TRANSIENT } from '../steps/shop';
 import { FACTS, paid, refundOf, registryWith, submit } from './desk';
 
 const openRig = useRig({ postgres: false });
@@ -140,17 +140,6 @@ test('an erased approval does not come back, without its arguments, when its cal
 	]);
 });
 
-test('a request that a limit opened holds a smaller call on its record, as a rule does', async () => {
-	const limits = [{ id: 'daily', sum: 'args.amount', max: 500, window: '1d', whenExceeded: 'ask' }];
-	const rig = await open(refunds({ limits }));
-	const send = async (orderId, amount) => said(await rig.deliver({ args: { orderId, amount } }));
-	expect([await send('A1', 600), await send('A1', 400), await send('B2', 400)]).toEqual([
-		'approval_pending',
-		'approval_pending',
-		'ran',
-	]);
-});
-
 describe('after a change of secret', () => {
 	test('the buttons of an open request work, and the old secret makes none for a later one', async () => {
 		const rig = await open();
@@ -203,9 +192,10 @@ describe('the console', () => {
 		expect(await outcomes(rig)).toEqual(['failed']);
 	});
 
-	test('calls a repeat of an open request a duplicate, and a smaller call refused', async () => {
+	test('calls a repeat of an open request a duplicate, and another person’s call for its key refused', async () => {
 		const rig = await open();
-		for (const amount of [600, 600, 400]) await rig.deliver(refundOf(amount));
+		for (const user of ['ann', 'ann', 'eve'])
+			await rig.deliver({ ...refundOf(600), caller: { request: 'r1', user } });
 		expect(await outcomes(rig)).toEqual(['waiting', 'duplicate', 'refused']);
 	});
 });

@@ -8,7 +8,7 @@ import { pressButton } from '../../../core/review/pressButton';
 import { requestApprovals } from '../../../core/steps/requestApprovals';
 import { verdictField } from '../../../pages/fields';
 import { KINDS, refusalOf, said, useRig } from '../steps/rig';
-import { FACTS, form, paid, refundOf, registryWith, submit } from './desk';
+import { form, paid, refundOf, registryWith, submit } from './desk';
 
 const openRig = useRig();
 const open = (...settings: object[]) => openRig('embedded', registryWith(...settings));
@@ -66,18 +66,6 @@ describe("a person's decision holds", () => {
 		await reopenKey(rig.guard(), { id, ...account });
 		expect([said(await rig.deliver(refundOf(500))), paid(rig)]).toEqual(['ran', [20, 500]]);
 		expect(await rig.audit({ outcome: 'reopened' })).toMatchObject([{ details: account }]);
-	});
-
-	test('for its record, where the tool names no key', async () => {
-		const input = {
-			type: 'object',
-			properties: { orderId: { type: 'string' }, amount: { type: 'number' } },
-		};
-		const rig = await open({ editable: [] }, { input, once: undefined });
-		const on = (orderId, amount) => ({ args: { orderId, amount }, facts: FACTS });
-		await submit(rig, [on('A-1', 700)]);
-		const answers = [await rig.deliver(on('A-1', 500)), await rig.deliver(on('A-2', 500))];
-		expect(answers.map(said)).toEqual(['approval_pending', 'ran']);
 	});
 
 	test('a finished key that is reopened asks again, and the service gets a new key', async () => {

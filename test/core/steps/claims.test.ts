@@ -167,15 +167,18 @@ describe.each(KINDS)('%s', (kind) => {
 	});
 
 	test.each([
-		['succeeded', success({}), 'key_conflict'],
-		['unverified', success('OK'), 'key_conflict'],
-		['unknown', TIMEOUT, 'key_conflict'],
+		['succeeded', success({}), 'duplicate'],
+		['unverified', success('OK'), 'invalid_output'],
+		['unknown', TIMEOUT, 'outcome_unknown'],
 		['released', REFUSED, 'ran'],
-	])('other arguments on a key that is %s', async (_, outcome, word) => {
-		const rig = await open({ once: HONOURED, output: { type: 'object' } });
-		await rig.deliver(refund(5, 'r1', { outcome }));
-		expect([said(await rig.deliver(refund(6))), rig.effects.length]).toEqual([word, 1]);
-	});
+	])(
+		'other arguments in a request that comes again, on a key that is %s',
+		async (_, outcome, word) => {
+			const rig = await open({ once: HONOURED, output: { type: 'object' } });
+			await rig.deliver(refund(5, 'r1', { outcome }));
+			expect([said(await rig.deliver(refund(6))), rig.effects.length]).toEqual([word, 1]);
+		},
+	);
 
 	describe('unknown', () => {
 		test('a time-out is never rerun on a guess, and its limit stays spent', async () => {
@@ -324,7 +327,7 @@ describe.each(KINDS)('%s', (kind) => {
 		test('must fit a window that its first run has left, and then counts in it', async () => {
 			const rig = await timedOut({ limits: [{ max: 1, window: '1h' }] });
 			rig.advance('1h');
-			await rig.deliver(refund(5, 'r2'));
+			await rig.deliver(refund(5, 'r2', { caller: { session: 's2' } }));
 			expect(said(await rig.deliver(refund(250)))).toBe('outcome_unknown');
 			rig.advance('1h');
 			expect(said(await rig.deliver(refund(250)))).toBe('ran');
@@ -411,7 +414,7 @@ describe.each(KINDS)('%s', (kind) => {
 			['timed out, and may yet arrive', TIMEOUT],
 		])('is inconclusive beside a call that %s', async (_, outcome) => {
 			const rig = await open(EFFECT);
-			const other = await rig.start(refund(7, 'r0', { facts: order() }));
+			const other = await rig.start(refund(7, 'r0', { facts: order(), caller: { session: 's0' } }));
 			if (outcome) await other.finish({ outcome });
 			rig.advance('1m');
 			expect([said(await rig.deliver(wrong('r1'))), rig.rollbacks]).toEqual([

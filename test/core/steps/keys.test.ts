@@ -49,17 +49,17 @@ const sent = (args, caller = {}) => ({ args, caller: { request: 'r1', ...caller 
 test.each([
 	['keys in another order', ANY, sent('{"a":1,"b":{"x":1,"y":2}}'), sent('{"b":{"y":2,"x":1},"a":1}'), 'duplicate'],
 	['id beside ID in another order', ANY, sent('{"id":1,"ID":2}'), sent('{"ID":2,"id":1}'), 'duplicate'],
-	['id and ID swapped', ANY, sent({ id: 1, ID: 2 }), sent({ id: 2, ID: 1 }), 'ran'],
-	['a list in another order', ANY, sent({ a: [1, 2] }), sent({ a: [2, 1] }), 'key_conflict'],
+	['id and ID swapped', ANY, sent({ id: 1, ID: 2 }), sent({ id: 2, ID: 1 }, { request: 'r2' }), 'ran'],
+	['a list in another order', ANY, sent({ a: [1, 2] }), sent({ a: [2, 1] }, { request: 'r2' }), 'ran'],
 	['5 and 5.0', {}, sent('{"amount":5}'), sent('{"amount":5.0}'), 'duplicate'],
 	['the same once normalized', { normalize: { note: 'trim' } }, sent({ note: 'a' }), sent({ note: ' a ' }), 'duplicate'],
 	['another session', {}, sent({}), sent({}, { session: 's2' }), 'duplicate'],
-	['another request', {}, sent({}), sent({}, { request: 'r2' }), 'ran'],
+	['another request', {}, sent({}), sent({}, { request: 'r2', session: 's2' }), 'ran'],
 	['another user', {}, sent({}), sent({}, { user: 'bob' }), 'ran'],
 	['a named key, another user', BY_ORDER, sent({ orderId: 'A' }), sent({ orderId: 'A' }, { user: 'bob', request: 'r2' }), 'duplicate'],
 	['a named key, another tenant', BY_ORDER, sent({ orderId: 'A' }), sent({ orderId: 'A' }, { tenant: 'globex' }), 'ran'],
-	['a named key, other wording', BY_ORDER, sent({ orderId: 'A', note: 'a' }), sent({ orderId: 'A', note: 'b' }), 'key_conflict'],
-	['a named key, as a number and as text', BY_ORDER, sent({ orderId: 7 }), sent({ orderId: '7' }), 'key_conflict'],
+	['a named key, other wording', BY_ORDER, sent({ orderId: 'A', note: 'a' }), sent({ orderId: 'A', note: 'b' }, { request: 'r2' }), 'key_conflict'],
+	['a named key, as a number and as text', BY_ORDER, sent({ orderId: 7 }), sent({ orderId: '7' }, { request: 'r2' }), 'key_conflict'],
 	['parts that join to the same text', { once: KEYED }, sent({ orderId: 'bc' }, { request: 'a' }), sent({ orderId: 'c' }, { request: 'ab' }), 'ran'],
 	['once: never', { once: 'never' }, sent({}), sent({}), 'ran'],
 	['class 1', { class: 1 }, sent({}), sent({}), 'ran'],
@@ -197,7 +197,7 @@ describe('a test run', () => {
 		await rig.vote(waiting.id);
 		expect(said(await rig.deliver(refund(5, 'r1')))).toBe('approval_pending');
 		expect(said(await waiting.resume())).toBe('ran');
-		expect(said(await rig.deliver(inEditor(5, 'r2')))).toBe('ran');
-		expect(said(await rig.deliver(refund(5, 'r2')))).toBe('approval_pending');
+		expect(said(await rig.deliver(inEditor(6, 'r2')))).toBe('ran');
+		expect(said(await rig.deliver(refund(7, 'r3')))).toBe('approval_pending');
 	});
 });

@@ -38,7 +38,7 @@ describe.each(KINDS)('%s', (kind) => {
 			kind,
 			refunds({ limits: [{ ...ORDER_TOTAL, max: 'facts.order.total' }] }),
 		);
-		const six = times(6, (i) => refund(99, `r${i}`, { facts: order() }));
+		const six = times(6, (i) => refund(99, `r${i}`, { facts: order(), caller: { session: '' } }));
 		const answers = await atOnce(rig, six);
 		expect([tally(answers), rig.effects.length]).toEqual([{ ran: 5, limit_exceeded: 1 }, 5]);
 		const refusal = refusalOf(answers.find(({ status }) => status === 'refused')!);
@@ -94,7 +94,7 @@ test("a batch's tallies are read from the store together", async () => {
 	const load = jest.spyOn(Group.prototype, 'take');
 	await run.claim(await run.check(valid));
 	expect(load.mock.calls.map(([{ counters }]) => counters.length).filter(Boolean)).toEqual([
-		60, 60,
+		40, 40,
 	]);
 	load.mockRestore();
 });

@@ -28,7 +28,7 @@ test('the registry in docs/running-once.md does what the page says', async () =>
 	expect(await deliver(300, 'r1', TIMEOUT)).toBe('outcome_unknown');
 	expect(await deliver(300, 'r1')).toBe('ran');
 	expect(await deliver(300, 'r1')).toBe('duplicate');
-	expect(await deliver(100, 'r1')).toBe('key_conflict');
+	expect(await deliver(100, 'r1')).toBe('duplicate');
 	expect(await deliver(201, 'r2')).toBe('limit_exceeded');
 });
 

@@ -45,7 +45,9 @@ class Pair {
 
 	async deliver(request: string, amount: number, executeNow: boolean) {
 		const ticket = this.model.deliver(request, amount);
-		const { execution, answers: checked } = await this.rig.checked(refund(amount, request));
+		const { execution, answers: checked } = await this.rig.checked(
+			refund(amount, request, { caller: { session: '' } }),
+		);
 		const answers = await execution.askWithoutWaiting(checked);
 		if (typeof ticket === 'string') {
 			this.#heard(answers[0], ticket);
@@ -247,7 +249,7 @@ test('SQLite agrees with the model, and the walk meets every answer', async () =
 	// prettier-ignore
 	expect([...(await agree(inMemory, 120))].sort()).toEqual([
 		'approval_expired', 'approval_pending', 'approval_rejected', 'approval_required', 'approval_revoked',
-		'claimed', 'duplicate', 'edited run', 'in_progress', 'invalid_output', 'key_conflict', 'limit_exceeded',
+		'claimed', 'duplicate', 'edited run', 'in_progress', 'invalid_output', 'limit_exceeded',
 		'outcome_unknown', 'run from none', 'run from released', 'run from unknown',
 		'settled as released', 'settled as succeeded',
 	]);

@@ -70,15 +70,10 @@ export class Model {
 		const ticket = { request, proposed, amount: proposed };
 		if (this.#taken(request)) return ticket;
 		if (!this.#fits(proposed)) return 'limit_exceeded';
-		const held = this.#held(request, proposed);
-		if (held) return held;
-		if (proposed <= POLICY.askAbove) return ticket;
-		const approval = this.approvals.findLast(
-			(a) => a.request === request && a.proposed === proposed,
-		);
+		const approval = this.#standing(request);
 		if (approval?.state === 'approved') return { ...ticket, amount: approval.amount, approval };
-		if (approval && !['used', 'expired'].includes(approval.state))
-			return `approval_${approval.state}`;
+		if (approval) return `approval_${approval.state}`;
+		if (proposed <= POLICY.askAbove) return ticket;
 		this.approvals.push({
 			...ticket,
 			state: 'pending',
@@ -93,8 +88,8 @@ export class Model {
 		const taken = this.#taken(request);
 		if (taken) return this.#repeat(taken, ticket);
 		if (!this.#fits(amount)) return 'limit_exceeded';
-		const held = !approval && this.#held(request, ticket.proposed);
-		if (held) return held;
+		const other = !approval && this.#standing(request);
+		if (other) return other.state === 'approved' ? 'approval_required' : `approval_${other.state}`;
 		if (approval ? approval.state === 'used' : amount > POLICY.askAbove) return 'approval_required';
 		if (approval && approval.state !== 'approved') return `approval_${approval.state}`;
 
@@ -151,13 +146,13 @@ export class Model {
 		return true;
 	}
 
-	#repeat(claim: Claim, { proposed, amount: approved }: Ticket): string {
-		if (claim.proposed !== proposed && claim.amount !== approved) return 'key_conflict';
+	#repeat(claim: Claim, { proposed }: Ticket): string {
 		if (claim.state === 'running') return 'in_progress';
 		if (claim.state === 'succeeded') return 'duplicate';
 		if (claim.state === 'unverified') return 'invalid_output';
 		const { amount, approval, keyAt } = claim;
 		const mayRerun =
+			claim.proposed === proposed &&
 			this.now + POLICY.lease <= keyAt + this.honoured &&
 			(amount <= POLICY.askAbove ||
 				(approval!.state === 'used' && this.now < approval!.expiresAt)) &&
@@ -183,12 +178,10 @@ export class Model {
 		this.pass(0);
 	}
 
-	/** The latest request for a key keeps other amounts from running, while it is open or after a no. */
-	#held(request: string, proposed: number): string | undefined {
+	/** A request that comes again meets its approval, however it is worded. */
+	#standing(request: string): Approval | undefined {
 		const latest = this.approvals.findLast((approval) => approval.request === request);
-		if (!latest || latest.proposed === proposed) return undefined;
-		if (isOpen(latest)) return 'approval_pending';
-		return ['rejected', 'revoked'].includes(latest.state) ? `approval_${latest.state}` : undefined;
+		return latest && !['used', 'expired'].includes(latest.state) ? latest : undefined;
 	}
 
 	#taken(request: string): Claim | undefined {

@@ -63,20 +63,6 @@ describe('with no key of its own', () => {
 		expect(await words(rig, refund(5, ''))).toEqual(['duplicate']);
 	});
 
-	test('no call on a record runs while another of its request is unknown', async () => {
-		const rig = await openRig('embedded', refunds());
-		const running = await rig.start(noted('Broken'));
-		await running.finish({ outcome: TIMEOUT });
-		const other = { args: { orderId: 'B2' }, caller: { request: 'r1' } };
-		expect(await words(rig, noted('Second try'), other, noted('Broken', 'r2'))).toEqual([
-			'outcome_unknown',
-			'ran',
-			'ran',
-		]);
-		await rig.deliver(noted('Broken', '', { outcome: TIMEOUT }));
-		expect(await words(rig, noted('Second try', ''))).toEqual(['outcome_unknown']);
-	});
-
 	test('a redelivery runs the calls that the first delivery did not reach', async () => {
 		const rig = await openRig('embedded', refunds());
 		await rig.deliver(noted('First'));
@@ -88,17 +74,6 @@ describe('with no key of its own', () => {
 		];
 		const answers = await again.run(await again.check(await again.validate(batch)));
 		expect(answers.map(said)).toEqual(['duplicate', 'ran', 'ran']);
-	});
-
-	test('a chat can return to an earlier value, but not pay an earlier amount', async () => {
-		const rig = await openRig('embedded', refunds());
-		const times = ['10', '11', '10', '10'].map((time) => noted(time, ''));
-		expect(await words(rig, ...times)).toEqual(['ran', 'ran', 'ran', 'duplicate']);
-		expect(await words(rig, refund(5, ''), refund(6, ''), refund(5, ''))).toEqual([
-			'ran',
-			'ran',
-			'duplicate',
-		]);
 	});
 });
 
@@ -125,7 +100,7 @@ describe('what is paid stays paid', () => {
 
 	// prettier-ignore
 	test.each([
-		['the tool is renamed', byInvoice, bills(byInvoice, 'pay_invoice'), 'key_conflict'],
+		['the tool is renamed, and keeps its id', byInvoice, bills({ ...byInvoice, id: 'pay' }, 'pay_invoice'), 'duplicate'],
 		['its key gains a part', byInvoice, bills({ limits, once: { key: ['args.vendor', 'args.invoice'] } }), 'duplicate'],
 		['its key loses a part', { limits, once: { key: ['caller.request', 'args.invoice'] } }, bills(byInvoice), 'duplicate'],
 		['it gets its first key', { limits }, bills(byInvoice), 'duplicate'],
@@ -165,7 +140,7 @@ describe('what is paid stays paid', () => {
 		await rig.deliver(invoice('Acme', 'INV 002', { facts }));
 		rig.advance('20000d');
 		await rig.store.prune();
-		expect(await words(rig, invoice('Acme GmbH', 'inv-001', { facts }))).toEqual(['duplicate']);
+		expect(await words(rig, invoice('Acme GmbH', 'inv-001', { facts }))).toEqual(['key_conflict']);
 	});
 });
 

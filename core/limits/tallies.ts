@@ -4,6 +4,7 @@ import type { Ask, Charge } from '../checks/check';
 import { counterFor, type Limit } from '../checks/limits';
 import { bareInput } from '../expression/bareInput';
 import type { RuleInput } from '../expression/types';
+import { format1Counter, formerOwners, hasOlderRecords } from '../identity/olderFormats';
 import type { Call } from '../model/call';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Spend, Transaction } from '../model/store';
@@ -11,8 +12,6 @@ import type { Tool } from '../registry/types';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { workflowPolicy } from '../state/policyOf';
-import { withoutItsSender } from '../state/unscoped';
-import { earlierNames, readHistory } from './toolHistory';
 
 /** What test runs have spent is forgotten after this long, even under a limit with no window. */
 const TEST_SPEND_MS = 86_400_000;
@@ -27,24 +26,24 @@ function ownCounter({ counter }: Charge, call: Call): string {
 }
 
 /**
- * Every counter that counts against a call: its own, and those that the limit had under an earlier
- * name of its tool, in the workflow's own policy, and with no policy. A test run sees production's.
+ * Every counter that counts against a call: its own, and those that the limit had under another id
+ * or in the workflow's own policy. A test run sees production's. `earlier` is given in an upgraded store.
  */
 function countersOf(
 	guard: GuardContext,
 	limit: Limit,
 	call: Call,
 	ruleInput: RuleInput,
-	earlier: string[],
+	earlier: string[] | undefined,
 ): string[] {
 	const policies = [call.policy, workflowPolicy(guard.workflowId)];
 	const names = [
-		...[limit.owner, ...(limit.owner ? earlier : [])].map((owner) => ({ ...limit, owner })),
+		...[limit.owner, ...((limit.owner && earlier) || [])].map((owner) => ({ ...limit, owner })),
 		...(limit.formerIds ?? []).map((id) => ({ ...limit, id })),
 	];
 	const counters = names.flatMap((named) => [
 		...policies.map((policy) => scoped(counterFor(named, ruleInput), call, policy)),
-		counterFor(named, withoutItsSender(ruleInput)),
+		...(earlier ? [format1Counter(named, ruleInput)] : []),
 	]);
 	const ofTests = (limit.formerIds ?? []).map((id) =>
 		scoped(counterFor({ ...limit, id }, ruleInput), call, call.policy),
@@ -54,10 +53,15 @@ function countersOf(
 }
 
 /** The counters that a call is likely to read. Each one missed costs a query under the store's lock. */
-export function likelyCounters(guard: GuardContext, { limits }: Tool, call: Call): string[] {
+export function likelyCounters(
+	guard: GuardContext,
+	{ limits }: Tool,
+	call: Call,
+	isUpgraded: boolean,
+): string[] {
 	return limits.flatMap((limit) => {
 		try {
-			return countersOf(guard, limit, call, bareInput(call), []);
+			return countersOf(guard, limit, call, bareInput(call), isUpgraded ? [] : undefined);
 		} catch {
 			// The policy denies a call that cannot be counted, and says why.
 			return [];
@@ -97,7 +101,7 @@ async function talliesOf(
 ): Promise<Tally[]> {
 	if (charges.length === 0) return [];
 	const ruleInput = await txn.ruleInput(call);
-	const earlier = earlierNames(await readHistory(txn, call), tool.name);
+	const earlier = (await hasOlderRecords(txn)) ? await formerOwners(txn, call) : undefined;
 	const tallies: Tally[] = [];
 	for (const charge of charges) {
 		const limit = tool.limits.find((one) => one.id === charge.limit)!;

@@ -5,7 +5,7 @@ import type { Call, Passed } from '../model/call';
 import type { Tool } from '../registry/types';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { amendCase } from '../state/recordedCase';
-import { spendLimits } from './limits';
+import { spendLimits } from '../limits/tallies';
 import { startRun } from './startRun';
 
 async function countableCharges(

@@ -2,18 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { markUsed } from '../approvals/approval';
 import { fingerprint, type JsonObject } from '../base/json';
 import type { Charge, Permit } from '../checks/check';
+import { releasedInFormat1 } from '../identity/olderFormats';
+import { rememberRun } from '../identity/remember';
 import type { Call, Passed } from '../model/call';
 import type { Spend, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
-import { formOf } from '../state/callKey';
 import { labelOf, type DecisionTransaction } from '../state/decisionTransaction';
 import { amendCase } from '../state/recordedCase';
-import { unscopedKeys } from '../state/unscoped';
-import { readClaim, saveAliases, saveClaim, standingAt, type Claim } from './claim';
-import { spendLimits } from './limits';
-import { noteRun, resourceOf } from './overlap';
-import { noteCall } from './recentCalls';
-import { aliasesFor } from './standingClaim';
+import { readClaim, saveAliases, saveClaim, type Claim } from '../claims/claim';
+import { spendLimits } from '../limits/tallies';
+import { noteRun, resourceOf } from '../claims/overlap';
 
 /** How long a service is taken to remember a key when the registry does not say. */
 const USUALLY_HONOURED_MS = 86_400_000;
@@ -69,22 +67,19 @@ export async function handOver(
 	return { status: 'passed', call: claimed };
 }
 
-/** The record to claim, and what it held. A call that may run beside a standing twin gets its own. */
-async function slotFor(
+/** The record to claim, and what it held. */
+async function recordFor(
 	txn: DecisionTransaction,
 	tool: Tool,
 	call: Call,
 	owner: string,
 ): Promise<{ id: string; earlier?: Claim }> {
 	const { id } = call.key!;
-	if (await standingAt(txn, id)) return { id: fingerprint([id, owner]) };
 	const own = await readClaim(txn, id);
-	if (own) return { id, earlier: own };
-	const [unscoped] = unscopedKeys(formOf(tool), call).slice(call.testRun ? 1 : 0);
-	const earlier = await readClaim(txn, unscoped);
-	if (earlier?.state !== 'released' || earlier.workflowId !== txn.guard.workflowId) return { id };
-	// The run that was released may still report, and only under the key that it has.
-	return { id: unscoped, earlier };
+	// A watched call runs beside the twin that would have stopped it.
+	if (call.wouldHave && own && own.state !== 'released') return { id: fingerprint([id, owner]) };
+	const older = own ? undefined : await releasedInFormat1(txn, tool, call);
+	return older ? { id: older, earlier: await readClaim(txn, older) } : { id, earlier: own };
 }
 
 async function takeClaim(
@@ -95,30 +90,23 @@ async function takeClaim(
 ): Promise<Call> {
 	const { tx, guard } = txn;
 	const { once } = tool;
-	const { id: key, earlier } = await slotFor(txn, tool, given, owner);
-	const sent = downstream(txn, tool, { ...given, key: { ...given.key!, id: key } }, earlier, owner);
-	const { id, caller, reply, inputHash, testRun, policy, environment, modelAnswer } = given;
-	const { named, lasting } = given.key!;
+	const { id: key, earlier } = await recordFor(txn, tool, given, owner);
+	const keyed = { ...given, key: { ...given.key!, id: key } };
+	const sent = downstream(txn, tool, keyed, earlier, owner);
+	const { id, ref, toolId, caller, reply, inputHash, testRun, policy, environment } = given;
+	const { request, origin, reads } = given;
 	const keyFacts = Object.entries(given.facts).filter(([name]) => once.keyFacts.includes(name));
 	const claim: Claim = {
 		key,
 		state: 'running',
 		call: {
-			id,
-			ref: given.ref,
-			tool: tool.name,
-			caller,
-			reply,
-			inputHash,
-			testRun,
-			policy,
-			environment,
+			...{ id, ref, tool: tool.name, toolId, caller, reply, inputHash },
+			...{ testRun, policy, environment, request, origin, reads },
 		},
 		tool: labelOf(tool),
 		arguments: given.arguments,
 		redact: tool.redact,
 		registryHash: given.registry.hash,
-		source: given.registry.source ?? guard.workflowId,
 		proposalHash: given.proposalHash,
 		...sent,
 		workflowId: guard.workflowId,
@@ -126,21 +114,18 @@ async function takeClaim(
 		startedAt: tx.now,
 		leaseUntil: tx.now + once.leaseMs,
 		keepMs: once.keepMs,
-		lasting,
+		lapsesIfUnknown: once.unmarked || undefined,
 		rerun: false,
 		spends,
 		approvalId: given.approvalId,
-		aliases: await aliasesFor(txn, tool, given, services),
+		...(await rememberRun(txn, tool, keyed, services)),
 		facts: keyFacts.length > 0 ? Object.fromEntries(keyFacts) : undefined,
 	};
-	if (once.unmarked) Object.assign(claim, { unmarked: true, call: { ...claim.call, modelAnswer } });
-	if (named && key !== given.key!.id) claim.aliases!.push(given.key!.id);
+	// A watched twin must not take the place of the call that stands.
+	if (key !== given.key!.id && !given.wouldHave) claim.aliases!.push(given.key!.id);
 	saveClaim(txn, claim);
 	saveAliases(txn, claim);
-	const run = { owner, idempotencyKey: sent.idempotencyKey };
-	const call = { ...given, key: { ...given.key!, id: key }, run };
-	if (!named) await noteCall(txn, tool, call, claim);
-	return call;
+	return { ...keyed, run: { owner, idempotencyKey: sent.idempotencyKey } };
 }
 
 const NEARLY_FULL = 0.8;
