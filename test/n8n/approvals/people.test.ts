@@ -235,6 +235,7 @@ test.concurrent(
 			await n8n.publish(
 				loadTemplate(join(TEMPLATE_FOLDER, 'telegram-decisions.json'), {
 					credentials: { Telegram: credential },
+					parameters: { 'Telegram Trigger': { additionalFields: { chatIds: '-1' } } },
 				}),
 			);
 			const buttons = ['approve', 'reject'].map((text) => ({
