@@ -1,5 +1,6 @@
 import { messageOf } from '../base/errors';
 import type { JsonObject } from '../base/json';
+import { todaySentence } from '../base/localTime';
 import type { Expression, RuleInput } from '../expression/types';
 import { deny, NOT_CHECKED, refuse, type RefusalWithReasons } from '../model/refusal';
 import { Entry } from '../settings/entry';
@@ -83,21 +84,26 @@ function observationOf(hit: Hit): string {
 	return `observe.${hit.rule.id}: would ${denies(hit) ? 'deny' : 'ask'}${cause}`;
 }
 
-function explain(hits: Hit[]): string {
+function explain(hits: Hit[], { now, timeZone = 'UTC' }: RuleInput): string {
 	const messages = hits.map(
 		({ rule }) => rule.message ?? `The rule "${rule.id}" does not allow this call.`,
 	);
+	if (hits.some(({ rule }) => rule.when.reads.named.some(([name]) => name === 'now')))
+		messages.push(todaySentence(now, timeZone));
 	return [...new Set(messages)].map((text) => text.replace(/(?<=[\p{L}\d])$/u, '.')).join(' ');
 }
 
 /** The model may try again only if every rule that stopped it says so. */
-function denialOf(hits: Hit[]): RefusalWithReasons {
+function denialOf(hits: Hit[], ruleInput: RuleInput): RefusalWithReasons {
 	const reasons = hits.map(reasonOf);
 	const broken = hits.filter(({ error }) => error === undefined);
 	const final = broken.filter(({ rule }) => !rule.mayRevise);
-	if (final.length > 0) return deny('rule_denied', explain(final), reasons);
+	if (final.length > 0) return deny('rule_denied', explain(final, ruleInput), reasons);
 	if (broken.length < hits.length) return deny('rule_error', NOT_CHECKED, reasons);
-	return { refusal: refuse('rule_denied', explain(broken), { mayRevise: true }), reasons };
+	return {
+		refusal: refuse('rule_denied', explain(broken, ruleInput), { mayRevise: true }),
+		reasons,
+	};
 }
 
 const COMPARISONS: Record<string, string> = {
@@ -124,7 +130,7 @@ function examine(all: Rule[], ruleInput: RuleInput): Judgement {
 	const denying = enforced.filter(denies);
 	if (denying.length > 0) {
 		const ids = denying.map(({ rule }) => rule.id);
-		return { denial: denialOf(denying), rules: ids, observed };
+		return { denial: denialOf(denying, ruleInput), rules: ids, observed };
 	}
 	const asks = enforced.map(({ rule }) => ({
 		rule: rule.id,

@@ -11,6 +11,8 @@ export interface RuleInput {
 	session: SessionView;
 	/** Milliseconds since the epoch. */
 	now: number;
+	/** Where a time with no offset is read. Keys have none and read it as UTC, so that they never change. */
+	timeZone?: string;
 	/** In `effect` only. */
 	before?: JsonObject;
 	after?: JsonObject;

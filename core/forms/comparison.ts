@@ -20,12 +20,12 @@ export function amount(value: string, what: string): string {
 		: String(typedNumber(value, what));
 }
 
-/** Compares calendar days. A bare date is in no time zone, and so stays as it is. */
+/** Compares calendar days. They are counted in UTC, where each has 24 hours. */
 function byDay(field: string, operator: string, days: number, timeZone: string): string {
 	const zone = JSON.stringify(timeZone);
 	const isBare = `kind(${field}) == "text" && ${field}.matches("^[0-9]{4}-[0-9]{2}-[0-9]{2}$")`;
-	const day = `timestamp(${isBare} ? ${field} : timestamp(${field}).date(${zone}))`;
-	return `${day} ${operator} timestamp(now.date(${zone})) + duration("${days * 24}h")`;
+	const day = `timestamp(${isBare} ? ${field} : timestamp(${field}, ${zone}).date(${zone}), "UTC")`;
+	return `${day} ${operator} timestamp(now.date(${zone}), "UTC") + duration("${days * 24}h")`;
 }
 
 function ordering(operator: string): Compare {

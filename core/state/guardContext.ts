@@ -13,6 +13,8 @@ export interface GuardContext {
 	store: Store;
 	workflowId: string;
 	executionId: string;
+	/** The workflow's, in which times with no offset are read. UTC if absent. */
+	timeZone?: string;
 	/** The one that this execution is a retry of, however many retries back. */
 	retriedExecutionId?: string;
 	/** The execution that called this one. Calls that share it are one delivery. */

@@ -6,7 +6,9 @@ import {
 	withInputNamed,
 	withoutCallLabels,
 } from '../../n8n';
-import { forMessageNode, portableTool, type Tool } from '../../core/registry';
+import { forMessageNode, portableTool, withoutChoices, type Tool } from '../../core/registry';
+import { takesChoices } from '../../n8n/tools/takesChoices';
+import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { Attached } from './attachments';
 import { argumentForm, hostType } from './internals/agentRequest';
 import type { SetUp } from './setUp';
@@ -28,8 +30,15 @@ export function toolForHost(
 	const { tools, sizeLimits } = settings.registry;
 	const own = { name: tool.name, description: tool.description || attached.description };
 	const portable = portableTool({ ...own, schema: tool.input.schema }, tools.keys());
+	const schema = takesChoices(workflowGraph(context), context.getNode().name)
+		? portable.schema
+		: withoutChoices(portable.schema);
 	// Prompts use n8n's name, so it stays even if one provider would want it to start with a letter.
-	const shown = { ...portable, name: /^[\w-]{1,64}$/.test(tool.name) ? tool.name : portable.name };
+	const shown = {
+		...portable,
+		schema,
+		name: /^[\w-]{1,64}$/.test(tool.name) ? tool.name : portable.name,
+	};
 	switch (argumentForm(context)) {
 		case 'labelled':
 			return {

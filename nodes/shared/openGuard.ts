@@ -42,6 +42,7 @@ export async function openGuard(
 		workflowId: context.getWorkflow().id ?? '',
 		executionId: context.getExecutionId() ?? '',
 		parentExecutionId: context.getExecutionContext()?.parentExecutionId,
+		timeZone: context.getTimezone(),
 		manual: context.getMode() === 'manual',
 		registryFile:
 			credential?.data.registrySource === 'file' ? credential.data.registryFile?.trim() : undefined,

@@ -39,22 +39,22 @@ function onText(arity: number, call: (...args: string[]) => Value, most = arity)
 	return plain(arity, (...args) => call(...args.map(asText)), most);
 }
 
-/** On a time it reads the clock in a zone; on a duration it counts whole units. */
+/** On a time it reads the clock in a zone, or the workflow's; on a duration it counts whole units. */
 function timePart(read: (clock: Date) => Value, unitMs?: number): RuleFunction {
-	const call = (value: Value, zone?: Value): Value =>
+	const call = ([value, zone]: Value[], run: Run): Value =>
 		unitMs && value instanceof Duration
 			? Math.trunc(value.ms / unitMs)
-			: read(wallClock(value, zone));
-	return { ...plain(1, call, 2), literals: { 1: zoneFormat } };
+			: read(wallClock(value, zone ?? run.timeZone));
+	return { arity: [1, 2], call, literals: { 1: zoneFormat } };
 }
 
 function extreme(sign: 1 | -1): RuleFunction {
-	const call = (...args: Value[]): Value => {
+	const call = (args: Value[], run: Run): Value => {
 		const items = args.length === 1 ? asList(args[0]) : args;
 		if (items.length === 0) throw new EvaluationError('the list is empty');
-		return items.reduce((best, item) => (order(item, best) * sign > 0 ? item : best));
+		return items.reduce((best, item) => (order(item, best, run) * sign > 0 ? item : best));
 	};
-	return plain(1, call, Infinity);
+	return { arity: [1, Infinity], call };
 }
 
 function size(value: Value): number {
@@ -182,7 +182,11 @@ export const FUNCTIONS: ReadonlyMap<string, RuleFunction> = new Map(
 		mentionsMoney: plain(1, mentionsMoney),
 		quotes: plain(2, quotes),
 
-		timestamp: { ...plain(1, timestamp), literals: { 0: timestamp } },
+		timestamp: {
+			arity: [1, 2],
+			call: ([value, zone], run) => timestamp(value, zone ?? run.timeZone),
+			literals: { 0: timestamp, 1: zoneFormat },
+		},
 		duration: { ...plain(1, duration), literals: { 0: duration } },
 		date: timePart((clock) => clock.toISOString().slice(0, 10)),
 		getFullYear: timePart((clock) => clock.getUTCFullYear()),

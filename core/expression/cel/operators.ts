@@ -35,12 +35,12 @@ function timeAt(ms: number): Date {
 	return time;
 }
 
-export function order(left: Value, right: Value): number {
+export function order(left: Value, right: Value, { timeZone }: Run): number {
 	const kind = kindOf(left);
 	if (kind === kindOf(right)) {
 		if (['number', 'time', 'boolean'].includes(kind)) return Number(left) - Number(right);
 		if (kind === 'duration') return (left as Duration).ms - (right as Duration).ms;
-		if (kind === 'text') return orderTexts(left as string, right as string);
+		if (kind === 'text') return orderTexts(left as string, right as string, timeZone);
 	}
 	throw mismatch('compare', left, right);
 }
@@ -51,7 +51,7 @@ function equals(left: Value, right: Value, run: Run): boolean {
 	if (left === null || right === null) return left === right;
 	if (kind !== kindOf(right)) throw mismatch('compare', left, right);
 	if (typeof left !== 'object') return left === right;
-	if (kind === 'time' || kind === 'duration') return order(left, right) === 0;
+	if (kind === 'time' || kind === 'duration') return order(left, right, run) === 0;
 	const [a, b] = [left as ValueMap, right as ValueMap];
 	const [keys, otherKeys] = [Object.keys(a), Object.keys(b)];
 	run.spend(keys.length + otherKeys.length);
@@ -112,10 +112,10 @@ function remainder(left: Value, right: Value): number {
 export const OPERATORS: Record<BinaryOperator, (left: Value, right: Value, run: Run) => Value> = {
 	'==': equals,
 	'!=': (left, right, run) => !equals(left, right, run),
-	'<': (left, right) => order(left, right) < 0,
-	'<=': (left, right) => order(left, right) <= 0,
-	'>': (left, right) => order(left, right) > 0,
-	'>=': (left, right) => order(left, right) >= 0,
+	'<': (left, right, run) => order(left, right, run) < 0,
+	'<=': (left, right, run) => order(left, right, run) <= 0,
+	'>': (left, right, run) => order(left, right, run) > 0,
+	'>=': (left, right, run) => order(left, right, run) >= 0,
 	in: isIn,
 	'+': plus,
 	'-': minus,

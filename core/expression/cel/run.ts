@@ -17,6 +17,10 @@ export class Run {
 		readonly tool: ValueMap,
 	) {}
 
+	get timeZone(): string {
+		return this.ruleInput.timeZone ?? 'UTC';
+	}
+
 	/** The model chooses how long its lists are, so nested loops over them need a bound. */
 	spend(steps: number): void {
 		this.#steps += steps;

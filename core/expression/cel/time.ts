@@ -1,3 +1,4 @@
+import { fromClock, toClock } from '../../base/localTime';
 import { RecentCache } from '../../base/recentCache';
 import { parseDuration } from '../../base/parseDuration';
 import { asKind, asText, Duration, EvaluationError, type Value } from './values';
@@ -19,8 +20,10 @@ const UNIX = /^(?:(\d{9,10}(?:\.\d+)?)|\d{13})$/;
 
 const twoDigits = (number: string | number): string => String(number).padStart(2, '0');
 
-/** Text without an offset is UTC, so that a rule decides the same on every machine. */
-export function readTime(text: string): Date | undefined {
+const HAS_OFFSET = /[T ]\d\d:\d\d[\d:.,]* ?[ZUG+-]/i;
+
+/** Text without an offset is a local time, and a bare date is its local midnight. */
+export function readTime(text: string, timeZone: string): Date | undefined {
 	if (text.length > MAX_LENGTH) return undefined;
 	const iso = text
 		.trim()
@@ -35,16 +38,17 @@ export function readTime(text: string): Date | undefined {
 	const second = seconds === '60' ? '59' : seconds;
 	const time = new Date(`${day}T${clock}:${second}.${fraction.slice(0, 3)}${hours}:${minutes}`);
 	// Date reads 30 February as a day in March.
-	return !day || Number.isNaN(+time) || !new Date(day).toISOString().startsWith(day)
-		? undefined
-		: time;
+	if (!day || Number.isNaN(+time) || !new Date(day).toISOString().startsWith(day)) return undefined;
+	return HAS_OFFSET.test(iso) ? time : fromClock(time, timeZone);
 }
 
-export function timestamp(value: Value): Date {
+export function timestamp(value: Value, zone: Value = 'UTC'): Date {
 	if (value instanceof Date) return value;
 	const text = typeof value === 'number' ? String(value) : asText(value);
 	const unix = UNIX.exec(text);
-	const time = unix ? new Date(Number(text) * (unix[1] ? 1000 : 1)) : readTime(text);
+	const time = unix
+		? new Date(Number(text) * (unix[1] ? 1000 : 1))
+		: readTime(text, knownZone(zone));
 	if (time) return time;
 	throw new EvaluationError('expected a date such as 2030-01-31 or 2030-01-31T09:00:00Z');
 }
@@ -71,8 +75,12 @@ export function zoneFormat(zone: Value): Intl.DateTimeFormat {
 	}
 }
 
+function knownZone(zone: Value): string {
+	zoneFormat(zone);
+	return asText(zone);
+}
+
 /** A date whose UTC fields read as the clocks in `zone` do. */
-export function wallClock(time: Value, zone?: Value): Date {
-	const date = asKind('time', time);
-	return zone === undefined ? date : timestamp(zoneFormat(zone).format(date));
+export function wallClock(time: Value, zone: Value): Date {
+	return toClock(+asKind('time', time), knownZone(zone));
 }
