@@ -75,13 +75,15 @@ export function respondingNode(node: GraphNode = WORKFLOW): RespondingNode {
 
 	/** On the error output, the input's fields are merged in. */
 	function errorInItem(item: JsonObject, args: JsonObject): ReturnType<RespondingNode['errorIn']> {
-		const { error, message } = item;
+		const { error, message, ...rest } = item;
 		if (!error || !(continues || kind === 'relay')) return undefined;
 		// The database nodes put an error's message beside it.
 		if (isNodeError(error)) return read({ message, ...(error as JsonObject) }, args);
 		if (!isOnlyAnError(item) && !isObject(item.toolCall)) return undefined;
-		const detail = [message, error].filter(Boolean).map(describeError).join(': ');
-		return { detail, verdict: read(detail, args).verdict, body: item };
+		const words = [message, error].filter(Boolean).map(describeError).join(': ');
+		const saysMore = !item.toolCall && (isObject(error) || Object.keys(rest).length > 0);
+		const detail = saysMore ? JSON.stringify(item) : words;
+		return { detail, verdict: read(words, args).verdict, body: item };
 	}
 
 	return {

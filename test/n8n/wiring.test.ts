@@ -39,9 +39,9 @@ test("none of n8n's operations that write passes for a lookup once it is exporte
 		does: effectOf({ node: { name: '', type: entry.type, parameters: entry.exported } }).does,
 	}));
 	const WRITES = /create|update|delete|insert|upsert|remove|upload|replace|^(send|add|post|set)/i;
-	// Perplexity's "create" operations only ask a model.
+	// Perplexity's "create" only asks a model, and Date & Time's "add" is a sum.
 	const writing = operations
-		.filter(({ type }) => !type.endsWith('.perplexity'))
+		.filter(({ type }) => !/\.(perplexity|dateTime)$/.test(type))
 		.filter(
 			({ does, operation: { value } }) =>
 				does === 'reads' && WRITES.test(value) && !/^get/.test(value),

@@ -18,6 +18,7 @@ import {
 	waitsForPerson,
 } from '../../../n8n';
 import { hooksOf } from './executionHooks';
+import { isQueueMode } from './isQueueMode';
 import { queuedRun } from './runAgainLater';
 import { linkedAncestors, runData } from './runData';
 import { workflowGraph } from './workflowGraph';
@@ -142,13 +143,20 @@ class RetryGuard {
 	}
 }
 
+/** With this setting, a worker that shuts down has its runs wait before whichever node is next. */
+function mayBeParked(context: object): boolean {
+	const setting = process.env.N8N_WORKER_SUSPEND_EXECUTIONS_ON_SHUTDOWN ?? '';
+	return /^(true|1)$/i.test(setting.trim()) && isQueueMode(context);
+}
+
 /** Without n8n's hooks, only an effect that cannot fail the execution is safe from Retry. */
 export function checkRetryIsGuarded(context: IExecuteFunctions): void {
 	const risky = upToEffect(workflowGraph(context), context.getNode().name);
 	const stopping = risky.find((node) => isEffect(node) && stopsOnError(node));
 	// The hooks do not outlast a wait.
 	const waits = risky.find((node) => node.type.endsWith('.wait') || waitsForPerson(node));
-	if (!stopping || (hooksOf(context) && (!waits || waits === stopping))) return;
+	const keepsHooks = hooksOf(context) && !mayBeParked(context) && (!waits || waits === stopping);
+	if (!stopping || keepsHooks) return;
 	throw new ConfigurationError(
 		`If "${stopping.name}" failed, n8n's Retry would repeat its effect`,
 		`In that node's Settings, set On Error to "Continue (using error output)", and connect both outputs to Verify Result.`,
