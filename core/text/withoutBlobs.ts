@@ -64,7 +64,9 @@ function bytesIn(value: Json): number {
 
 /** The value with a note in place of each encoded file. Undefined if it holds none. */
 export function withoutBlobs(value: Json): Json | undefined {
-	if ((JSON.stringify(value) ?? '').length < MIN_LENGTH) return undefined;
+	const whole = JSON.stringify(value) ?? '';
+	if (whole.length < MIN_LENGTH || (whole.search(RUN) < 0 && !whole.includes('Buffer')))
+		return undefined;
 	let found = false;
 	const rewritten = rewriteJson(value, {
 		text(text) {

@@ -161,6 +161,41 @@ test.concurrent(
 	},
 );
 
+test.concurrent(
+	'a call is confirmed in the builder’s words, and is on that message’s receipt',
+	async () => {
+		const { tool, slots } = clinic();
+		const wording = {
+			confirmIntro: 'Bitte bestätigen:',
+			confirmHow: 'Antworte „{confirm}“.',
+			approvedDone: "={{ 'Erledigt' }}: {call}",
+		};
+		const guard = { askFirstTools: ASKS.askFirstTools, options: { confirmInChat: true, wording } };
+		const flow = guardedFlow(stage, 'Agent 3', { guard, tools: [tool] });
+		const [trigger, agent] = flow.nodes;
+		Object.assign(trigger, node('Webhook', 'ai.chatTrigger', 1.3, { public: true }));
+		agent.parameters.text = '={{ $json.chatInput }}';
+		const published = await n8n.publish(flow.chain(agent, ledger()));
+		const chat = await openChat(browser, `${n8n.url}/webhook/${trigger.webhookId}/chat`);
+		const asked = await chat.say(prompt([[cancel(7)]], 'Gern.'));
+		expect(asked).toMatch(/^Gern\.\s+Bitte bestätigen:.*slot: 7\s+Antworte „confirm \d{5}“\.$/s);
+		const [confirm] = /confirm \d{5}/.exec(asked)!;
+		stage.model.on(confirm, { text: 'Gut.' });
+		expect(await chat.say(confirm)).toMatch(/^Gut\.\s+Erledigt: Cancel Appointment: slot 7$/);
+		await chat.photograph('own-words');
+		const receipts = (await n8n.awaitExecutions(published, 2)).map(
+			(one) => one.outputs('Receipt')[0][0].receipt,
+		);
+		expect([receipts, slots()]).toMatchObject([
+			[
+				{ done: 0, waiting: 1 },
+				{ done: 1, waiting: 0 },
+			],
+			[7],
+		]);
+	},
+);
+
 test.concurrent.each([
 	['Agent 3', 'lastNode'],
 	['Agent 3', 'streaming'],
