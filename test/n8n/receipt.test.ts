@@ -4,6 +4,7 @@ import { node, webhook, workflow } from '../../harness/n8n/workflow';
 import { decide } from '../../harness/reviewForm';
 import { setStage, type Stage } from '../../harness/stage';
 import { launchBrowser } from '../support/browser';
+import { Editor } from '../support/editor';
 import { openChat } from '../support/hostedChat';
 import { sharedN8n } from '../support/sharedN8n';
 import { json, startService, type Service } from './anyService';
@@ -101,6 +102,51 @@ test.concurrent.each<[string, object, string]>([
 ])('with %s', async (_, guard, output) => {
 	const { items } = await ask('Agent 3', guard, [prompt([[cancel(13)]])]);
 	expect(items).toMatchObject([{ output, receipt: { notDone: 1 } }]);
+});
+
+test.concurrent(
+	"a sub-agent's calls are on the receipt, which is empty if it was never asked",
+	async () => {
+		const task = prompt([[cancel(13)]]);
+		const delegating = await ask('a sub-agent', {}, [prompt([[call('Helper', { task })]])]);
+		expect(delegating.items).toMatchObject([{ output: NOT_DONE, receipt: { notDone: 1 } }]);
+		const idle = await ask('a sub-agent', {}, [prompt([])]);
+		expect(idle.items).toMatchObject([{ output: DONE, receipt: { done: 0, calls: [] } }]);
+	},
+);
+
+test('in the editor a message is reworded by clicking, and Execute Step gets the receipt', async () => {
+	const { tool, slots } = clinic();
+	const flow = guardedFlow(stage, 'Agent 3', {
+		guard: { options: { wording: {} } },
+		tools: [tool],
+	});
+	const [trigger, agent] = flow.nodes;
+	Object.assign(trigger, node('Webhook', 'manualTrigger', 1));
+	agent.parameters.text = prompt([[cancel(13)]]);
+	const editor = await Editor.open(
+		browser,
+		n8n,
+		(await n8n.createWorkflow(flow.chain(agent, ledger()))).id,
+	);
+	await editor.fit();
+	await editor.openPanel('Guard');
+	await editor.page.getByPlaceholder('Reword a Message').click();
+	await editor.page.getByRole('option', { name: 'Not Done', exact: true }).click();
+	await editor.fill('options.wording.notDone', 'Pas fait : {tools}');
+	await editor.closePanel();
+	await n8n.awaitExecution(await editor.execute());
+	await editor.part('canvas-node-status-success', editor.node('Receipt')).waitFor();
+
+	await editor.openPanel('Receipt');
+	const started = editor.page.waitForResponse(/\/rest\/workflows\/[^/]+\/run$/);
+	await editor.press('Execute step');
+	const step = await n8n.awaitExecution((await (await started).json()).data.executionId);
+	const text = 'Pas fait : Cancel Appointment';
+	expect([step.error, slots()]).toEqual([undefined, [13]]);
+	expect(step.outputs('Receipt')[0]).toMatchObject([
+		{ output: `${DONE}\n\n${text}`, receipt: { notDone: 1, text } },
+	]);
 });
 
 const ASKS = { askFirstTools: 'Cancel Appointment', approvers: 'lead@example.com' };

@@ -1,4 +1,5 @@
 import type { IDataObject, ITaskData } from 'n8n-workflow';
+import { agentsAbove } from '../../../n8n/tools/agentsAbove';
 import { runData } from '../../shared/internals/runData';
 import { inputIndexOf } from '../../shared/internals/savedReceipts';
 import { workflowGraph } from '../../shared/internals/workflowGraph';
@@ -17,16 +18,6 @@ export function onNodeFinished(
 	handler: (node: string, run: ITaskData) => unknown,
 ): void {
 	hooksOf(context)?.addHandler('nodeExecuteAfter', handler);
-}
-
-/** The nodes on the main path whose tools these are, through any sub-agents. */
-function agentsAbove(context: NodeContext): Set<string> {
-	const { connections } = workflowGraph(context);
-	const above = new Set([context.getNode().name]);
-	const hostsOf = (name: string): string[] =>
-		(connections[name]?.ai_tool ?? []).flatMap((targets) => targets ?? []).map(({ node }) => node);
-	for (const name of above) for (const host of hostsOf(name)) above.add(host);
-	return new Set([...above].filter((name) => hostsOf(name).length === 0));
 }
 
 /** The agent's answer to one of its input items. */
@@ -65,7 +56,9 @@ export function onAgentReply(
 	const hooks = hooksOf(context) ?? context;
 	const known = watched.get(hooks) ?? new Set();
 	watched.set(hooks, known);
-	const agents = [...agentsAbove(context)].filter((name) => !known.has(name));
+	const agents = agentsAbove(workflowGraph(context), context.getNode().name).filter(
+		(name) => !known.has(name),
+	);
 	if (agents.length === 0) return;
 	for (const name of agents) known.add(name);
 	onNodeFinished(context, async (name, run) => {

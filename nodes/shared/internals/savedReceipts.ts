@@ -1,7 +1,10 @@
 import type { IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
 import type { ReceiptEntry } from '../../../core/agent';
+import { isGuardNode } from '../../../n8n';
+import { agentsAbove } from '../../../n8n/tools/agentsAbove';
 import type { Wording } from '../../../pages/sentences';
 import { linkedAncestors, runData, type Ancestor } from './runData';
+import { workflowGraph } from './workflowGraph';
 
 /** An entry, with the builder's words for it if they have any. */
 export type SavedEntry = ReceiptEntry & { wording?: Wording };
@@ -16,6 +19,7 @@ type WithReceipts = ITaskMetadata & {
 
 /** Run Tool Call's Try Again, after which the same request goes on. */
 const TRY_AGAIN = 2;
+const NO_CALLS: NonNullable<WithReceipts['toolGuardReceipts']> = { receipts: {}, triedAgain: [] };
 
 /** `triedAgain` are the input items that go back to their model, so that more calls may follow. */
 export function asMetadata(receipts: Receipts, triedAgain: number[] = []): WithReceipts {
@@ -32,6 +36,19 @@ export interface SavedReceipt {
 	triesAgain: boolean;
 }
 
+/** Guard Tools under a sub-agent that was never asked is not even set up, and so saves nothing. */
+function isUnusedAgent(context: IExecuteFunctions, agent: string): boolean {
+	const graph = workflowGraph(context);
+	const runs = runData(context)?.resultData.runData ?? {};
+	const guards = graph.nodes.filter(
+		(node) =>
+			isGuardNode(node, 'guardTools') &&
+			!node.disabled &&
+			agentsAbove(graph, node.name).includes(agent),
+	);
+	return guards.length > 0 && guards.every(({ name }) => !runs[name]?.length);
+}
+
 /** The calls of the request that an input item came from. Undefined if no guard was on its way. */
 export function savedReceipt(context: IExecuteFunctions, index: number): SavedReceipt | undefined {
 	const runs = runData(context)?.resultData.runData ?? {};
@@ -39,9 +56,10 @@ export function savedReceipt(context: IExecuteFunctions, index: number): SavedRe
 	let nearest: { node: string; triesAgain: boolean } | undefined;
 	linkedAncestors(context, index, ({ node, source, item }) => {
 		const metadata: WithReceipts | undefined = runs[node][source.previousNodeRun ?? 0].metadata;
-		if (!metadata?.toolGuardReceipts) return false;
+		const saved = metadata?.toolGuardReceipts;
+		if (!saved && !isUnusedAgent(context, node)) return false;
 		if (nearest && (node !== nearest.node || source.previousNodeOutput !== TRY_AGAIN)) return true;
-		const { receipts, triedAgain } = metadata.toolGuardReceipts;
+		const { receipts, triedAgain } = saved ?? NO_CALLS;
 		nearest ??= { node, triesAgain: triedAgain.includes(inputIndexOf(item)) };
 		found.unshift(receipts[inputIndexOf(item)] ?? []);
 		return false;
