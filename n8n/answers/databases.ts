@@ -13,6 +13,9 @@ const NEVER_REACHED = /^(Connection refused|Host not found)$/;
 /** PostgreSQL's messages for the same, for where n8n has dropped the code. */
 const POSTGRES_REFUSES =
 	/^(duplicate key value|conflicting key value|new row|null value in column|insert or update on table|update or delete on table) .*violates |^(invalid input (syntax|value) for|value too long for type|permission denied for|password authentication failed|date\/time field value out of range|numeric field overflow|division by zero|Syntax error at)|^(relation|column) ".*" does not exist$/;
+/** Its details of a violated constraint, which for one item of a batch are all that n8n keeps. */
+const POSTGRES_VIOLATION =
+	/^(Key \(.*\) (already exists|is not present in|is still referenced|conflicts with)|Failing row contains )/;
 const MYSQL_REFUSES =
 	/^ER_(DUP_ENTRY|CHECK_CONSTRAINT_VIOLATED|BAD_NULL_ERROR|NO_DEFAULT_FOR_FIELD|NO_REFERENCED_ROW|ROW_IS_REFERENCED|DATA_TOO_LONG|TRUNCATED_WRONG_VALUE|WARN_DATA_OUT_OF_RANGE|PARSE_ERROR|BAD_FIELD_ERROR|NO_SUCH_TABLE|SIGNAL_EXCEPTION|\w*ACCESS_DENIED_ERROR)/;
 
@@ -44,10 +47,11 @@ function mayHaveCommitted({ node, args }: NodeFailure, pattern: RegExp): boolean
 
 export const postgres: Dialect = {
 	error(failure) {
-		const { message, causes } = failure;
+		const { message, description, causes } = failure;
 		if (NEVER_REACHED.test(message)) return 'transient';
 		const state = causes.find(({ severity, code }) => severity && code)?.code;
-		if (!state && !POSTGRES_REFUSES.test(message)) return undefined;
+		const isKnown = POSTGRES_REFUSES.test(message) || POSTGRES_VIOLATION.test(description);
+		if (!state && !isKnown) return undefined;
 		if (mayHaveCommitted(failure, POSTGRES_COMMITS)) return 'ambiguous';
 		return state ? ofState(String(state)) : 'refused';
 	},

@@ -1,1 +1,2 @@
 export { respondingNode } from './respondingNode';
+export { undoneTogether } from './undoneTogether';

@@ -70,8 +70,9 @@ export async function groupByCall(
 	for (const [index, item] of emptied ? [] : context.getInputData().entries()) {
 		await giveWay();
 		const { calls, path } = nodeRuns.trace(index);
-		if (calls.length === 0) groupOf(item).from.push(index);
 		const runs = runsOn(path);
+		// The error of a whole batch is linked to no call. Each of its calls is told instead.
+		if (calls.length === 0 && !runs.some(({ undone }) => undone)) groupOf(item).from.push(index);
 		for (const call of calls) addWay(call, runs).from.push(index);
 		for (const run of runs) if (kindOf(run.node) !== 'flow') seen.add(run);
 	}
@@ -91,12 +92,16 @@ export function resultItems({ call, results }: Group): INodeExecutionData[] {
 	return [...results].flatMap(({ items }) => items.get(call!) ?? []);
 }
 
-function effectStep({ node, items, skipped, requests }: NodeRun, call: RunItem): NodeAnswer {
+function effectStep(
+	{ node, items, skipped, requests, undone }: NodeRun,
+	call: RunItem,
+): NodeAnswer {
 	const given = items.get(call)!.map((item) => ownFields(item, call.json));
 	// A node that ran and handed the call on, as a Code node may, has not failed.
 	return {
 		node: respondingNode(node),
 		...requests,
+		undone,
 		items: given.map((json) => (json.toolCall && !skipped ? {} : json)),
 	};
 }
@@ -111,6 +116,7 @@ export function runOf(group: Group): Run {
 		result: {
 			node: respondingNode(first?.node),
 			...first?.requests,
+			undone: first?.undone,
 			items: items.map((item) => ownFields(item, call.json)),
 		},
 		effects: [...effects]

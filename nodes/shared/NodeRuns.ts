@@ -1,5 +1,8 @@
 import type { IExecuteFunctions, INodeExecutionData, ISourceData, ITaskData } from 'n8n-workflow';
+import type { Verdict } from '../../core/agent';
 import { isGuardNode, type GraphNode } from '../../n8n';
+import { undoneTogether } from '../../n8n/answers';
+import { ownFields } from '../VerifyResult/ownFields';
 import { requestsOf, type NodeRequests } from './internals/nodeRequests';
 import { linkedAncestors, runData, type Ancestor } from './internals/runData';
 import { workflowGraph } from './internals/workflowGraph';
@@ -14,6 +17,8 @@ export interface NodeRun {
 	/** It is off or it threw, so n8n passed its input on. */
 	skipped: boolean;
 	requests?: NodeRequests;
+	/** What became of its other calls, if one call's failure undid them. */
+	undone?: Verdict;
 	/** What it gave for each call that it was given, errors included. */
 	items: Map<RunItem, INodeExecutionData[]>;
 	/** The calls that it was given and gave nothing for, each with its way there. */
@@ -103,9 +108,12 @@ export class NodeRuns {
 				}
 			}
 		}
+		const undone = undoneTogether(node, () =>
+			task.data!.main.flatMap((output) => output ?? []).map((item) => ownFields(item, {})),
+		);
 		// A node with several inputs, such as Merge, drops items by design.
 		const [input] = task.source.length === 1 ? task.source : [];
-		for (const { calls, path } of input && allLinked ? this.#itemsAt(input) : []) {
+		for (const { calls, path } of input && (allLinked || undone) ? this.#itemsAt(input) : []) {
 			for (const call of calls.filter((one) => !items.has(one) && !elsewhere.has(one))) {
 				items.set(call, []);
 				dropped.set(call, path);
@@ -113,6 +121,6 @@ export class NodeRuns {
 		}
 		const skipped = node.disabled === true || task.error !== undefined;
 		const requests = requestsOf(this.context, node.name, source.previousNodeRun ?? 0);
-		return { skipped, items, dropped, shared, requests };
+		return { skipped, items, dropped, shared, requests, undone };
 	}
 }

@@ -286,3 +286,34 @@ test.each([207, 302])(
 		expect((await send(theirs.url)).said).toEqual(['outcome_unknown']);
 	},
 );
+
+test.each([
+	['transaction', ['tool_refused', 'tool_unavailable', 'tool_unavailable'], [0, 0, 0]],
+	['single', ['tool_unavailable', 'tool_unavailable', 'tool_unavailable'], [0, 0, 0]],
+	['independently', ['confirmed', 'confirmed', 'tool_refused'], [1, 0, 1]],
+])(
+	'in a batch run as %s, only the rows that stayed are confirmed',
+	async (batching, said, rows) => {
+		const [insert] = actionNodes(false);
+		Object.assign(insert.parameters.options!, { queryBatching: batching });
+		const last = verify();
+		const flow = await n8n.publish(
+			workflow('Batch')
+				.chain(
+					...entry(registry()),
+					[policy({ facts: {} }), 1],
+					[execute({ facts: {} }), 1],
+					insert,
+					last,
+				)
+				.chain([insert, 1], last),
+		);
+		const ids = rows.map(() => randomUUID());
+		const calls = ids.map((id, i) => ({
+			tool: 'insert',
+			arguments: { id, value: i === 1 ? 'taken' : id },
+		}));
+		const sent = await delivery(n8n, flow, { call: calls })();
+		expect([sent.said.sort(), await Promise.all(ids.map(effects))]).toEqual([said, rows]);
+	},
+);
