@@ -81,14 +81,16 @@ async function chatWith(
 	};
 }
 
+const WAITS = 'Not done yet, as it waits for approval: issue refund.';
+
 test.concurrent.each<[string, Entry, object, string]>([
-	['AI Agent 1', 'Agent 2', { version: 1.9 }, '{"output":"Done"}'],
-	['AI Agent 2 before a Merge', 'Agent 2', { merges: true }, 'Done (merged)'],
+	['AI Agent 1', 'Agent 2', { version: 1.9 }, `{"output":"Done\\n\\n${WAITS}"}`],
+	['AI Agent 2 before a Merge', 'Agent 2', { merges: true }, `${WAITS} (merged)`],
 	[
 		'a streaming AI Agent 2',
 		'Agent 2',
 		{ responseMode: 'streaming', options: { inboxPath } },
-		'Done',
+		WAITS,
 	],
 	['AI Agent 3', 'Agent 3', {}, 'needs approval'],
 ])(
