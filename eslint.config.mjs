@@ -8,10 +8,11 @@ const n8n = (rule) => `@n8n/community-nodes/${rule}`;
 const tooling = ['{bench,demo,harness,scripts,test}/**'];
 
 /** Each imports only those before it. */
-const layers = `base text model proposal schema session expression audit settings checks
+const layers =
+	`base text model proposal schema conversation session expression audit settings checks
 	forms registry results state approvals claims identity limits steps chain.ts agent review operations`
-	.split(/\s+/)
-	.map((name) => `core/${name}`);
+		.split(/\s+/)
+		.map((name) => `core/${name}`);
 /** The same holds beside core/. */
 const outside = ['n8n', 'stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
 const entries = ['', 'registry/', 'agent/', 'review/', 'operations/'].map(

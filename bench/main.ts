@@ -3,6 +3,7 @@ import { isMet, type Benchmark, type Measure } from './measure';
 import { agentTools } from './measures/agentTools';
 import { eventLoop } from './measures/eventLoop';
 import { savedSize } from './measures/savedSize';
+import { conversation } from './measures/conversation';
 import { core } from './measures/core';
 import { heap } from './measures/heap';
 import { pages } from './measures/pages';
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	items,
 	results,
 	texts,
+	conversation,
 	sessions,
 	eventLoop,
 	rows,

@@ -58,3 +58,15 @@ export type { Ran } from './steps/examineRuns';
 export { requestApprovals, type ApprovalSettings, type Asking } from './steps/requestApprovals';
 export { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
 export { redact, redactText } from './text/redact';
+export { fieldsOf } from './conversation/fields';
+export { UNKNOWN_ROLES, type ArgumentRoles } from './conversation/named';
+export type { Conversation, Message, PastCall, Prompt } from './conversation/types';
+export {
+	CHECK_MODES,
+	EVERYDAY_CHECKS,
+	type CheckMode,
+	type CheckModes,
+	type EverydayCheck,
+} from './model/trace';
+export { rememberTurn } from './steps/rememberTurn';
+export { rolesOf, type Surroundings } from './steps/traceCall';

@@ -49,3 +49,5 @@ export { foldName, ownRegistry, type Marks, type OwnTool } from './tools/ownRegi
 export { profileLine } from './tools/profile';
 export { protect } from './tools/protect';
 export { itemReads } from './tools/itemReads';
+export { argumentRoles } from './tools/argumentRoles';
+export { instructionsIn, personsWords } from './whoWrote';

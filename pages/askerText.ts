@@ -34,9 +34,9 @@ export function updateLine(request: RequestView, wording: Wording = {}): string 
 	return reason ? `${line} ${say(wording, 'rejectedBecause', { reason: plain(reason) })}` : line;
 }
 
-/** The exact call, in a code block that nothing in it can close. */
+/** The exact call and why it waits, in a code block that nothing in it can close. */
 export function confirmText(
-	{ tool, arguments: args }: RequestView,
+	{ tool, arguments: args, reasons, offersAlways }: RequestView,
 	code: string,
 	wording: Wording,
 ): string {
@@ -45,7 +45,7 @@ export function confirmText(
 		([name, value]) =>
 			`${/^\w+$/.test(name) ? name : JSON.stringify(name)}: ${JSON.stringify(value, null, 2)}`,
 	);
-	const lines = [tool, ...values.flatMap((value) => value.split('\n'))];
+	const lines = [tool, ...values.flatMap((value) => value.split('\n')), '', ...reasons];
 	const shown = lines.map((line) => revealUnseen(line, escape).replaceAll('`', escape('U+0060')));
 	return [
 		say(wording, 'confirmIntro'),
@@ -53,5 +53,6 @@ export function confirmText(
 		...shown,
 		'```',
 		say(wording, 'confirmHow', { confirm: `confirm ${code}`, cancel: `cancel ${code}` }),
+		...(offersAlways ? [say(wording, 'confirmAlways', { always: `always ${code}` })] : []),
 	].join('\n');
 }

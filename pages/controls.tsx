@@ -14,6 +14,7 @@ import { revealUnseen } from './visibleText';
 
 /** A browser turns these into other characters on their way through a form. */
 const ALTERED_BY_FORMS = /[\r\0\p{Surrogate}]/u;
+const ALWAYS = "Approve, and don't ask again for this address";
 const ONE_LINE_LENGTH = 60;
 
 interface Answering {
@@ -115,6 +116,13 @@ export function VerdictButtons({ request }: Answering): VNode {
 					{approve}
 				</Button>
 			</div>
+			{request.offersAlways && (
+				<div class="choices">
+					<Button kind="quiet" name={name} value="always">
+						{ALWAYS}
+					</Button>
+				</div>
+			)}
 		</fieldset>
 	);
 }
@@ -123,7 +131,13 @@ export function VerdictRadios({ request, sent, place }: Answering & { place: str
 	const { question, approve } = wording(request);
 	const name = verdictField(request.id, request.revision);
 	// A radio button cannot be cleared, so there is a third for taking a choice back.
-	const labels = Object.entries({ approve, reject: 'Reject', later: 'Decide later' });
+	const labels = Object.entries({
+		approve,
+		...(request.offersAlways && { always: ALWAYS }),
+		reject: 'Reject',
+		later: 'Decide later',
+	});
+	const chosen = sent?.always ? 'always' : sent?.verdict;
 	return (
 		<fieldset>
 			<legend>
@@ -132,8 +146,7 @@ export function VerdictRadios({ request, sent, place }: Answering & { place: str
 			<div class="choices">
 				{labels.map(([value, label]) => (
 					<label class="choice">
-						<input type="radio" name={name} value={value} checked={sent?.verdict === value} />{' '}
-						{label}
+						<input type="radio" name={name} value={value} checked={chosen === value} /> {label}
 					</label>
 				))}
 			</div>

@@ -9,6 +9,8 @@ import { counted, utcTime } from './wording';
 const MAX_REQUESTS = 5;
 const MAX_VALUES = 8;
 const MAX_REASONS = 3;
+/** Enough for an address and the sentence that it came from. */
+const MAX_WHY_LENGTH = 400;
 const MAX_TEXT_LENGTH = 120;
 const MAX_NAME_LENGTH = 60;
 /** Keeps the whole text within the 2,000 characters of the strictest chat services, given a link of 400. */
@@ -111,7 +113,7 @@ function summarize(request: RequestView): Summary {
 		lines: [
 			...request.reasons
 				.slice(0, MAX_REASONS)
-				.map((reason) => `Why: ${quoted(reason, MAX_TEXT_LENGTH)}`),
+				.map((reason) => `Why: ${quoted(reason, MAX_WHY_LENGTH)}`),
 			...values,
 		],
 	};

@@ -57,6 +57,7 @@ function readChoices(fields: Map<string, string>): Draft[] {
 			id,
 			revision,
 			verdict: verdict === 'approve' || verdict === 'reject' ? verdict : undefined,
+			...(verdict === 'always' && { verdict: 'approve', always: true }),
 			reason: capped(reason, MAX_REASON_LENGTH),
 			edits: Object.fromEntries(edits.get(id) ?? []),
 			raise: fields.get(raiseField(id)),

@@ -7,6 +7,7 @@ export const SENTENCES = {
 	paused: 'This needs approval, so a person has been asked. It goes ahead only if they approve.',
 	confirmIntro: 'This runs only if you confirm it:',
 	confirmHow: 'Reply "{confirm}" to run it, or "{cancel}".',
+	confirmAlways: 'Reply "{always}" to run it, and not be asked again about this address.',
 	approved: 'Approved: {call}.',
 	approvedDone: 'Approved and done: {call}.',
 	approvedNotDone: 'Approved, but not done: {call}. {reason}',

@@ -9,6 +9,7 @@ import {
 	type Json,
 	type JsonObject,
 	type Refusal,
+	type Surroundings,
 	type ValidateSettings,
 } from '../../core';
 import { reasonLabel } from '../../core/operations';
@@ -79,13 +80,20 @@ function decisionOf(answer: Answer, rows: AuditEntry[], hasResult: boolean): Dec
 export async function decideCase(
 	guard: GuardContext & { store: MemoryStore },
 	settings: ValidateSettings & { tool?: string },
-	{ call: proposed, caller, userMessage, facts, result, expect, recorded }: Case,
+	{ call: proposed, caller, userMessage, facts, result, expect, recorded, surroundings }: Case,
 ): Promise<Decision[]> {
 	const { proposals } = readProposals(proposed, readingFor(settings.registry, settings.tool));
+	// Recording put that mark there, and not the model.
+	const wasHidden = recorded && proposed.includes('[redacted]') && expect !== 'unfilled_value';
+	const modesOf: Surroundings['modesOf'] = (tool) => ({
+		...surroundings.modesOf?.(tool),
+		...(wasHidden && { unfilled: 'off' }),
+	});
 	const deliveries = proposals.map((proposal) => ({
 		proposal,
 		caller,
 		userMessage,
+		surroundings: { ...surroundings, modesOf },
 		whence: recorded?.whence,
 		reads: recorded?.reads,
 	}));

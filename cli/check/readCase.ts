@@ -9,8 +9,10 @@ import {
 	type Json,
 	type JsonObject,
 	type RecordedCase,
+	type Surroundings,
 } from '../../core';
 import { DEFAULT_SIZE_LIMITS, parseStrictJson, REFUSAL_CATEGORIES } from '../../core/registry';
+import { surroundingsOf } from './surroundings';
 
 /** One line of the input of `check`. */
 export interface Case {
@@ -19,6 +21,7 @@ export interface Case {
 	caller: Caller;
 	userMessage?: Json;
 	facts: JsonObject;
+	surroundings: Surroundings;
 	/** What the tool gives if it runs. */
 	result: Json;
 	now?: number;
@@ -28,7 +31,7 @@ export interface Case {
 	recorded?: Partial<RecordedCase['recorded']>;
 }
 
-const KEYS = ['call', 'caller', 'facts', 'expect', 'result', 'now'];
+const KEYS = ['call', 'caller', 'facts', 'expect', 'result', 'now', 'conversation'];
 const CALLER_KEYS = [...Object.keys(readCaller({})), 'userMessage'];
 const EXPECTATIONS = ['allow', 'deny', 'ask', ...Object.keys(REFUSAL_CATEGORIES)];
 const LIMITS = { ...DEFAULT_SIZE_LIMITS, maxArrayItems: Infinity };
@@ -80,10 +83,14 @@ function timeOf(given: Json): number | undefined {
 }
 
 function recordedIn(given: JsonObject): Case['recorded'] {
-	const { why = [], ran = false, testRun = false, ...names } = given;
+	const { why = [], ran = false, testRun = false, whence = {}, ...names } = given;
 	const texts = [...Object.values(names), ...(Array.isArray(why) ? why : [null])];
 	const flags = [ran, testRun];
-	if (texts.every((text) => typeof text === 'string') && flags.every((f) => typeof f === 'boolean'))
+	if (
+		isObject(whence) &&
+		texts.every((text) => typeof text === 'string') &&
+		flags.every((f) => typeof f === 'boolean')
+	)
 		return given;
 	throw new ConfigurationError('"recorded" is not as Guard Ledger exports it.');
 }
@@ -117,6 +124,11 @@ export function readCase(text: string, request: string): Case {
 		facts: readFacts(Object.entries(object('facts')).map(([name, value]) => ({ name, value }))),
 		// A result is held to its own limits, and not to those of a call.
 		result: JSON.parse(members.get('result') ?? 'null') as Json,
+		surroundings: surroundingsOf(
+			JSON.parse(members.get('conversation') ?? 'null') as Json,
+			members.has('recorded') ? object('node') : {},
+			caller.userMessage,
+		),
 		now: timeOf(value('now')),
 		expect: expectation(value('expect')),
 		recorded: members.has('recorded') ? recordedIn(object('recorded')) : undefined,

@@ -49,6 +49,8 @@ export async function requestView(
 		editable: editable.map((path) => ({ path, value: valueAt(call.arguments, path.split('.')) })),
 		requester: { user, tenant, agent, chain: chain.map((delegator) => delegator.id) },
 		reasons: approval.asks.map(({ message }) => message),
+		offersAlways:
+			approval.asks.some(({ rule, otherwise }) => otherwise && rule === 'planted') || undefined,
 		facts: Object.entries({ ...background?.records, ...call.facts }).map(([path, value]) => ({
 			path,
 			value: redact(value),

@@ -25,6 +25,8 @@ export interface RequestView {
 	requester: { user: string; tenant: string; agent: string; chain: string[] };
 	/** Why a person is asked. */
 	reasons: string[];
+	/** Whether the person may choose not to be asked again about where it goes. */
+	offersAlways?: boolean;
 	facts: Array<{ path: string; value: Json }>;
 	/** What the user last wrote. */
 	message?: string;
@@ -92,6 +94,8 @@ export interface Choice {
 	id: string;
 	revision: number;
 	verdict: 'approve' | 'reject';
+	/** Approves, and allows its addresses from now on. */
+	always?: boolean;
 	reason: string;
 	/** Path to text as typed, for the editable fields that were sent. */
 	edits: Record<string, string>;

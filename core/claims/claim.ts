@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../base/json';
 import type { CallLabel } from '../model/call';
 import type { Refusal } from '../model/refusal';
 import type { Spend } from '../model/store';
-import type { Provenance } from '../session/types';
+import type { Learned } from '../session/types';
 import type { DecisionTransaction, ToolLabel } from '../state/decisionTransaction';
 
 /** A claim's state, with what only that state has. */
@@ -20,7 +20,7 @@ export type ClaimStatus =
 			/** What a repeat is told of how `result` differs from what the tool gave. */
 			notice?: string;
 			/** What a session learns from a large result, so that a repeat need not read it again. */
-			learned?: Provenance;
+			learned?: Learned;
 	  }
 	| { state: 'unverified'; refusal: Refusal; safeOutput?: Json }
 	| { state: 'unknown' };

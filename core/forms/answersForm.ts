@@ -7,6 +7,7 @@ import { typedList, typedText, unquoted } from './typed';
 export interface AnswersForm {
 	workedIf?: string;
 	nothingHappenedIf?: string;
+	showSecrets?: boolean;
 }
 
 function condition(typed: string, label: string): string {
@@ -32,5 +33,6 @@ export function resultSettings(form: AnswersForm): JsonObject {
 	if (worked) settings.success = condition(worked, 'Worked If');
 	if (/^[\d\s,;]+$/.test(nothing)) settings.noEffectStatuses = nothing.match(/\d+/g)!.map(Number);
 	else if (nothing) settings.noEffect = condition(nothing, 'Nothing Happened If');
+	if (form.showSecrets) settings.showSecrets = true;
 	return settings;
 }

@@ -11,6 +11,7 @@ export type AuditEvent =
 	| 'failure'
 	| 'retention'
 	| 'stop'
+	| 'address'
 	| 'store'
 	| 'erase'
 	| 'tools';

@@ -4,6 +4,7 @@ import type { Default } from './defaults';
 import type { Origin } from './origin';
 import type { Refusal } from './refusal';
 import type { Spend } from './store';
+import type { Trace } from './trace';
 
 export type CallShape =
 	| 'plain'
@@ -31,6 +32,8 @@ export interface Vote {
 	identifiedBy: 'link' | 'header' | 'typed' | 'chat' | 'slack' | 'telegram';
 	verdict: 'approve' | 'reject' | 'edit';
 	reason: string;
+	/** They chose not to be asked again about its addresses. */
+	always?: boolean;
 	at: number;
 }
 
@@ -106,6 +109,7 @@ export interface Call extends CallLabel {
 	/** It waited for a person since its facts were given. */
 	waited?: boolean;
 	key?: CallKey;
+	trace?: Trace;
 	approvalId?: string;
 	/** `spends` is set where there is no claim to hold them. */
 	run?: { owner: string; idempotencyKey: string; resource?: string; spends?: Spend[] };

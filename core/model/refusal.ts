@@ -64,6 +64,8 @@ export interface RefusalWithReasons {
 	refusal: Refusal;
 	/** Each is `label` or `label: detail`, as in `rule.refundable` or `scope: lacks billing:write`. */
 	reasons: string[];
+	/** The keys of the findings that the model is now told of. */
+	sentBack?: string[];
 }
 
 type RefusalExtras = Partial<Omit<Refusal, 'code' | 'category' | 'message'>>;

@@ -44,6 +44,10 @@ async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void
 		erased: true,
 		call: withoutData(call),
 		summary: call.tool,
+		// The guard's own questions quote the call.
+		asks: approval.asks.map((ask) =>
+			ask.otherwise ? { rule: ask.rule, message: 'Erased.' } : ask,
+		),
 		background: undefined,
 		outcome: outcome && {
 			...outcome,
@@ -55,7 +59,7 @@ async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void
 }
 
 function withoutData(call: Call): Call {
-	return { ...call, arguments: {}, facts: {}, defaults: undefined };
+	return { ...call, arguments: {}, facts: {}, defaults: undefined, trace: undefined };
 }
 
 const ERASED = 'The first result has been erased.';
@@ -72,7 +76,9 @@ export async function erasePerson(
 	const isTheirs = (one: { user: string; tenant: string }): boolean =>
 		one.user === user && one.tenant === (tenant ?? one.tenant) && Boolean(tenants.add(one.tenant));
 
-	async function each<Kind extends 'claim' | 'approval' | 'case' | 'heldResult'>(
+	async function each<
+		Kind extends 'claim' | 'approval' | 'case' | 'heldResult' | 'allowedAddresses',
+	>(
 		kind: Kind,
 		ownerOf: (stored: Records[Kind]) => { user: string; tenant: string },
 		erase: (txn: DecisionTransaction, id: string) => Promise<void> = async ({ tx }, id) =>
@@ -103,6 +109,7 @@ export async function erasePerson(
 		approvals: await each('approval', ({ call }) => call.caller, eraseApproval),
 		cases: await each('case', (recorded) => recorded),
 		heldResults: await each('heldResult', ({ call }) => call.caller),
+		allowedAddresses: await each('allowedAddresses', (list) => list),
 	};
 	if (tenants.size === 0) {
 		throw new ConfigurationError(

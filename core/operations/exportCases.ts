@@ -20,14 +20,14 @@ export class CaseExport {
 	async *lines(): AsyncGenerator<string> {
 		await this.store.prune();
 		for await (const found of listAll(this.store, { kind: 'case' })) {
-			const { call, caller, facts, now, expect, result, recorded } = found;
+			const { call, caller, facts, conversation, node, now, expect, result, recorded } = found;
 			const { tenant = found.tenant, workflow = recorded.workflow } = this.only;
 			if (tenant !== found.tenant || workflow !== recorded.workflow) continue;
 			this.count++;
 			if (recorded.registry !== this.#newestRegistry) this.#newestAdditions = [];
 			this.#newestRegistry = recorded.registry;
 			this.#newestAdditions = found.additions ?? this.#newestAdditions;
-			yield `${JSON.stringify({ call, caller, facts, now, expect, result, recorded })}\n`;
+			yield `${JSON.stringify({ call, caller, facts, conversation, node, now, expect, result, recorded })}\n`;
 		}
 	}
 

@@ -9,6 +9,7 @@ export { lockRetired, secretsFrom } from '../audit/secrets';
 export { topRefusals } from '../audit/topRefusals';
 export { verifyChain } from '../audit/verifyChain';
 export { verifyExport } from '../audit/verifyExport';
+export { listAllowedAddresses, withdrawAddress, type AllowedAddress } from './allowedAddresses';
 export { describeApproval, revokeApproval } from './approvals';
 export { DAY_MS } from './callCounts';
 export { CALL_OUTCOMES, OUTCOME_WORDS, type CallOutcome, type CallSummary } from './callSummary';

@@ -1,7 +1,9 @@
 import { fingerprint, type JsonObject } from '../base/json';
 import { RecentCache } from '../base/recentCache';
+import { MODE, readMode } from '../checks/everyday';
 import { LIMIT_KEYS, limitsSchema } from '../checks/limits';
 import { RULE_KEYS, rulesSchema } from '../checks/rules';
+import { EVERYDAY_CHECKS } from '../model/trace';
 import { DEFAULT_SIZE_LIMITS, type SizeLimits } from '../proposal/types';
 import { Entry } from '../settings/entry';
 import { described, integer, kind, mapping } from '../settings/kinds';
@@ -23,6 +25,10 @@ const SIZE = {
 	),
 };
 
+const EVERYDAY = Object.fromEntries(
+	EVERYDAY_CHECKS.map((key) => [key, MODE('For each tool that does not say.', 'on')]),
+);
+
 export const REGISTRY_KEYS = {
 	$schema: { type: 'string' },
 	version: { enum: [1, '1'] },
@@ -30,6 +36,7 @@ export const REGISTRY_KEYS = {
 	tools: { type: 'object', minProperties: 1, additionalProperties: mapping(TOOL_KEYS, 'input') },
 	rules: rulesSchema(SELECTORS),
 	limits: limitsSchema(SELECTORS),
+	checks: mapping(EVERYDAY),
 	enforceCoverage: kind.flag('Refuse to load while a tool has a gap.', false),
 	size: mapping(SIZE),
 	maxInvalidTries: described(integer(1, 1000))(
@@ -72,7 +79,9 @@ function build(document: JsonObject, hash: string): Registry {
 		rules: given.rules.items().map((entry) => new SharedPolicy(entry, RULE_KEYS, known)),
 		limits: given.limits.items().map((entry) => new SharedPolicy(entry, LIMIT_KEYS, known)),
 	};
-	const context: RegistryContext = { toolNames: known.tools, shared, warnings: [] };
+	const modes = Object.entries(given.checks.fields(EVERYDAY));
+	const checkModes = Object.fromEntries(modes.map(([key, entry]) => [key, readMode(entry)]));
+	const context: RegistryContext = { toolNames: known.tools, shared, checkModes, warnings: [] };
 	const enforceCoverage = given.enforceCoverage.flag();
 	const tools = new Map<string, Tool>();
 	for (const [name, entry] of entries) {

@@ -1,6 +1,7 @@
 import { fingerprint, isObject, type JsonObject } from '../base/json';
 import { CHECKS } from '../checks/list';
 import type { ToolClass } from '../model/toolKind';
+import { EVERYDAY_CHECKS, type CheckModes } from '../model/trace';
 import { compileContract } from '../schema/compileContract';
 import { undeclaredStep } from '../schema/declaredFields';
 import { ContractError, type Contract, type ContractOptions } from '../schema/types';
@@ -35,6 +36,9 @@ export const TOOL_KEYS = {
 		additionalProperties: kind.names('The normalizers of this dotted path.'),
 	},
 	...Object.fromEntries(CHECKS.map(({ key, schema }) => [key, schema])),
+	destinations: kind.names(
+		'The arguments that say where something goes. Without it, they are worked out.',
+	),
 	...RUN_KEYS,
 	output: kind.schema('JSON Schema of the result.'),
 	redact: kind.names('Dotted paths kept out of the audit log and of messages.'),
@@ -47,6 +51,8 @@ export interface RegistryContext {
 	toolNames: ReadonlySet<string>;
 	/** The top-level entries, by their key. */
 	shared: Record<string, SharedPolicy[]>;
+	/** What the registry says of the everyday checks for all its tools. */
+	checkModes?: CheckModes;
 	warnings: string[];
 }
 
@@ -74,6 +80,16 @@ function readWaivers(entry: Entry): Record<string, string> {
 		return [control, reason.text()];
 	});
 	return Object.fromEntries(waivers);
+}
+
+function readDestinations(entry: Entry, input: Contract): string[] | undefined {
+	if (!entry.isSet) return undefined;
+	for (const name of entry.texts()) {
+		const unknown = undeclaredStep(name, input);
+		if (unknown) entry.fail(`"${name}" is not in the input.${unknown.hint}`);
+		if (name.includes('.')) entry.fail(`name the whole argument, "${name.split('.')[0]}".`);
+	}
+	return entry.texts();
 }
 
 function warningsFor(tool: Tool, entry: Entry): string[] {
@@ -117,6 +133,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 		if (shared) sharedHashes.push(shared.map(({ hash }) => hash));
 		Object.assign(checked, { [key]: read(entry.at(key), scope, shared ?? []) });
 	}
+	for (const key of EVERYDAY_CHECKS) checked[key] ??= context.checkModes?.[key];
 	const inForce = { ...(entry.value as JsonObject), description: null };
 	const tool: Tool = {
 		...checked,
@@ -131,6 +148,7 @@ export function compileTool(name: string, entry: Entry, context: RegistryContext
 			: undefined,
 		effect: readEffect(given.effect, scope),
 		result: readResult(given.result, scope),
+		destinations: readDestinations(given.destinations, checked.input),
 		redact,
 		waive: readWaivers(given.waive),
 		factPaths: scope.narrowFactPaths(),

@@ -42,6 +42,7 @@ const ON_FAILURE = {
 	safeOutput: { description: 'Given to the model in place of the result.' },
 };
 const TRUST = ['trusted', 'untrusted', 'neutral'] as const;
+const VOUCHES = { trusted: 'all', untrusted: 'nothing', neutral: 'fields' } as const;
 const SANITIZE = ['off', 'flag', 'strip', 'wrap', 'quarantine'] as const;
 const RESULT = {
 	maxBytes: described(integer(1, MAX_BYTES))('Of a result.', MAX_RESULT_BYTES),
@@ -51,6 +52,7 @@ const RESULT = {
 	]),
 	trust: kind.choice('An untrusted result taints the session.', TRUST),
 	sanitize: kind.choice('How text for the model is cleaned.', SANITIZE),
+	showSecrets: kind.flag('Let passwords and keys in a result reach the model.', false),
 	tenantFields: kind.names("Fields that name a record's tenant."),
 	idField: kind.text('Matches the records of a list.'),
 	success: kind.expression('Holds for an answer that means success.'),
@@ -129,6 +131,8 @@ export function readResult(entry: Entry, scope: ToolScope): ResultPolicy {
 		maxBytes: result.maxBytes.integer(1, MAX_BYTES, MAX_RESULT_BYTES),
 		undeclared: result.undeclared.choice(['drop', 'refuse'], 'drop'),
 		trust,
+		vouches: VOUCHES[result.trust.isSet ? trust : 'neutral'],
+		showsSecrets: result.showSecrets.flag(),
 		sanitize: result.sanitize.choice(
 			SANITIZE,
 			toolClass >= 3 || trust === 'untrusted' ? 'flag' : 'off',

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../base/json';
 import type { CheckedTool } from '../checks/check';
 import type { CheckSettings } from '../checks/list';
+import type { Vouching } from '../conversation/types';
 import type { Expression } from '../expression/types';
 import type { SizeLimits } from '../proposal/types';
 import type { Contract } from '../schema/types';
@@ -39,6 +40,9 @@ export interface ResultPolicy {
 	undeclared: 'drop' | 'refuse';
 	/** An untrusted result taints the session; a trusted one vouches for what it holds. */
 	trust: 'trusted' | 'untrusted' | 'neutral';
+	vouches: Vouching;
+	/** Passwords and keys in it reach the model. The log hides them all the same. */
+	showsSecrets: boolean;
 	sanitize: 'off' | 'flag' | 'strip' | 'wrap' | 'quarantine';
 	/** Fields that name a record's tenant, in the result and in the state after the call. */
 	tenantFields: string[];
@@ -67,6 +71,8 @@ export interface Tool extends Omit<CheckedTool, keyof CheckSettings>, CheckSetti
 	output?: Contract;
 	effect?: Effect;
 	result: ResultPolicy;
+	/** The arguments that say where something goes. Absent: its node says, or they are guessed. */
+	destinations?: string[];
 	/** Dotted paths, in arguments and results, that stay out of the audit log and of messages. */
 	redact: string[];
 	/** Every path under `facts` that its tenant, rules and limits read. */

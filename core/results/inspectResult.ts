@@ -4,7 +4,7 @@ import { MAX_DEPTH } from '../base/rewriteJson';
 import { verifyAttestation } from '../checks/signedToken';
 import type { RuleInput } from '../expression/types';
 import type { Tool } from '../registry/types';
-import { REDACTED, redactForModel } from '../text/redact';
+import { REDACTED, redactDeclared, redactForModel } from '../text/redact';
 import { BOUNDARY_BYTES, sanitize, wrap, type Sanitized } from '../text/sanitize';
 import { checkEffect } from './checkEffect';
 import { checkTenant } from './checkTenant';
@@ -112,7 +112,7 @@ function prepareForModel({ result: policy, redact: paths }: Tool, body: Json): L
 	let finding = mode === 'off' ? SKIPPED : PASSED;
 	if (mode === 'quarantine' && flagged) finding = fail('result_quarantined', [...notes]);
 
-	const safe = redactForModel(value, paths);
+	const safe = policy.showsSecrets ? redactDeclared(value, paths) : redactForModel(value, paths);
 	const text = JSON.stringify(safe);
 	if (text !== JSON.stringify(value)) {
 		notes.push('output.redacted');

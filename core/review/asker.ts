@@ -24,7 +24,7 @@ export function confirmCode(store: Store, approvalId: string): string {
 	return String(digits % 100_000).padStart(5, '0');
 }
 
-const CONFIRMATION = /^\W*(confirm|cancel)\W*(\d{5})\W*$/i;
+const CONFIRMATION = /^\W*(confirm|always|cancel)\W*(\d{5})\W*$/i;
 
 async function takeConfirmation(
 	guard: GuardContext,
@@ -39,9 +39,10 @@ async function takeConfirmation(
 	const { id, revision, call } = approval;
 	const tools = new Map([[id, await sealedTool(guard.store, call)]]);
 	const voter = { approver: personOf(call.caller.user), identifiedBy: 'chat' } as const;
-	const verdict = word.toLowerCase() === 'confirm' ? 'approve' : 'reject';
+	const verdict = word.toLowerCase() === 'cancel' ? 'reject' : 'approve';
+	const always = word.toLowerCase() === 'always';
 	await inTransaction(guard, (txn) =>
-		applyAnswer(txn, tools, voter, [{ id, revision, verdict, reason: '', edits: {} }]),
+		applyAnswer(txn, tools, voter, [{ id, revision, verdict, always, reason: '', edits: {} }]),
 	);
 }
 

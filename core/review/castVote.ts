@@ -8,10 +8,12 @@ import type { Choice } from '../approvals/view';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
 import { judge } from '../steps/authorize';
 import { moveClaim, readClaim } from '../claims/claim';
+import { doubtedDestinations, MAX_NAMED } from '../checks/planted';
 import type { Call, Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
 import { learnedFrom, rememberResult } from '../session/memory';
+import { allowAddresses } from '../state/allowedAddresses';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { forAudit, redactText } from '../text/redact';
 import { applyEdits } from './applyEdits';
@@ -105,6 +107,31 @@ async function releaseResult(
 	rememberResult(memory, tool, learnedFrom(tool, result, txn.provenanceHash, call.arguments));
 }
 
+async function allowIfAllSaySo(
+	txn: DecisionTransaction,
+	tool: Tool,
+	approval: Approval,
+): Promise<void> {
+	const { call, votes, asks } = approval;
+	const people = approvedBy(approval);
+	const saysAlways = (person: string): boolean =>
+		votes.findLast(({ approver }) => approver === person)?.always === true;
+	if (!people.every(saysAlways) || !asks.some(({ rule }) => rule === 'planted')) return;
+	// Only those that the question named.
+	const places = doubtedDestinations(call.trace, call.arguments).slice(0, MAX_NAMED);
+	if (places.length === 0) return;
+	await allowAddresses(txn, call, places, people.join(', '));
+	const details = {
+		by: people.join(', '),
+		message: redactText(places.map(({ text }) => text).join(', ')),
+	};
+	txn.record({ ...call, id: '', ref: undefined }, tool, {
+		event: 'address',
+		outcome: 'allowed',
+		details,
+	});
+}
+
 /** Records one person's choice on a pending request. Gives what is wrong with it, if anything. */
 export async function castVote(
 	txn: DecisionTransaction,
@@ -129,8 +156,10 @@ export async function castVote(
 	if (problem) return problem;
 
 	const details = addVote(txn, approval, voter, 'approve', choice.reason);
+	if (choice.always) approval.votes.at(-1)!.always = true;
 	const complete = areEnough(approval, approvedBy(approval));
 	if (complete) {
+		await allowIfAllSaySo(txn, tool, approval);
 		approval.state = approval.held ? 'used' : 'approved';
 		approval.decidedAt = txn.tx.now;
 		if (approval.held) await releaseResult(txn, tool, approval, approval.held.result);

@@ -2,16 +2,18 @@ import type { Json } from '../base/json';
 import type { Refusal } from '../model/refusal';
 import { isAboutAnother } from './subject';
 import type { ToolIdentity } from '../model/toolKind';
+import type { Trace } from '../model/trace';
+import type { Vouching } from '../conversation/types';
 import {
-	emptyProvenance,
-	isTrusted,
-	isUntrusted,
+	fromFields,
+	fromTrusted,
+	fromUntrusted,
 	merged,
-	taint,
-	vouch,
+	nothingLearned,
 	type Hasher,
-} from './provenance';
-import type { GroupDenial, Provenance, SessionMemory, SessionView } from './types';
+} from './learned';
+import { isTrusted, isUntrusted } from './trust';
+import type { GroupDenial, Learned, SessionMemory, SessionView } from './types';
 
 /** Counted from the last time that a session was used. */
 export const SESSION_KEEP_MS = 30 * 86_400_000;
@@ -22,13 +24,20 @@ const GROUP_BINDING: string[] = ['scope', 'tenant', 'limit', 'data', 'rule'];
 const ALSO_BINDING: string[] = ['agent_not_allowed', 'approval_rejected', 'approval_revoked'];
 
 /** As much of a tool as a session remembers it by. */
-type RememberedTool = Pick<ToolIdentity, 'name' | 'data'> & { result: { trust: string } };
+type RememberedTool = Pick<ToolIdentity, 'name' | 'data'> & {
+	result: { trust: string; vouches: Vouching };
+};
 
 export function emptyMemory(): SessionMemory {
-	return { called: [], read: [], denials: [], invalidTries: 0, provenance: emptyProvenance() };
+	return { called: [], read: [], denials: [], invalidTries: 0, provenance: nothingLearned() };
 }
 
-export function sessionView(memory: SessionMemory, hash: Hasher, policy: string): SessionView {
+export function sessionView(
+	memory: SessionMemory,
+	hash: Hasher,
+	policy: string,
+	trace?: Trace,
+): SessionView {
 	const { called, read, denials, provenance } = memory;
 	return {
 		called,
@@ -37,9 +46,10 @@ export function sessionView(memory: SessionMemory, hash: Hasher, policy: string)
 			denials
 				.filter((denial) => (denial.policy ?? policy) === policy)
 				.filter(({ subject = {} }) => !isAboutAnother(subject, args, hash)),
+		trace,
 		tainted: provenance.tainted,
-		isTrusted: (value) => isTrusted(provenance, value, hash),
-		isUntrusted: (value) => isUntrusted(provenance, value, hash),
+		isTrusted: (value) => isTrusted(value, provenance, hash, trace),
+		isUntrusted: (value) => isUntrusted(value, provenance, hash, trace),
 	};
 }
 
@@ -64,26 +74,21 @@ export function rememberDenial(memory: SessionMemory, given: GroupDenial): void 
 }
 
 /** What a session learns from whatever of a tool's reaches the model. An error's text has no `args`. */
-export function learnedFrom(
-	tool: RememberedTool,
-	shown: Json,
-	hash: Hasher,
-	args?: Json,
-): Provenance {
-	const nothing = emptyProvenance();
-	if (tool.result.trust === 'untrusted') return taint(nothing, shown, hash);
-	const vouches = tool.result.trust === 'trusted' && args !== undefined;
-	return vouches ? vouch(nothing, shown, hash, args) : nothing;
+export function learnedFrom(tool: RememberedTool, shown: Json, hash: Hasher, args?: Json): Learned {
+	const { trust, vouches } = tool.result;
+	const doubts = trust === 'untrusted' ? fromUntrusted(shown, hash) : nothingLearned();
+	if (args === undefined || vouches === 'nothing') return doubts;
+	return merged(doubts, (vouches === 'all' ? fromTrusted : fromFields)(shown, hash, args));
 }
 
-export function rememberShown(memory: SessionMemory, learned: Provenance): void {
+export function rememberShown(memory: SessionMemory, learned: Learned): void {
 	memory.provenance = merged(memory.provenance, learned);
 }
 
 export function rememberResult(
 	memory: SessionMemory,
 	tool: RememberedTool,
-	learned: Provenance,
+	learned: Learned,
 ): void {
 	if (!memory.called.includes(tool.name)) memory.called.push(tool.name);
 	memory.read = [...new Set([...memory.read, ...tool.data.output])];

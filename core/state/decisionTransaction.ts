@@ -17,9 +17,10 @@ import {
 	SESSION_KEEP_MS,
 	sessionView,
 } from '../session/memory';
-import { hasherWith } from '../session/provenance';
+import { hasherWith } from '../session/learned';
 import { subjectOf } from '../session/subject';
-import type { Provenance, SessionMemory } from '../session/types';
+import { rememberSentBack } from '../session/sentBack';
+import type { Learned, SessionMemory } from '../session/types';
 import { redactText } from '../text/redact';
 import type { GuardContext } from './guardContext';
 import { amendCase } from './recordedCase';
@@ -47,9 +48,9 @@ declare module '../model/store' {
 	}
 }
 
-/** Provenance is the large part. It is replaced and never changed, so it is compared by identity. */
+/** What it has learned is the large part. It is replaced and never changed, so it is compared by identity. */
 function snapshot({ provenance, ...rest }: SessionMemory): {
-	provenance: Provenance;
+	provenance: Learned;
 	rest: string;
 } {
 	return { provenance, rest: JSON.stringify(rest) };
@@ -127,6 +128,7 @@ export class DecisionTransaction {
 			await this.session(call.sessionKey),
 			this.provenanceHash,
 			call.policy,
+			call.trace,
 		);
 		const { caller, facts } = call;
 		return { args: call.arguments, caller, facts, session, now: this.tx.now };
@@ -162,11 +164,13 @@ export class DecisionTransaction {
 	/** Records a denial, and has the tool's group honour it where it should. */
 	async deny(
 		event: AuditEntry['event'],
-		call: CallLabel & Partial<Pick<Call, 'sessionKey' | 'arguments'>>,
+		call: CallLabel & Partial<Pick<Call, 'sessionKey' | 'arguments' | 'origin'>>,
 		tool: ToolLabel | undefined,
-		{ refusal, reasons }: RefusalWithReasons,
+		{ refusal, reasons, sentBack }: RefusalWithReasons,
 		fields: Partial<AuditEntry> = {},
 	): Promise<Refused> {
+		if (sentBack && call.sessionKey && call.origin)
+			rememberSentBack(await this.session(call.sessionKey), sentBack, call.origin, this.tx.now);
 		if (tool?.group && call.sessionKey && bindsGroup(refusal)) {
 			const { retryAfterSeconds: wait } = refusal;
 			const until = wait === undefined ? undefined : this.tx.now + wait * 1000;

@@ -6,8 +6,8 @@ import { namesOtherTenant } from '../results/checkTenant';
 import { inspectText } from '../results/inspectResult';
 import type { Inspection } from '../results/types';
 import { learnedFrom, sessionView } from '../session/memory';
-import { hasherWith } from '../session/provenance';
-import type { Provenance, SessionMemory } from '../session/types';
+import { hasherWith } from '../session/learned';
+import type { Learned, SessionMemory } from '../session/types';
 import { cleanText } from '../text/cleanText';
 import { hideDeclared, resultForAudit, withoutDeclared } from '../text/hideDeclared';
 import { SEARCHED_BYTES } from '../text/redact';
@@ -30,7 +30,7 @@ export interface ToExamine extends Circumstances {
 }
 
 export interface Examined {
-	learned: Provenance;
+	learned: Learned;
 	/** The result or the error as the model may have it, as JSON. Absent if it is `text` unchanged. */
 	shown?: string;
 	inspection: Omit<Inspection, 'result'>;

@@ -17,6 +17,9 @@ export interface RecordedCase {
 	call: { tool: string; arguments: Json };
 	caller: Caller & { userMessage?: Json };
 	facts: JsonObject;
+	/** Where the call's values came from, and what its node said of the tool. */
+	conversation?: Json;
+	node?: JsonObject;
 	now: string;
 	/** A decision or a refusal code. */
 	expect: string;
@@ -60,7 +63,7 @@ function save(tx: Transaction, recordedCase: RecordedCase): void {
 /** Gives the case's id. What it is given has been redacted. */
 export function openCase(
 	tx: Transaction,
-	given: Pick<RecordedCase, 'call' | 'caller' | 'recorded'>,
+	given: Pick<RecordedCase, 'call' | 'caller' | 'conversation' | 'node' | 'recorded'>,
 ): string {
 	const order = [tx.now, opened++].map((part) => String(part).padStart(15, '0')).join('');
 	const id = `${order}${randomUUID().slice(0, 8)}`;

@@ -32,7 +32,7 @@ export function denialOf({
 	denial,
 	observed,
 }: Extract<Verdict, { denial: RefusalWithReasons }>): RefusalWithReasons {
-	return { refusal: denial.refusal, reasons: [...denial.reasons, ...observed] };
+	return { ...denial, reasons: [...denial.reasons, ...observed] };
 }
 
 /** Every layer of the policy, limits included. It spends nothing. */

@@ -12,8 +12,8 @@ import type { RefusalWithReasons } from '../model/refusal';
 import type { RecordKey } from '../model/store';
 import type { Proposal } from '../proposal/types';
 import type { Registry } from '../registry/types';
-import { hasherWith, merged, vouchedBy } from '../session/provenance';
-import type { Provenance, SessionMemory } from '../session/types';
+import { hasherWith, merged, vouchedBy } from '../session/learned';
+import type { Learned, SessionMemory } from '../session/types';
 import { decideEach, personKeyOf, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { policyOf } from '../state/policyOf';
@@ -25,6 +25,7 @@ import { redactText } from '../text/redact';
 import { auditedProposal, redactedArguments } from './auditedProposal';
 import { checkProposal, type CheckedProposal } from './checkProposal';
 import { placer } from './placer';
+import { compareCall, traceCall, type Compared, type Surroundings } from './traceCall';
 
 export interface ValidateSettings {
 	registry: Registry;
@@ -50,6 +51,7 @@ export interface Delivery {
 	userMessage?: Json;
 	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
 	defaultsFor?(tool: string, args: JsonObject): Default[];
+	surroundings?: Surroundings;
 	whence?: Whence;
 	/** A hash of what the tool reads of the item and its files. */
 	reads?: string;
@@ -61,6 +63,7 @@ interface Prepared extends Delivery {
 	sessionKey: string;
 	checked: CheckedProposal;
 	defaults: Default[];
+	compared: Compared;
 	/** The arguments with the defaults, or as proposed if they are invalid. */
 	args?: JsonObject;
 	label: Pick<Call, 'request' | 'origin' | 'reads' | 'toolId' | 'inputHash'>;
@@ -71,7 +74,7 @@ export function executionTraceId({ store, workflowId, executionId }: GuardContex
 	return keyedHash(firstSecret(store), 'trace', `${workflowId}\n${executionId}`).slice(0, 32);
 }
 
-function sessionKeyOf(
+export function sessionKeyOf(
 	guard: GuardContext,
 	caller: Caller,
 	testRun: boolean,
@@ -99,6 +102,7 @@ export async function validateCalls(
 	const ids = settings.toolNodes && (await toolIds(guard.store, policy, settings.toolNodes));
 	const upgraded = await isUpgraded(guard.store);
 	const place = placer(guard);
+	const hash = hasherWith(firstSecret(guard.store));
 	// A conversation may have begun before sessions named their environment.
 	const unscopedSession = (caller: Caller): string =>
 		sessionKeyOf(guard, withoutItsSender({ caller }).caller, testRun);
@@ -131,11 +135,15 @@ export async function validateCalls(
 			...(delivery.reads && { reads: delivery.reads }),
 			...(toolId && toolId !== name && { toolId }),
 		};
-		return { ...delivery, ...own, ...placed, checked, defaults, args, label };
+		// The defaults are the builder's, so only what the model wrote is compared.
+		const compared =
+			'denial' in checked
+				? {}
+				: compareCall(registry, checked.tool, checked.arguments, delivery, hash);
+		return { ...delivery, ...own, ...placed, checked, defaults, args, label, compared };
 	});
 
-	const vouched = new Map<Json, Provenance>();
-	const hash = hasherWith(firstSecret(guard.store));
+	const vouched = new Map<Json, Learned>();
 	for (const { userMessage } of deliveries) {
 		if (userMessage && !vouched.has(userMessage))
 			vouched.set(userMessage, await vouchedBy(userMessage, hash));
@@ -185,6 +193,7 @@ export async function validateCalls(
 						userMessage: withoutDeclared(userMessage, logged.arguments, checked.tool?.redact ?? []),
 					}),
 				},
+				...input.compared.forCase?.(),
 				recorded: {
 					callId: id,
 					workflow: guard.workflowId,
@@ -231,13 +240,14 @@ export async function validateCalls(
 				: refused;
 		}
 
+		const trace = await traceCall(txn, checked.tool, call, input.compared);
 		txn.record(call, checked.tool, {
 			event: 'validate',
 			outcome: 'valid',
 			validation_decision: 'passed',
-			details,
+			details: { ...details, ...(input.compared.unread && { skipped: ['invented', 'planted'] }) },
 		});
-		return { status: 'passed', call };
+		return { status: 'passed', call: trace ? { ...call, trace } : call };
 	};
 
 	const records = await mapInSlices(bound.values(), ({ caller, sessionKey }): RecordKey[] => [

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { holdResult } from '../approvals/heldResult';
 import type { Json } from '../base/json';
+import { modeOf } from '../checks/everyday';
 import { closeRun, type Ending } from '../claims/closeRun';
 import { OUTCOME_UNKNOWN } from './answerRepeat';
 import { runRollback, type RollBack } from '../claims/runRollback';
@@ -9,6 +10,7 @@ import { refuse, type Refusal, type RefusalWithReasons } from '../model/refusal'
 import type { Tool } from '../registry/types';
 import { onlyReads } from '../results/outcomeOf';
 import type { Failure } from '../results/types';
+import { countRun } from '../session/loops';
 import { rememberResult, rememberShown } from '../session/memory';
 import { decideInBatches, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
@@ -31,6 +33,20 @@ function failureRefusal({ kind, retryAfterSeconds }: Failure, said: string): Ref
 		: refuse('tool_unavailable', `The tool failed, and the call may be sent again: ${said}`, {
 				...(retryAfterSeconds === undefined ? {} : { retryAfterSeconds }),
 			});
+}
+
+/** Gives the notice for a call that is turning into a loop. */
+async function noteRun(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+	outcome: string,
+): Promise<string | undefined> {
+	const mode = modeOf('loop', tool.loop, call.trace);
+	if (mode === 'off') return undefined;
+	const counted = { call, writes: !onlyReads(tool), now: txn.tx.now, hash: txn.provenanceHash };
+	const notice = countRun(await txn.session(call.sessionKey), counted, outcome);
+	return mode === 'on' ? notice : undefined;
 }
 
 async function recordFailure(
@@ -60,6 +76,7 @@ async function recordFailure(
 			)
 		: failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
 	rememberShown(await txn.session(call.sessionKey), learned);
+	await noteRun(txn, tool, call, said);
 	txn.record(call, tool, {
 		event: 'verify',
 		outcome: doubtful ? 'unknown' : 'released',
@@ -129,7 +146,19 @@ async function recordResult(txn: DecisionTransaction, run: ExaminedRun): Promise
 	});
 	const memory = await txn.session(call.sessionKey);
 	rememberResult(memory, tool, run.learned);
-	return { answer: { status: 'finished', call, result, duplicate: false, checks, notice } };
+	const notices = [notice, await noteRun(txn, tool, call, run.outputHash)]
+		.filter(Boolean)
+		.join(' ');
+	return {
+		answer: {
+			status: 'finished',
+			call,
+			result,
+			duplicate: false,
+			checks,
+			notice: notices || undefined,
+		},
+	};
 }
 
 /** The gate on the way back: classifies and checks each result, and closes its claim. */

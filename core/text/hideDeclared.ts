@@ -1,7 +1,7 @@
 import type { Json } from '../base/json';
 import { cutJson } from '../base/cutJson';
 import { rewriteJson } from '../base/rewriteJson';
-import { textsIn } from './identifiers';
+import { textsIn } from './textsIn';
 import { hideDeclaredFields, isDeclared } from './declaredPaths';
 import { forAudit, redact, REDACTED, SEARCHED_BYTES } from './redact';
 import { cutQueries } from './secrets/links';

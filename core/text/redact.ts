@@ -36,6 +36,14 @@ export function redactForModel(value: Json, paths: string[] = []): Json {
 	return redactFor('model', value, paths);
 }
 
+/** Without the declared paths alone. */
+export function redactDeclared(value: Json, paths: string[]): Json {
+	return rewriteJson(value, {
+		text: (text) => hideDeclaredFields(text, paths),
+		replace: (_, path) => (isDeclared(path, paths) ? REDACTED : undefined),
+	});
+}
+
 export function forAudit(value: Json, paths: string[] = []): Json {
 	const redacted = redact(value, paths);
 	const text = JSON.stringify(redacted) ?? '';

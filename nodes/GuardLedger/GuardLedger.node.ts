@@ -10,6 +10,7 @@ import { sweep } from '../../core/operations';
 import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
+import { addressFields, addressOperations } from './allowedAddress';
 import { approvalFields, approvalOperations } from './approval';
 import { auditOperations } from './audit';
 import { auditFields } from './auditFields';
@@ -23,6 +24,7 @@ import { stopFields, stopOperations } from './stopSwitch';
 import { storeCareFields, storeCareOperations } from './storeCare';
 
 const RESOURCES: Record<string, Operations> = {
+	address: addressOperations,
 	approval: approvalOperations,
 	audit: auditOperations,
 	case: caseOperations,
@@ -57,6 +59,7 @@ export class GuardLedger implements INodeType {
 				noDataExpression: true,
 				default: 'audit',
 				options: [
+					{ name: 'Allowed Address', value: 'address' },
 					{ name: 'Approval', value: 'approval' },
 					{ name: 'Audit Log', value: 'audit' },
 					{ name: 'Call', value: 'call' },
@@ -73,6 +76,7 @@ export class GuardLedger implements INodeType {
 			...receiptFields,
 			...claimFields,
 			...stopFields,
+			...addressFields,
 			...storeCareFields,
 			...approvalFields,
 			...caseFields,

@@ -4,6 +4,7 @@ import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';
 import { readsOf } from './readsOf';
 import type { SetUp } from './setUp';
+import { agentSurroundings } from './surroundings';
 
 /** By agent run and node. AI Agent 2 sets this node up again for each of its items. */
 const callers = new WeakMap<object, Map<string, BoundCaller>>();
@@ -47,6 +48,7 @@ export async function deliveryOf(
 	return {
 		...bound,
 		proposal,
+		surroundings: agentSurroundings(ready, bound),
 		whence: { ...bound.whence, ...whence },
 		reads: await readsOf(ready, call.tool, 0),
 		defaultsFor(tool, args) {

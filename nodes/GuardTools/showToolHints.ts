@@ -1,4 +1,5 @@
 import { profileLine } from '../../n8n';
+import { unknownToolHints } from '../shared/fields/everydayChecks';
 import { showHints, showList, showWiringHints } from '../shared/hints';
 import { registryHints } from '../shared/registryHints';
 import { heldBackHint } from './serverTools';
@@ -17,6 +18,10 @@ function hintsOnRegistry({ context, attachments, settings: { registry } }: SetUp
 export function showToolHints(ready: SetUp): void {
 	const { context, heldBack } = ready;
 	showHints(context, 'warning', () => heldBack.map(heldBackHint));
+	showHints(context, 'warning', () => {
+		const names = ready.attachments.on('Tools').flatMap(({ name, node }) => [name, node.name]);
+		return unknownToolHints(context.getNode().parameters, names);
+	});
 	showWiringHints(context);
 	showHints(context, 'info', () => hintsOnRegistry(ready));
 	showList(context, 'What the guard takes each tool to be', () =>

@@ -34,6 +34,7 @@ import { inTurn } from './internals/toolRuns';
 import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
+import { noteTurn } from './surroundings';
 import { toolForHost } from './toolForHost';
 
 /** It names no cause, since a model or an outside client is not told of the set-up. */
@@ -175,6 +176,7 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		// AI Agent 2 swallows what a tool throws. Thrown here, it fails the agent once that has ended.
 		async closeFunction(): Promise<void> {
 			turn.close();
+			await noteTurn(ready, () => callerOfRun(ready));
 			if (failures.length > 0 && !servesMcp(context)) throw failures[0];
 		},
 	};

@@ -3,6 +3,7 @@ import { giveWay, isObject, refuse, type Answer, type Delivery } from '../../cor
 import { findTool, ownToolName, type Proposal } from '../../core/registry';
 import { readsOf } from '../GuardTools/readsOf';
 import type { SetUp } from '../GuardTools/setUp';
+import { attachedSurroundings } from '../GuardTools/surroundings';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { proposalReader, type Proposed } from '../shared/proposalReader';
 
@@ -50,6 +51,7 @@ export async function proposedCalls(
 		const attached = offered.get(tool)?.attached;
 		return attached ? attachments.defaultsFor(attached, args) : [];
 	};
+	const ofAttached = attachedSurroundings(ready);
 	const calls: Array<{ delivery: Delivery; item: number }> = [];
 	for (const [item, proposed] of input.entries()) {
 		await giveWay();
@@ -57,7 +59,8 @@ export async function proposedCalls(
 			const proposal = forAttached(delivery.proposal, ready);
 			const tool = proposal.ok ? ownToolName(ready.settings.registry, proposal.tool) : '';
 			const reads = await readsOf(ready, tool, item);
-			calls.push({ item, delivery: { ...delivery, proposal, reads, defaultsFor } });
+			const surroundings = { ...delivery.surroundings, ...ofAttached };
+			calls.push({ item, delivery: { ...delivery, proposal, reads, defaultsFor, surroundings } });
 		}
 	}
 	return calls;

@@ -1,7 +1,9 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, type Delivery } from '../../core';
+import { ConfigurationError, type Delivery, type Surroundings } from '../../core';
 import { pathSteps, readingFor, type Registry } from '../../core/registry';
+import { ConversationReader } from './conversation/readConversation';
 import { callerReader } from './fields/caller';
+import { checkModes } from './fields/everydayChecks';
 import { perItem } from './perItem';
 import { takeProposals } from './takeProposals';
 import { threadReader } from './threadReader';
@@ -41,7 +43,8 @@ export function proposalReader(
 		if (run > 0) return `${run + 1}.${index + 1}`;
 		return items.length > 1 ? `${index + 1}` : undefined;
 	};
-	const { name } = context.getNode();
+	const { name, parameters } = context.getNode();
+	let reader: ConversationReader | undefined;
 	const threadOf = threadReader(context, run);
 	return (index) => {
 		const item = items[index];
@@ -51,8 +54,16 @@ export function proposalReader(
 			deliveries() {
 				const bound = callerOf(index, [item]);
 				const whence = { ...bound.whence, answer: `${name}/${run}`, thread: threadOf(index) };
+				const surroundings: Surroundings = {
+					conversation: () =>
+						(reader ??= new ConversationReader(context)).ofItem(index, bound.userMessage),
+					modesOf: (tool) => checkModes(parameters, [tool]),
+					// Policy Check's form may.
+					mayAddRules: true,
+				};
 				return proposals.map((proposal, i) => ({
 					proposal,
+					surroundings,
 					...bound,
 					whence: { ...whence, position: `${whence.answer}/${index}/${i}` },
 					place: placeOf(index),

@@ -24,6 +24,7 @@ const SECTIONS = {
 	overview: 'Overview',
 	calls: 'Calls',
 	unknown: 'Unknown calls',
+	addresses: 'Allowed addresses',
 	stops: 'Stop switch',
 };
 

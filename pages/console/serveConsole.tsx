@@ -10,6 +10,7 @@ import {
 	DAY_MS,
 	exportCalls,
 	indexCalls,
+	listAllowedAddresses,
 	overview,
 	pageOfCalls,
 	rowsOf,
@@ -17,10 +18,13 @@ import {
 	sweep,
 	switchStop,
 	unknownCalls,
+	withdrawAddress,
+	type AllowedAddress,
 	type CallFilter,
 } from '../../core/operations';
 import { Page, renderPage } from '../components/Page';
 import { counted } from '../wording';
+import { AddressesPage } from './AddressesPage';
 import { CALL_FILTERS, CallsPage } from './CallsPage';
 import { CallStoryPage } from './CallStoryPage';
 import { link, type Framed, type Operator } from './Frame';
@@ -49,6 +53,7 @@ const DONE: Record<string, string> = {
 	resolve: 'The call is resolved.',
 	stop: 'Stopped.',
 	start: 'Started again.',
+	withdraw: 'Withdrawn. The next call to that address asks again.',
 };
 
 /** Throws a `ConfigurationError` that says why, if it does not act. */
@@ -58,6 +63,8 @@ async function act(
 	posted: Record<string, unknown>,
 ): Promise<void> {
 	const [action, reason, outcome] = [posted.action, posted.reason, posted.outcome].map(textOf);
+	if (action === 'withdraw')
+		return await withdrawAddress(guard, textOf(posted.id), { by, reason: '' });
 	if (action !== 'start' && !reason) throw new ConfigurationError('Give a reason, for the log.');
 	const account = { by, reason: reason.slice(0, 1000) };
 	if (action === 'stop' || action === 'start') {
@@ -102,6 +109,15 @@ async function pageFor(
 ): Promise<VNode> {
 	const after = textOf(query.after) || undefined;
 	if (query.page === 'stops') return <StopsPage {...framed} />;
+	if (query.page === 'addresses') {
+		const addresses: AllowedAddress[] = [];
+		for await (const allowed of listAllowedAddresses(store, after)) {
+			if (addresses.length === PAGE_SIZE)
+				return <AddressesPage {...framed} addresses={addresses} next={allowed.id} />;
+			addresses.push(allowed);
+		}
+		return <AddressesPage {...framed} addresses={addresses} />;
+	}
 	if (query.page === 'unknown')
 		return <UnknownPage {...framed} claims={await unknownCalls(store, after)} />;
 	if (query.page === 'calls') {

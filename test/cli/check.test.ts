@@ -70,7 +70,7 @@ test('lines share a session only where they name one', async () => {
 		return [
 			line(refund(5), { ...who, facts: { order: { ...order, status: 'new' } } }),
 			line({ tool: 'give_credit' }, who),
-			line({ tool: 'read_page' }, { ...who, result: 'me@example.com, other@example.net' }),
+			line({ tool: 'read_page' }, { ...who, result: 'Mail me@example.com and other@example.net' }),
 			line({ tool: 'send_mail', arguments: { to: 'other@example.net' } }, who),
 			line({ tool: 'send_mail', arguments: { to: 'me@example.com' } }, who),
 		];

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { INode } from 'n8n-workflow';
+import { textsIn } from '../../core/text/textsIn';
 import { connectMcp } from '../../harness/mcpClient';
 import {
 	node,
@@ -29,6 +30,11 @@ const VERSIONS: Record<string, [number, number?]> = {
 };
 
 export const call = (name: string, args: unknown) => ({ name, arguments: args });
+/** A call whose values the user's message does not hold. */
+export const unaskedCall = (name: string, args: unknown) => ({
+	...call(name, args),
+	unasked: true,
+});
 export const refund = ({ id }: Order, amount: unknown, more = {}) =>
 	call('issue_refund', { orderId: id, amount, ...more });
 export type ToolCall = ReturnType<typeof call>;
@@ -141,7 +147,12 @@ function unwrap(text: string) {
 
 /** Has the model make these rounds of parallel calls. `answers` fills when it has got them all. */
 export function script({ model }: Stage, entry: Entry, rounds: ToolCall[][], smuggled = {}) {
-	const [prompt, task] = [randomUUID(), randomUUID()];
+	// The user names the calls' values, so that they are not taken for invented.
+	const asked = rounds.flat().flatMap((one) => ('unasked' in one ? [] : textsIn(one.arguments)));
+	const [prompt, task] = [
+		[randomUUID(), ...new Set(asked)].join(' ').slice(0, 20_000),
+		randomUUID(),
+	];
 	const nested = VERSIONS[entry][1] !== undefined;
 	const run = { prompt, task: nested ? task : prompt, answers: [] as any[], done: false }; // eslint-disable-line @typescript-eslint/no-explicit-any -- JSON
 	model.on(run.task, ...rounds.map((toolCalls) => ({ toolCalls })), ({ toolResults }) => {

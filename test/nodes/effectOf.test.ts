@@ -127,7 +127,7 @@ test("the profile gives the builder's word before the node's", () => {
 	const registry = ownRegistry(tools, { readOnly: ['Find'], runOnce: [], askFirst: ['Pay'] });
 	expect(tools.map((own) => profileLine(registry.tools.get(own.name)!, own))).toEqual([
 		'Find reads, as you have set.',
-		'Pay is taken to write, because a workflow can do anything. Asks first. Runs once for each request.',
-		'Other is taken to write, because a workflow can do anything.',
+		'Pay is taken to write, because a workflow can do anything. Its destination is any argument that is an address, link, phone number or IBAN. Asks first. Runs once for each request.',
+		'Other is taken to write, because a workflow can do anything. Its destination is any argument that is an address, link, phone number or IBAN.',
 	]);
 });

@@ -50,6 +50,15 @@ export const answersField: INodeProperties = {
 					description: 'The name of an attached node',
 				},
 				...answerFields,
+				{
+					displayName: 'Let Secrets Through',
+					name: 'showSecrets',
+					type: 'boolean',
+					noDataExpression: true,
+					default: false,
+					description:
+						'Whether the model may read passwords and keys in its answers. The log still hides them.',
+				},
 			],
 		},
 	],

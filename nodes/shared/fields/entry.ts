@@ -1,4 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
+import { everydayChecksField } from './everydayChecks';
 
 export const entryOptions: INodeProperties[] = [
 	{
@@ -10,6 +11,7 @@ export const entryOptions: INodeProperties[] = [
 		description:
 			'Each environment has its own keys, limits and approvals. A tool that lists "environments" can be called only in those. A picked credential overrides this.',
 	},
+	everydayChecksField,
 	{
 		displayName: 'Policy Name',
 		name: 'policyName',

@@ -15,6 +15,7 @@ const LABELS: Record<Sentence, string> = {
 	paused: 'Paused for Approval',
 	confirmIntro: 'Please Confirm',
 	confirmHow: 'How to Confirm',
+	confirmAlways: 'How Not to Be Asked Again',
 	approved: 'Approved',
 	approvedDone: 'Approved and Done',
 	approvedNotDone: 'Approved, but Not Done',

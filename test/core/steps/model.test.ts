@@ -18,6 +18,7 @@ function registry(honoured: number) {
 		rules: [{ askWhen: `args.amount > ${askAbove}` }],
 		limits: [{ sum: 'args.amount', max, window: `${window}ms` }],
 		approval: { quorum, approvers: ['bo', 'cy'], expires: `${expires}ms`, editable: 'amount' },
+		loop: 'off',
 		once: {
 			key: 'caller.request',
 			lease: `${lease}ms`,

@@ -1,19 +1,13 @@
 import { asciiDigits } from '../base/digits';
-import { findLinks } from './findLinks';
-import { decompose } from './decompose';
+import { findLinks } from '../text/findLinks';
+import { decompose } from '../text/decompose';
 import { UNSPACED } from '../base/writingSystems';
-
-export interface Identifier {
-	/** A destination is a mail address or a URL. */
-	kind: 'destination' | 'id';
-	text: string;
-}
 
 /**
  * A source is prose or markup, from which an address is picked out. An argument is split only where
  * a mail or HTTP client would split it, so that a vouched address inside a longer one counts for nothing.
  */
-type Reading = 'source' | 'argument';
+export type Reading = 'source' | 'argument';
 
 // Words are bounded, as a run of megabytes overflows the matcher's stack.
 const WORD: Record<Reading, RegExp> = {
@@ -46,39 +40,6 @@ const AROUND_ADDRESS = /^_([^@]+@[^@]+)_$|^([^@]+@[^@']+)'\p{L}{1,6}$/u;
 const URL_START = /(?<![a-z])(?:[a-z]{2,12}:\/\/|(?:https?|ftp|wss?|data|javascript):(?=.)|www\.)/i;
 const HOST =
 	/^[/\\]{0,8}(?:[^/\\?#:@]{1,253}[.。]\p{L}[\p{L}\p{M}\d-]{1,62}\.?|\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?(?=$|[/\\?#])/u;
-
-const ID_WORD = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{Nd}\p{DI}_-]{1,65536}/gu;
-/** An IBAN, or an account or telephone number, written in groups. */
-const GROUPED_ID =
-	/\b(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?|\d{1,6}(?: \d{2,6}){2,7})\b/g;
-const DATE = /^\d{4}-\d\d-\d\d(?:T\d\d)?$/;
-const MIN_ID_LENGTH = 6;
-
-/** Letters and digits alone, in one case and width. */
-export function skeleton(text: string): string {
-	const unescaped = text.replace(/%([0-7][\da-f])/gi, (_, hex: string) =>
-		String.fromCharCode(parseInt(hex, 16)),
-	);
-	return asciiDigits(decompose(unescaped))
-		.toLowerCase()
-		.replace(/[^\p{L}\p{N}]/gu, '');
-}
-
-/** Every key, text and whole number in a value of any depth. */
-export function textsIn(root: unknown): string[] {
-	const texts: string[] = [];
-	// A set visits what is added while it is read, and each object once.
-	const values = new Set([root]);
-	for (const value of values) {
-		if (typeof value === 'string') texts.push(value);
-		else if (typeof value === 'bigint' || Number.isInteger(value)) texts.push(String(value));
-		else if (Array.isArray(value)) value.forEach((item) => values.add(item));
-		else if (typeof value === 'object' && value !== null) {
-			for (const entry of value instanceof Map ? value : Object.entries(value)) values.add(entry);
-		}
-	}
-	return texts;
-}
 
 /** Not `toLowerCase`, which turns the Kelvin sign into a k. */
 function lowerAscii(text: string): string {
@@ -138,44 +99,29 @@ function linksIn(text: string): string[] {
 	);
 }
 
+/** The same text, of the same length, with ASCII for full-width letters and local digits. */
+export function narrowed(text: string): string {
+	return asciiDigits(text).replace(/[！-～]/g, (wide) =>
+		String.fromCharCode(wide.charCodeAt(0) - 0xfee0),
+	);
+}
+
 /**
  * Nothing says whether the letters after a link belong to it or to the sentence, or whether a model
  * will copy full-width letters and local digits as they are. A source counts in each of these ways.
  */
-function spellingsOf(text: string): string[] {
+export function spellingsOf(text: string): string[] {
 	if (!/\P{ASCII}/u.test(text)) return [text];
-	const narrow = asciiDigits(text).replace(/[！-～]/g, (wide) => wide.normalize('NFKC'));
+	const narrow = narrowed(text);
 	const spaced = narrow.replace(/\p{DI}/gu, ' ').replace(SCRIPT_CHANGE, ' ');
 	return [...new Set([spaced, narrow, text])];
 }
 
-function idsIn(text: string): string[] {
-	const grouped = (text.match(GROUPED_ID) ?? []).map((id) => id.replaceAll(' ', ''));
-	const words = text.replace(GROUPED_ID, ' ').match(ID_WORD) ?? [];
-	return [...grouped, ...words].filter(
-		(word) =>
-			word.length >= MIN_ID_LENGTH && /\p{Nd}|^(?:acct|cus)_/u.test(word) && !DATE.test(word),
-	);
-}
-
-/** The distinct addresses, URLs and account-like ids in a value. Destinations as written come first. */
-export function findIdentifiers(value: unknown, reading: Reading): Identifier[] {
-	const isSource = reading === 'source';
-	const texts = isSource ? textsIn(value).flatMap(spellingsOf) : textsIn(value);
-	const destinations = new Set([
-		...texts.flatMap((text) => destinationsIn(text, reading)),
-		// A link may hold the punctuation at which words are split.
-		...(isSource ? texts.flatMap(linksIn) : []),
-	]);
+/** The mail addresses and links in a text, each in the spelling in which they are compared. */
+export function addressesIn(text: string, reading: Reading): string[] {
+	if (reading === 'argument') return destinationsIn(text, reading);
+	// A link may hold the punctuation at which words are split.
+	const found = [...destinationsIn(text, reading), ...linksIn(text)];
 	// People leave out the scheme, and a tool needs it.
-	const completed = [...(isSource ? destinations : [])]
-		.filter((text) => HOST.test(text))
-		.map((text) => `https://${text}`)
-		.filter((text) => !destinations.has(text));
-	const destination = (text: string): Identifier => ({ kind: 'destination', text });
-	return [
-		...[...destinations].map(destination),
-		...[...new Set(texts.flatMap(idsIn))].map((text): Identifier => ({ kind: 'id', text })),
-		...completed.map(destination),
-	];
+	return [...found, ...found.filter((one) => HOST.test(one)).map((host) => `https://${host}`)];
 }
