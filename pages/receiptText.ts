@@ -24,6 +24,10 @@ export function receiptLine(standing: ReceiptEntry[], wording: Wording): string 
 	const partly = [...worked].filter((name) => notDone.some(({ tool }) => tool === name));
 	const partlyDone = (name: string): string => {
 		const [good, all] = [done, writes].map((list) => list.filter(({ tool }) => tool === name));
+		// Models often send one call twice, and nothing is missing unless two were meant.
+		const ran = new Set(good.map(({ argsHash }) => argsHash));
+		if (all.every(({ argsHash }) => argsHash && ran.has(argsHash)))
+			return say(wording, 'notRepeated', { tools: titles(all) });
 		const counts = { done: String(good.length), all: String(all.length) };
 		return say(wording, 'partlyDone', { ...counts, tools: titles(all) });
 	};

@@ -2,6 +2,7 @@
 export const SENTENCES = {
 	notDone: 'Not done: {tools}.',
 	partlyDone: 'Only {done} of {all} went through: {tools}.',
+	notRepeated: 'Done, but not repeated: {tools}.',
 	unknown: 'Not confirmed: {tools}. It may or may not have gone through.',
 	waiting: 'Not done yet, as it waits for approval: {tools}.',
 	paused: 'This needs approval, so a person has been asked. It goes ahead only if they approve.',

@@ -1,5 +1,5 @@
-import type { Refusal, Store } from '../../core';
-import { malformed, type Registry } from '../../core/registry';
+import { ConfigurationError, type Refusal, type Store } from '../../core';
+import { isTimeZone, malformed, type Registry } from '../../core/registry';
 import { Changes } from '../check/changes';
 import { decideCase, denied, withoutEffects, type Decision } from '../check/decideCase';
 import { MemoryStore } from '../check/memoryStore';
@@ -35,6 +35,7 @@ that as the model would get it. A line with "expect" fails only on a mismatch.
 Of cases that Guard Ledger exported, it lists those whose decision changes, with counts by rule.`,
 	options: {
 		...CALL_OPTIONS,
+		'time-zone': { value: 'ZONE', help: "Where a time with no offset is read. By default a recorded case's, or UTC" },
 		explain: { help: 'Add "reasons" to each line, as the audit log would give them' },
 	},
 	maxFiles: 1,
@@ -42,6 +43,9 @@ Of cases that Guard Ledger exported, it lists those whose decision changes, with
 	async run(invocation) {
 		const { options, terminal } = invocation;
 		const registry = withoutEffects(await givenRegistry(invocation));
+		const timeZone = options['time-zone']?.trim();
+		if (timeZone !== undefined && !isTimeZone(timeZone))
+			throw new ConfigurationError(`"${timeZone}" is not a time zone`, 'Name one such as Europe/Paris.');
 		const changes = new Changes();
 		const store = new MemoryStore() as MemoryStore & Store;
 		let code: number = EXIT.passed;
@@ -62,6 +66,7 @@ Of cases that Guard Ledger exported, it lists those whose decision changes, with
 				executionId: recorded?.execution ?? String(line.number),
 				// Lines with one request are its calls, and no redeliveries of one another.
 				parentExecutionId: recorded ? recorded.parentExecution : 'cases',
+				timeZone: timeZone ?? recorded?.timeZone,
 				manual: false,
 				liveRegistry: async (): Promise<Registry> => registry,
 			};

@@ -68,10 +68,10 @@ function examineError(tool: Tool, { call, secret, text = '' }: ToExamine): Exami
 export function examineAnswer(tool: Tool, answer: ToExamine): Examined {
 	if (answer.failed) return examineError(tool, answer);
 	const { call, now, memory, overlapped, after, text } = answer;
-	const { arguments: args, caller, facts, inputHash } = call;
+	const { arguments: args, caller, facts, inputHash, timeZone } = call;
 	const hash = hasherWith(answer.secret);
 	const session = sessionView(memory, hash, call.policy);
-	const ruleInput = { args, caller, facts, session, now, before: facts, after };
+	const ruleInput = { args, caller, facts, session, now, timeZone, before: facts, after };
 	const { result, ...inspection } = inspectText(tool, text, { ruleInput, inputHash, overlapped });
 	const shown = JSON.stringify(result);
 	const isKept = call.caseId && !inspection.denial && Buffer.byteLength(shown) <= SEARCHED_BYTES;

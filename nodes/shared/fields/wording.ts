@@ -6,6 +6,7 @@ import type { NodeContext } from '../openGuard';
 const RECEIPT_LABELS = {
 	notDone: 'Not Done',
 	partlyDone: 'Partly Done',
+	notRepeated: 'Not Repeated',
 	unknown: 'Not Confirmed',
 	waiting: 'Waits for Approval',
 };

@@ -80,6 +80,12 @@ test('a call corrects one call, and none that was proposed with it', () => {
 	expect(line(bad('x'), bad('y'), entry(2, 'done', { id: 'A1' }))).toBe(HALF);
 });
 
+test('a twin that was not run is told as that, unless the model sends it again', () => {
+	const twins = [entry(1, 'done', { item: 'tea' }), entry(1, 'repeated_call', { item: 'tea' })];
+	expect(line(...twins)).toBe('Done, but not repeated: act.');
+	expect(line(...twins, entry(2, 'done', { item: 'tea' }))).toBe('');
+});
+
 test('a refusal never hides that a call may have gone through', () => {
 	const [unknown, refused] = [entry(1, 'outcome_unknown', {}), entry(2, 'limit_exceeded', {})];
 	expect(line(unknown, refused)).toContain('Not confirmed: act');
