@@ -51,3 +51,5 @@ export { protect } from './tools/protect';
 export { itemReads } from './tools/itemReads';
 export { argumentRoles } from './tools/argumentRoles';
 export { instructionsIn, personsWords } from './whoWrote';
+export { agentsAbove } from './tools/agentsAbove';
+export { takesChoices } from './tools/takesChoices';

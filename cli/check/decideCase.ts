@@ -68,8 +68,7 @@ function decisionOf(answer: Answer, rows: AuditEntry[], hasResult: boolean): Dec
 	if (answer.status === 'passed') return { decision: 'ask', rules, reasons };
 	if (answer.status === 'refused' && !answer.ran)
 		return { ...denied(answer.refusal), rules, reasons };
-	const { isError, content } = modelAnswer(answer);
-	const notice = answer.status === 'finished' ? answer.notice : undefined;
+	const { isError, content, notice } = modelAnswer(answer);
 	const shown = isError
 		? { refusal: content as unknown as Refusal }
 		: hasResult && { result: content, notice };

@@ -35,7 +35,10 @@ that as the model would get it. A line with "expect" fails only on a mismatch.
 Of cases that Guard Ledger exported, it lists those whose decision changes, with counts by rule.`,
 	options: {
 		...CALL_OPTIONS,
-		'time-zone': { value: 'ZONE', help: "Where a time with no offset is read. By default a recorded case's, or UTC" },
+		'time-zone': {
+			value: 'ZONE',
+			help: "Where a time with no offset is read. By default a recorded case's, or UTC",
+		},
 		explain: { help: 'Add "reasons" to each line, as the audit log would give them' },
 	},
 	maxFiles: 1,
@@ -45,7 +48,10 @@ Of cases that Guard Ledger exported, it lists those whose decision changes, with
 		const registry = withoutEffects(await givenRegistry(invocation));
 		const timeZone = options['time-zone']?.trim();
 		if (timeZone !== undefined && !isTimeZone(timeZone))
-			throw new ConfigurationError(`"${timeZone}" is not a time zone`, 'Name one such as Europe/Paris.');
+			throw new ConfigurationError(
+				`"${timeZone}" is not a time zone`,
+				'Name one such as Europe/Paris.',
+			);
 		const changes = new Changes();
 		const store = new MemoryStore() as MemoryStore & Store;
 		let code: number = EXIT.passed;

@@ -104,6 +104,8 @@ export interface Call extends CallLabel {
 	/** Hashes of what each Policy Check's form added. */
 	additions: string[];
 	facts: JsonObject;
+	/** The workflow's, in which its rules read local times. Calls from before it was kept have UTC. */
+	timeZone?: string;
 	/** No fact is older than this. */
 	factsSince: number;
 	/** It waited for a person since its facts were given. */

@@ -130,8 +130,8 @@ export class DecisionTransaction {
 			call.policy,
 			call.trace,
 		);
-		const { caller, facts } = call;
-		return { args: call.arguments, caller, facts, session, now: this.tx.now };
+		const { caller, facts, timeZone } = call;
+		return { args: call.arguments, caller, facts, session, now: this.tx.now, timeZone };
 	}
 
 	record(call: CallLabel, tool: ToolLabel | undefined, fields: AuditFields): void {

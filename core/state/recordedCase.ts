@@ -37,6 +37,7 @@ export interface RecordedCase {
 		environment: string;
 		testRun: boolean;
 		registry: string;
+		timeZone?: string;
 		/** The labels of the reasons for `expect`. */
 		why?: string[];
 		ran?: boolean;

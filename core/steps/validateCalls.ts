@@ -12,6 +12,7 @@ import type { RefusalWithReasons } from '../model/refusal';
 import type { RecordKey } from '../model/store';
 import type { Proposal } from '../proposal/types';
 import type { Registry } from '../registry/types';
+import { withLocalExamples } from '../schema/localExamples';
 import { hasherWith, merged, vouchedBy } from '../session/learned';
 import type { Learned, SessionMemory } from '../session/types';
 import { decideEach, personKeyOf, type DecisionTransaction } from '../state/decisionTransaction';
@@ -205,6 +206,7 @@ export async function validateCalls(
 					environment,
 					testRun,
 					registry: registry.hash,
+					timeZone: guard.timeZone,
 				},
 			});
 		}
@@ -223,11 +225,14 @@ export async function validateCalls(
 			additions: [],
 			facts: {},
 			factsSince: txn.tx.now,
+			timeZone: guard.timeZone,
 		};
 		if ('denial' in checked) {
 			const inputHash = call.inputHash || undefined;
 			const spent = memory.invalidTries >= registry.maxInvalidTries;
-			const denial = spent ? outOfTries(checked.denial) : checked.denial;
+			const { refusal, reasons } = checked.denial;
+			const local = withLocalExamples(refusal, txn.tx.now, guard.timeZone ?? 'UTC', input.args);
+			const denial = spent ? outOfTries({ refusal: local, reasons }) : { refusal: local, reasons };
 			const refused = await txn.deny('validate', { ...label, inputHash }, checked.tool, denial, {
 				authz_decision: 'skipped',
 				authz_reasons: [],

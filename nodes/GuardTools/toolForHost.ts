@@ -3,11 +3,11 @@ import {
 	argumentNames,
 	clearOfCallLabels,
 	fromText,
+	takesChoices,
 	withInputNamed,
 	withoutCallLabels,
 } from '../../n8n';
 import { forMessageNode, portableTool, withoutChoices, type Tool } from '../../core/registry';
-import { takesChoices } from '../../n8n/tools/takesChoices';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { Attached } from './attachments';
 import { argumentForm, hostType } from './internals/agentRequest';

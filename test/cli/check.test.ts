@@ -3,7 +3,8 @@ import { MemoryStore } from '../../cli/check/memoryStore';
 import { openMemoryStore } from '../support/openMemoryStore';
 import { jsonLines, refund, REGISTRY, runCli, useFolder } from './runCli';
 
-const registry = useFolder().save(REGISTRY);
+const folder = useFolder();
+const registry = folder.save(REGISTRY);
 const check = (input, ...more) => runCli(['check', '--registry', registry, ...more], input);
 const caller = { user: 'u1', tenant: 'acme', scopes: 'refund' };
 const order = { tenant: 'acme', status: 'paid', total: 1000 };
@@ -174,4 +175,26 @@ test('its limits count as a real store does', async () => {
 		}),
 		{ seed: 4, numRuns: 50 },
 	);
+});
+
+test("reads local times in the zone that is named, or else in a recorded case's", async () => {
+	const rules = { require: 'timestamp(args.start) > now' };
+	const tools = folder.save({ tools: { book: { class: 1, input: { type: 'object' }, rules } } });
+	const call = { tool: 'book', arguments: { start: '2030-06-03T11:00:00' } };
+	const decide = (more: object, ...options: string[]) =>
+		runCli(
+			['check', '--registry', tools, ...options],
+			jsonLines({ call, caller, now: '2030-06-03T13:00:00Z', ...more }),
+		);
+	const timeZone = 'America/New_York';
+	const runs = [
+		await decide({}),
+		await decide({}, '--time-zone', timeZone),
+		await decide({ recorded: { timeZone } }),
+	];
+	expect(runs.map((run) => run.json()[0].decision)).toEqual(['deny', 'allow', 'allow']);
+	expect(await decide({}, '--time-zone', 'New York')).toMatchObject({
+		code: 2,
+		err: expect.stringContaining('is not a time zone'),
+	});
 });

@@ -1,5 +1,5 @@
 import type { IDataObject, ITaskData } from 'n8n-workflow';
-import { agentsAbove } from '../../../n8n/tools/agentsAbove';
+import { agentsAbove } from '../../../n8n';
 import { runData } from '../../shared/internals/runData';
 import { inputIndexOf } from '../../shared/internals/savedReceipts';
 import { workflowGraph } from '../../shared/internals/workflowGraph';

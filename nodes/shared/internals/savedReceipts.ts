@@ -1,7 +1,6 @@
 import type { IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
 import type { ReceiptEntry } from '../../../core/agent';
-import { isGuardNode } from '../../../n8n';
-import { agentsAbove } from '../../../n8n/tools/agentsAbove';
+import { agentsAbove, isGuardNode } from '../../../n8n';
 import type { Wording } from '../../../pages/sentences';
 import { linkedAncestors, runData, type Ancestor } from './runData';
 import { workflowGraph } from './workflowGraph';
