@@ -57,6 +57,7 @@ export async function runCampaign(site: Site, settings: Settings, defer: Defer):
 	async function open(some: readonly Flow[]): Promise<void> {
 		await publish(some, rounds > 0 && !site.upgrade);
 		plan.flows = [...some];
+		plan.rewords = !site.upgrade;
 	}
 	await open(site.upgrade ? EARLIER_FLOWS : flows);
 	const disturbances = new Disturbances(site.n8n, shop, plan, traffic, workflows);

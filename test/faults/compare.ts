@@ -66,7 +66,9 @@ function* lostPayments({ ledger, claims, rows, counters }: Evidence): Generator<
 	const rowsByTrace = groupBy(rows, (row) => row.trace_id);
 	for (const { id, idempotencyKey, amount, request } of ledger) {
 		const claim = claimsByKey.get(idempotencyKey!);
-		const { refundId } = (claim?.result ?? {}) as { refundId?: string };
+		const { refundId } = ((claim?.state === 'succeeded' && claim.result) || {}) as {
+			refundId?: string;
+		};
 		if (claim?.state !== 'succeeded' || refundId !== id || claim.arguments.amount !== amount) {
 			yield `${id} has no claim that records it (the claim is ${claim?.state ?? 'missing'})`;
 		}

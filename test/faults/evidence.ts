@@ -52,8 +52,8 @@ async function readBooks(store: Store, ledger: Effect[]): Promise<Books> {
 		counters: new Map(),
 		chain: await verifyChain(store),
 	};
-	for await (const claim of listAll<Claim>(store, { kind: 'claim' })) books.claims.push(claim);
-	for await (const one of listAll<Approval>(store, { kind: 'approval' })) books.approvals.push(one);
+	for await (const claim of listAll(store, { kind: 'claim' })) books.claims.push(claim);
+	for await (const one of listAll(store, { kind: 'approval' })) books.approvals.push(one);
 	for await (const row of auditRows(store, {})) books.rows.push(row);
 	await store.transact(async (tx) => {
 		for (const { counter } of books.claims.flatMap(({ spends }) => spends)) {

@@ -1,3 +1,6 @@
+import { copyFile, mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { runCampaign, withCleanUp } from './campaign';
 import type { Evidence } from './evidence';
@@ -45,7 +48,11 @@ async function main(): Promise<boolean> {
 			const site = await startSite(mode, siteSettings, defer);
 			log(`  n8n's log: ${site.n8n.logFile}`);
 			if (siteSettings.breakable) await breakAtomicity(site);
-			return await runCampaign(site, { ...settings, log }, defer);
+			return await runCampaign(site, { ...settings, log }, defer).catch(async (error: Error) => {
+				const kept = join(await mkdtemp(join(tmpdir(), 'tool-guard-faults-')), 'n8n.log');
+				await copyFile(site.n8n.logFile, kept);
+				throw new Error(`${error.message}\nn8n's log is kept in ${kept}`);
+			});
 		});
 		details(evidence).forEach(log);
 		log(`  took ${Math.round((performance.now() - started) / 1000)} s\n`);

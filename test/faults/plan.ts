@@ -9,6 +9,10 @@ export interface Intent {
 	request: string;
 	/** The Request ID that the caller sends, where several intents share one. */
 	conversation?: string;
+	/** `issue_refund` has a key. `give_credit` has none, so only its Request ID tells a redelivery. */
+	tool: 'issue_refund' | 'give_credit';
+	/** Each delivery of it is worded anew, as a model would. */
+	reworded?: boolean;
 	user: string;
 	tenant: string;
 	orderId: string;
@@ -62,6 +66,8 @@ export class Plan {
 	complete = false;
 	/** Those that are published. */
 	flows: Flow[] = [];
+	/** False while an earlier release is installed, which may pay a reworded redelivery again. */
+	rewords = true;
 	#draws = 0;
 
 	constructor(
@@ -118,10 +124,21 @@ export class Plan {
 			intents: Array.from({ length: size }, () => this.#intent(fields)),
 			owed,
 		});
+		const credit = (): Partial<Intent> => ({ tool: 'give_credit', reworded: this.rewords });
 		return [
 			// An execution holds at most one call that asks, so batches need more that do not.
 			...Array(Math.max(8, this.batch * 4)).fill(() => one(1, { amounts: [small()] })),
 			...Array(4).fill(() => large(1, 'approve')),
+			...Array(Math.max(3, this.batch)).fill(() => one(1, { amounts: [small()], ...credit() })),
+			() => one(1, { amounts: [600], payable: 'ifApproved', decision: 'approve', ...credit() }),
+			// One customer who wants the very same thing three times.
+			() =>
+				crowd(3, 3, {
+					tool: 'give_credit',
+					amounts: [3.5],
+					user: `regular-${this.scenes.length}`,
+					orderId: this.shop.addOrder({ total: 500 }).id,
+				}),
 			() => large(1, 'edit'),
 			() => large(0, 'reject'),
 			() => large(0, 'ignore'),
@@ -138,6 +155,7 @@ export class Plan {
 		const request = `request-${this.intents.size + 1}`;
 		const intent: Intent = {
 			request,
+			tool: 'issue_refund',
 			user: `user-of-${request}`,
 			tenant: 'acme',
 			orderId: fields.orderId ?? this.shop.addOrder({ total: 1000 }).id,

@@ -30,13 +30,22 @@ async function untilIdle(n8n: N8nClient, workflows: Workflows): Promise<void> {
 	}
 }
 
+/** A webhook's answer says only that there was an error. */
+async function failureOf(n8n: N8nClient, flow: SavedWorkflow): Promise<Error> {
+	const { id } = (await n8n.executions(flow)).at(-1)!;
+	const { status, data } = await n8n.awaitExecution(id);
+	const { error, lastNodeExecuted } = data?.resultData ?? {};
+	const why = [error?.message, error?.description].filter(Boolean).join(': ');
+	return new Error(`Reconciliation ended as "${status}" at ${lastNodeExecuted}: ${why}`);
+}
+
 /** Runs the workflow until it finds no claim in doubt. Gives the orders of those it settled. */
 async function reconcile(n8n: N8nClient, flow: SavedWorkflow): Promise<string[]> {
 	const orders: string[] = [];
 	for (const state of ['running', 'unknown']) {
 		await waitFor(`no claim to be ${state}`, async () => {
 			const { body } = await n8n.call(flow, { state });
-			if (!Array.isArray(body)) throw new Error(`Reconciliation failed: ${JSON.stringify(body)}`);
+			if (!Array.isArray(body)) throw await failureOf(n8n, flow);
 			orders.push(...body.filter(({ settled }) => settled).map(({ args }) => args.orderId));
 			return body.length === 0;
 		});

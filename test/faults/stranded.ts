@@ -5,7 +5,9 @@ import { owedBy } from './plan';
 /** The gates in this mode claim a whole batch, which the next node sends all at once. */
 const startsEach = ({ flow }: { flow: string }): boolean => flow !== 'nextNodes';
 
-/** The shop said no to what was approved. That answer is final: a repeat gets it too. */
+const requestOf = ({ call }: Approval): string => String(call.arguments.ref ?? call.caller.request);
+
+/** The shop said no to what was approved. A redelivery of that request gets that answer too. */
 const wasTurnedDown = ({ outcome }: Approval): boolean => outcome?.refusal?.code === 'tool_refused';
 
 /** Payments that were sent although their execution had been ended, or their user stopped. */
@@ -51,7 +53,7 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 	const excused = new Set(
 		approvals
 			.filter((one) => (one.state === 'pending' && !one.notified) || wasTurnedDown(one))
-			.map(({ call }) => call.arguments.ref),
+			.map(requestOf),
 	);
 	for (const { intents } of scenes.filter(owedBy(ledger))) {
 		const requests = intents.map(({ request }) => request);
@@ -69,9 +71,10 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 /** Requests that a person approved, or tried to, and that are still open with their call unpaid. */
 export function* strandedApprovals({ approvals, scenes, ledger }: Evidence): Generator<string> {
 	const unpaid = new Set(scenes.filter(owedBy(ledger)).map(({ intents }) => intents[0]?.request));
-	for (const { id, state, notified, call } of approvals.filter((one) => !wasTurnedDown(one))) {
+	for (const approval of approvals.filter((one) => !wasTurnedDown(one))) {
+		const { id, state, notified } = approval;
 		const isOpen = state === 'approved' || (state === 'pending' && notified);
-		if (isOpen && unpaid.has(String(call.arguments.ref)))
-			yield `${id} is ${state}, and ${call.arguments.ref} unpaid`;
+		if (isOpen && unpaid.has(requestOf(approval)))
+			yield `${id} is ${state}, and ${requestOf(approval)} unpaid`;
 	}
 }

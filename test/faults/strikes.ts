@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditRow } from '../../core/model/auditRow';
 import type { Fault } from '../../harness/standIns/shop/faults';
 import type { Shop } from '../../harness/standIns/shop/startShop';
 import { waitFor } from '../../harness/waitFor';
@@ -33,6 +34,14 @@ export interface Aimed {
 	killedDuringWait: string[];
 	/** The execution that waited through the upgrade, if there was one. */
 	upgraded?: { executionId: string };
+}
+
+/** Claimed, and never closed by its own execution. */
+export function wasCutShort(rows: AuditRow[], trace: string): boolean {
+	const own = rows.filter(({ trace_id }) => trace_id === trace);
+	return (
+		own.some(({ outcome }) => outcome === 'run') && own.every(({ event }) => event !== 'verify')
+	);
 }
 
 interface Payment {
@@ -126,15 +135,26 @@ export class Strikes {
 		}
 	}
 
-	/** Stops PostgreSQL as a crash would, until a call that has been paid has failed to say so. */
+	/**
+	 * Stops PostgreSQL as a crash would, until a call that has been paid has failed to say so. On a busy
+	 * machine its sender may give up before the server is down, and then another call is aimed at.
+	 */
 	async restartDatabase(): Promise<void> {
 		const { inFlight } = this.traffic;
-		const trap = new Trap(this.shop, 'afterCommit', ({ traceId }) => inFlight.has(traceId));
-		const paid = await waitFor('a payment', () => trap.held && trap.spring(), 600_000);
-		await this.site.database!.restart(async () => {
-			paid.release();
-			await Promise.all([inFlight.get(paid.traceId), sleep(500)]);
-		});
-		this.aimed.storeDownAfterEffect.push(paid.traceId);
+		for (let landed = false; !landed;) {
+			const trap = new Trap(this.shop, 'afterCommit', ({ traceId }) => inFlight.has(traceId));
+			const paid = await waitFor('a payment', () => trap.held && trap.spring(), 600_000);
+			await this.site.database!.restart(async () => {
+				paid.release();
+				await Promise.all([inFlight.get(paid.traceId), sleep(500)]);
+			});
+			this.aimed.storeDownAfterEffect.push(paid.traceId);
+			const store = await this.site.openStore();
+			// A commit chains the rows that other processes have left waiting.
+			await store.transact(() => undefined);
+			const where = { trace_id: paid.traceId };
+			const rows = await store.queryAudit({ where, limit: 1000 }).finally(() => store.close());
+			landed = wasCutShort(rows, paid.traceId);
+		}
 	}
 }

@@ -1,7 +1,7 @@
 import type { Interruption } from './disturbances';
 import { groupBy, type Evidence } from './evidence';
-import { owedBy } from './plan';
-import { SHOP_FAULTS } from './strikes';
+import { owedBy, type Scene } from './plan';
+import { SHOP_FAULTS, wasCutShort } from './strikes';
 
 /** A guard that refused everything would break no promise. */
 const MIN_SHARE_PAID = 0.9;
@@ -45,15 +45,8 @@ function landedFaults(evidence: Evidence): Counts {
 	const { aimed, rows, ledger, shopRequests, hasDatabase } = evidence;
 	if (!aimed) return {};
 	const paidTraces = new Set(ledger.map(({ request }) => request.traceId));
-	/** Claimed, and never closed by its own execution. */
 	const cutShort = (traces: string[], paid: boolean): number =>
-		traces.filter((trace) => {
-			const own = rows.filter(({ trace_id }) => trace_id === trace);
-			const open =
-				own.some(({ outcome }) => outcome === 'run') &&
-				own.every(({ event }) => event !== 'verify');
-			return open && paidTraces.has(trace) === paid;
-		}).length;
+		traces.filter((trace) => wasCutShort(rows, trace) && paidTraces.has(trace) === paid).length;
 	const resumed = aimed.killedDuringWait.filter((id) =>
 		rows.some(({ execution_id, event }) => execution_id === id && event === 'execute'),
 	);
@@ -79,7 +72,7 @@ function landedFaults(evidence: Evidence): Counts {
 	};
 }
 
-function situationsMet({ rows, aimed, flows, replies, ledger }: Evidence): Counts {
+function situationsMet({ rows, aimed, flows, replies, ledger, scenes }: Evidence): Counts {
 	const paid = new Set(ledger.map(({ request }) => `${request.traceId} ${request.request}`));
 	const paidBy = groupBy(
 		replies.filter(({ traceId, request }) => paid.has(`${traceId} ${request}`)),
@@ -88,7 +81,20 @@ function situationsMet({ rows, aimed, flows, replies, ledger }: Evidence): Count
 	const count = (event: string, outcome: string): number =>
 		rows.filter((row) => row.event === event && row.outcome === outcome).length;
 	const refused = groupBy(rows, (row) => row.refusal_code);
+	const intents = scenes.flatMap((scene) => scene.intents);
+	const reworded = new Set(intents.flatMap((one) => (one.reworded ? one.request : [])));
+	const duplicates = new Set(
+		rows.flatMap((row) => (row.outcome === 'duplicate' ? row.trace_id : [])),
+	);
+	const isRepeated = ({ intents: [first], owed }: Scene): boolean =>
+		owed > 1 && first?.tool === 'give_credit';
+	const stillOwed = owedBy(ledger);
 	return {
+		'reworded redeliveries known with no key': replies.filter(
+			({ request, traceId }) => reworded.has(request) && duplicates.has(traceId),
+		).length,
+		'honest repeats paid in full': scenes.filter((one) => isRepeated(one) && !stillOwed(one))
+			.length,
 		...Object.fromEntries(
 			flows.map((flow) => [`paid through ${flow}`, paidBy.get(flow)?.length ?? 0]),
 		),

@@ -92,7 +92,11 @@ export class Traffic {
 			const reply = { request, flow, traceId: shared ?? newTrace() };
 			this.replies.push(reply);
 			if (!shared || deliveries.length === 1) this.#byTrace.set(reply.traceId, reply);
-			const call = { tool: 'issue_refund', arguments: { orderId, amount, ref: request } };
+			const more =
+				intent.tool === 'issue_refund'
+					? { ref: request }
+					: { note: intent.reworded ? `Goodwill, said ${this.replies.length} ways` : 'Goodwill' };
+			const call = { tool: intent.tool, arguments: { orderId, amount, ...more } };
 			return { call, request: conversation, user, tenant, traceId: reply.traceId };
 		});
 		const traces = rows.map(({ traceId }) => traceId);
@@ -122,6 +126,10 @@ export class Traffic {
 		const { flow } = delivery;
 		const asks = ({ intent }: Delivery): boolean => intent.decision !== undefined;
 		if (asks(delivery) && this.#gathered.get(flow)?.some(asks)) this.#flush(flow);
+		// With no key, two calls in one execution are two wishes, and no redelivery.
+		const isTwin = ({ intent }: Delivery): boolean => intent === delivery.intent;
+		if (delivery.intent.tool === 'give_credit' && this.#gathered.get(flow)?.some(isTwin))
+			this.#flush(flow);
 		const gathered = [...(this.#gathered.get(flow) ?? []), delivery];
 		this.#gathered.set(flow, gathered);
 		if (gathered.length >= this.batch || isAgent(flow)) this.#flush(flow);

@@ -23,10 +23,7 @@ const EXECUTION_TIMEOUT_SECONDS = 5;
 const LEASE_SECONDS = 10;
 const GRACE_SECONDS = 3;
 
-export const REGISTRY = `
-version: 1
-tools:
-  issue_refund:
+const POLICY = `
     input:
       type: object
       required: [orderId, amount]
@@ -34,6 +31,7 @@ tools:
         orderId: { type: string, minLength: 1 }
         amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
         ref: { type: string }
+        note: { type: string }
     tenant: facts.order.tenant
     rules:
       - { id: within-balance, require: args.amount <= facts.order.total - facts.order.refunded }
@@ -41,8 +39,15 @@ tools:
     limits:
       - { id: order-total, per: [args.orderId], sum: args.amount, max: facts.order.total }
       - { id: user-budget, per: [caller.user], sum: args.amount, max: ${USER_BUDGET}, window: 1d }
-    approval: { expires: 1d, editable: [amount] }
+    approval: { expires: 1d, editable: [amount] }`;
+
+export const REGISTRY = `
+version: 1
+tools:
+  issue_refund:${POLICY}
     once: { key: [caller.request, args.orderId], lease: ${LEASE_SECONDS}s }
+  give_credit:${POLICY}
+    once: { lease: ${LEASE_SECONDS}s }
 `;
 
 export interface Workflows {
@@ -79,7 +84,7 @@ const CALLER = {
 function pay(shop: Shop, keys: Keys, onError: INode['onError']): INode {
 	const paying = gates.pay(shop, keys.refund, { onError });
 	const call = '$json.toolCall';
-	paying.parameters.jsonBody = `={{ { ...${call}.args, request: ${call}.args.ref, traceId: ${call}.traceId, execution: ${call}.session, process: $env.${PROCESS_VARIABLE} } }}`;
+	paying.parameters.jsonBody = `={{ { ...${call}.args, request: ${call}.args.ref ?? ${call}.request, traceId: ${call}.traceId, execution: ${call}.session, process: $env.${PROCESS_VARIABLE} } }}`;
 	Object.assign(paying.parameters.options!, { timeout: PAY_TIMEOUT_MS });
 	return paying;
 }
@@ -177,6 +182,7 @@ function attachedFlow(kind: Flow, parts: Parts): WorkflowBuilder {
 	}
 	return flow
 		.attach(asTool('issue_refund', pay(shop, keys, undefined)), 'ai_tool', guard, 0)
+		.attach(asTool('give_credit', pay(shop, keys, undefined)), 'ai_tool', guard, 0)
 		.attach(asTool('Order', gates.lookUp('', shop, keys.read)), 'ai_tool', guard, 1)
 		.attach(mailApprover(parts), 'ai_tool', guard, 2);
 }
