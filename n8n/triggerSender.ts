@@ -100,7 +100,7 @@ function contentOf({ node, json }: Triggered): Json {
 export interface TriggerRequest {
 	/** Empty if the trigger gives none. */
 	id: string;
-	/** A hash of what it gave. */
+	/** A hash of what it gave. Empty if a call is all that it gives, as under MCP. */
 	input: string;
 	/** People outside can start it. A schedule, say, has no caller but the workflow. */
 	isOpen: boolean;
@@ -115,7 +115,8 @@ export function triggerRequest(items: Triggered[], run: string): TriggerRequest 
 	});
 	const distinct = [...new Set(ids)];
 	// An item is plain data only once it has been saved: it may hold dates and undefined.
-	const input = hashed(JSON.stringify(items.map(contentOf)));
+	const content = items.map(contentOf).filter((part) => !Array.isArray(part) || part.length > 0);
+	const input = content.length > 0 ? hashed(JSON.stringify(content)) : '';
 	const id = distinct.length > 1 ? hashed(distinct.sort().join('\n')) : distinct[0];
 	const isOpen = items.some(({ node }) => channelOf(node) !== undefined);
 	return { id: (ids.every(Boolean) && id) || '', input, isOpen };

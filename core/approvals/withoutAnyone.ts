@@ -6,7 +6,7 @@ import type { DecisionTransaction } from '../state/decisionTransaction';
 
 /** When a call was first sent back for one reason. */
 interface SentBack {
-	/** The message that it was made for. With no ID, a redelivery has the same input. */
+	/** The message that it was made for. With no ID, a redelivery has the same input. MCP has none. */
 	request: string;
 	answer: string;
 }
@@ -27,7 +27,7 @@ export async function withoutAnyone(
 ): Promise<RefusalWithReasons | undefined> {
 	const { sessionKey, caller, origin } = call;
 	const now: SentBack = {
-		request: caller.request || origin.input,
+		request: caller.request || origin.input || origin.execution,
 		answer: `${origin.execution} ${origin.answer}`,
 	};
 	for (const { rule, otherwise } of asks) {

@@ -125,7 +125,9 @@ async function equalInRequest(txn: DecisionTransaction, tool: Tool, call: Call):
 		if (taken?.relation !== 'same') return repeating(txn, call, occupant, 'same');
 		if (!isSameThread(taken.origin, origin)) continue;
 		if (!isSameAnswer(taken.origin, origin)) {
-			if (isUnsettled(occupant)) return { key, earlier: { ...occupant, relation: 'same' } };
+			const hasBadResult = occupant.kind === 'claim' && occupant.claim.state === 'unverified';
+			if ((hasBadResult && runsOnce(tool)) || isUnsettled(occupant))
+				return { key, earlier: { ...occupant, relation: 'same' } };
 		} else if (origin.agent) return { key, earlier: { ...occupant, relation: 'sameAnswer' } };
 	}
 }

@@ -1,6 +1,6 @@
 import { fingerprint } from '../base/json';
 import type { Ask } from '../checks/check';
-import { standingAt, type Claim } from '../claims/claim';
+import { readClaim, standingAt, type Claim } from '../claims/claim';
 import type { Call } from '../model/call';
 import { isSameAnswer, isSameThread } from '../model/origin';
 import { NO_OTHER_WAY, refuse } from '../model/refusal';
@@ -48,6 +48,11 @@ async function afterUnsettled(
 ): Promise<Ask | undefined> {
 	const holder = await unsettledAt(txn, tool, call, unsettledInThread(call));
 	if (!holder || isSameAnswer(callOf(holder).origin, call.origin)) return undefined;
+	// It was proposed beside that one, had no effect, and the model was told to send it again.
+	const failed = await readClaim(txn, call.key!.id);
+	const isResent = failed?.state === 'released' && failed.proposalHash === call.proposalHash;
+	if (isResent && failed.call.origin && isSameAnswer(callOf(holder).origin, failed.call.origin))
+		return undefined;
 	// An approved call that failed for a passing reason is settled: it had no effect.
 	if (holder.kind === 'approval' && holder.approval.outcome) return undefined;
 	const message = `An earlier call of this tool in the same request ${whatBecameOf(holder)}.`;

@@ -190,7 +190,7 @@ test('lists and settles unknown claims', async () => {
 	const caller = { tenant: 'initech' };
 	const call = (request) => ({
 		args: { amount: 5, iban: 'DE02120300000000202051' },
-		caller: { ...caller, request },
+		caller: { ...caller, request, user: request },
 	});
 	const doubt = async (request) =>
 		keyOf(

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { startN8n } from '../../harness/n8n/startN8n';
 import { node, workflow } from '../../harness/n8n/workflow';
-import { decide } from '../../harness/reviewForm';
+import { decide, linkIn } from '../../harness/reviewForm';
 import { setStage, type Stage } from '../../harness/stage';
+import { waitFor } from '../../harness/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
 import {
 	call,
@@ -83,7 +84,7 @@ test.concurrent(
 );
 
 test.concurrent(
-	'a tool named under Ask-First Tools runs once, and only when approved',
+	'a tool named under Ask-First Tools runs only when approved, and its twin is asked about anew',
 	async () => {
 		const { start } = await publishGuarded(stage, 'Agent 3', {
 			guard: { askFirstTools: 'issue_refund', approvers: 'finance@example.com' },
@@ -95,8 +96,13 @@ test.concurrent(
 		const link = await linkFor(stage, order.id);
 		expect([run.execution.status, order.refunded]).toEqual(['waiting', 0]);
 		await decide(link, ['approve']);
+		const second = await stage.mail.awaitMail(
+			({ text }) => text.includes(order.id) && text.includes('has just run'),
+		);
+		await waitFor('the second page', async () => (await fetch(linkIn(second))).ok);
+		await decide(linkIn(second), ['reject']);
 		await ended(stage, run.execution);
-		expect([codes(run.answers), order.refunded]).toEqual([['ran', 'duplicate'], 20]);
+		expect([codes(run.answers), order.refunded]).toEqual([['ran', 'approval_rejected'], 20]);
 	},
 );
 
@@ -186,7 +192,8 @@ test.concurrent.each<[Entry, object]>([
 		expect(codes(await twice())).toEqual(['approval_pending', 'approval_pending']);
 		expect([mailsFor(stage, order.id).length, order.refunded]).toEqual([1, 0]);
 		await decide(await linkFor(stage, order.id), ['approve']);
-		expect([codes(await twice()), order.refunded]).toEqual([['duplicate', 'duplicate'], 600]);
+		const again = await send([[refund(order, 600)]], { user: 'customer' });
+		expect([codes(again), order.refunded]).toEqual([['duplicate'], 600]);
 	},
 );
 

@@ -30,7 +30,7 @@ test.concurrent(
 			return { said: codes(run.answers), hints: JSON.stringify(runData.Guard[0].hints) };
 		}
 		const { hints } = await testRun();
-		expect(hints).toMatch(/This is a test run.*ten minutes only/);
+		expect(hints).toMatch(/This is a test run.*within ten minutes/);
 		expect([(await testRun()).said, order.refunded]).toEqual([['duplicate'], 5]);
 
 		const { send } = await publishGuarded(stage, 'Agent 3', same);

@@ -163,7 +163,9 @@ describe.each(ENTRIES)('under %s', (entry) => {
 		const items = [{ sku: 'MUG-1', quantity: 2 }];
 		const calls = orders.map(({ id }, i) => refund(id, i + 1, { note: ' chipped ', items }));
 		const answers = await guarded.send([[...calls, calls[0]], [calls[1]]], allowed);
-		expect(codes(answers)).toEqual(['ran', 'ran', 'ran', 'duplicate', 'duplicate']);
+		// An MCP client's repeat is a redelivery, and an agent's is a second wish.
+		const repeat = entry === 'MCP' ? 'duplicate' : 'repeated_call';
+		expect(codes(answers)).toEqual(['ran', 'ran', 'ran', repeat, repeat]);
 		for (const [i, { id: orderId }] of orders.entries()) {
 			const effects = shop.effects({ orderId });
 			expect(effects.map(({ request }) => request)).toEqual([
@@ -186,10 +188,10 @@ describe.each(ENTRIES)('under %s', (entry) => {
 		shop.faults.next(`GET /orders/${unread.id}`, 'error');
 		shop.faults.next(dropped.id, 'commitThenDrop');
 		shop.faults.next(busy.id, 'rateLimit');
-		const calls = [lied, unread, dropped, busy].map(({ id }) => refund(id, 5));
-		expect(codes(await guarded.send([calls, calls], allowed))).toEqual([
-			...['effect_mismatch', 'tool_unavailable', 'outcome_unknown', 'tool_unavailable'],
-			...['effect_mismatch', 'ran', 'outcome_unknown', 'ran'],
+		const calls = [lied, unread, busy, dropped].map(({ id }) => refund(id, 5));
+		expect(codes(await guarded.send([calls.slice(0, 3), calls, [calls[3]]], allowed))).toEqual([
+			...['effect_mismatch', 'tool_unavailable', 'tool_unavailable'],
+			...['effect_mismatch', 'ran', 'ran', 'outcome_unknown', 'outcome_unknown'],
 		]);
 		expect([lied, unread, dropped, busy].map(({ refunded }) => refunded)).toEqual([0, 5, 5, 5]);
 	});

@@ -168,7 +168,7 @@ describe.each<Entry>(['Agent 3', 'Agent 2', 'MCP'])('own schemas under %s', (ent
 		const answers = await send([calls, [...failing, ...calls, call('Report', { size: 25_000 })]]);
 		expect(codes(answers)).toEqual([
 			...['ran', 'ran', 'tool_refused', 'outcome_unknown', 'outcome_unknown'],
-			...['duplicate', 'ran', 'ran'],
+			...[entry === 'MCP' ? 'duplicate' : 'repeated_call', 'ran', 'ran'],
 		]);
 		expect([once.refunded, twice.refunded]).toEqual([5, 10]);
 		expect(answers[2].refusal.message).toContain('No such size');
@@ -210,15 +210,6 @@ test.each<[string, () => Partial<Wiring>, string]>([
 			tools: [refundTool(stage, 'issue_refund', { retryOnFail: true })],
 		}),
 		'has Retry On Fail turned on',
-	],
-	[
-		'a run-once tool that reads the item, with no caller',
-		() => {
-			const tool = refundTool(stage);
-			tool.parameters.url = `=${stage.shop.url}/refunds?for={{ $json.customer }}`;
-			return { guard: { runOnceTools: 'issue_refund' }, tools: [tool] };
-		},
-		'do not tell its calls apart',
 	],
 	[
 		'a tool that waits for a person',

@@ -81,11 +81,11 @@ test.each(ENTRIES)(
 		const { send } = await publish(entry);
 		const [own, foreign] = [stage.shop.addOrder(), stage.shop.addOrder({ tenant: 'globex' })];
 		const calls = [refund(own, '5'), refund(foreign, 5), refund(own, 5)];
-		expect(codes(await send([calls, [refund(own, 5)]]))).toEqual([
+		expect(codes(await send([[...calls, refund(own, 5)]]))).toEqual([
 			'invalid_arguments',
 			'resource_not_found',
 			'ran',
-			'duplicate',
+			'repeated_call',
 		]);
 		expect([own.refunded, foreign.refunded]).toEqual([5, 0]);
 	},

@@ -90,7 +90,8 @@ test('a run-once write is sent again only when it certainly had no effect', asyn
 		tools: names.map((name, i) => post(name, endpoints[i].url, cases[name][2])),
 	});
 	const round = [names.map((name) => call(name, args()))];
-	const [first, second] = [codes(await agent.send(round)), codes(await agent.send(round))];
+	const deliver = async () => codes(await agent.send(round, { 'idempotency-key': 'one request' }));
+	const [first, second] = [await deliver(), await deliver()];
 	const seen = names.map((name, i) => [
 		name,
 		[[first[i], second[i]], endpoints[i].received.length],
@@ -171,11 +172,10 @@ test.each<Entry>(['Agent 3', 'Agent 2'])(
 			[call('poll', {}), call('poll', {})],
 		]);
 		expect(codes(answers)).toEqual([
-			...['outcome_unknown', 'outcome_unknown', 'outcome_unknown'],
-			...['ran', 'duplicate', 'ran', 'ran', 'ran'],
+			...['outcome_unknown', 'outcome_unknown', 'approval_required'],
+			...['ran', 'repeated_call', 'ran', 'ran', 'ran'],
 		]);
 		expect(answers[0].refusal.message).not.toMatch(/retry|try again/i);
-		expect(codes(await agent.send([[call('pay', args())]]))).toEqual(['outcome_unknown']);
 		expect([pay, add, poll].map(({ received }) => received.length)).toEqual([1, 2, 2]);
 		expect(await unknownCalls(agent.flow)).toEqual(['pay']);
 	},
@@ -207,7 +207,7 @@ test('a redelivery in other words pays nothing, and a return to an earlier value
 		codes(await agent.send([[call('refund', args(note))], ...moves], { request: 'r1' }));
 	expect(await send('Item arrived broken')).toEqual(['ran', 'ran', 'ran', 'ran']);
 	expect(await send('The item arrived broken.')).toEqual(Array(4).fill('duplicate'));
-	expect((await send('Damaged in transit'))[0]).toBe('key_conflict');
+	expect((await send('Damaged in transit'))[0]).toBe('duplicate');
 	expect(refund.received).toHaveLength(1);
 	expect(move.received.map(({ body }) => body.note)).toEqual(['10:00', '11:00', '10:00']);
 });

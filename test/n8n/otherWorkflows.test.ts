@@ -96,11 +96,11 @@ const said = (execution: Execution) =>
 		({ refusal, duplicate }) => refusal?.code ?? (duplicate ? 'duplicate' : 'ran'),
 	);
 
-async function publish(parts: Parts) {
+async function publish(parts: Parts, chatId = 'c1') {
 	const flow = await n8n.publish(await gates(parts));
 	async function run(...calls: object[]) {
 		const before = (await n8n.executions(flow)).length;
-		await n8n.call(flow, { calls, chatId: 'c1' });
+		await n8n.call(flow, { calls, chatId });
 		return (await n8n.awaitExecutions(flow, before + 1)).at(-1)!;
 	}
 	return { flow, run, send: async (...calls: object[]) => said(await run(...calls)) };
@@ -121,7 +121,7 @@ describe('a key is freed only on evidence', () => {
 		const shop = service.endpoint((response, sent, n) =>
 			replies[sent.body.orderId](response, sent, n),
 		);
-		const { send } = await publish({ effects: [request('Pay', shop.url)] });
+		const { send } = await publish({ effects: [request('Pay', shop.url)] }, '');
 		const seen = {};
 		for (const id of Object.keys(replies))
 			seen[id] = [...(await send(pay(id))), ...(await send(pay(id)))];

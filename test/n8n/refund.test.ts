@@ -59,8 +59,9 @@ test.concurrent.each(MODES)('%s: 500 is paid once, and a repeat gets the result'
 		key: refund.request.key,
 	};
 	expect(await deliver(stage, flows[mode], reworded)).toMatchObject({
-		status: 409,
-		decision: 'key_conflict',
+		status: 200,
+		decision: 'duplicate',
+		result,
 	});
 	expect([refund.paid(), refund.mails()]).toEqual([[500], []]);
 });

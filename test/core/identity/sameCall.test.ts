@@ -300,3 +300,17 @@ describe('a tool is its node', () => {
 		expect([await batch(rig, {}, wish('A')), list.mock.calls]).toEqual(['ran', []]);
 	});
 });
+
+test('a call that failed beside an unknown one may be sent again', async () => {
+	const rig = await openDesk({ pay: ONCE });
+	const agent = delivery(rig, { request: 'r1' });
+	await agent.answer(wish(1, { outcome: TIMEOUT }), wish(2, { outcome: TRANSIENT }));
+	expect(await words(agent.answer(wish(2), wish(3)))).toBe('ran approval_required');
+});
+
+test('where a call is all that a request holds, as under MCP, sending it again is the word', async () => {
+	const rig = await openDesk({ pay: ONCE });
+	await batch(rig, { session: 'mcp' }, wish(1, { outcome: TIMEOUT }));
+	expect(await batch(rig, { session: 'mcp' }, wish(2))).toBe('approval_required');
+	expect(await batch(rig, { session: 'mcp' }, wish(2))).toBe('ran');
+});
