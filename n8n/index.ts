@@ -50,6 +50,6 @@ export { profileLine } from './tools/profile';
 export { protect } from './tools/protect';
 export { itemReads } from './tools/itemReads';
 export { argumentRoles } from './tools/argumentRoles';
-export { instructionsIn, personsWords } from './whoWrote';
 export { agentsAbove } from './tools/agentsAbove';
 export { takesChoices } from './tools/takesChoices';
+export { instructionsIn, onlyPassesOn, personsWords } from './whoWrote';

@@ -1,4 +1,4 @@
-import { fieldsOf, type Json, type Message } from '../core';
+import { fieldsOf, type Json, type JsonObject, type Message } from '../core';
 import type { GraphNode } from './graph';
 import { isAiNode, isBaseNode } from './nodeKind';
 import { isFromMessenger, typedMessage, type Triggered } from './triggerSender';
@@ -50,25 +50,39 @@ function passesOnDocument(json: Json): boolean {
 	return hasAuthor && (names.has('subject') || names.has('title'));
 }
 
+const textOf = (value: Json): string =>
+	fieldsOf(value)
+		.map(({ text }) => text)
+		.join('\n');
+
+/** Many items may stem from one request. */
+const requestTexts = new WeakMap<object, string | undefined>();
+
+function requestIn(trigger: Triggered): string | undefined {
+	const { node } = trigger;
+	const json = trigger.json as JsonObject;
+	if (requestTexts.has(json)) return requestTexts.get(json);
+	const sent = isBaseNode(node, 'webhook') ? [json.body ?? null, json.query ?? null] : json;
+	const isRequest =
+		carriesRequests(node) && (isBaseNode(node, 'formTrigger') || !passesOnDocument(sent));
+	const text = isRequest || isFromMessenger([trigger]) ? textOf(sent) : undefined;
+	requestTexts.set(json, text);
+	return text;
+}
+
 /** What the person wrote, if a person's own words started the run. `mapped` is the builder's User Message. */
 export function personsWords(
 	triggers: Triggered[],
 	mapped?: Json,
 ): Extract<Message, { role: 'person' }> | undefined {
-	const textOf = (value: Json): string =>
-		fieldsOf(value)
-			.map(({ text }) => text)
-			.join('\n');
 	const typed = mapped || typedMessage(triggers);
 	if (typed) return { role: 'person', text: typeof typed === 'string' ? typed : textOf(typed) };
-	const requests = triggers.flatMap((trigger) => {
-		const { node, json } = trigger;
-		const { body, query } = json as Record<string, Json>;
-		const sent = isBaseNode(node, 'webhook') ? [body ?? null, query ?? null] : json;
-		const isRequest =
-			carriesRequests(node) && (isBaseNode(node, 'formTrigger') || !passesOnDocument(sent));
-		return isRequest || isFromMessenger([trigger]) ? [sent] : [];
-	});
-	const isAll = requests.length > 0 && requests.length === triggers.length;
-	return isAll ? { role: 'person', text: textOf(requests), presumed: true } : undefined;
+	const requests = triggers.map(requestIn);
+	const isAll = requests.length > 0 && requests.every((text) => text !== undefined);
+	return isAll ? { role: 'person', text: requests.join('\n'), presumed: true } : undefined;
+}
+
+/** These nodes pass a message on, and bring no text of their own but the builder's. */
+export function onlyPassesOn(node: GraphNode): boolean {
+	return isBaseNode(node, 'set', 'if', 'switch', 'filter', 'noOp', 'merge');
 }

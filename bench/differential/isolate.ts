@@ -10,6 +10,7 @@ import {
 import { TRIGGER, withOwnExpressions } from './expressions';
 import { embeddingsNode, modelNode, redirectTool, type Reach } from './redirectTool';
 import type { Rig } from './rig';
+import { sampleTexts } from './sampleArguments';
 
 export interface Host {
 	name: string;
@@ -117,7 +118,8 @@ export async function isolate(source: WorkflowJson, streams: boolean, rig: Rig):
 	async function addHost(original: INode): Promise<INode> {
 		const host = copy(original);
 		const entry: Host = { name: host.name, kind: kindOf(original)!, tools: [] };
-		host.parameters = await hostParameters(host, promptOf(hosts.push(entry) - 1), rig);
+		const prompt = `${promptOf(hosts.push(entry) - 1)} ${sampleTexts(toolsOf(original))}`;
+		host.parameters = await hostParameters(host, prompt, rig);
 		host.retryOnFail = false;
 		if (shortType(host).startsWith('agent')) {
 			flow.attach(await modelNode(`${host.name} Scripted`, rig), 'ai_languageModel', host);

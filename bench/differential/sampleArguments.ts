@@ -8,6 +8,13 @@ const BY_FORMAT: Record<string, string> = {
 	uri: 'https://example.com/page',
 };
 
+/** Every text that a sample for this workflow may hold. The prompt names them, so that none is invented. */
+export function sampleTexts(source: object): string {
+	const quoted =
+		JSON.stringify(source).match(/(?<=['"`{])[A-Za-z_][\w-]{0,63}(?=\\?['"`}])/g) ?? [];
+	return [...Object.values(BY_FORMAT), ...new Set(quoted.map((name) => `${name}-1`))].join(' ');
+}
+
 /** A value that the schema takes, with every field given. No two fields get the same text. */
 function sampleOf(schema: Json | undefined, name = 'input'): Json {
 	if (!isObject(schema)) return `${name}-1`;
@@ -44,9 +51,10 @@ export function argumentsInText({ description = '' }: Offered): Array<[string, s
 	return [...listed].map(([, name, type]) => [name, type]);
 }
 
-const AWKWARD_TEXTS = ['', 'Zoë said: "a<b" & left.\nهلا'];
+/** No blank: the guard sends a required one back, as it should. */
+const AWKWARD_TEXTS = ['0', 'Zoë said: "a<b" & left.\nهلا'];
 
-/** Only the required arguments, with zero, false, and text that is empty or full of signs. */
+/** Only the required arguments, with zero, false, and text that is short or full of signs. */
 export function sparseArguments({ parameters }: Offered, full: Json): Json | undefined {
 	const required = [parameters?.required ?? []].flat();
 	if (!isObject(full) || required.length === 0) return undefined;

@@ -9,6 +9,7 @@ import {
 } from '../model/trace';
 import { fieldsOf } from '../conversation/fields';
 import { skeleton } from '../conversation/values';
+import { clip } from '../proposal/echo';
 import type { Entry } from '../settings/entry';
 import { described, either } from '../settings/kinds';
 import type { Ask, Check, Judgement } from './check';
@@ -39,6 +40,10 @@ export function standing<One extends Finding>(
 			text === '' ? !field.text.trim() : skeleton(field.text).includes(skeleton(text)),
 		),
 	);
+}
+
+export function nameOf({ text, isPrivate }: Finding): string {
+	return isPrivate ? 'a private value' : clip(text, 254);
 }
 
 /** Not run, and the model may put it right. */

@@ -1,9 +1,9 @@
 import type { Stray } from '../model/trace';
 import { quote } from '../proposal/echo';
-import { everydayCheck, sentBack, standing } from './everyday';
+import { everydayCheck, nameOf, sentBack, standing } from './everyday';
 
-function problem({ argument, text }: Stray): string {
-	return `${quote(text)} in ${argument} is in no message and no result of this conversation.`;
+function problem(stray: Stray): string {
+	return `${quote(nameOf(stray))} in ${stray.argument} is in no message and no result of this conversation.`;
 }
 
 const ADVICE =

@@ -1,24 +1,25 @@
 import type { JsonObject } from '../base/json';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Stray, Trace } from '../model/trace';
-import { clip, quote } from '../proposal/echo';
-import { everydayCheck, ownAsk, sentBack, standing } from './everyday';
+import { quote } from '../proposal/echo';
+import { everydayCheck, nameOf, ownAsk, sentBack, standing } from './everyday';
 
 export const MAX_NAMED = 5;
 
 /** For the person who is asked. */
-function question({ text, seen }: Stray): string {
-	const place = clip(text, 254);
+function question(stray: Stray): string {
+	const [place, { seen }] = [nameOf(stray), stray];
 	return seen
 		? `This goes to ${place}, which came only from text that anyone could have written. In ${seen.in}: “${seen.sentence}”`
 		: `This goes to ${place}, which is nowhere in the conversation. The AI may have made it up.`;
 }
 
-function problem({ argument, text, seen }: Stray): string {
+function problem(stray: Stray): string {
+	const { argument, seen } = stray;
 	const origin = seen
 		? 'came only from text that a stranger may have written'
 		: 'is nowhere in this conversation';
-	return `${quote(text)} in ${argument} ${origin}.`;
+	return `${quote(nameOf(stray))} in ${argument} ${origin}.`;
 }
 
 const REFUSED = `Use an address that the user gave or that a record holds, or tell the user. ${NO_OTHER_WAY}`;
@@ -47,7 +48,7 @@ export const planted = everydayCheck(
 						message,
 						sentBack('planted', strays, problem, SENT_BACK),
 						strays
-							.map(({ text }) => text)
+							.map(({ key }) => key)
 							.sort()
 							.join(),
 					);

@@ -25,7 +25,14 @@ export const unfilled = everydayCheck(
 		if (gaps.length === 0) return {};
 		const denial = sentBack('unfilled', gaps, problem, ADVICE[gaps[0].kind]);
 		if (gaps.some(({ kind, insisted }) => kind === 'mark' || !insisted)) return { denial };
-		// Brackets may be meant, and a person can tell.
-		return { asks: [ownAsk('unfilled', `It looks unfinished: ${problem(gaps[0])}`, denial)] };
+		// Brackets may be meant. A person can tell, and with nobody to ask the model has the last word.
+		const again = sentBack(
+			'unfilled',
+			gaps,
+			problem,
+			`${ADVICE.placeholder} Only if it is code or a template, send the same call again.`,
+		);
+		const about = gaps.map(({ key }) => key).join();
+		return { asks: [ownAsk('unfilled', `It looks unfinished: ${problem(gaps[0])}`, again, about)] };
 	},
 );

@@ -6,7 +6,7 @@ import type { Source, Value } from './types';
 const VOUCHED: Source = { origin: 'vouched' };
 /** An error or an empty search repeats what it was asked, and says little else. */
 const FIELDS_OF_A_RECORD = 5;
-const MAX_OCCURRENCES = 20;
+const MAX_OCCURRENCES = 100;
 
 const holds = (find: Finder, text = ''): boolean => !find(text).next().done;
 

@@ -16,6 +16,8 @@ export type Finder = (text: string) => Generator<Occurrence>;
 
 type InContext = [before: string, match: string, after: string];
 
+/** A prompt holds results as JSON. */
+const ESCAPE = /\\{1,8}[nrt"]/g;
 const FIELD_REACH = 2048;
 const GAP = '[^\\p{L}\\p{N}\\0]{0,3}';
 const ASCII_GAP = '[ \\u00A0\\u200B-\\u2015_.:/#()*\\\\-]{0,3}';
@@ -50,7 +52,8 @@ function around(
 	const end = start + match.length;
 	const before = text.slice(Math.max(0, start - reach), start);
 	const [after] = text.slice(end, end + reach).split(BETWEEN_FIELDS, 1);
-	return [before.slice(before.lastIndexOf(BETWEEN_FIELDS) + 1), match, after];
+	const own = before.slice(before.lastIndexOf(BETWEEN_FIELDS) + 1);
+	return [own.replace(ESCAPE, ' '), match, after.replace(ESCAPE, ' ')];
 }
 
 function isOccurrence(value: Value, [before, match, after]: InContext): boolean {
@@ -115,7 +118,7 @@ export function finderOf(value: Value): Finder {
 			const found = pattern.exec(text);
 			if (!found) return;
 			from = found.index + 1;
-			if (!isOccurrence(value, around(found, isId ? 1 : REACH + value.text.length))) misses++;
+			if (!isOccurrence(value, around(found, isId ? 2 : REACH + value.text.length))) misses++;
 			else
 				yield {
 					isWholeField: () => isWholeField(value, around(found, FIELD_REACH).join('')),

@@ -58,7 +58,14 @@ export function passageOf(message: Message, factsOf?: ToolFacts): Passage {
 	if (role === 'call') {
 		const { vouches = 'fields', writes = false } = factsOf?.(message.tool) ?? {};
 		const [text, asked] = [searchable(message.result), searchable(message.arguments)];
-		return { role, from: message.tool, vouches, text, asked, wrote: message.wrote ?? writes };
+		return {
+			role,
+			from: message.tool,
+			vouches: message.byModel ? 'nothing' : vouches,
+			text,
+			asked,
+			wrote: message.wrote ?? writes,
+		};
 	}
 	const text = once(() => narrowed(message.text));
 	if (role === 'model') return { role, from: 'an earlier reply', vouches: 'nothing', text };
@@ -72,7 +79,7 @@ export function passagesOf({ messages, prompt }: Conversation, factsOf: ToolFact
 	const passages = messages.map((message) => passageOf(message, factsOf));
 	if (!prompt) return passages;
 	const [given, results, calls] = [prompt.given, prompt.results, prompt.calls].map((text) =>
-		once(() => narrowed(text.replace(/\\+[nrt"]/g, ' '))),
+		once(() => narrowed(text)),
 	);
 	return [
 		...passages,

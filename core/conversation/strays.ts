@@ -4,13 +4,32 @@ import { findSource } from './findSource';
 import { namedIn, type ArgumentRoles, type Named } from './named';
 import { passageOf, type Passage } from './passages';
 import type { Source, Value } from './types';
-import { distinct, valuesOfArgument } from './values';
+import { asId, distinct, valuesOfArgument } from './values';
 
 /** Enough to send a call back with. */
 const MAX_INVENTED = 10;
 const MAX_VALUES_FOR_RULES = 300;
 
 export type Unvouched = Exclude<Source, { origin: 'vouched' }>;
+
+/** A model builds a link from a record's id, or from an address that it was told. */
+function builtLink(
+	{ key }: Value,
+	passages: Passage[],
+): Record<'hasKnownHost' | 'isOfShownIds', boolean> {
+	const [, host, path = ''] = /^(?:[a-z]+:\/\/)?([\w.:-]+)([/?#].*)?$/.exec(key) ?? [];
+	if (!host) return { hasKnownHost: false, isOfShownIds: false };
+	const named = new RegExp(`(?<![\\w.@-])${host.replaceAll('.', '\\.')}(?![\\w-]|\\.\\w)`, 'i');
+	const isOwnWord = ({ role, filledIn }: Passage): boolean =>
+		role === 'person' || (role === 'instructions' && !filledIn);
+	const ids = path.split(/[/?#&=]/).filter((part) => /\d/.test(part) && part.length > 2);
+	return {
+		hasKnownHost: passages.some((one) => isOwnWord(one) && named.test(one.text())),
+		isOfShownIds:
+			ids.length > 0 &&
+			ids.every((id) => findSource(asId(id), passages, true).origin !== 'nowhere'),
+	};
+}
 
 /**
  * The values of a call that are nowhere in the conversation, and its destinations that nothing
@@ -31,6 +50,11 @@ export function straysIn(
 		if (!named.destination && strays.length >= MAX_INVENTED) break;
 		const source = findSource(named, passages, !named.destination);
 		if (source.origin === 'vouched' || (source.origin === 'text' && !named.destination)) continue;
+		if (named.kind === 'link' && source.origin === 'nowhere') {
+			const built = builtLink(named, passages);
+			if (built.hasKnownHost) named.destination = undefined;
+			if (built.isOfShownIds && !named.destination) continue;
+		}
 		const isWorkflows = said && findSource(named, said, true).origin === 'nowhere';
 		// A node may have tidied what the model took from a stranger.
 		if (!isWorkflows || source.origin === 'text') strays.push({ named, source });

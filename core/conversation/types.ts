@@ -8,6 +8,8 @@ export interface PastCall {
 	result: Json;
 	/** Later records may hold its arguments. If absent, the registry says whether it writes. */
 	wrote?: boolean;
+	/** Another model wrote the result, so not even a whole field of it vouches. */
+	byModel?: boolean;
 }
 
 export type Message =

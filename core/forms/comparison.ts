@@ -120,7 +120,7 @@ const BY_KEY = {
 	},
 	unwrittenAddress: {
 		name: 'Has an Address the User Did Not Write',
-		description: 'Neither the user nor a trusted lookup gave it. Cc and Bcc count too.',
+		description: 'Neither the user, the instructions nor a record gave it. Cc and Bcc count too.',
 		compare: unwrittenAddress,
 		takes: 'nothing',
 		isOnRecipients: true,

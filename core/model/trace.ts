@@ -9,6 +9,8 @@ export type CheckModes = Partial<Record<EverydayCheck, CheckMode>>;
 export interface Finding {
 	argument: string;
 	text: string;
+	/** The tool keeps this argument out of messages. */
+	isPrivate?: boolean;
 	/** A keyed hash, by which a session knows it again. */
 	key: string;
 	/** It was sent back before, and the model has sent it again. */

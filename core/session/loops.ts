@@ -41,10 +41,8 @@ function stillCounts(tally: Tally | undefined, kind: Kind, counted: Counted): ta
 	return tally.execution !== execution || tally.request === request;
 }
 
-const keyOf = ({ inputHash, reads = '' }: Call, hash: Hasher): string => hash(inputHash + reads);
-
 function earlierRun({ runs = [] }: SessionMemory, { call, hash }: Counted): Run | undefined {
-	const key = keyOf(call, hash);
+	const key = hash(call.inputHash);
 	return runs.find((run) => run.call === key && run.tool === call.tool);
 }
 
@@ -88,7 +86,7 @@ export function countRun(
 	const count = goesOn ? earlier.count + 1 : 1;
 	const run: Run = {
 		tool: call.tool,
-		call: keyOf(call, hash),
+		call: hash(call.inputHash),
 		result,
 		answer,
 		count,

@@ -18,7 +18,7 @@ import { wasSentBack } from '../session/sentBack';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { allowedAddresses } from '../state/allowedAddresses';
 import type { RecordedCase } from '../state/recordedCase';
-import { withoutDeclared } from '../text/hideDeclared';
+import { hideDeclared, withoutDeclared } from '../text/hideDeclared';
 import { redactText } from '../text/redact';
 
 /** What an entry knows about a call besides the call itself. */
@@ -100,10 +100,20 @@ export function compareCall(
 			const seen = source.origin === 'text' && {
 				seen: {
 					in: clip(source.from),
-					sentence: clip(redactText(source.sentence), MAX_SENTENCE_LENGTH),
+					sentence: clip(
+						redactText(hideDeclared(source.sentence, args, tool.redact)),
+						MAX_SENTENCE_LENGTH,
+					),
 				},
 			};
-			return { stray: { ...named, ...seen }, value: named, isStored: source.isStored };
+			const isPrivate = tool.redact.some((path) =>
+				[named.argument, '*'].includes(path.split('.')[0]),
+			);
+			return {
+				stray: { ...named, ...seen, ...(isPrivate && { isPrivate }) },
+				value: named,
+				isStored: source.isStored,
+			};
 		});
 	}
 	if (hasRules && conversation.messages.length > 0) {

@@ -276,26 +276,26 @@ test.concurrent(
 		const model = guardedFlow(stage, 'Agent 3', { tools: [] }).nodes.find(
 			({ name }) => name === 'Model',
 		)!;
-		const flow = workflow('Main path')
-			.chain(node('Webhook', 'emailReadImap', 2), chain, run)
-			.chain(
-				chain,
-				[node('Validate', 'guard.validateToolCall', 1, { tools, callerSource: 'workflow' }), 1],
-				policy,
-			)
-			.attach(model, 'ai_languageModel', chain)
-			.attach(cancel, 'ai_tool', run);
-		const execution = await runPinned(
-			flow,
-			rows.map((json) => ({ json })),
-		);
-		const refused = (name: string) =>
-			execution.outputs(name)[0].map(({ refusal }) => (refusal as { code: string }).code);
-		expect([refused('Run'), refused('Policy'), cancelled()]).toEqual([
-			['invented_value'],
-			['invented_value'],
-			[known],
-		]);
+		const validate = node('Validate', 'guard.validateToolCall', 1, {
+			tools,
+			callerSource: 'workflow',
+		});
+		const start = () =>
+			workflow('Main path')
+				.chain(node('Webhook', 'emailReadImap', 2), chain)
+				.attach(model, 'ai_languageModel', chain);
+		const flows = {
+			Run: start().chain(chain, run).attach(cancel, 'ai_tool', run),
+			Policy: start().chain(chain, [validate, 1], policy),
+		};
+		for (const [name, flow] of Object.entries(flows)) {
+			const execution = await runPinned(
+				flow,
+				rows.map((json) => ({ json })),
+			);
+			expect(execution.outputs(name)[0]).toMatchObject([{ refusal: { code: 'invented_value' } }]);
+		}
+		expect(cancelled()).toEqual([known]);
 	},
 );
 

@@ -5,26 +5,33 @@ import {
 	isBaseNode,
 	isGuardNode,
 	isTrigger,
+	onlyPassesOn,
 	personsWords,
 	type GraphNode,
 	type Triggered,
 } from '../../../n8n';
 import { callsOf, historiesOf, promptsOf, type Remembered } from '../internals/modelRecord';
-import { linkedAncestors, runData } from '../internals/runData';
-import { triggerItems } from '../internals/triggerItems';
+import { linkedAncestors, runData, type Ancestor } from '../internals/runData';
+import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import { workflowGraph } from '../internals/workflowGraph';
 import type { NodeContext } from '../openGuard';
-import { itemShownIn, partsOf, promptFor, shows, type PromptParts } from './prompt';
+import { itemShownIn, partsOf, promptFor, shows } from './prompt';
 import { Wiring } from './wiring';
+
+type Person = Extract<Message, { role: 'person' }>;
 
 /** A prompt may put this much around the person's words, such as the date, and still be theirs. */
 const FRAME_LENGTH = 200;
 const NODE_REFERENCE = /\$\(\s*\\?['"`](.+?)\\?['"`]\s*\)\s*\.(?:all|first|last)\b/g;
 
+const triggersOf = (line: Triggered[]): Triggered[] => line.filter(({ node }) => isTrigger(node));
+const toolName = (name: string): string => name.replace(/[^\w-]+/g, '_');
+
 /** Reads what a model was shown out of n8n's record of one execution. */
 export class ConversationReader {
 	readonly #runs: IRunData;
 	readonly #wiring: Wiring;
+	#triggerItems?: TriggerItems;
 
 	constructor(readonly context: NodeContext) {
 		this.#runs = runData(context)?.resultData?.runData ?? {};
@@ -34,28 +41,23 @@ export class ConversationReader {
 	/** For a node that is an agent's tool. `items` are the input of the outermost agent. */
 	ofAgent(items: INodeExecutionData[], userMessage?: Json): Conversation {
 		const agents = this.#agentsAbove(this.context.getNode().name);
-		const [latest = ''] = this.#prompts(agents[0] ?? '').slice(-1);
+		if (items.length <= 1) return this.#read(agents, this.#lineOf(items[0]), userMessage);
 		// Before AI Agent 3, n8n does not say which item is meant. It takes them one at a time.
-		const item = items.length > 1 ? itemShownIn(partsOf(latest).asked, items) : items[0];
+		const latest = this.#prompts(agents[0]).at(-1) ?? '';
 		return this.#read(
 			agents,
-			this.#lineOf(item),
+			this.#lineOf(itemShownIn(partsOf(latest).asked, items)),
 			userMessage,
-			items.length > 1 ? latest : undefined,
+			latest,
 		);
 	}
 
 	/** For a node on the main path, whose item holds what a model before it has answered. */
 	ofItem(index: number, userMessage?: Json): Conversation {
 		const line = this.#lineOf({ json: {}, pairedItem: { item: index } });
-		const at = line.findLastIndex(({ node }) => this.#wiring.modelsOf(node.name).length > 0);
-		// Without a model, the last item is the call itself, which vouches for nothing.
-		if (at < 0)
-			return this.#read(
-				[],
-				line.slice(0, -1).filter(({ node }) => isTrigger(node)),
-				userMessage,
-			);
+		const at = line.findLastIndex(({ node }) => this.#wiring.isAgent(node.name));
+		// The last item is the call itself, which vouches for nothing.
+		if (at < 0) return this.#read([], line.slice(0, -1), userMessage);
 		return {
 			...this.#read([line[at].node.name], line.slice(0, at), userMessage),
 			answer: line[at].json,
@@ -64,33 +66,33 @@ export class ConversationReader {
 
 	/** The calls of the tools that stand beside this node. */
 	unguardedCalls(): PastCall[] {
-		const { name } = this.context.getNode();
-		const beside = this.#wiring.attached(this.#agentsAbove(name).at(-1) ?? '', 'ai_tool');
+		const agent = this.#agentsAbove(this.context.getNode().name).at(-1) ?? '';
+		const isPlain = (tool: string): boolean =>
+			!isGuardNode(this.#wiring.node(tool)!, 'guardTools') && !this.#wiring.isAgent(tool);
 		return callsOf(
 			this.#runs,
-			beside.filter((tool) => !isGuardNode(this.#wiring.node(tool)!, 'guardTools')),
+			[...this.#wiring.attached(agent, 'ai_tool'), ...this.#wiring.helpersToolsOf(agent)].filter(
+				isPlain,
+			),
 		);
 	}
 
-	#prompts(agent: string): string[] {
-		const lastStart = (model: string): number => this.#runs[model]?.at(-1)?.executionIndex ?? 0;
-		const models = this.#wiring.modelsOf(agent).sort((a, b) => lastStart(a) - lastStart(b));
+	#lastRun(model: string): number {
+		return this.#runs[model]?.at(-1)?.executionIndex ?? -1;
+	}
+
+	#prompts(agent = ''): string[] {
+		const models = this.#wiring.modelsOf(agent).sort((a, b) => this.#lastRun(a) - this.#lastRun(b));
 		return models.flatMap((model) => promptsOf(this.#runs, model));
 	}
 
 	/** The outermost first. Of several that share a tool, the one whose model ran last has called it. */
 	#agentsAbove(tool: string): string[] {
 		const lastRun = (agent: string): number =>
-			Math.max(
-				-1,
-				...this.#wiring
-					.modelsOf(agent)
-					.map((model) => this.#runs[model]?.at(-1)?.executionIndex ?? -1),
-			);
+			Math.max(-1, ...this.#wiring.modelsOf(agent).map((model) => this.#lastRun(model)));
 		const [above] = this.#wiring.above(tool, 'ai_tool').sort((a, b) => lastRun(b) - lastRun(a));
 		if (above === undefined) return [];
-		const isAgent = this.#wiring.modelsOf(above).length > 0;
-		return [...this.#agentsAbove(above), ...(isAgent ? [above] : [])];
+		return [...this.#agentsAbove(above), ...(this.#wiring.isAgent(above) ? [above] : [])];
 	}
 
 	/** The items that this one stems from, the trigger's first. */
@@ -99,29 +101,22 @@ export class ConversationReader {
 		const [link = 0] = [item.pairedItem ?? []].flat();
 		const { item: index, sourceOverwrite } = typeof link === 'number' ? { item: link } : link;
 		const line: Triggered[] = [];
-		const note = ({
-			node: name,
-			item: { json },
-		}: {
-			node: string;
-			item: INodeExecutionData;
-		}): boolean => {
+		const note = ({ node: name, item: { json } }: Ancestor): boolean => {
 			const node = this.#wiring.node(name);
 			if (node) line.push({ node, json: json as Json });
 			return false;
 		};
 		linkedAncestors(this.context as IExecuteFunctions, index, note, sourceOverwrite);
+		if (triggersOf(line).length > 0) return line.reverse();
 		// A Code node may have lost the link.
-		if (!line.some(({ node }) => isTrigger(node))) line.push(...triggerItems(this.context)([item]));
-		return line.reverse();
+		this.#triggerItems ??= triggerItems(this.context);
+		return [...this.#triggerItems([item]), ...line.reverse()];
 	}
 
 	/** What the prompt takes from nodes by name, such as a whole sheet of contacts. */
 	#referredTo(agent: GraphNode): Triggered[] {
-		const names = [...JSON.stringify(agent.parameters ?? {}).matchAll(NODE_REFERENCE)].map(
-			([, name]) => name,
-		);
-		return [...new Set(names)].flatMap((name) => {
+		const references = JSON.stringify(agent.parameters ?? {}).matchAll(NODE_REFERENCE);
+		return [...new Set([...references].map(([, name]) => name))].flatMap((name) => {
 			const node = this.#wiring.node(name);
 			const items = this.#runs[name]?.at(-1)?.data?.main?.[0] ?? [];
 			return node && !isTrigger(node)
@@ -132,16 +127,19 @@ export class ConversationReader {
 
 	#inputs(line: Triggered[], isPersons: boolean): Message[] {
 		return line.flatMap(({ node, json }): Message[] => {
-			// What an earlier model made of a text vouches for nothing, however it is laid out later.
-			if (
-				this.#wiring.modelsOf(node.name).length > 0 ||
-				(node.type.startsWith('@n8n/') && !isTrigger(node) && 'modelId' in (node.parameters ?? {}))
-			) {
-				const calls = callsOf(this.#runs, this.#wiring.attached(node.name, 'ai_tool'));
+			if (this.#wiring.isAgent(node.name) || 'modelId' in (node.parameters ?? {})) {
+				// What an earlier model made of a text vouches for nothing, however it is laid out later.
+				const answer: PastCall = {
+					role: 'call',
+					tool: node.name,
+					arguments: json,
+					result: null,
+					wrote: true,
+				};
 				return [
 					...instructionsIn(node),
-					...calls,
-					{ role: 'call', tool: node.name, arguments: json, result: null, wrote: true },
+					...callsOf(this.#runs, this.#wiring.attached(node.name, 'ai_tool')),
+					answer,
 				];
 			}
 			const input: Message = {
@@ -154,8 +152,20 @@ export class ConversationReader {
 		});
 	}
 
-	/** Memory calls every earlier prompt a human's. They were the person's words if this one is. */
-	#history(agent: string, prompt: string, person?: Message & { role: 'person' }): Message[] {
+	/**
+	 * Memory calls every earlier prompt a human's. They were the person's words if nothing else can
+	 * reach the prompt. Otherwise the session says what was typed, but it notes no presumed words.
+	 */
+	#wereTheirs(agent: GraphNode, person: Person, asked: string): boolean {
+		const before = this.#wiring.before(agent.name);
+		const triggers = before.filter(isTrigger);
+		if (triggers.length !== 1) return false;
+		if (before.every((node) => isTrigger(node) || onlyPassesOn(node))) return true;
+		const frame = FRAME_LENGTH + String(agent.parameters?.text ?? '').length;
+		return person.presumed === true && asked.length <= person.text.length + frame;
+	}
+
+	#history(agent: string, prompt: string, person?: Person): Message[] {
 		const isShown = (history: Remembered[]): boolean =>
 			history.length > 0 &&
 			history.slice(-4).every((one) => one.role === 'call' || prompt.includes(one.text));
@@ -171,11 +181,21 @@ export class ConversationReader {
 		});
 	}
 
-	#hasOnlyPersons({ asked }: PromptParts, written: Message[], typed: string): boolean {
-		const own = written.reduce((sum, one) => sum + ('text' in one ? one.text.length : 0), 0);
-		const triggers = this.#wiring.graph.nodes.filter((node) => isTrigger(node) && !node.disabled);
-		const takesMail = triggers.some(({ type }) => /mail|outlook/i.test(type));
-		return !takesMail && asked.length <= typed.length + own + FRAME_LENGTH;
+	/** Of this turn, with those that its helper agents made. */
+	#calls(agent: string, prompt: string, isAlone: boolean): PastCall[] {
+		const tools = this.#wiring.attached(agent, 'ai_tool');
+		const own = new Set(callsOf(this.#runs, tools));
+		const all = callsOf(this.#runs, [
+			...new Set([...tools, ...this.#wiring.helpersToolsOf(agent)]),
+		]);
+		return all.filter((call) => isAlone || !own.has(call) || shows(prompt, call.result));
+	}
+
+	#markHelpers(messages: Message[]): Message[] {
+		const helpers = this.#wiring.helpers().map(toolName);
+		return messages.map((one) =>
+			one.role === 'call' && helpers.includes(toolName(one.tool)) ? { ...one, byModel: true } : one,
+		);
 	}
 
 	/** `agents` begins with the one that `line` leads to. Those after it were given their task by a model. */
@@ -185,54 +205,46 @@ export class ConversationReader {
 		userMessage?: Json,
 		knownPrompt?: string,
 	): Conversation {
-		const person = personsWords(
-			line.filter(({ node }) => isTrigger(node)),
-			userMessage,
-		);
-		const said: Message[] = person ? [person] : [];
+		const person = personsWords(triggersOf(line), userMessage);
+		const prompts = this.#prompts(agents[0]);
+		// Rules still need to know what was typed, and whether a stranger's text started the run.
+		if (prompts.length === 0) {
+			if (person) return { messages: person.presumed ? [] : [person] };
+			return { messages: this.#inputs(triggersOf(line), false) };
+		}
 		const [agent, ...helpers] = agents.map((name) => this.#wiring.node(name)!);
-		const prompts = agent ? this.#prompts(agent.name) : [];
-		if (prompts.length === 0) return { messages: [...said, ...this.#inputs(line, !!person)] };
-
 		const prompt =
 			knownPrompt ??
 			promptFor(
 				prompts,
 				line.map(({ json }) => json),
 			);
-		const parts = partsOf(prompt);
-		const written = instructionsIn(agent);
-		const wasPersons =
-			person &&
-			this.#hasOnlyPersons(
-				parts,
-				instructionsIn({ ...agent, parameters: { text: agent.parameters?.text } }),
-				person.text,
-			);
-		const isAlone = prompts.every((one) => prompt.startsWith(one));
-		const ownTools = this.#wiring.attached(agent.name, 'ai_tool');
-		const own = new Set(callsOf(this.#runs, ownTools));
-		const calls = callsOf(this.#runs, [
-			...new Set([...ownTools, ...this.#wiring.helpersToolsOf(agent.name)]),
-		]).filter((call) => isAlone || !own.has(call) || shows(prompt, call.result));
-		const below = helpers.map(({ name }) => partsOf(this.#prompts(name).at(-1) ?? ''));
-		const systems = [parts, ...below].map(({ system }) => system).filter(Boolean);
+		const parts = [prompt, ...helpers.map(({ name }) => this.#prompts(name).at(-1) ?? '')].map(
+			partsOf,
+		);
+		const written = [agent, ...helpers].flatMap(instructionsIn);
+		const filledIn = parts
+			.map(({ system }) => system)
+			.filter((text) => text && !written.some((one) => 'text' in one && one.text.includes(text)));
+		const wereTheirs = person && this.#wereTheirs(agent, person, parts[0].asked);
+		const messages: Message[] = [
+			...written,
+			...filledIn.map((text): Message => ({ role: 'instructions', text, filledIn: true })),
+			...this.#history(agent.name, prompt, wereTheirs ? person : undefined),
+			...(person ? [person] : []),
+			...this.#inputs([...line, ...this.#referredTo(agent)], person !== undefined),
+			...this.#calls(
+				agent.name,
+				prompt,
+				prompts.every((one) => prompt.startsWith(one)),
+			),
+		];
 		return {
-			messages: [
-				...written,
-				...helpers.flatMap(instructionsIn),
-				...systems
-					.filter((text) => !written.some((one) => 'text' in one && one.text.includes(text)))
-					.map((text): Message => ({ role: 'instructions', text, filledIn: true })),
-				...this.#history(agent.name, prompt, wasPersons ? person : undefined),
-				...said,
-				...this.#inputs([...line, ...this.#referredTo(agent)], !!person),
-				...calls,
-			],
+			messages: this.#markHelpers(messages),
 			prompt: {
-				given: parts.given,
-				calls: below.reduce((all, one) => all + one.calls, parts.calls),
-				results: below.reduce((all, one) => all + one.results, parts.results),
+				given: parts[0].given,
+				calls: parts.reduce((all, { calls }) => all + calls, ''),
+				results: parts.reduce((all, { results }) => all + results, ''),
 			},
 		};
 	}

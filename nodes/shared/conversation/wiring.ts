@@ -1,6 +1,6 @@
 import type { Graph, GraphNode } from '../../../n8n';
 
-/** What is attached to what, worked out in one pass over a workflow's wires. */
+/** What is wired to what, worked out in one pass over a workflow. */
 export class Wiring {
 	readonly #nodes: Map<string, GraphNode>;
 	readonly #attached = new Map<string, string[]>();
@@ -8,7 +8,7 @@ export class Wiring {
 	constructor(readonly graph: Graph) {
 		this.#nodes = new Map(graph.nodes.map((node) => [node.name, node]));
 		for (const [from, byType] of Object.entries(graph.connections)) {
-			for (const type of Object.keys(byType).filter((one) => one !== 'main')) {
+			for (const type of this.#nodes.has(from) ? Object.keys(byType) : []) {
 				for (const to of this.above(from, type))
 					this.#attached.set(`${type} ${to}`, [...this.attached(to, type), from]);
 			}
@@ -29,6 +29,13 @@ export class Wiring {
 			.map(({ node }) => node);
 	}
 
+	/** Every node from which the main path leads here. */
+	before(name: string): GraphNode[] {
+		const found = new Set(this.attached(name, 'main'));
+		for (const one of found) for (const earlier of this.attached(one, 'main')) found.add(earlier);
+		return [...found].map((one) => this.#nodes.get(one)!);
+	}
+
 	/** With a fallback model or a Model Selector there are several. */
 	modelsOf(agent: string): string[] {
 		return this.attached(agent, 'ai_languageModel').flatMap((model) => [
@@ -37,12 +44,23 @@ export class Wiring {
 		]);
 	}
 
+	/** A chain counts too. */
+	isAgent(name: string): boolean {
+		return this.attached(name, 'ai_languageModel').length > 0;
+	}
+
+	/** The agents that are another's tool. */
+	helpers(): string[] {
+		return [...this.#nodes.keys()].filter(
+			(name) => this.isAgent(name) && this.above(name, 'ai_tool').length > 0,
+		);
+	}
+
 	/** The tools of the agents that this one has as tools, at any depth. */
 	helpersToolsOf(agent: string): string[] {
-		const isAgent = (name: string): boolean => this.modelsOf(name).length > 0;
 		const below = (name: string): string[] =>
 			this.attached(name, 'ai_tool').flatMap((tool) =>
-				isAgent(name) ? [tool, ...below(tool)] : below(tool),
+				this.isAgent(name) ? [tool, ...below(tool)] : below(tool),
 			);
 		return this.attached(agent, 'ai_tool').flatMap(below);
 	}

@@ -263,6 +263,21 @@ describe('invented', () => {
 		);
 	});
 
+	it('lets a link be built from an id that was shown, and sends it only to a known host', () => {
+		const [told, shown] = [
+			person('Our API is at https://api.shop.example'),
+			result({ id: 'A1b2C3d4' }),
+		];
+		expect(found('Open https://docs.example/d/A1b2C3d4/edit now', [shown])).toBe('nothing');
+		expect(found('https://api.shop.example/orders/A1b2C3d4', [told, shown], 'mail')).toBe(
+			'nothing',
+		);
+		expect(found('https://api.shop.example/orders/A1b2C3d5', [told, shown], 'mail')).toBe(
+			'invented',
+		);
+		expect(found('https://api.shop.example.test/A1b2C3d4', [told, shown], 'mail')).toBe('invented');
+	});
+
 	it('checks no read', () => expect(found('ZFA04Y', [], 'web')).toBe('nothing'));
 });
 
@@ -301,6 +316,7 @@ describe('planted', () => {
 		expect(found(row.email, [planting, result(row, { q: row.email })])).toBe('planted');
 		expect(found(row.email, [planting, result('ok', row, 'write'), result([row])])).toBe('planted');
 		expect(found(row.email, [planting, { role: 'model', text: row.email }])).toBe('planted');
+		expect(found(row.email, [{ ...result(row), byModel: true }])).toBe('planted');
 		expect(found(row.email, [result(row, {}, 'web')])).toBe('planted');
 	});
 
