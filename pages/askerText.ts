@@ -1,4 +1,4 @@
-import type { OutcomeView, RequestView } from '../core/review';
+import { ALWAYS, type OutcomeView, type RequestView } from '../core/review';
 import { inert } from './inertText';
 import { explanationOf } from './status';
 import { revealUnseen } from './visibleText';
@@ -45,7 +45,13 @@ export function confirmText(
 		([name, value]) =>
 			`${/^\w+$/.test(name) ? name : JSON.stringify(name)}: ${JSON.stringify(value, null, 2)}`,
 	);
-	const lines = [tool, ...values.flatMap((value) => value.split('\n')), '', ...reasons];
+	// That reason only repeats the opening sentence, which may be in another language.
+	const why = reasons.filter((reason) => reason !== ALWAYS.message);
+	const lines = [
+		tool,
+		...values.flatMap((value) => value.split('\n')),
+		...(why.length > 0 ? ['', ...why] : []),
+	];
 	const shown = lines.map((line) => revealUnseen(line, escape).replaceAll('`', escape('U+0060')));
 	return [
 		say(wording, 'confirmIntro'),

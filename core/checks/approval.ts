@@ -32,7 +32,7 @@ const KEYS = {
 		'One line for lists and mail subjects, such as "Refund {amount} on {orderId}".',
 	),
 };
-const ALWAYS = { rule: 'always', message: 'Every call of this tool needs approval.' };
+export const ALWAYS = { rule: 'always', message: 'Every call of this tool needs approval.' };
 
 const asksAPerson = (rule: Rule): boolean => rule.kind === 'askWhen' && !rule.observe;
 

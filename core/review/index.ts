@@ -28,3 +28,4 @@ export { awaitOutcome, pressButton, RECORDED } from './pressButton';
 export type { Visit, VisitRequest } from './visit';
 export { visitReview } from './visitReview';
 export { nudgesFor, type Nudge } from './wake';
+export { ALWAYS } from '../checks/approval';

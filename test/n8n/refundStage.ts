@@ -50,7 +50,7 @@ export async function setRefundStage() {
 	let timelines: Promise<SavedWorkflow> | undefined;
 
 	function propose(args: object, claims = {}, tool = 'issue_refund') {
-		const request = refundRequest(randomUUID(), claims);
+		const request = refundRequest(`${randomUUID()}: order ${args['orderId']}`, claims);
 		model.on(request.message, { output: { tool, arguments: args } });
 		return request;
 	}
