@@ -10,7 +10,7 @@ const tooling = ['{bench,demo,harness,scripts,test}/**'];
 /** Each imports only those before it. */
 const layers =
 	`base text model proposal schema conversation session expression audit settings checks
-	forms registry results state approvals claims identity limits steps chain.ts agent review operations`
+	forms registry results state approvals claims identity limits turns steps host.ts chain.ts agent review operations`
 		.split(/\s+/)
 		.map((name) => `core/${name}`);
 /** The same holds beside core/. */

@@ -11,7 +11,9 @@ import { inbox } from './measures/inbox';
 import { processes } from './measures/processes';
 import { refundFlow } from './measures/refundFlow';
 import { rows } from './measures/rows';
+import { sideBySide } from './measures/sideBySide';
 import { items, results, sessions, texts } from './measures/size';
+import { storeGrowth } from './measures/storeGrowth';
 import { storeStalls } from './measures/storeStalls';
 import { tools } from './measures/tools';
 import { validateNode } from './measures/validateNode';
@@ -34,6 +36,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	validateNode,
 	refundFlow,
 	agentTools,
+	sideBySide,
+	storeGrowth,
 	savedSize,
 };
 

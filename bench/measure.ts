@@ -5,7 +5,7 @@ import { GCProfiler, getHeapStatistics } from 'node:v8';
 export interface Measure {
 	name: string;
 	value: number;
-	unit: '×' | ' MB' | ' ms';
+	unit: '×' | ' kB' | ' MB' | ' ms';
 	target: { atMost: number } | { atLeast: number };
 	/** The two figures that were compared. */
 	detail: string;

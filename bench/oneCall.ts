@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../core/base/json';
-import { submit, type Host } from '../core/chain';
+import { submit } from '../core/chain';
+import type { RunningHost } from '../core/host';
 import type { Answer } from '../core/model/call';
 import type { Store } from '../core/model/store';
 import { readProposals } from '../core/proposal/readProposals';
@@ -37,7 +38,7 @@ export async function oneCall(store: Store, given: OneCall): Promise<Answer> {
 		session = crypto.randomUUID(),
 		returned = '[{"id":1}]',
 	} = given;
-	const host: Host = {
+	const host: RunningHost = {
 		run: () => ({ classify: (expected) => classifyReply({ returned }, expected) }),
 	};
 	const [proposal] = readProposals(

@@ -4,54 +4,24 @@ import { noteOutcomes } from './approvals/outcome';
 import { ConfigurationError } from './base/errors';
 import { giveWay } from './base/inSlices';
 import type { JsonObject } from './base/json';
-import type { RollBack } from './claims/runRollback';
-import type { PolicyAdditions } from './forms/policyForm';
+import { sideBySide } from './base/sideBySide';
+import type { Asker, Host, Placed, RunningHost } from './host';
 import type { Answer, Call, Ended, Passed, Refused, Waiting } from './model/call';
 import { refuse } from './model/refusal';
+import { inTransaction } from './state/decisionTransaction';
 import type { GuardContext } from './state/guardContext';
 import { checkCalls, type WithFacts } from './steps/checkCalls';
 import { claimCalls } from './steps/claimCalls';
-import { needsPerson, type Requested } from './steps/requestApprovals';
+import { needsPerson } from './steps/requestApprovals';
 import { validateCalls, type Delivery, type ValidateSettings } from './steps/validateCalls';
 import type { Ran } from './steps/examineRuns';
 import { verifyResults } from './steps/verifyResults';
+import { Lines } from './turns/lines';
+import { withRecords } from './turns/recordTurns';
 
 /** The steps after validation, in their order. `verify` begins with the effect. */
 const STEPS = ['policy', 'approval', 'execute', 'verify'] as const;
 export type Step = (typeof STEPS)[number];
-
-/** A call, and its place among those that were given to `advance`. */
-export interface Placed {
-	call: Call;
-	index: number;
-}
-
-/** What only an entry knows. It needs the parts for the steps that it takes. */
-export interface Host {
-	/** What Policy Check's form adds. */
-	additions?: PolicyAdditions;
-	/** The call with its facts of this moment, or its refusal if they cannot be had. */
-	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<WithFacts | Refused> | WithFacts;
-	/** Records that help a person to decide, beyond the facts that the rules read. */
-	records?(placed: Placed): Promise<JsonObject>;
-	/** Opens requests and tells their approvers. Without it, a call that asks goes no further. */
-	ask?(calls: Array<Placed & { records?: JsonObject }>): Promise<Requested>;
-	/** Whether a question of the guard's own about this call would reach a person. */
-	canAsk?(placed: Placed): boolean;
-	waitingUrl?(token: string): string;
-	/** Tells those whom an edit or a reassignment has brought in. `answers` are those that wait. */
-	tell?(reviewId: string, answers: Paused['answers']): Promise<void>;
-	/** Where a call is sent, by which a copy of the workflow is known. */
-	services?(call: Call): string[];
-	/** How long a call waits for the result of its twin in another execution. */
-	twinWaitMs?: number;
-	run?(placed: Placed): Promise<Omit<Ran, 'call'>> | Omit<Ran, 'call'>;
-	/** Told once the outcome of a call that it ran is recorded. */
-	recorded?(answer: Answer, index: number): void;
-	rollBack?: RollBack;
-	/** Whether a result that is held goes to `ask`. */
-	reviewsResults?: boolean;
-}
 
 /** Calls of which some wait for a person. It holds ids only: the decisions are in the store. */
 export interface Paused {
@@ -71,20 +41,38 @@ function untouchedAnswer(call: Call, { untouched = { result: null } }: Omit<Ran,
 			};
 }
 
-const NOT_STARTED: Omit<Ran, 'call'> = {
-	classify: () => ({ kind: 'transient', detail: 'The execution ended before the call began.' }),
+/** Frees the keys, limits and approvals of calls that were claimed, and that nothing has sent. */
+export async function giveBack(guard: GuardContext, calls: Call[], detail: string): Promise<void> {
+	const runs = calls.map((call): Ran => ({
+		call,
+		classify: () => ({ kind: 'transient', detail }),
+	}));
+	// A call with no effect has nothing to roll back.
+	await noteOutcomes(guard, await verifyResults(guard, runs, async () => {}));
+}
+
+const RECORD_IN_USE = {
+	refusal: refuse(
+		'in_progress',
+		'Another call is still working on the same record, so this one was not run. Send it again shortly.',
+		{ retryAfterSeconds: 30 },
+	),
+	reasons: ['turn: the record stayed in use'],
 };
 
+/** The lines of every execution in this process. */
+const lines = new Lines();
+
 /** One batch on its way through the steps. */
-class Batch {
+class Batch<Entry extends Host = Host> {
 	/** The review that some of its calls wait for. */
 	reviewId?: string;
 	/** A lone call that the policy has just allowed. Nothing has run since its facts were looked up. */
-	#justChecked?: Call;
+	protected justChecked?: Call;
 
 	constructor(
 		readonly guard: GuardContext,
-		readonly host: Host,
+		readonly host: Entry,
 		readonly answers: Paused['answers'],
 	) {}
 
@@ -94,12 +82,12 @@ class Batch {
 		);
 	}
 
-	#note(calls: Array<{ index: number }>, answers: Paused['answers']): void {
+	protected note(calls: Array<{ index: number }>, answers: Paused['answers']): void {
 		for (const [i, { index }] of calls.entries()) this.answers[index] = answers[i];
 	}
 
 	/** n8n gives up on an execution without ending the node that is running. */
-	#stopIfCancelled(): void {
+	protected stopIfCancelled(): void {
 		if (!this.guard.isCancelled?.()) return;
 		throw new ConfigurationError(
 			'The execution was stopped or ran out of time, so no more calls were started',
@@ -108,37 +96,36 @@ class Batch {
 	}
 
 	async #informed(calls: Placed[], step: 'policy' | 'execute'): Promise<Array<WithFacts & Placed>> {
-		const informed: Array<WithFacts & Placed> = [];
-		for (const placed of calls) {
+		const informed = new Map<Placed, WithFacts & Placed>();
+		await sideBySide(calls, this.host.callsAtOnce ?? 1, async (placed) => {
 			await giveWay();
-			this.#stopIfCancelled();
-			const isFresh = placed.call === this.#justChecked;
+			this.stopIfCancelled();
+			const isFresh = placed.call === this.justChecked;
 			const given = isFresh ? placed : ((await this.host.facts?.(placed, step)) ?? placed);
 			if ('status' in given) this.answers[placed.index] = given;
-			else informed.push({ ...placed, ...given });
-		}
-		return informed;
+			else informed.set(placed, { ...placed, ...given });
+		});
+		return calls.flatMap((placed) => informed.get(placed) ?? []);
 	}
 
 	async policy(calls: Placed[]): Promise<void> {
 		const informed = await this.#informed(calls, 'policy');
 		for (const placed of informed) placed.canAsk = this.host.canAsk?.(placed);
-		this.#note(informed, await checkCalls(this.guard, informed, this.host.additions));
-		const answer = calls.length === 1 ? this.answers[calls[0].index] : undefined;
-		if (answer?.status === 'passed' && !needsPerson(answer.call)) this.#justChecked = answer.call;
+		this.note(informed, await checkCalls(this.guard, informed, this.host.additions));
 	}
 
 	async approval(calls: Placed[]): Promise<void> {
 		const asking = calls.filter(({ call }) => needsPerson(call));
-		if (asking.length === 0 || !this.host.ask) return;
-		const described: Parameters<NonNullable<Host['ask']>>[0] = [];
+		const { asker } = this.host;
+		if (asking.length === 0 || !asker) return;
+		const described: Parameters<Asker['ask']>[0] = [];
 		for (const placed of asking)
-			described.push({ ...placed, records: await this.host.records?.(placed) });
-		this.#stopIfCancelled();
-		const { answers, review } = await this.host.ask(described);
+			described.push({ ...placed, records: await asker.records?.(placed) });
+		this.stopIfCancelled();
+		const { answers, review } = await asker.ask(described);
 		const pauses = review?.waits && !review.later;
 		if (pauses) this.reviewId = review.id;
-		this.#note(asking, pauses ? answers : await currentAnswers(this.guard, answers));
+		this.note(asking, pauses ? answers : await currentAnswers(this.guard, answers));
 	}
 
 	async execute(calls: Placed[]): Promise<void> {
@@ -148,7 +135,7 @@ class Batch {
 			'execute',
 		);
 		if (informed.length > 0)
-			this.#note(
+			this.note(
 				informed,
 				await claimCalls(this.guard, informed, twinWaitMs, services?.(informed[0].call)),
 			);
@@ -156,41 +143,84 @@ class Batch {
 			this.guard,
 			calls.map(({ index }) => this.answers[index] as Answer),
 		);
-		await this.#giveBackIfCancelled(informed);
+		await this.giveBackIfCancelled(informed);
 	}
 
 	/** Nothing will run these now, so their keys, limits and approvals must not stay taken. */
-	async #giveBackIfCancelled(calls: Array<{ index: number }>): Promise<void> {
+	protected async giveBackIfCancelled(calls: Array<{ index: number }>): Promise<void> {
 		if (!this.guard.isCancelled?.()) return;
 		const unstarted = calls
 			.map(({ index }) => this.answers[index])
-			.flatMap((answer) =>
-				answer.status === 'passed' && answer.call.run ? { ...NOT_STARTED, call: answer.call } : [],
-			);
-		await noteOutcomes(this.guard, await verifyResults(this.guard, unstarted, this.host.rollBack!));
-		this.#stopIfCancelled();
+			.flatMap((answer) => (answer.status === 'passed' && answer.call.run ? answer.call : []));
+		await giveBack(this.guard, unstarted, 'The execution ended before the call began.');
+		this.stopIfCancelled();
 	}
 
+	held(): Placed[] {
+		return this.answers.flatMap((answer, index) =>
+			answer.status === 'refused' && answer.held ? [{ call: answer.held, index }] : [],
+		);
+	}
+}
+
+/** A batch whose entry has the effects too. */
+class RunningBatch extends Batch<RunningHost> {
 	async verify(calls: Placed[]): Promise<void> {
 		const claimed = calls.filter(({ call }) => call.stage === 'claimed');
 		const runs: Ran[] = [];
 		for (const placed of claimed) {
 			await giveWay();
-			runs.push({ ...(await this.host.run!(placed)), call: placed.call });
+			runs.push({ ...(await this.host.run(placed)), call: placed.call });
 		}
-		const answers = await verifyResults(this.guard, runs, this.host.rollBack!);
-		this.#note(claimed, answers);
+		const answers = await verifyResults(this.guard, runs, this.host.rollBack);
+		this.note(claimed, answers);
 		await noteOutcomes(this.guard, answers);
 		for (const [i, { index }] of claimed.entries()) this.host.recorded?.(answers[i], index);
 	}
 
-	/** Each is claimed just before it runs, so that no lease runs out in the queue. */
-	async runEach(): Promise<void> {
-		for (const { call, index } of this.passed()) {
+	#line(name: string): string {
+		return `${this.guard.workflowId} ${this.guard.executionId} ${name}`;
+	}
+
+	/** Does `work` once the calls before this one have let go of its lines and records. */
+	async #inTurn(placed: Placed, work: () => Promise<void>): Promise<void> {
+		const turns = (await this.host.turns?.(placed)) ?? { lines: [], records: [] };
+		const names = turns.lines.map((name) => this.#line(name));
+		if (await lines.inTurn(names, () => withRecords(this.guard, turns.records, work))) return;
+		this.stopIfCancelled();
+		const { call, index } = placed;
+		const refused = await inTransaction(this.guard, (txn) =>
+			txn.deny('execute', call, undefined, RECORD_IN_USE),
+		);
+		await noteOutcomes(this.guard, [(this.answers[index] = refused)]);
+	}
+
+	/** It is claimed just before it runs, so that no lease runs out in the queue. */
+	async #run({ call, index }: Placed): Promise<void> {
+		await lines.inTurn(call.key?.named ? [this.#line(call.key.id)] : [], async () => {
 			await this.execute([{ call, index }]);
 			const answer = this.answers[index];
 			if (answer.status === 'passed') await this.verify([{ call: answer.call, index }]);
-		}
+		});
+	}
+
+	/** A call that comes alone is checked in its turn, so that it is looked up only once. */
+	async checkAndRun(placed: Placed): Promise<void> {
+		await this.#inTurn(placed, async () => {
+			await this.policy([placed]);
+			const answer = this.answers[placed.index];
+			if (answer.status !== 'passed' || needsPerson(answer.call)) return;
+			this.justChecked = answer.call;
+			await this.#run({ ...placed, call: answer.call });
+		});
+	}
+
+	async runEach(): Promise<void> {
+		const ready = this.passed().filter(({ call }) => !needsPerson(call));
+		await sideBySide(ready, this.host.callsAtOnce ?? 1, async (placed) => {
+			await giveWay();
+			await this.#inTurn(placed, () => this.#run(placed));
+		});
 	}
 
 	/**
@@ -210,57 +240,67 @@ class Batch {
 
 		const [claimed] = await claimCalls(this.guard, [{ call }], 0, this.host.services?.(call));
 		this.answers[index] = claimed;
-		await this.#giveBackIfCancelled([{ index }]);
+		await this.giveBackIfCancelled([{ index }]);
 		if (claimed.status !== 'passed') return;
 		({ call } = claimed);
-		const ran = await this.host.run!({ call: { ...call, arguments: proposed }, index });
-		if (call.run) await verifyResults(this.guard, [{ ...ran, call }], this.host.rollBack!);
+		const ran = await this.host.run({ call: { ...call, arguments: proposed }, index });
+		if (call.run) await verifyResults(this.guard, [{ ...ran, call }], this.host.rollBack);
 		const answer = untouchedAnswer(call, ran);
 		this.answers[index] = answer;
 		this.host.recorded?.(answer, index);
 	}
-
-	held(): Placed[] {
-		return this.answers.flatMap((answer, index) =>
-			answer.status === 'refused' && answer.held ? [{ call: answer.held, index }] : [],
-		);
-	}
 }
+
+async function ending(batch: Batch, until: Step): Promise<Answer[] | Paused> {
+	const { guard, host, answers } = batch;
+	if (host.asker?.reviewsResults && !batch.reviewId) await batch.approval(batch.held());
+	const { reviewId } = batch;
+	if (!reviewId) return answers as Answer[];
+	return await resume(guard, host, { reviewId, answers }, until as Exclude<Step, 'verify'>);
+}
+
+/** The host that the steps up to `Until` need. */
+export type HostUntil<Until extends Step> = 'verify' extends Until ? RunningHost : Host;
 
 /**
  * Takes the calls that have passed so far through the steps from `from` to `until`, and leaves the
  * other answers as they are. Calls that need nobody go on while others wait.
  */
-export async function advance(
+export async function advance<Until extends Step = 'verify'>(
 	guard: GuardContext,
-	host: Host,
+	host: HostUntil<Until>,
 	answers: Answer[],
-	{ from = 'policy', until = 'verify' }: { from?: Step; until?: Step } = {},
+	{ from = 'policy', until }: { from?: Step; until?: Until } = {},
 ): Promise<Answer[] | Paused> {
-	const batch = new Batch(guard, host, [...answers]);
-	const steps = STEPS.slice(STEPS.indexOf(from), STEPS.indexOf(until) + 1);
-	const runsItself = steps.includes('execute') && steps.includes('verify');
-	for (const step of runsItself ? steps.slice(0, -2) : steps) await batch[step](batch.passed());
-	if (runsItself) await batch.runEach();
-	if (host.reviewsResults && !batch.reviewId) await batch.approval(batch.held());
-	const { reviewId } = batch;
-	return reviewId
-		? await resume(guard, host, { reviewId, answers: batch.answers }, until)
-		: (batch.answers as Answer[]);
+	const last: Step = until ?? 'verify';
+	const steps = STEPS.slice(STEPS.indexOf(from), STEPS.indexOf(last) + 1);
+	if (last !== 'verify') {
+		const batch = new Batch<Host>(guard, host, [...answers]);
+		for (const step of steps) await batch[step as Exclude<Step, 'verify'>](batch.passed());
+		return await ending(batch, last);
+	}
+	const batch = new RunningBatch(guard, host as RunningHost, [...answers]);
+	const calls = batch.passed();
+	if (from === 'verify') await batch.verify(calls);
+	if (from === 'policy')
+		await (calls.length === 1 ? batch.checkAndRun(calls[0]) : batch.policy(calls));
+	if (steps.includes('approval')) await batch.approval(batch.passed());
+	if (steps.includes('execute')) await batch.runEach();
+	return await ending(batch, last);
 }
 
 /** Goes on after a pause, however it ended. */
-export async function resume(
+export async function resume<Until extends Step = 'verify'>(
 	guard: GuardContext,
-	host: Host,
+	host: HostUntil<Until>,
 	{ reviewId, answers }: Omit<Paused, 'until'>,
-	until: Step = 'verify',
+	until?: Until,
 ): Promise<Answer[] | Paused> {
 	const decided =
 		(await heldByStop(guard, reviewId)) ??
-		(await collectDecisions(guard, reviewId, answers, host.waitingUrl));
+		(await collectDecisions(guard, reviewId, answers, host.asker?.waitingUrl));
 	if (decided instanceof Date) {
-		await host.tell?.(reviewId, answers);
+		await host.asker?.tell(reviewId, answers);
 		return { reviewId, answers, until: decided.toISOString() };
 	}
 	return await advance(guard, host, decided, { from: 'execute', until });
@@ -269,13 +309,13 @@ export async function resume(
 /** Takes what a model proposed through every step. */
 export async function submit(
 	guard: GuardContext,
-	host: Host,
+	host: RunningHost,
 	settings: ValidateSettings,
 	deliveries: Delivery[],
 ): Promise<Answer[] | Paused> {
 	const validated = await validateCalls(guard, settings, deliveries);
 	if (!settings.watching) return await advance(guard, host, validated);
-	const batch = new Batch(guard, host, validated);
+	const batch = new RunningBatch(guard, host, validated);
 	for (const [index, { proposal }] of deliveries.entries()) {
 		if (proposal.ok) await batch.watch(index, proposal.arguments as JsonObject);
 	}

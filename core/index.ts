@@ -8,7 +8,8 @@ export { toList, toWords } from './base/list';
 export { didYouMean } from './base/nearest';
 export { valueAt } from './base/path';
 export { RecentCache } from './base/recentCache';
-export { advance, resume, submit, type Host, type Paused, type Placed, type Step } from './chain';
+export { advance, giveBack, resume, submit, type HostUntil, type Paused, type Step } from './chain';
+export type { Asker, Host, Placed, RunningHost } from './host';
 export type { Claim } from './claims/claim';
 export type { RollBack } from './claims/runRollback';
 export { sqlOnlyReads } from './expression/cel/sql/onlyReads';
@@ -70,3 +71,4 @@ export {
 } from './model/trace';
 export { rememberTurn } from './steps/rememberTurn';
 export { rolesOf, type Surroundings } from './steps/traceCall';
+export { Lines } from './turns/lines';

@@ -47,13 +47,41 @@ export function isGuardNode(node: Pick<GraphNode, 'type'>, ...names: string[]): 
 	);
 }
 
+interface Index {
+	byName: Map<string, GraphNode>;
+	/** By the name of the node that they lead to, in the order of the nodes. */
+	wires: Map<string, Array<Outlet & { type: string; input: number }>>;
+}
+
+/** A graph is not changed once it has been asked about. */
+const indexes = new WeakMap<Graph, Index>();
+
+function indexOf(graph: Graph): Index {
+	const known = indexes.get(graph);
+	if (known) return known;
+	const index: Index = { byName: new Map(), wires: new Map() };
+	for (const node of graph.nodes) {
+		index.byName.set(node.name, node);
+		for (const [type, outputs] of Object.entries(graph.connections[node.name] ?? {})) {
+			for (const [output, targets] of outputs.entries()) {
+				for (const { node: to, index: input = 0 } of targets ?? []) {
+					const wire = { node, output, type, input };
+					if (!index.wires.get(to)?.push(wire)) index.wires.set(to, [wire]);
+				}
+			}
+		}
+	}
+	indexes.set(graph, index);
+	return index;
+}
+
 /** The nodes that items from one output can reach, without entering a node that `stopAt` picks. */
 export function downstream(
 	graph: Graph,
 	from: { node: string; output: number },
 	stopAt: (node: GraphNode) => boolean,
 ): GraphNode[] {
-	const byName = new Map(graph.nodes.map((node) => [node.name, node]));
+	const { byName } = indexOf(graph);
 	const reached = new Set<GraphNode>();
 	const queue = [...(graph.connections[from.node]?.main?.[from.output] ?? [])];
 	for (const { node: name } of queue) {
@@ -72,13 +100,13 @@ export function inputsOf(
 	type: string = 'main',
 	input?: number,
 ): Outlet[] {
-	const arrives = ({ node, index = 0 }: { node: string; index?: number }): boolean =>
-		node === target.name && index === (input ?? index);
-	return graph.nodes.flatMap((node) =>
-		(graph.connections[node.name]?.[type] ?? []).flatMap((targets, output) =>
-			targets?.some(arrives) ? [{ node, output }] : [],
-		),
+	const wires = (indexOf(graph).wires.get(target.name) ?? []).filter(
+		(wire) => wire.type === type && wire.input === (input ?? wire.input),
 	);
+	// One output may lead to several inputs of a node.
+	return wires
+		.filter(({ node, output }, i) => wires[i - 1]?.node !== node || wires[i - 1].output !== output)
+		.map(({ node, output }) => ({ node, output }));
 }
 
 /** The nearest outputs before a node, on each path, of the nodes that `pick` chooses. */

@@ -19,10 +19,11 @@ const takesTools = (node: GraphNode): boolean =>
 	!waitsForPerson(node) &&
 	!node.type.endsWith('langchain.code');
 
-function freeName({ nodes }: Graph): string {
+function* freeNames({ nodes }: Graph): Generator<string, never> {
+	const taken = new Set(nodes.map(({ name }) => name));
 	for (let count = 0; ; count++) {
 		const name = `Guard Tools${count || ''}`;
-		if (!nodes.some((node) => node.name === name)) return name;
+		if (!taken.has(name)) yield name;
 	}
 }
 
@@ -33,8 +34,10 @@ function freeName({ nodes }: Graph): string {
 export function insertGuardTools<Workflow extends Graph>(original: Workflow): Guarded<Workflow> {
 	const workflow = structuredClone(original);
 	const remarks: string[] = [];
+	const names = freeNames(original);
+	const before = { ...workflow };
 	for (const host of workflow.nodes.filter(takesTools) as PlacedNode[]) {
-		const attached = inputsOf(workflow, host, 'ai_tool').map(({ node }) => node);
+		const attached = inputsOf(before, host, 'ai_tool').map(({ node }) => node);
 		for (const { name } of attached.filter(waitsForPerson)) {
 			remarks.push(`"${name}" waits for a person, so it stays attached to "${host.name}".`);
 		}
@@ -46,7 +49,7 @@ export function insertGuardTools<Workflow extends Graph>(original: Workflow): Gu
 		const guard: PlacedNode = {
 			id: randomUUID(),
 			webhookId: randomUUID(),
-			name: freeName(workflow),
+			name: names.next().value,
 			type: GUARD_TOOLS,
 			typeVersion: 1,
 			parameters: {},

@@ -10,7 +10,9 @@ import type { NodeFinding } from './finding';
 const CHECKS = [checkEffects, checkTools, checkCaller, checkGates, checkErrorWorkflow];
 
 /** Mistakes that show in how a workflow's nodes are connected and filled in. */
-export function lintWiring(graph: Graph): NodeFinding[] {
+export function lintWiring(given: Graph): NodeFinding[] {
+	// Its wires are indexed once, and the caller may have changed them since the last time.
+	const graph = { ...given };
 	const findings = CHECKS.flatMap((check) => check(graph));
 	return [...new Map(findings.map((found) => [found.message, found])).values()];
 }

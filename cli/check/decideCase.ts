@@ -5,7 +5,7 @@ import {
 	type Answer,
 	type AuditEntry,
 	type GuardContext,
-	type Host,
+	type RunningHost,
 	type Json,
 	type JsonObject,
 	type Refusal,
@@ -96,7 +96,7 @@ export async function decideCase(
 		whence: recorded?.whence,
 		reads: recorded?.reads,
 	}));
-	const host: Host = {
+	const host: RunningHost = {
 		facts: ({ call }) => ({ call, facts }),
 		run: () => ({
 			unseen: result === null,

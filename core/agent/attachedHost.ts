@@ -1,8 +1,9 @@
 import type { JsonObject } from '../base/json';
-import type { Host, Placed } from '../chain';
+import type { Asker, Placed, RunningHost } from '../host';
 import type { PolicyAdditions } from '../forms/policyForm';
 import { refuse } from '../model/refusal';
 import { tighten } from '../registry/tighten';
+import type { Tool } from '../registry/types';
 import { classifyReply, untouchedReply, type ToolReply } from '../results/toolReply';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
@@ -16,6 +17,8 @@ export interface AttachedTools {
 	additions?: PolicyAdditions;
 	lookups: string[];
 	lookUp(name: string, placed: Placed): Promise<ToolReply>;
+	/** Names the record that this lookup would read for a call. */
+	recordOf(name: string, placed: Placed): Promise<string>;
 	invoke(placed: Placed): Promise<ToolReply & { hasFile?: boolean }>;
 }
 
@@ -24,16 +27,32 @@ const LOOKUP_FAILED = refuse(
 	'A record that this call depends on could not be looked up, so it was not run. It may be sent again.',
 );
 
+type AttachedHost = Pick<RunningHost, 'additions'> &
+	Required<Pick<RunningHost, 'facts' | 'run' | 'turns'> & Pick<Asker, 'records'>>;
+
 /** The part of a host that looks up facts, and runs a call, with attached tools. */
-export function attachedHost(guard: GuardContext, tools: AttachedTools): Host {
+export function attachedHost(guard: GuardContext, tools: AttachedTools): AttachedHost {
 	const { additions, lookups } = tools;
+	async function toolOf({ call }: Placed): Promise<Tool | undefined> {
+		const current = await currentTool(guard, call);
+		const known = 'tool' in current ? current.tool : undefined;
+		return known && additions && call.stage === 'validated' ? tighten(known, additions) : known;
+	}
 	return {
 		additions,
+		async turns(placed) {
+			const tool = await toolOf(placed);
+			if (!tool || tool.class <= 3) return { lines: [], records: [] };
+			const names = [...factsWanted(tool, lookups).keys()];
+			return {
+				// Parts that are sent together must each see what the ones before have spent.
+				lines: tool.limits.flatMap(({ id, asks }) => (asks ? `limit ${id}` : [])),
+				records: await Promise.all(names.map((name) => tools.recordOf(name, placed))),
+			};
+		},
 		async facts(placed, step) {
 			const { call } = placed;
-			const current = await currentTool(guard, call);
-			const known = 'tool' in current ? current.tool : undefined;
-			const tool = known && additions && step === 'policy' ? tighten(known, additions) : known;
+			const tool = await toolOf(placed);
 			const wanted = tool ? factsWanted(tool, lookups) : new Map();
 			const looked = await lookUp(wanted, (name) => tools.lookUp(name, placed));
 			if ('facts' in looked) return { call: { ...call, facts: {}, waited: false }, ...looked };

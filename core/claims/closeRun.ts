@@ -11,7 +11,7 @@ import {
 } from './claim';
 import { noteRun } from './overlap';
 
-export type Ending = Exclude<ClaimStatus, { state: 'running' }> & { keepsSpends?: boolean };
+export type Ending = Exclude<ClaimStatus, { state: 'running' }>;
 
 const isProof = ({ state }: Ending): boolean => state === 'succeeded' || state === 'unverified';
 
@@ -39,7 +39,7 @@ export async function closeRun(
 	// A request with no answer may still arrive, until its lease ends.
 	if (ending.state !== 'unknown') await noteRun(txn.tx, call, txn.tx.now);
 	if (!claims) {
-		const unspent = ending.state === 'released' && !ending.keepsSpends ? spends : [];
+		const unspent = ending.state === 'released' ? spends : [];
 		for (const { counter, ref } of unspent) await txn.tx.giveBack(counter, ref);
 		return { state: ending.state, changed: true };
 	}
@@ -54,8 +54,6 @@ export async function closeRun(
 	}
 	const state = nextState(claim, ending);
 	if (state === claim.state) return { state, changed: false };
-	const { keepsSpends, ...status } = ending;
-	if (keepsSpends) claim.spends = [];
-	await moveClaim(txn, claim, state === status.state ? status : { state: 'unknown' });
+	await moveClaim(txn, claim, state === ending.state ? ending : { state: 'unknown' });
 	return { state, changed: true };
 }

@@ -7,7 +7,8 @@ import type { RequestView } from '../approvals/view';
 import { firstSecret } from '../audit/secrets';
 import { fingerprint } from '../base/json';
 import { keyedHash } from '../base/keyed';
-import { advance, type Host } from '../chain';
+import { advance } from '../chain';
+import type { RunningHost } from '../host';
 import { defaultUser, type Caller } from '../model/caller';
 import type { Store } from '../model/store';
 import { decideEach, inTransaction } from '../state/decisionTransaction';
@@ -78,7 +79,7 @@ function sessionList(asker: string, session: string): string {
  */
 export async function catchUp(
 	guard: GuardContext,
-	host: Host,
+	host: RunningHost,
 	asker: Asker,
 ): Promise<RequestView[]> {
 	const { store, executionId } = guard;

@@ -7,7 +7,7 @@ import { OUTCOME_UNKNOWN } from './answerRepeat';
 import { runRollback, type RollBack } from '../claims/runRollback';
 import type { Call, Finished, Refused } from '../model/call';
 import { refuse, type Refusal, type RefusalWithReasons } from '../model/refusal';
-import type { Tool } from '../registry/types';
+import { runsOnce, type Tool } from '../registry/types';
 import { onlyReads } from '../results/outcomeOf';
 import type { Failure } from '../results/types';
 import { countRun } from '../session/loops';
@@ -54,32 +54,34 @@ async function recordFailure(
 	{ tool, ran: { call }, result, learned }: ExaminedRun,
 	failure: Failure,
 ): Promise<Refused> {
-	// With no key to protect, a likely mistake is told as one. Its limits stay spent, as that is a guess.
-	const guessed = failure.correctable === true && (!tool.once.claims || tool.once.unmarked);
-	const ending: Ending =
-		failure.kind === 'ambiguous' && !guessed
-			? { state: 'unknown' }
-			: { state: 'released', turnedDown: failure.kind === 'refused', keepsSpends: guessed };
-	const { state } = await closeRun(txn, call, tool.once.claims, ending);
-	await amendCase(txn.tx, call, () => ({
-		result: { statusCode: state === 'released' ? 422 : 504, headers: {}, body: {} },
-	}));
-	const doubtful = state !== 'released' && !onlyReads(tool);
+	// An error in words only is likely the model's mistake, and is told as one. That is a guess, so the
+	// limits stay spent, and a redelivery gets this answer and is not run.
+	const guessed = failure.correctable === true && !runsOnce(tool);
 	const said = String(result);
-	const doubt = tool.once.claims
+	const told = failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
+	let ending: Ending = { state: 'released', turnedDown: failure.kind === 'refused' };
+	if (guessed) ending = { state: 'unverified', refusal: told };
+	else if (failure.kind === 'ambiguous') ending = { state: 'unknown' };
+	const { state } = await closeRun(txn, call, tool.once.claims, ending);
+	const mayHaveRun = state !== 'released' && !guessed;
+	await amendCase(txn.tx, call, () => ({
+		result: { statusCode: mayHaveRun ? 504 : 422, headers: {}, body: {} },
+	}));
+	const isUnknown = mayHaveRun && !onlyReads(tool);
+	const advice = tool.once.claims
 		? OUTCOME_UNKNOWN
 		: 'It is not known whether this call took effect. Do not send it again before that is checked.';
-	const refusal = doubtful
+	const refusal = isUnknown
 		? refuse(
 				'outcome_unknown',
-				`${doubt} What went wrong: ${said.replace(RETRY_ADVICE, '').trim()}`,
+				`${advice} What went wrong: ${said.replace(RETRY_ADVICE, '').trim()}`,
 			)
-		: failureRefusal(guessed ? { ...failure, kind: 'refused' } : failure, said);
+		: told;
 	rememberShown(await txn.session(call.sessionKey), learned);
 	await noteRun(txn, tool, call, said);
 	txn.record(call, tool, {
 		event: 'verify',
-		outcome: doubtful ? 'unknown' : 'released',
+		outcome: isUnknown ? 'unknown' : 'released',
 		refusal_code: refusal.code,
 		validation_reasons: [`outcome.${failure.kind}`],
 		details: { error: said },

@@ -5,6 +5,8 @@ import type { GraphNode } from '../graph';
 export interface ItemReads {
 	/** Into the item's JSON. An empty path is all of it. */
 	paths: string[][];
+	/** Into `$json.toolCall`, which the guard adds. */
+	callPaths: string[][];
 	/** Expressions that read an earlier node. */
 	expressions: string[];
 	/** Whether an expression reads the item's files. */
@@ -44,11 +46,13 @@ export function itemReads({ parameters = {} }: GraphNode): ItemReads {
 		const texts = textsIn(parameters);
 		const all = (pattern: RegExp): RegExpExecArray[] =>
 			texts.flatMap((text) => [...text.matchAll(pattern)]);
-		const paths = all(OWN_ITEM)
-			.map(([, steps]) => pathOf(steps))
-			.filter(([first]) => first !== 'toolCall');
+		const paths = all(OWN_ITEM).map(([, steps]) => pathOf(steps));
+		const isOfCall = ([first]: string[]): boolean => first === 'toolCall';
 		return {
-			paths: texts.some((text) => WHOLE_ITEM.test(text)) ? [[]] : paths,
+			paths: texts.some((text) => WHOLE_ITEM.test(text))
+				? [[]]
+				: paths.filter((path) => !isOfCall(path)),
+			callPaths: paths.filter(isOfCall).map((path) => path.slice(1)),
 			expressions: [...new Set(all(OTHER_ITEM).map(([expression]) => expression))].filter(
 				(expression) => !expression.includes('toolCall'),
 			),

@@ -13,7 +13,7 @@ import {
 } from '../../core';
 import { personOf } from '../../core/review';
 import { admitArrivals, arrivals } from '../shared/admitInput';
-import { askingHost } from '../shared/askApprovers';
+import { askerFor } from '../shared/askApprovers';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { notePause } from '../shared/lastPause';
 import { openGate } from '../shared/openGate';
@@ -68,7 +68,7 @@ export async function gate(context: IExecuteFunctions): Promise<INodeExecutionDa
 	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
 	const itemOf = (index: number): number =>
 		woken ? (woken.from?.[index][0] ?? indexes[index]) : arrived[index].from[0];
-	const host = askingHost(context, guard, settingsOf(context, !!waitUntil), itemOf);
+	const host = { asker: askerFor(context, guard, settingsOf(context, !!waitUntil), itemOf) };
 	const admitted = await admitArrivals(guard, 'approval', arrived);
 	await mapInSlices(admitted, (answer, i) => refuseSecondGate(context, guard, answer, itemOf(i)));
 	const answers = woken

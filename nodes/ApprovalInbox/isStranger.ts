@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { workflowPolicy, type Answer } from '../../core';
-import { downstream, isGuardNode } from '../../n8n';
+import { downstream, inputsOf, isGuardNode, type Outlet } from '../../n8n';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 
 /** Whether calls come into this workflow other than by its inbox. If not, it exists to run other workflows' calls. */
@@ -11,16 +11,12 @@ function hasCallsOfItsOwn(context: IExecuteFunctions): boolean {
 		{ node: context.getNode().name, output: 1 },
 		() => false,
 	).map(({ name }) => name);
-	const inputsOf = (name: string): string[] =>
-		Object.entries(graph.connections).flatMap(([from, { main = [] }]) =>
-			main.flat().some((wire) => wire?.node === name) ? [from] : [],
-		);
-	const isFromInbox = (name: string): boolean =>
+	const isFromInbox = ({ node: { name } }: Outlet): boolean =>
 		name === context.getNode().name || afterInbox.includes(name);
 	return graph.nodes.some(
 		(node) =>
 			isGuardNode(node, 'validateToolCall', 'guardTools') ||
-			(isGuardNode(node, 'runToolCall') && !inputsOf(node.name).every(isFromInbox)),
+			(isGuardNode(node, 'runToolCall') && !inputsOf(graph, node).every(isFromInbox)),
 	);
 }
 

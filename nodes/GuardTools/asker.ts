@@ -8,7 +8,6 @@ import { typed, userCanConfirm } from './chatUser';
 import { callerOfRun } from './deliveryOf';
 import { hostFor } from './hostFor';
 import { addToReply } from './internals/agentReply';
-import { inTurn } from './internals/toolRuns';
 import { noteOnReceipt, proposedCall } from './receipt';
 import type { SetUp } from './setUp';
 
@@ -67,7 +66,7 @@ export async function takeUpdates(
 			readsInput: (tool: string): boolean => readsInput(ready, tool),
 		};
 		const wording = readWording(context);
-		const host = { ...hostFor(ready, false, guard), reviewsResults: false };
+		const host = { ...hostFor(ready, false, guard), asker: undefined };
 		const news = await catchUp(guard, host, asker);
 		// The reply may speak of them, so a next node must not be told that nothing ran.
 		for (const { tool, arguments: args, outcome, subject } of news) {
@@ -93,9 +92,7 @@ export async function updatesForAgent(ready: SetUp): Promise<string[]> {
 	// In a loop, the next item may be someone else's.
 	const name = `${context.getNode().name} ${fingerprint(items.map(({ json }) => json))}`;
 	async function take(): Promise<string[]> {
-		const lines = await inTurn(context, () =>
-			takeUpdates(ready, guard, () => callerOfRun(ready).caller),
-		);
+		const lines = await takeUpdates(ready, guard, () => callerOfRun(ready).caller);
 		if (typed(ready) !== undefined) for (const line of lines) addToReply(context, line);
 		return lines;
 	}

@@ -3,6 +3,7 @@ import {
 	type IBinaryKeyData,
 	type INode,
 	type INodeExecutionData,
+	type ITaskData,
 	type NodeTypeAndVersion,
 } from 'n8n-workflow';
 import {
@@ -33,7 +34,7 @@ import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { NodeContext } from '../shared/openGuard';
 import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
 import { placeholderMismatch } from './internals/olderHttpTool';
-import { fileUnderCall, runsOf } from './internals/toolRuns';
+import { fileUnderCall, runsOf, toolStarts } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;
@@ -48,6 +49,18 @@ export interface Attached extends OwnTool {
 }
 
 export type Reply = ToolReply & { files?: IBinaryKeyData };
+
+export interface CallOptions {
+	/** The tool runs only if it gets every one of the arguments. */
+	exact?: boolean;
+	/** What the tool reads, if not the node's own input. */
+	items?: INodeExecutionData[];
+	files?: Pick<FileTransfer, 'item' | 'intoWorkflows'>;
+	/** The number under which n8n's log has the call. */
+	loggedAs?: number;
+}
+
+const WAITS = { doubt: 'The tool waits, which is not supported' };
 
 interface Connected {
 	attached: Attached;
@@ -68,14 +81,8 @@ const lastShown = new WeakMap<object, WeakMap<INode, Connected[]>>();
 /** The tools on the node's three inputs, which n8n hands over as one list. */
 export class Attachments {
 	#connected: Connected[] = [];
-	/** How many runs each node's tool believes it to have had. One that is absent must be set up again. */
+	/** How many runs each node's tool believes it to have had. */
 	#runs = new Map<string, number>();
-	/** The item that they read, where each call has its own. */
-	#item?: INodeExecutionData;
-
-	/** The agent's input, if it is one item. Of several, n8n does not say whose files a call may have. */
-	agentItem?: INodeExecutionData;
-
 	private constructor(readonly context: NodeContext) {}
 
 	/** AI Agent 3 has just been shown the tools when it calls one, so then only that one is set up. */
@@ -91,12 +98,6 @@ export class Attachments {
 		else await attachments.#connect();
 		if (input) lastShown.set(input.json, known.set(self, attachments.#connected));
 		return attachments;
-	}
-
-	/** Some tools read their item as they are set up, so each is set up again before it is called. */
-	read(item: INodeExecutionData): void {
-		this.#item = item;
-		this.#runs.clear();
 	}
 
 	on(input: Input): Attached[] {
@@ -119,21 +120,14 @@ export class Attachments {
 	}
 
 	/** Sets up the attached nodes, or only the one named. */
-	async #connect(only?: string): Promise<void> {
+	async #setUp(only?: string, items?: INodeExecutionData[]): Promise<Connected[]> {
 		const { context } = this;
 		const self = context.getNode().name;
 		const graph = workflowGraph(context);
 		const byName = new Map(graph.nodes.map((node) => [node.name, node as INode]));
 		const all = (): INode[] =>
 			this.#parents().flatMap(({ name, disabled }) => (disabled ? [] : byName.get(name)!));
-		const runs = new Map(
-			(only ? [only] : [...byName.keys()]).map((name) => [name, runsOf(context, name).length]),
-		);
-		const supplied = await attachedReading(
-			context,
-			this.#item,
-			only ? byName.get(only) : undefined,
-		);
+		const supplied = await attachedReading(context, items, only ? byName.get(only) : undefined);
 		const nodes = only && supplied.length === 1 ? [byName.get(only)!] : all();
 		if (supplied.length !== nodes.length) {
 			throw new ConfigurationError(
@@ -141,8 +135,7 @@ export class Attachments {
 				'Update this package.',
 			);
 		}
-		for (const [name, count] of runs) this.#runs.set(name, count);
-		const fresh = nodes.flatMap((node, i) => {
+		return nodes.flatMap((node, i) => {
 			if (only && node.name !== only) return [];
 			const inputs = graph.connections[node.name].ai_tool
 				.flatMap((targets) => targets ?? [])
@@ -159,48 +152,62 @@ export class Attachments {
 				};
 			});
 		});
+	}
+
+	/** Sets them up to read the node's own input, and keeps them for later calls. */
+	async #connect(only?: string): Promise<void> {
+		const fresh = await this.#setUp(only);
+		for (const { attached } of fresh)
+			this.#runs.set(attached.node.name, runsOf(this.context, attached.node.name).length);
 		const others = this.#connected.filter(({ attached }) => attached.node.name !== only);
 		this.#connected = [...others, ...fresh];
 	}
 
-	#isStale(node: string): boolean {
-		return runsOf(this.context, node).length !== this.#runs.get(node);
-	}
-
-	#toolOf({ name, node }: Attached): SuppliedTool {
-		const found = this.#connected.find(
+	#toolOf({ name, node }: Attached, among = this.#connected): SuppliedTool {
+		const found = among.find(
 			({ attached }) => attached.name === name && attached.node.name === node.name,
 		);
 		if (!found) throw new ConfigurationError(`"${node.name}" no longer supplies the tool ${name}`);
 		return found.tool;
 	}
 
-	async #call(attached: Attached, parsed: unknown): Promise<Reply> {
-		const { context } = this;
+	/**
+	 * A tool counts its own runs, and reads the arguments that are logged under that number. If its node
+	 * has run for anyone else since it was set up, it would repeat their call.
+	 */
+	async #toolFor(attached: Attached, items?: INodeExecutionData[]): Promise<SuppliedTool> {
 		const { name } = attached.node;
-		// A tool counts its own runs, and reads the arguments logged under that number. If the node
-		// has run for anyone else since, it would repeat their call. So nothing is awaited after this.
-		while (this.#isStale(name)) await this.#connect(name);
+		if (items) return this.#toolOf(attached, await this.#setUp(name, items));
+		if (runsOf(this.context, name).length !== this.#runs.get(name)) await this.#connect(name);
+		return this.#toolOf(attached);
+	}
+
+	/** Calls `begun` once another call of this node may be set up. */
+	async #call(
+		attached: Attached,
+		tool: SuppliedTool,
+		parsed: unknown,
+		{ items, files, loggedAs, begun }: CallOptions & { begun(): void },
+	): Promise<Reply> {
+		const { context } = this;
+		const { name, retryOnFail } = attached.node;
 		if (isCancelled(context)) return { notStarted: 'The execution ended before the call began.' };
-		const count = this.#runs.get(name)!;
-		this.#runs.set(name, count + 1);
-		const earlier = new Set(runsOf(context, name).map(({ error }) => error));
-		const transfer: FileTransfer = {
-			node: name,
-			item: this.#item ?? this.agentItem,
-			intoWorkflows: this.#item !== undefined,
-		};
-		const returned = await Promise.resolve(
-			transferFiles(transfer, () =>
-				withoutRetry(context, () => this.#toolOf(attached)._call(parsed)),
-			),
-		).finally(() => fileUnderCall(context, runsOf(context, name).slice(count)));
-		// Code and MCP tools return their errors as if they were results, and log them as errors.
-		const runs = runsOf(context, name);
-		const failed = runs.find(({ error }) => error && !earlier.has(error));
-		const retried = runs.length > count + 1 && attached.node.retryOnFail;
-		return failed && !retried
-			? { doubt: messageOf(failed.error) }
+		const count = runsOf(context, name).length;
+		if (!items) this.#runs.set(name, count + 1);
+		const transfer: FileTransfer = { node: name, intoWorkflows: false, ...files };
+		const running = Promise.resolve(
+			transferFiles(transfer, () => withoutRetry(context, () => tool._call(parsed))),
+		);
+		// A second try takes the next number, and a sub-agent's own tools count their runs too.
+		const isAlone = retryOnFail || this.hasToolsOfItsOwn(attached);
+		const isLogged = runsOf(context, name).length > count;
+		if (isLogged && !isAlone) begun();
+		const own = (): ITaskData[] =>
+			runsOf(context, name).slice(count, isLogged && !isAlone ? count + 1 : undefined);
+		const returned = await running.finally(() => fileUnderCall(context, own(), loggedAs));
+		if (transfer.waited || cancelWait(context)) return WAITS;
+		return transfer.loggedError && !(retryOnFail && own().length > 1)
+			? { doubt: messageOf(transfer.loggedError) }
 			: { returned, files: transfer.returned };
 	}
 
@@ -209,35 +216,37 @@ export class Attachments {
 		return 'parsed' in fit ? defaultsIn(attached.node, args, fit.parsed) : [];
 	}
 
-	/** With `exact`, the tool runs only if it gets every one of the arguments. It never throws. */
-	async call(attached: Attached, args: JsonObject, exact = false): Promise<Reply> {
+	/** It never throws. */
+	async call(attached: Attached, args: JsonObject, options: CallOptions = {}): Promise<Reply> {
 		const { node } = attached;
+		const { turn, leave } = toolStarts(this.context).join([node.name]);
 		try {
-			if (this.#isStale(node.name)) await this.#connect(node.name);
-		} catch (error) {
-			const { description } = error as { description?: string };
-			return { notStarted: [messageOf(error), description].filter(Boolean).join(': ') };
+			await turn;
+			let tool: SuppliedTool;
+			try {
+				tool = await this.#toolFor(attached, options.items);
+			} catch (error) {
+				const { description } = error as { description?: string };
+				return { notStarted: [messageOf(error), description].filter(Boolean).join(': ') };
+			}
+			const watch = { exchanges: [], keepsBodies: true };
+			const reply = await watchRequests(watch, async (): Promise<Reply> => {
+				const fit = parseFor(tool, args);
+				if ('argumentMismatch' in fit) return fit;
+				// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
+				const parsed = attached.fromServer
+					? withDefaults(args, addedTo(args, fit.parsed))
+					: fit.parsed;
+				const argumentMismatch =
+					shadowMismatch(node, attached.schema, parsed) ??
+					placeholderMismatch(node, args) ??
+					(options.exact ? exactMismatch(node, args, parsed) : undefined);
+				if (argumentMismatch) return { argumentMismatch };
+				return await this.#call(attached, tool, parsed, { ...options, begun: leave });
+			}).catch((threw: unknown): Reply => (cancelWait(this.context) ? WAITS : { threw }));
+			return { ...reply, node: respondingNode(node), exchanges: watch.exchanges, complete: true };
+		} finally {
+			leave();
 		}
-		const watch = { exchanges: [], keepsBodies: true };
-		const reply = await watchRequests(watch, async (): Promise<Reply> => {
-			const fit = parseFor(this.#toolOf(attached), args);
-			if ('argumentMismatch' in fit) return fit;
-			// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
-			const parsed = attached.fromServer
-				? withDefaults(args, addedTo(args, fit.parsed))
-				: fit.parsed;
-			const argumentMismatch =
-				shadowMismatch(attached.node, attached.schema, parsed) ??
-				placeholderMismatch(attached.node, args) ??
-				(exact ? exactMismatch(attached.node, args, parsed) : undefined);
-			return argumentMismatch ? { argumentMismatch } : await this.#call(attached, parsed);
-		}).catch((threw: unknown) => ({ threw }));
-		const waits = cancelWait(this.context) && { doubt: 'The tool waits, which is not supported' };
-		return {
-			...(waits || reply),
-			node: respondingNode(node),
-			exchanges: watch.exchanges,
-			complete: true,
-		};
 	}
 }

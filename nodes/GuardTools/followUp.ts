@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { resume, type Host, type Paused } from '../../core';
+import { resume, type Asker, type Paused, type RunningHost } from '../../core';
 import { keepState } from '../shared/internals/runAgainLater';
 import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { labelExecution } from '../shared/routeAnswers';
@@ -17,13 +17,16 @@ import { setUp, type SetUp } from './setUp';
 export type Owed = Omit<Paused, 'until'>;
 
 /** Has `followUp` run for each request that this host opens for later. */
-export function withFollowUp({ context, items }: SetUp, host: Host): Host {
-	const ask: Host['ask'] = async (calls) => {
-		const { answers, review } = await host.ask!(calls);
+export function withFollowUp(
+	{ context, items }: SetUp,
+	host: RunningHost & { asker: Asker },
+): RunningHost {
+	const ask: Asker['ask'] = async (calls) => {
+		const { answers, review } = await host.asker.ask(calls);
 		if (review?.later) followUpWith<Owed>(context, items, { reviewId: review.id, answers });
 		return { answers, review };
 	};
-	return { ...host, ask };
+	return { ...host, asker: { ...host.asker, ask } };
 }
 
 /**

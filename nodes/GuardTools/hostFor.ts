@@ -7,14 +7,15 @@ import {
 	type ApprovalSettings,
 	type Call,
 	type GuardContext,
-	type Host,
+	type Asker,
+	type RunningHost,
 	type JsonObject,
 	type Placed,
 } from '../../core';
 import { attachedHost } from '../../core/agent';
 import { foldName, serviceOf } from '../../n8n';
 import { keepFiles } from '../RunToolCall/returnedFiles';
-import { askingHost } from '../shared/askApprovers';
+import { askerFor } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { readPolicyForm } from '../shared/fields/policy';
 import { inboxPath } from '../shared/reviewLinks';
@@ -22,8 +23,10 @@ import { rollBackWith } from '../shared/runWorkflow';
 import { notifiers, type Invocable } from '../shared/sendNotification';
 import type { Attached, Reply } from './attachments';
 import { userCanConfirm } from './chatUser';
+import { recordName } from './readsOf';
 import { refuseLosingFiles } from './refuseLosingFiles';
 import type { SetUp } from './setUp';
+import { callsAtOnce, linesOf } from './sideBySide';
 
 /** How long a call waits for the result of its twin in another execution. */
 const TWIN_WAIT_MS = 5000;
@@ -47,12 +50,13 @@ function toolsNamed({ attachments, settings }: SetUp, typed: string): string[] {
 	return attachments.turnedOff().some(fits) ? [] : [typed];
 }
 
-function attachedNotifiers({ attachments, items, onMainPath }: SetUp, item: number): Invocable[] {
+function attachedNotifiers({ attachments, items, onMainPath }: SetUp, index: number): Invocable[] {
+	const item = items[index];
+	const options = onMainPath ? { items: [item], files: { item, intoWorkflows: true } } : {};
 	return attachments.on('Notify').map((attached) => ({
 		schema: { shape: attached.schema.properties },
 		async invoke(message): Promise<void> {
-			if (onMainPath) attachments.read(items[item]);
-			const reply = await attachments.call(attached, message as JsonObject);
+			const reply = await attachments.call(attached, message as JsonObject, options);
 			if ('threw' in reply) throw reply.threw;
 			const outcome = classifyReply(reply, { role: 'write', noEffectStatuses: [] });
 			if (outcome.kind === 'success') return;
@@ -88,8 +92,8 @@ export function hostFor(
 	waiting: WaitMode,
 	guard: GuardContext = setUp.guard,
 	itemOf: (index: number) => number = () => 0,
-): Host {
-	const { context, attachments, offered, items } = setUp;
+): RunningHost & { asker: Asker } {
+	const { context, attachments, offered, items, onMainPath, loggedAs } = setUp;
 	const lookups = attachments.on('Lookups');
 
 	const waitsHere = waiting === true || waiting === 'later';
@@ -102,54 +106,66 @@ export function hostFor(
 		{ call, index }: Placed,
 		exact: boolean,
 	): Promise<Reply> {
-		const item = items[itemOf(index)] ?? { json: {} };
-		const { json } = item;
+		const given = items[itemOf(index)] ?? { json: {} };
 		// Only for a node that asks: one that sends its whole item must send what it did unguarded.
-		const asks = JSON.stringify(attached.node.parameters ?? {}).includes('toolCall');
-		if (asks || attachments.hasToolsOfItsOwn(attached)) {
-			item.json = { ...json, toolCall: structuredClone(visibleCall(call)) };
-		}
-		try {
-			if (setUp.onMainPath) attachments.read(item);
-			else attachments.agentItem = items.length === 1 && isOwnItem(call) ? item : undefined;
-			return await attachments.call(attached, structuredClone(call.arguments), exact);
-		} finally {
-			item.json = json;
-		}
+		const asks =
+			JSON.stringify(attached.node.parameters ?? {}).includes('toolCall') ||
+			attachments.hasToolsOfItsOwn(attached);
+		const toolCall = asks && structuredClone(visibleCall(call));
+		const item = toolCall ? { ...given, json: { ...given.json, toolCall } } : given;
+		const hasFiles = onMainPath || (items.length === 1 && isOwnItem(call));
+		return await attachments.call(attached, structuredClone(call.arguments), {
+			exact,
+			loggedAs,
+			items: onMainPath ? [item] : asks ? [item, ...items.slice(1)] : undefined,
+			files: { item: hasFiles ? item : undefined, intoWorkflows: onMainPath },
+		});
 	}
 
 	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
-	const askingAs = (mode: WaitMode): Host =>
-		askingHost(context, guard, approvalSettings(setUp, mode), itemOf, attached);
+	const askingAs = (mode: WaitMode): Asker =>
+		askerFor(context, guard, approvalSettings(setUp, mode), itemOf, attached);
 	const asking = askingAs(waiting);
 	const hasApprover = notifiers(context, attached(0)).length > 0;
-	return {
-		...attachedHost(guard, {
-			additions: context.getNodeParameter('addRules', 0)
-				? readPolicyForm(context, (typed) => toolsNamed(setUp, typed))
-				: undefined,
-			lookups: lookups.map(({ name }) => name),
-			lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
-			async invoke(placed) {
-				const tool = offered.get(placed.call.tool)?.attached;
-				if (!tool) return { argumentMismatch: 'it is not attached' };
-				const { files, ...reply } = await callWith(tool, placed, !placed.call.watched);
-				if (!files || !setUp.onMainPath) return reply;
-				keepFiles(context as IExecuteFunctions, placed.call, files);
-				return { ...reply, hasFile: true };
-			},
-		}),
-		...asking,
-		canAsk: ({ call }) => hasApprover || userCanConfirm(setUp, call.tool),
-		async ask(calls) {
-			const byUser = !hasApprover && calls.every(({ call }) => call.onlyGuardAsks);
-			for (const { call, index } of waitsHere && !byUser ? [] : calls) {
-				const [tool, item] = [offered.get(call.tool)?.attached.node, items[itemOf(index)]];
-				if (tool && item && call.stage !== 'held') refuseLosingFiles(tool, item);
-			}
-			return await (byUser ? askingAs('byUser') : asking).ask!(calls);
+	const additions = context.getNodeParameter('addRules', 0)
+		? readPolicyForm(context, (typed) => toolsNamed(setUp, typed))
+		: undefined;
+	const { records, turns, ...running } = attachedHost(guard, {
+		additions,
+		lookups: lookups.map(({ name }) => name),
+		lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
+		recordOf: (name, { call, index }) =>
+			recordName(setUp, lookupNamed(lookups, name, call), call, itemOf(index)),
+		async invoke(placed) {
+			const tool = offered.get(placed.call.tool)?.attached;
+			if (!tool) return { argumentMismatch: 'it is not attached' };
+			const { files, ...reply } = await callWith(tool, placed, !placed.call.watched);
+			if (!files || !onMainPath) return reply;
+			keepFiles(context as IExecuteFunctions, placed.call, files);
+			return { ...reply, hasFile: true };
 		},
-		reviewsResults: waiting !== 'byUser' && hasApprover,
+	});
+	return {
+		...running,
+		callsAtOnce: callsAtOnce(setUp),
+		async turns(placed) {
+			const own = await turns(placed);
+			return { ...own, lines: [...own.lines, ...linesOf(setUp, placed.call)] };
+		},
+		canAsk: ({ call }) => hasApprover || userCanConfirm(setUp, call.tool),
+		asker: {
+			...asking,
+			records,
+			async ask(calls) {
+				const byUser = !hasApprover && calls.every(({ call }) => call.onlyGuardAsks);
+				for (const { call, index } of waitsHere && !byUser ? [] : calls) {
+					const [tool, item] = [offered.get(call.tool)?.attached.node, items[itemOf(index)]];
+					if (tool && item && call.stage !== 'held') refuseLosingFiles(tool, item);
+				}
+				return await (byUser ? askingAs('byUser') : asking).ask(calls);
+			},
+			reviewsResults: waiting !== 'byUser' && hasApprover,
+		},
 		services: ({ tool }) => [offered.get(tool)?.attached.node ?? []].flat().map(serviceOf),
 		twinWaitMs: TWIN_WAIT_MS,
 		rollBack: rollBackWith(context),

@@ -15,6 +15,7 @@ import { entryStoreFields } from '../shared/fields/store';
 import { watchFields } from '../shared/fields/watch';
 import { chatWordingField, replyLineField } from '../shared/fields/wording';
 import { SIGNED_LINK_FIELD } from '../shared/reviewLinks';
+import { callsAtOnceOption } from './sideBySide';
 
 const [sourceField, ...sourceDetails] = registryFields();
 
@@ -97,6 +98,7 @@ const fields: INodeProperties[] = [
 		options: [
 			...entryOptions,
 			answersField,
+			callsAtOnceOption,
 			chatWordingField,
 			replyLineField,
 			identityHeaderField,

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { IBinaryData } from 'n8n-workflow';
-import { fingerprint, valueAt, type Json } from '../../core';
-import { itemReads } from '../../n8n';
+import { fingerprint, valueAt, visibleCall, type Call, type Json } from '../../core';
+import { argumentNames, itemReads, serviceOf } from '../../n8n';
 import type { NodeContext } from '../shared/openGuard';
+import type { Attached } from './attachments';
 import type { SetUp } from './setUp';
 
 async function digestOf({ helpers }: NodeContext, { id, data }: IBinaryData): Promise<string> {
@@ -21,14 +22,12 @@ function valueOf(context: NodeContext, expression: string, item: number): unknow
 	}
 }
 
-/** A hash of what a tool would read of the workflow's data for one item, which is part of its call. */
-export async function readsOf(
-	{ context, offered, items }: SetUp,
-	name: string,
+/** A hash of what an attached node would read of the workflow's data for one item. */
+export async function itemDigest(
+	{ context, items }: SetUp,
+	attached: Attached,
 	index: number,
 ): Promise<string | undefined> {
-	const { attached } = offered.get(name) ?? {};
-	if (!attached) return undefined;
 	const { paths, expressions, files, names } = itemReads(attached.node);
 	const { json = {}, binary = {} } = items[index] ?? {};
 	const read: unknown[] = [
@@ -39,4 +38,34 @@ export async function readsOf(
 		if (files || names.has(field)) read.push([file.fileName, await digestOf(context, file)]);
 	}
 	return read.length > 0 ? fingerprint(JSON.stringify(read)).slice(0, 24) : undefined;
+}
+
+/** What a tool reads of its item is part of its call. */
+export async function readsOf(
+	ready: SetUp,
+	name: string,
+	index: number,
+): Promise<string | undefined> {
+	const { attached } = ready.offered.get(name) ?? {};
+	return attached && (await itemDigest(ready, attached, index));
+}
+
+/** Equal for calls for which a lookup would ask its service the same thing. */
+export async function recordName(
+	ready: SetUp,
+	lookup: Attached,
+	call: Call,
+	index: number,
+): Promise<string> {
+	const shown = visibleCall(call);
+	const taken = [
+		...argumentNames(lookup.schema).map((name) => call.arguments[name]),
+		...itemReads(lookup.node).callPaths.map((path) => valueAt(shown, path)),
+	];
+	const asked = taken.map((value) => (typeof value === 'number' ? String(value) : (value ?? null)));
+	return fingerprint([
+		serviceOf(lookup.node),
+		asked,
+		(await itemDigest(ready, lookup, index)) ?? '',
+	]);
 }

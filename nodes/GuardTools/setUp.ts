@@ -36,6 +36,8 @@ export interface SetUp {
 	offered: Map<string, { tool: Tool; attached: Attached }>;
 	/** New tools of an MCP server, which wait for the builder. */
 	heldBack: Attached[];
+	/** Where several calls share this set-up: the number under which n8n's log has this one. */
+	loggedAs?: number;
 }
 
 function marksOf(context: NodeContext): Marks {

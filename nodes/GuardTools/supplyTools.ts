@@ -6,6 +6,7 @@ import {
 	type NodeOperationError,
 	type SupplyData,
 } from 'n8n-workflow';
+import pLimit from 'p-limit';
 import {
 	isObject,
 	messageOf,
@@ -30,10 +31,10 @@ import { canFollowUp } from './internals/afterTheRun';
 import { servesMcp } from './internals/agentRequest';
 import { suppliedTurn } from './internals/agentTurn';
 import { offeredTool } from './internals/langchain';
-import { inTurn } from './internals/toolRuns';
 import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
+import { callsAtOnce } from './sideBySide';
 import { noteTurn } from './surroundings';
 import { toolForHost } from './toolForHost';
 
@@ -117,7 +118,9 @@ async function loggedCall(
 	const json = { ...(isObject(args) ? args : { input: args }), tool } as IDataObject;
 	const { index } = context.addInputData(NodeConnectionTypes.AiTool, [[{ json }]]);
 	try {
-		const answer = await withNodeErrors(context, () => answerCall(ready, tool, args, whence));
+		const answer = await withNodeErrors(context, () =>
+			answerCall({ ...ready, loggedAs: index }, tool, args, whence),
+		);
 		context.addOutputData(NodeConnectionTypes.AiTool, index, [[{ json: answer }]]);
 		return answer;
 	} catch (error) {
@@ -158,12 +161,13 @@ export async function supplyTools(context: ISupplyDataFunctions): Promise<Supply
 		return UNFINISHED;
 	};
 	const turn = suppliedTurn(ready);
+	const atOnce = pLimit(callsAtOnce(ready));
 	const tools = [...ready.offered.values()].map(({ tool, attached }) => {
 		const shown = toolForHost(ready, tool, attached);
 		return offeredTool(shown, async (given) => {
 			const args = shown.argumentsOf(given);
 			const whence = turn.now();
-			const call = inTurn(context, () => loggedCall(context, ready, tool.name, args, whence));
+			const call = atOnce(() => loggedCall(context, ready, tool.name, args, whence));
 			return inFormOfCaller(context, await call.catch(unfinished));
 		});
 	});

@@ -1,12 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import {
-	advance,
-	ConfigurationError,
-	hidesFailures,
-	type Answer,
-	type GuardContext,
-	type Host,
-} from '../../core';
+import { giveBack, goingOn, ConfigurationError, hidesFailures, type Answer } from '../../core';
 import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, serviceOf } from '../../n8n';
 import { respondingNode } from '../../n8n/answers';
 import { throughGate } from '../shared/admitInput';
@@ -17,11 +10,14 @@ import { stopsBefore } from '../shared/internals/partialRun';
 import { queuedState } from '../shared/internals/runAgainLater';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
-import { routeAnswers, type Routed } from '../shared/routeAnswers';
+import { routeAnswers } from '../shared/routeAnswers';
 import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
 import { claimInput } from './claimInput';
 
 const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTPUT, finished: 2 };
+
+/** The editor shows the calls on Run, but nothing will run them. */
+const STOPPED_EARLY = 'The test stopped before the action.';
 
 /** Throws before anything is claimed, so that the calls can be sent again once it is mended. */
 function checkWiring(context: IExecuteFunctions): void {
@@ -52,14 +48,6 @@ function checkWiring(context: IExecuteFunctions): void {
 	}
 }
 
-/** The editor shows the calls on Run, but nothing will run them, so their keys are given back. */
-async function giveBack(guard: GuardContext, routed: Routed[]): Promise<void> {
-	const detail = 'The test stopped before the action.';
-	const host: Host = { run: () => ({ classify: () => ({ kind: 'transient', detail }) }) };
-	const answers = routed.map(({ answer }) => answer);
-	await advance(guard, host, answers, { from: 'verify' });
-}
-
 export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGate(context);
 	checkWiring(context);
@@ -74,7 +62,7 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 	const running = routed.filter(({ answer }) => answer.status === 'passed');
 	const acting = effects.length > 0 ? effects : next;
 	if (acting.length > 0 && acting.every(({ name }) => stopsBefore(context, name)))
-		await giveBack(guard, running);
+		await giveBack(guard, goingOn(running.map(({ answer }) => answer)), STOPPED_EARLY);
 	watchNodes(
 		context,
 		next.map(({ name }) => name),

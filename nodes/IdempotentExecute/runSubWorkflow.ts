@@ -5,7 +5,7 @@ import {
 	visibleCall,
 	type Answer,
 	type Exchange,
-	type Host,
+	type RunningHost,
 	type JsonObject,
 	type Ran,
 } from '../../core';
@@ -76,7 +76,7 @@ export async function runSubWorkflow(context: IExecuteFunctions): Promise<INodeE
 	const [claiming, arrived] = await claimInput(context, [`workflow ${workflow}`]);
 	let tried: Attempt;
 	let files: IBinaryKeyData | undefined;
-	const host: Host = {
+	const host: RunningHost = {
 		...claiming,
 		rollBack: rollBackWith(context),
 		async run({ call, index }) {

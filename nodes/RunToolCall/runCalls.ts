@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { advance, resume, submit, type Answer, type Host, type Paused } from '../../core';
+import { advance, resume, submit, type Answer, type RunningHost, type Paused } from '../../core';
 import { hostFor } from '../GuardTools/hostFor';
 import { setUp } from '../GuardTools/setUp';
 import { showToolHints } from '../GuardTools/showToolHints';
@@ -35,7 +35,8 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 	const tries = triesAllowed(context);
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
 	const waitUntil = pauses ? prepareWait(context) : undefined;
-	const host = (from: number[]): Host => hostFor(ready, pauses, guard, (index) => from[index]);
+	const host = (from: number[]): RunningHost =>
+		hostFor(ready, pauses, guard, (index) => from[index]);
 
 	const ended: Routed[] = [];
 	let parked: Parked | undefined;

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
-import { classifyRun, fingerprint, mapInSlices, type Host } from '../../core';
+import { classifyRun, fingerprint, mapInSlices, type RunningHost } from '../../core';
 import { throughGate, type Arrival } from '../shared/admitInput';
 import { newFiles, withFiles } from '../shared/files';
 import { openGate } from '../shared/openGate';
@@ -26,7 +26,7 @@ export async function verify(context: IExecuteFunctions): Promise<INodeExecution
 	const groups = keyed.filter(({ key }) => !key || !answered[key]);
 
 	const files = groups.map((group) => newFiles(resultItems(group), group.call?.binary));
-	const host: Host = {
+	const host: RunningHost = {
 		rollBack: rollBackWith(context),
 		run: ({ index }) => ({
 			classify: (expected) => classifyRun(runOf(groups[index]), expected),

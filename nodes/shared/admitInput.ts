@@ -11,7 +11,7 @@ import {
 	type Answer,
 	type Gate,
 	type GuardContext,
-	type Host,
+	type HostUntil,
 	type RefusalWithReasons,
 	type Step,
 } from '../../core';
@@ -112,15 +112,18 @@ export async function admitArrivals(
 }
 
 /** Takes the arrivals through steps at which none waits. */
-export async function throughGate(
+export async function throughGate<From extends Step, Until extends Step = From>(
 	guard: GuardContext,
-	host: Host,
+	host: HostUntil<Until>,
 	arrived: Arrival[],
-	from: Step,
-	until: Step = from,
+	from: From,
+	until?: Until,
 	ended: Record<number, Answer> = {},
 ): Promise<Routed[]> {
 	const admitted = Object.assign(await admitArrivals(guard, from, arrived), ended);
-	const answers = (await advance(guard, host, admitted, { from, until })) as Answer[];
+	const answers = (await advance(guard, host, admitted, {
+		from,
+		until: (until ?? from) as Until,
+	})) as Answer[];
 	return arrived.map((arrival, i) => ({ ...arrival, answer: answers[i] }));
 }

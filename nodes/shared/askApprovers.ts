@@ -5,9 +5,9 @@ import {
 	requestApprovals,
 	toList,
 	type ApprovalSettings,
+	type Asker,
 	type Asking,
 	type GuardContext,
-	type Host,
 	type Paused,
 } from '../../core';
 import {
@@ -102,14 +102,14 @@ async function connectedNotifiers(context: NodeContext, item: number): Promise<I
 		}));
 }
 
-/** The part of a host that opens requests and tells their approvers. `itemOf` gives a call's input item. */
-export function askingHost(
+/** Opens requests and tells their approvers. `itemOf` gives a call's input item. */
+export function askerFor(
 	context: NodeContext,
 	guard: GuardContext,
 	settings: ApprovalSettings,
 	itemOf: (index: number) => number,
 	attached?: (item: number) => Invocable[],
-): Host {
+): Asker {
 	/** `items` has the input item of each request. */
 	function notifier({ address }: Review, items: Map<string, number>): Notifier {
 		const { impersonal, oneByOne } = notifyStyle(context);

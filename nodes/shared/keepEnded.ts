@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import type { Answer, Host } from '../../core';
+import type { Answer, RunningHost } from '../../core';
 
 /** By a call's place in its batch. */
 export type EndedCalls = Record<number, Answer>;
@@ -10,13 +10,16 @@ export type EndedCalls = Record<number, Answer>;
  */
 export async function keepEnded<Result>(
 	context: IExecuteFunctions,
-	work: (ended: EndedCalls, noting: (host: Host, places?: number[]) => Host) => Promise<Result>,
+	work: (
+		ended: EndedCalls,
+		noting: (host: RunningHost, places?: number[]) => RunningHost,
+	) => Promise<Result>,
 ): Promise<Result> {
 	const memory = context.getContext('node');
 	const run = context.getWorkflowDataProxy(0).$runIndex;
 	const ended: EndedCalls = memory.ended?.run === run ? memory.ended.calls : {};
 	delete memory.ended;
-	const noting = (host: Host, places?: number[]): Host => ({
+	const noting = (host: RunningHost, places?: number[]): RunningHost => ({
 		...host,
 		recorded(answer, index) {
 			if (answer.status === 'finished') ended[places?.[index] ?? index] = answer;

@@ -115,7 +115,7 @@ describe('the verdict on doctored evidence', () => {
 		const [traces, orders] = ['traceId', 'orderId'].map((field) =>
 			bodies.map((body) => String(body[field])),
 		);
-		it.interruptions = [{ how: 'Stop', flow: 'runToolCall', traces, orders }];
+		it.interruptions = [{ how: 'Stop', flow: 'subWorkflow', traces, orders }];
 	}
 
 	const cases: Array<[keyof Findings, RegExp, (it: Evidence) => unknown]> = [

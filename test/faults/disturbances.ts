@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { N8nClient } from '../../harness/n8n/n8nClient';
 import type { Shop } from '../../harness/standIns/shop/startShop';
 import { waitFor } from '../../harness/waitFor';
-import type { Delivery, Flow, Plan } from './plan';
+import { atOnce, type Delivery, type Flow, type Plan } from './plan';
 import type { Traffic } from './traffic';
 import { PAY_TIMEOUT_MS, refundFlows, type Workflows } from './workflows';
 
 const CALLS = 3;
 const RETRY_PATIENCE_MS = 30_000;
 
-/** An execution that was ended while its first payment hung. */
+/** An execution that was ended while its first payments hung, as many as it sends at once. */
 export interface Interruption {
 	how: 'Stop' | 'time-out';
 	flow: Flow;
@@ -71,9 +71,10 @@ export class Disturbances {
 	}
 
 	#hanging(flow: Flow): { deliveries: Delivery[]; orders: string[] } {
-		const deliveries = this.plan.errand(flow, CALLS);
+		const deliveries = this.plan.errand(flow, atOnce(flow) + CALLS - 1);
 		const orders = deliveries.map(({ intent }) => intent.orderId);
-		this.shop.faults.next(orders[0], 'commitThenHang');
+		for (const order of orders.slice(0, atOnce(flow)))
+			this.shop.faults.next(order, 'commitThenHang');
 		return { deliveries, orders };
 	}
 

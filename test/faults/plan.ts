@@ -41,6 +41,11 @@ export const FLOWS = ['nextNodes', 'subWorkflow', 'runToolCall', 'agent3', 'agen
 export type Flow = (typeof FLOWS)[number];
 export const isAgent = (flow: Flow): boolean => flow.startsWith('agent');
 
+/** The bound on Run Tool Call and Guard Tools. */
+export const CALLS_AT_ONCE = 4;
+export const atOnce = (flow: Flow): number =>
+	flow === 'runToolCall' || flow === 'agent2' ? CALLS_AT_ONCE : 1;
+
 /** How many in 12 deliveries go to each, when each is an execution. */
 const SHARES: Record<Flow, number> = {
 	nextNodes: 4,

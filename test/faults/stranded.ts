@@ -1,6 +1,6 @@
 import type { Approval } from '../../core/approvals/approval';
 import { groupBy, type Evidence } from './evidence';
-import { owedBy } from './plan';
+import { atOnce, owedBy } from './plan';
 
 /** The gates in this mode claim a whole batch, which the next node sends all at once. */
 const startsEach = ({ flow }: { flow: string }): boolean => flow !== 'nextNodes';
@@ -21,11 +21,13 @@ export function* startedAfterStop({
 		const payments = [...new Set(traces)].flatMap((trace) => sent.get(trace) ?? []);
 		// A retry is another execution, and may send them.
 		const own = payments.filter(({ body }) => body.execution === payments[0].body.execution);
-		const hung = own.findIndex(
-			({ body, fault }) => body.orderId === orders[0] && fault === 'commitThenHang',
+		const first = orders.slice(0, atOnce(flow));
+		const hung = own.filter(
+			({ body, fault }) => first.includes(String(body.orderId)) && fault === 'commitThenHang',
 		);
-		if (hung >= 0 && hung < own.length - 1)
-			yield `${flow} sent ${own.at(-1)!.body.orderId} after a ${how}`;
+		const later = own.find(({ body }) => !first.includes(String(body.orderId)));
+		if (hung.length === first.length && later)
+			yield `${flow} sent ${later.body.orderId} after a ${how}`;
 	}
 	for (const trace of switchedOff) {
 		if (sent.has(trace)) yield `${sent.get(trace)![0].body.request} was sent under the stop switch`;
@@ -42,11 +44,11 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 		const closed = own.filter(
 			({ event, outcome }) => event === 'verify' && outcome !== 'unknown',
 		).length;
-		// Only the one that was under way may be in doubt, and those that a retry sent.
+		// Only those that were under way may be in doubt, and those that a retry sent.
 		const retried = own.filter(
 			(row) => row.outcome === 'unknown' && evidence.retries.includes(row.execution_id),
 		).length;
-		if (claimed - closed - retried > 1)
+		if (claimed - closed - retried > atOnce(flow))
 			yield `A ${how} of ${flow} left ${claimed - closed} of ${orders.join(', ')} in doubt`;
 	}
 	// A run that died between opening a request and telling anyone holds its call for five minutes.

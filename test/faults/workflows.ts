@@ -13,7 +13,7 @@ import {
 import type { MailSink } from '../../harness/standIns/mailSink';
 import type { Shop } from '../../harness/standIns/shop/startShop';
 import * as gates from '../n8n/gates';
-import { isAgent, USER_BUDGET, type Flow } from './plan';
+import { CALLS_AT_ONCE, isAgent, USER_BUDGET, type Flow } from './plan';
 
 /** Names the n8n process in its payments and mails, so that a fault can be aimed at it. */
 export const PROCESS_VARIABLE = 'FAULTS_PROCESS';
@@ -156,7 +156,11 @@ function attachedFlow(kind: Flow, parts: Parts): WorkflowBuilder {
 	const [type, options] = isAgent(kind)
 		? ['guardTools', {}]
 		: ['runToolCall', { inputField: 'call' }];
-	const settings = { ...CALLER, approvers: 'finance@example.com', options };
+	const settings = {
+		...CALLER,
+		approvers: 'finance@example.com',
+		options: { ...options, callsAtOnce: CALLS_AT_ONCE },
+	};
 	const guard = node('Guard', `guard.${type}`, 1, settings, { credentials: [keys.guard] });
 	const asTool = (name: string, plain: INode): INode => ({
 		...plain,

@@ -1,5 +1,5 @@
 import type { IExecuteData, IRunData, ITaskData } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
+import { ConfigurationError, Lines } from '../../../core';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
 
@@ -19,30 +19,23 @@ export function runsOf(context: NodeContext, node: string): ITaskData[] {
 }
 
 /** n8n's log panel would show these runs under whichever call has the same number. */
-export function fileUnderCall(context: NodeContext, runs: ITaskData[]): void {
+export function fileUnderCall(context: NodeContext, runs: ITaskData[], loggedAs?: number): void {
 	const { name } = context.getNode();
 	const { executeData } = context as { executeData?: IExecuteData };
 	const logged = runsOf(context, name).length;
 	// A run on the main path is logged only once it has ended.
 	const previousNodeRun =
-		executeData?.node.name === name ? (executeData.runIndex ?? logged) : logged - 1;
+		executeData?.node.name === name ? (executeData.runIndex ?? logged) : (loggedAs ?? logged - 1);
 	for (const run of runs) run.source = [{ previousNode: name, previousNodeRun }];
 }
 
-const lines = new WeakMap<object, Map<string, Promise<unknown>>>();
+const starts = new WeakMap<object, Lines>();
 
-/** Runs one call of this node and execution at a time, as they share the attached tools. */
-export async function inTurn<Result>(
-	context: NodeContext,
-	work: () => Promise<Result>,
-): Promise<Result> {
+/** In one execution, the calls of a node are set up and begun one at a time. */
+export function toolStarts(context: NodeContext): Lines {
 	const execution = runData(context) ?? context;
-	if (!lines.has(execution)) lines.set(execution, new Map());
-	const line = lines.get(execution)!;
-	const { name } = context.getNode();
-	const done = (line.get(name) ?? Promise.resolve()).then(work, work);
-	line.set(name, done);
-	return await done;
+	if (!starts.has(execution)) starts.set(execution, new Lines());
+	return starts.get(execution)!;
 }
 
 /** Changes whenever a model of this execution has answered. */

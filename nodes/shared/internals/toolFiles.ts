@@ -9,10 +9,12 @@ import type {
 	ITaskDataConnections,
 	Workflow,
 } from 'n8n-workflow';
+import { ConfigurationError } from '../../../core';
 import { newFiles } from '../files';
 import type { NodeContext } from '../openGuard';
+import { cancelWait } from './cancelWait';
 
-/** The files of one call. n8n itself gives a tool none, and drops those that it answers with. */
+/** What passes between one call and its tool beside the text. n8n itself carries no files either way. */
 export interface FileTransfer {
 	node: string;
 	/** The item whose files the tool may read. */
@@ -20,6 +22,10 @@ export interface FileTransfer {
 	/** Whether a sub-workflow gets them too. Unlike an app node, it does not name those that it wants. */
 	intoWorkflows: boolean;
 	returned?: IBinaryKeyData;
+	/** Code and MCP tools return their errors as if they were results, and only log them as errors. */
+	loggedError?: Error;
+	/** Its sub-workflow began to wait, which was taken back. */
+	waited?: boolean;
 }
 
 interface Inside {
@@ -68,12 +74,17 @@ async function executeWithFiles(type: INodeType, context: IExecuteFunctions): Pr
 	return [takeFiles(transfer, outputs[0], input.json), ...outputs.slice(1)];
 }
 
-/** Call n8n Workflow Tool runs its workflow from a copy of its context. */
-function passFilesToWorkflows(context: ISupplyDataFunctions): void {
-	const { cloneWith, executeWorkflow } = context;
+/** For a tool that supplies itself. Call n8n Workflow Tool runs from a copy of its context. */
+function joinTransfers(context: ISupplyDataFunctions): void {
+	const { addOutputData, cloneWith, executeWorkflow } = context;
+	context.addOutputData = (type, index, data, ...rest) => {
+		const transfer = data instanceof Error && transferFor(context);
+		if (transfer) transfer.loggedError = data as Error;
+		addOutputData.call(context, type, index, data, ...rest);
+	};
 	context.cloneWith = (replacements) => {
 		const copy = cloneWith.call(context, replacements);
-		passFilesToWorkflows(copy);
+		joinTransfers(copy);
 		return copy;
 	};
 	context.executeWorkflow = async (workflow, items, ...rest) => {
@@ -81,6 +92,10 @@ function passFilesToWorkflows(context: ISupplyDataFunctions): void {
 		const binary = transfer?.intoWorkflows ? transfer.item?.binary : undefined;
 		const given = binary ? items?.map((item) => ({ ...item, binary: { ...binary } })) : items;
 		const run = await executeWorkflow.call(context, workflow, given, ...rest);
+		if (transfer && run.waitTill) {
+			cancelWait(context);
+			transfer.waited = true;
+		}
 		if (!transfer || !run.data?.[0]) return run;
 		return { ...run, data: [takeFiles(transfer, run.data[0]), ...run.data.slice(1)] };
 	};
@@ -90,7 +105,7 @@ function carryingType(type: INodeType, workflow: Workflow): INodeType {
 	const carrying: INodeType = Object.create(type);
 	if (type.supplyData) {
 		carrying.supplyData = async function (itemIndex) {
-			passFilesToWorkflows(Object.assign(this, { workflow }));
+			joinTransfers(Object.assign(this, { workflow }));
 			return await type.supplyData!.call(this, itemIndex);
 		};
 	} else if (type.execute) {
@@ -104,7 +119,12 @@ function carryingType(type: INodeType, workflow: Workflow): INodeType {
 /** A context whose attached tools take part in `transferFiles`. Nothing that n8n shares is changed. */
 export function carryingFiles(context: NodeContext): NodeContext {
 	const { workflow } = context as unknown as Partial<Inside>;
-	if (!workflow?.nodeTypes) return context;
+	if (!workflow?.nodeTypes) {
+		throw new ConfigurationError(
+			"An attached tool's errors and files cannot be seen in this version of n8n",
+			'Update this package.',
+		);
+	}
 	const getByNameAndVersion = (name: string, version?: number): INodeType =>
 		carryingType(workflow.nodeTypes.getByNameAndVersion(name, version), workflow);
 	const nodeTypes = Object.create(workflow.nodeTypes, {

@@ -1,6 +1,7 @@
 import { buttonData } from '../../../core/approvals/buttonData';
 import { currentAnswers } from '../../../core/approvals/collectDecisions';
-import { advance, type Host } from '../../../core/chain';
+import { advance } from '../../../core/chain';
+import type { RunningHost } from '../../../core/host';
 import { readCaller } from '../../../core/model/readCaller';
 import { erasePerson } from '../../../core/operations/erasePerson';
 import { indexCalls } from '../../../core/operations/indexCalls';
@@ -21,7 +22,7 @@ const TOOL = { scope: 'tool', name: 'refund' } as const;
 const BY_AGENT = { inbox: 'inbox', agentNode: 'tools' };
 const ANYONE = 'workflow:workflow';
 
-const hostOf = (rig: Rig, outcome = success({})): Host => ({
+const hostOf = (rig: Rig, outcome = success({})): RunningHost => ({
 	facts: ({ call }) => ({ call, facts: FACTS }),
 	run({ call: { tool, arguments: args } }) {
 		if (outcome !== TRANSIENT) rig.effects.push({ tool, args, idempotencyKey: '' });

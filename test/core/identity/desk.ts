@@ -1,6 +1,7 @@
 import { currentAnswers } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
-import { submit, type Host } from '../../../core/chain';
+import { submit } from '../../../core/chain';
+import type { RunningHost } from '../../../core/host';
 import type { Answer } from '../../../core/model/call';
 import { readCaller } from '../../../core/model/readCaller';
 import { readProposals } from '../../../core/proposal/readProposals';
@@ -50,14 +51,18 @@ export function delivery(rig: Rig, message: Message = {}) {
 
 	async function send(wishes: Wish[], byAgent: boolean, answer: string, from = 0) {
 		const [firstTool] = rig.registry.tools.keys();
-		const host: Host = {
+		const host: RunningHost = {
 			canAsk: () => canAsk,
-			async ask(calls) {
-				const asking = calls.map(({ call }) => ({ call, approvers: [] }));
-				const settings = { inbox: 'inbox', identityHeader: '' };
-				const { review, answers } = await requestApprovals(guard, settings, asking);
-				if (review) await notifyApprovers(guard, review, { urlFor: String, async send() {} });
-				return { answers: await currentAnswers(guard, answers) };
+			asker: {
+				tell: async () => {},
+				waitingUrl: String,
+				async ask(calls) {
+					const asking = calls.map(({ call }) => ({ call, approvers: [] }));
+					const settings = { inbox: 'inbox', identityHeader: '' };
+					const { review, answers } = await requestApprovals(guard, settings, asking);
+					if (review) await notifyApprovers(guard, review, { urlFor: String, async send() {} });
+					return { answers: await currentAnswers(guard, answers) };
+				},
 			},
 			run({ call, index }) {
 				const { outcome } = wishes[index];

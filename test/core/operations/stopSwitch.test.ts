@@ -1,4 +1,5 @@
-import { advance, resume, type Host, type Paused } from '../../../core/chain';
+import { advance, resume, type Paused } from '../../../core/chain';
+import type { RunningHost } from '../../../core/host';
 import { switchStop } from '../../../core/operations/stopSwitch';
 import { requestApprovals } from '../../../core/steps/requestApprovals';
 import { KINDS, said, useRig } from '../steps/rig';
@@ -55,12 +56,17 @@ test('an approved call waits out a stop, and then runs once', async () => {
 	const execution = rig.execution();
 	const { guard } = execution;
 	let [id, runs] = ['', 0];
-	const host: Host = {
-		async ask(calls) {
-			const asking = calls.map(({ call }) => ({ call, approvers: [] }));
-			const requested = await requestApprovals(guard, { inbox: '', identityHeader: '' }, asking);
-			[id] = requested.review!.approvalIds;
-			return requested;
+	const host: RunningHost = {
+		rollBack: async () => {},
+		asker: {
+			tell: async () => {},
+			waitingUrl: (token) => `https://n8n.example.com/?review=${token}`,
+			async ask(calls) {
+				const asking = calls.map(({ call }) => ({ call, approvers: [] }));
+				const requested = await requestApprovals(guard, { inbox: '', identityHeader: '' }, asking);
+				[id] = requested.review!.approvalIds;
+				return requested;
+			},
 		},
 		run: () => ({ classify: () => success(++runs) }),
 	};

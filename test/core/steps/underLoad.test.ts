@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { normalizeText } from '../../../core/base/normalizeText';
-import { advance, type Host } from '../../../core/chain';
+import { advance } from '../../../core/chain';
+import type { RunningHost } from '../../../core/host';
 import type { Call } from '../../../core/model/call';
 import { goingOn, itemFields } from '../../../core/state/itemFields';
 import { openSeal, sealAll } from '../../../core/state/seal';
@@ -35,7 +36,7 @@ test.each(['a call runs', 'a call is claimed'])(
 		const rig = await openRig('embedded', REGISTRY);
 		const ran: unknown[] = [];
 		let cancelled = false;
-		const host: Host = {
+		const host: RunningHost = {
 			run({ call }) {
 				cancelled = ran.push(call.arguments.n) === 2 && when === 'a call runs';
 				return { classify: () => ({ kind: 'success', body: {} }) };
