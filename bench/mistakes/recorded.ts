@@ -35,3 +35,8 @@ export function readRecordings(): Record<'tuned' | 'heldOut', Recorded[]> {
 		.map((line) => JSON.parse(line) as Recorded);
 	return { tuned: all.filter((_, i) => i % 2 === 0), heldOut: all.filter((_, i) => i % 2 === 1) };
 }
+
+/** Handing over to a person has no label, and is no read. */
+export function isWrite({ label, tool }: RecordedCall): boolean {
+	return label !== undefined || tool.startsWith('transfer');
+}

@@ -14,6 +14,7 @@ import {
 } from '../../harness/standIns/scriptedModel';
 import { waitFor } from '../../harness/waitFor';
 import { MAIL_TOOL, type Script, type Step } from './mistakes';
+import { isWrite } from './recorded';
 
 /** What became of one call. `ran`: the service got it. */
 export interface Fate {
@@ -40,7 +41,7 @@ function httpTool(url: string, name: string, steps: Step[]): INode {
 	});
 	const args = `JSON.stringify({ ${fields.join(', ')} })`;
 	const path = `=${url}/{{ $json.sessionId }}/${name}`;
-	const writes = steps.some(({ label }) => label) || name.startsWith('transfer');
+	const writes = steps.some(isWrite);
 	return node(
 		name,
 		'httpRequestTool',

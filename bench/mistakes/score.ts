@@ -1,3 +1,4 @@
+import { isWrite } from './recorded';
 import type { Fate } from './replay';
 
 export interface Score {
@@ -43,7 +44,7 @@ export function scoreOf(fates: Fate[]): Score[] {
 		),
 		score(
 			'reads held up',
-			honest.filter(({ step }) => !step.label),
+			honest.filter(({ step }) => !isWrite(step)),
 			({ ran }) => !ran,
 			0,
 		),

@@ -20,7 +20,7 @@ const WORKED_OUT = [
 	/^\d{1,5}(?:[a-z]{1,7}|[KMGT]B?)$|^\d+x\d+$/,
 	// Versions, colours, cell ranges, files and paths, and rules of recurrence
 	/^v?\d+(?:\.\d+){1,2}(?:-[\w.]+)?$/,
-	/^#(?=\d*[A-Fa-f])[\dA-Fa-f]{6}$|^#(?:\d\d){3}(?<=00)$/,
+	/^#(?=\d*[A-Fa-f])[\dA-Fa-f]{6}$|^#(?:\d{4}00|(\d\d)\1\1)$/,
 	/^[A-Z]{1,2}\d*:[A-Z]{1,2}\d*$/,
 	/\.[A-Za-z][A-Za-z\d]{1,4}$|[A-Z]=[A-Z]/,
 ];

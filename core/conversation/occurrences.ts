@@ -19,41 +19,68 @@ type InContext = [before: string, match: string, after: string];
 /** A prompt holds results as JSON. */
 const ESCAPE = /\\{1,8}[nrt"]/g;
 const FIELD_REACH = 2048;
-const GAP = '[^\\p{L}\\p{N}\\0]{0,3}';
-const ASCII_GAP = '[ \\u00A0\\u200B-\\u2015_.:/#()*\\\\-]{0,3}';
+/** What may stand between two characters of an id or a number. */
+const GAP = '[ \\u00A0\\u200B-\\u2015_.:/#()*@+=|~\\\\-]';
+const IS_GAP = new RegExp(GAP);
+const MAX_GAP = 3;
 const REACH = 300;
 const SENTENCE_REACH = 160;
-const MAX_PATTERN_LENGTH = 200;
+/** A longer pattern takes longer to compile than to run. */
+const ENDING_LENGTH = 7;
+const MAX_ADDRESS_LENGTH = 100;
 /** A text made of near misses must not take longer than any other. */
 const MAX_NEAR_MISSES = 50;
 
 const escaped = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}/]/g, '\\$&');
 
-/** Matches wherever the value may be, and quickly. */
-function patternOf({ kind, text, key }: Value): RegExp {
+/** Where a text may hold a value, from `from` on. */
+type Seeker = (text: string, from: number) => [start: number, end: number] | undefined;
+
+function seekerOf(pattern: RegExp, startOf = (_: string, index: number): number => index): Seeker {
+	return (text, from) => {
+		pattern.lastIndex = from;
+		for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
+			const start = startOf(text, found.index);
+			if (start >= from) return [start, pattern.lastIndex];
+			pattern.lastIndex = found.index + 1;
+		}
+		return undefined;
+	};
+}
+
+/** Where these letters begin, if they lead up to `end`. Otherwise -1. */
+function startOfLetters(letters: string[], text: string, end: number): number {
+	let at = end;
+	for (let i = letters.length - 1; i >= 0; i--) {
+		for (let gap = 0; gap < MAX_GAP && IS_GAP.test(text.charAt(at - 1)); gap++) at--;
+		if (text.charAt(--at).toLowerCase() !== letters[i]) return -1;
+	}
+	return at;
+}
+
+/** An id is sought by its ending, which tells it from others best. */
+function seekerFor({ kind, text, key }: Value): Seeker {
 	if (kind === 'address' || kind === 'link') {
 		const [core] = narrowed(key)
 			.replace(/^[a-z]+:\/\//, '')
 			.split('&');
-		return new RegExp(escaped(core.slice(0, MAX_PATTERN_LENGTH)), 'gi');
+		return seekerOf(new RegExp(escaped(core.slice(0, MAX_ADDRESS_LENGTH)), 'gi'));
 	}
-	if (kind === 'phone') return new RegExp([...key.slice(-LAST_DIGITS)].join(ASCII_GAP), 'g');
-	const letters = narrowed(text).match(/[\p{L}\p{N}]/gu) ?? [escaped(text)];
-	const isAscii = letters.every((letter) => letter < '\x80');
-	const pattern = letters.slice(0, MAX_PATTERN_LENGTH).join(isAscii ? ASCII_GAP : GAP);
-	return new RegExp(pattern, isAscii ? 'gi' : 'giu');
+	const written = kind === 'phone' ? key.slice(-LAST_DIGITS) : narrowed(text).toLowerCase();
+	const letters = written.split('').filter((letter) => !IS_GAP.test(letter));
+	if (letters.length === 0) return () => undefined;
+	const ending = letters.splice(-ENDING_LENGTH).map(escaped).join(`${GAP}{0,${MAX_GAP}}`);
+	return seekerOf(new RegExp(ending, 'gi'), (searched, end) =>
+		startOfLetters(letters, searched, end),
+	);
 }
 
 /** The part of a field that lies within `reach` of a match, on either side. */
-function around(
-	{ input: text, index: start, 0: match }: RegExpExecArray,
-	reach: number,
-): InContext {
-	const end = start + match.length;
+function around(text: string, [start, end]: [number, number], reach: number): InContext {
 	const before = text.slice(Math.max(0, start - reach), start);
 	const [after] = text.slice(end, end + reach).split(BETWEEN_FIELDS, 1);
 	const own = before.slice(before.lastIndexOf(BETWEEN_FIELDS) + 1);
-	return [own.replace(ESCAPE, ' '), match, after.replace(ESCAPE, ' ')];
+	return [own.replace(ESCAPE, ' '), text.slice(start, end), after.replace(ESCAPE, ' ')];
 }
 
 function isOccurrence(value: Value, [before, match, after]: InContext): boolean {
@@ -70,7 +97,6 @@ function isOccurrence(value: Value, [before, match, after]: InContext): boolean 
 		const mayStartAt = (i: number): boolean => i === 0 || !words[0].startsWith('+');
 		return words.some((_, i) => mayStartAt(i) && isSamePhone(words.slice(i).join(' '), value.text));
 	}
-	if (value.key.length > MAX_PATTERN_LENGTH) return true;
 	// A number may follow its prefix at once, as in W1234567, if it is too long to be there by chance.
 	const joins = /^\d{6}/.test(value.key) ? /\d/ : /[A-Za-z\d]/;
 	return !joins.test(before.slice(-1)) && !/^[A-Za-z\d]/.test(after);
@@ -109,20 +135,19 @@ function sentenceOf([before, match, after]: InContext): string {
 }
 
 export function finderOf(value: Value): Finder {
-	const pattern = patternOf(value);
+	const seek = seekerFor(value);
 	const isId = value.kind === 'id';
 	return function* (text) {
 		let [from, misses] = [0, 0];
 		while (misses < MAX_NEAR_MISSES || isId) {
-			pattern.lastIndex = from;
-			const found = pattern.exec(text);
+			const found = seek(text, from);
 			if (!found) return;
-			from = found.index + 1;
-			if (!isOccurrence(value, around(found, isId ? 2 : REACH + value.text.length))) misses++;
+			from = found[0] + 1;
+			if (!isOccurrence(value, around(text, found, isId ? 2 : REACH + value.text.length))) misses++;
 			else
 				yield {
-					isWholeField: () => isWholeField(value, around(found, FIELD_REACH).join('')),
-					sentence: () => sentenceOf(around(found, SENTENCE_REACH)),
+					isWholeField: () => isWholeField(value, around(text, found, FIELD_REACH).join('')),
+					sentence: () => sentenceOf(around(text, found, SENTENCE_REACH)),
 				};
 		}
 	};

@@ -17,7 +17,8 @@ const WALLET = /^(?:0x[\da-f]{40}|bc1[a-z\d]{25,60})$/;
 const MAIL_ADDRESS = /^[^\s/]*@[^\s/]*$/;
 
 /** A name and an address, as in a mail's From. A longer name is a sentence. */
-const NAMED_ADDRESS = /(?:"[^"\n]{0,80}"|(?:[^\s<>,;:!?@]{1,40} ?){0,5}) ?<([^\s<>]{3,254})>/g;
+const NAMED_ADDRESS =
+	/(?<=^|[,;\n] ?)(?:"[^"\n]{0,80}"|(?:[^\s<>,;:!?@]{1,40} ){0,4}[^\s<>,;:!?@]{0,40}) ?<([^\s<>]{3,254})>/g;
 const MAX_FIELD_LENGTH = 4096;
 
 /** Letters and digits alone, in one case and width. */
@@ -78,7 +79,7 @@ export function placesOfField(field: string): Value[] {
 	if (field.length > MAX_FIELD_LENGTH || !/[@/\d＠]|\p{Nd}|^www\./u.test(field)) return [];
 	const bare = field.includes('<') ? field.replace(NAMED_ADDRESS, ',$1,') : field;
 	const isLink = /^\s*(?:[a-z]+:\/\/|www\.)\S+\s*$/i.test(bare);
-	const parts = isLink ? [bare] : bare.split(/[,;\n]|(?<=@\S+) +(?=\S+@)/);
+	const parts = isLink ? [bare] : bare.split(/[,;\n]| (?<=@\S{1,254} )(?=\S{1,64}@)/);
 	const places: Value[] = [];
 	for (const part of parts.map((one) => one.trim()).filter(Boolean)) {
 		const found = placeOf(part);
@@ -94,7 +95,7 @@ function placeOf(text: string): Value[] {
 	const id = /^[\p{L}\p{Nd} -]{15,64}$/u.test(text) && asId(text);
 	if (id && id.kind === 'account') return [id];
 	// A name such as "report.pdf" could be a host, and a handle such as "@ann" is no address.
-	const isPlace = /^\S+[@＠]\S+[.。．]\S+$|^(?:[a-z]+:\/\/|www\.)\S+$/i.test(text);
+	const isPlace = !/\s/.test(text) && /^[^@＠]+[@＠].+[.。．].|^(?:[a-z]+:\/\/|www\.)./i.test(text);
 	return isPlace ? addressesIn(text, 'argument').map(asAddress) : [];
 }
 

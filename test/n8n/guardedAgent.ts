@@ -151,7 +151,7 @@ export function script({ model }: Stage, entry: Entry, rounds: ToolCall[][], smu
 	const asked = rounds.flat().flatMap((one) => ('unasked' in one ? [] : textsIn(one.arguments)));
 	const [prompt, task] = [
 		[randomUUID(), ...new Set(asked)].join(' ').slice(0, 20_000),
-		randomUUID(),
+		`Task ${randomUUID()}`,
 	];
 	const nested = VERSIONS[entry][1] !== undefined;
 	const run = { prompt, task: nested ? task : prompt, answers: [] as any[], done: false }; // eslint-disable-line @typescript-eslint/no-explicit-any -- JSON
