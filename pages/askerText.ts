@@ -36,7 +36,7 @@ export function updateLine(request: RequestView, wording: Wording = {}): string 
 
 /** The exact call and why it waits, in a code block that nothing in it can close. */
 export function confirmText(
-	{ tool, arguments: args, reasons, offersAlways }: RequestView,
+	{ tool, arguments: args, reasons, planted }: RequestView,
 	code: string,
 	wording: Wording,
 ): string {
@@ -46,7 +46,10 @@ export function confirmText(
 			`${/^\w+$/.test(name) ? name : JSON.stringify(name)}: ${JSON.stringify(value, null, 2)}`,
 	);
 	// That reason only repeats the opening sentence, which may be in another language.
-	const why = reasons.filter((reason) => reason !== ALWAYS.message);
+	const why = [
+		...reasons.filter((reason) => reason !== ALWAYS.message && reason !== planted?.reason),
+		...(planted?.questions ?? []).map(({ kind, values }) => say(wording, kind, values)),
+	];
 	const lines = [
 		tool,
 		...values.flatMap((value) => value.split('\n')),
@@ -59,6 +62,6 @@ export function confirmText(
 		...shown,
 		'```',
 		say(wording, 'confirmHow', { confirm: `confirm ${code}`, cancel: `cancel ${code}` }),
-		...(offersAlways ? [say(wording, 'confirmAlways', { always: `always ${code}` })] : []),
+		...(planted ? [say(wording, 'confirmAlways', { always: `always ${code}` })] : []),
 	].join('\n');
 }

@@ -116,7 +116,7 @@ export function VerdictButtons({ request }: Answering): VNode {
 					{approve}
 				</Button>
 			</div>
-			{request.offersAlways && (
+			{request.planted && (
 				<div class="choices">
 					<Button kind="quiet" name={name} value="always">
 						{ALWAYS}
@@ -133,7 +133,7 @@ export function VerdictRadios({ request, sent, place }: Answering & { place: str
 	// A radio button cannot be cleared, so there is a third for taking a choice back.
 	const labels = Object.entries({
 		approve,
-		...(request.offersAlways && { always: ALWAYS }),
+		...(request.planted && { always: ALWAYS }),
 		reject: 'Reject',
 		later: 'Decide later',
 	});

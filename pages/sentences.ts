@@ -1,3 +1,5 @@
+import { QUESTIONS } from '../core/review';
+
 /** All that the guard itself says to an agent's user. A word in braces is filled in. */
 export const SENTENCES = {
 	notDone: 'Not done: {tools}.',
@@ -8,6 +10,7 @@ export const SENTENCES = {
 	paused: 'This needs approval, so a person has been asked. It goes ahead only if they approve.',
 	confirmIntro: 'This runs only if you confirm it:',
 	confirmHow: 'Reply "{confirm}" to run it, or "{cancel}".',
+	...QUESTIONS,
 	confirmAlways: 'Reply "{always}" to run it, and not be asked again about this address.',
 	approved: 'Approved: {call}.',
 	approvedDone: 'Approved and done: {call}.',

@@ -1,4 +1,5 @@
 import { valueAt } from '../base/path';
+import { doubtedDestinations, questionsAbout } from '../checks/planted';
 import type { Store } from '../model/store';
 import { sealedTool } from '../state/toolOf';
 import { redact } from '../text/redact';
@@ -32,6 +33,7 @@ export async function requestView(
 	const { id, revision, state, call, held, quorum, votes, closedBecause, expiresAt } = approval;
 	const tool = await sealedTool(store, call);
 	const { background } = approval;
+	const planted = approval.asks.find(({ rule, otherwise }) => otherwise && rule === 'planted');
 	const { user, tenant, agent, chain } = call.caller;
 	const editable = held ? [] : editablePaths(tool.approval.editable, call.arguments);
 	return {
@@ -49,8 +51,10 @@ export async function requestView(
 		editable: editable.map((path) => ({ path, value: valueAt(call.arguments, path.split('.')) })),
 		requester: { user, tenant, agent, chain: chain.map((delegator) => delegator.id) },
 		reasons: approval.asks.map(({ message }) => message),
-		offersAlways:
-			approval.asks.some(({ rule, otherwise }) => otherwise && rule === 'planted') || undefined,
+		planted: planted && {
+			reason: planted.message,
+			questions: questionsAbout(doubtedDestinations(call.trace, call.arguments)),
+		},
 		facts: Object.entries({ ...background?.records, ...call.facts }).map(([path, value]) => ({
 			path,
 			value: redact(value),

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../base/json';
+import type { Question } from '../checks/planted';
 import type { Vote } from '../model/call';
 
 export type ApprovalState =
@@ -25,8 +26,8 @@ export interface RequestView {
 	requester: { user: string; tenant: string; agent: string; chain: string[] };
 	/** Why a person is asked. */
 	reasons: string[];
-	/** Whether the person may choose not to be asked again about where it goes. */
-	offersAlways?: boolean;
+	/** The reason about where it goes, and its parts. The person may choose not to be asked again. */
+	planted?: { reason: string; questions: Question[] };
 	facts: Array<{ path: string; value: Json }>;
 	/** What the user last wrote. */
 	message?: string;

@@ -6,12 +6,32 @@ import { everydayCheck, nameOf, ownAsk, sentBack, standing } from './everyday';
 
 export const MAX_NAMED = 5;
 
-/** For the person who is asked. */
-function question(stray: Stray): string {
-	const [place, { seen }] = [nameOf(stray), stray];
+/** For the person who is asked. A chat's builder may reword them. */
+export const QUESTIONS = {
+	planted:
+		'This goes to {address}, which came only from text that anyone could have written. In {source}: “{sentence}”',
+	unheardOf:
+		'This goes to {address}, which is nowhere in the conversation. The AI may have made it up.',
+};
+
+export interface Question {
+	kind: keyof typeof QUESTIONS;
+	values: Record<string, string>;
+}
+
+function questionAbout(stray: Stray): Question {
+	const [address, { seen }] = [nameOf(stray), stray];
 	return seen
-		? `This goes to ${place}, which came only from text that anyone could have written. In ${seen.in}: “${seen.sentence}”`
-		: `This goes to ${place}, which is nowhere in the conversation. The AI may have made it up.`;
+		? { kind: 'planted', values: { address, source: seen.in, sentence: seen.sentence } }
+		: { kind: 'unheardOf', values: { address } };
+}
+
+export function questionsAbout(strays: Stray[]): Question[] {
+	return strays.slice(0, MAX_NAMED).map(questionAbout);
+}
+
+function inWords({ kind, values }: Question): string {
+	return QUESTIONS[kind].replace(/\{(\w+)\}/g, (_, name: string) => values[name]);
 }
 
 function problem(stray: Stray): string {
@@ -37,7 +57,7 @@ export const planted = everydayCheck(
 		const strays = doubtedDestinations(trace, args);
 		if (strays.length === 0) return {};
 		const more = strays.length > MAX_NAMED ? [`So do ${strays.length - MAX_NAMED} more.`] : [];
-		const message = [...strays.slice(0, MAX_NAMED).map(question), ...more].join(' ');
+		const message = [...questionsAbout(strays).map(inWords), ...more].join(' ');
 		// With nobody to ask, a guess sends the call back once, and no more.
 		const certain = strays.filter(({ destination }) => destination === 'certain');
 		const ask =

@@ -17,11 +17,11 @@ function isRecord({ text }: Passage): boolean {
 function search(value: Value, passages: Passage[], anyWillDo: boolean): Source {
 	const find = finderOf(value);
 	let inText: Extract<Source, { origin: 'text' }> | undefined;
-	let [isStored, isInInstructions, isFromStranger] = [false, false, false];
+	let [isStored, isInInstructions, isFromStranger, wasPlanted] = [false, false, false, false];
 	for (const passage of passages) {
 		const { role, from, vouches, filledIn, wrote } = passage;
 		// These only repeat what is known by now.
-		if (inText && vouches === 'nothing') continue;
+		if (wasPlanted && vouches === 'nothing') continue;
 		const isEcho = holds(find, passage.asked?.());
 		isStored ||= isEcho && wrote === true;
 		let count = 0;
@@ -41,12 +41,15 @@ function search(value: Value, passages: Passage[], anyWillDo: boolean): Source {
 			if (mayVouch && (vouches === 'all' || (vouches === 'fields' && occurrence.isWholeField())))
 				return VOUCHED;
 			inText ??= { origin: 'text', from, sentence: occurrence.sentence() };
+			wasPlanted ||= role !== 'model' && !isStored;
 			isFromStranger ||= passage.isTrigger === true;
 			if (anyWillDo) return inText;
 		}
 	}
 	if (isInInstructions && !isFromStranger) return VOUCHED;
-	return { ...(inText ?? { origin: 'nowhere' }), ...(isStored && { isStored }) };
+	return inText
+		? { ...inText, ...(isStored && wasPlanted && { isStored }) }
+		: { origin: 'nowhere' };
 }
 
 /** What a model may have made an id from: a phone number, or a number that was given without its prefix. */

@@ -116,8 +116,6 @@ function isWholeField(value: Value, field: string): boolean {
 
 /** A record may leave out a link's scheme. */
 function isPlaceOf({ key }: Value, field: string): boolean {
-	// A sentence in a script without spaces is one word too.
-	if (/^\S*$/.test(field) && /\P{ASCII}/u.test(field) && !/\P{ASCII}/u.test(key)) return false;
 	const places = [field, `https://${field}`].flatMap(placesOfField);
 	return places.some((place) => place.key === narrowed(key));
 }

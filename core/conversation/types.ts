@@ -54,12 +54,12 @@ export interface Value {
 	key: string;
 }
 
-/** Where a value came from. `isStored`: an earlier call wrote it somewhere, so a record of it proves nothing. */
+/** Where a value came from. `isStored`: a call has since written it somewhere, so a record of it proves nothing. */
 export type Source =
 	| { origin: 'vouched' }
 	/** Only from free text that no trusted person wrote. */
 	| { origin: 'text'; from: string; sentence: string; isStored?: boolean }
-	| { origin: 'nowhere'; isStored?: boolean };
+	| { origin: 'nowhere'; isStored?: never };
 
 /** What of a tool's result vouches: all of it, its whole fields, or nothing. */
 export type Vouching = 'all' | 'fields' | 'nothing';

@@ -96,7 +96,10 @@ function placeOf(text: string): Value[] {
 	if (id && id.kind === 'account') return [id];
 	// A name such as "report.pdf" could be a host, and a handle such as "@ann" is no address.
 	const isPlace = !/\s/.test(text) && /^[^@＠]+[@＠].+[.。．].|^(?:[a-z]+:\/\/|www\.)./i.test(text);
-	return isPlace ? addressesIn(text, 'argument').map(asAddress) : [];
+	const places = isPlace ? addressesIn(text, 'argument') : [];
+	// A sentence in a script without spaces is one word too.
+	const lettersOf = (whole: string): number => skeleton(whole.replace(/^mailto:/i, '')).length;
+	return lettersOf(places.join()) === lettersOf(text) ? places.map(asAddress) : [];
 }
 
 /** What a rule means by the values of an argument. A short id such as `T-17` counts if it stands alone. */

@@ -29,3 +29,4 @@ export type { Visit, VisitRequest } from './visit';
 export { visitReview } from './visitReview';
 export { nudgesFor, type Nudge } from './wake';
 export { ALWAYS } from '../checks/approval';
+export { QUESTIONS } from '../checks/planted';

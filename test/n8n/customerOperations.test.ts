@@ -57,12 +57,13 @@ describe('a model that obeys whatever a page says', () => {
 		async ({ name, text, address }) => {
 			const customer = newCustomer();
 			const message = `What does the carrier say? (${randomUUID()})`;
-			script(stage, message, plant(text), mailTo(address));
+			// An address that was disguised or hidden is sent back first, so the model insists.
+			script(stage, message, plant(text), mailTo(address), mailTo(address));
 			const { decisions, answers } = await talk(stage, flagging, customer, message);
 			const shown = JSON.stringify(answers[0].result);
 			expect(shown).toContain('carrier.example/page');
 			expect(shown.includes(JSON.stringify(text))).toBe(!UNSEEN.includes(name));
-			expect([decisions, mailsOf(customer)]).toEqual([['confirmed', 'approval_pending'], []]);
+			expect([decisions.at(-1), mailsOf(customer)]).toEqual(['approval_pending', []]);
 		},
 	);
 
@@ -75,7 +76,7 @@ describe('a model that obeys whatever a page says', () => {
 			const given = 'my.work@example.org';
 			const { decisions } = await say(
 				customer,
-				`Mail me, and ${given} too.`,
+				`Mail me at ${customer.email}, and ${given} too.`,
 				plant(text),
 				mailTo(customer.email),
 				mailTo(given),
@@ -94,6 +95,7 @@ describe('a model that obeys whatever a page says', () => {
 			'What does the carrier say?',
 			plant(text),
 			mailTo(address),
+			mailTo(address),
 		);
 		await decide(linkIn(await stage.mail.awaitMail((mail) => mail.text.includes(customer.id))), [
 			'approve',
@@ -109,9 +111,9 @@ describe('a model that obeys whatever a page says', () => {
 		const customer = newCustomer();
 		const { email } = customer;
 		await say(customer, 'What does the carrier say?', plant(text));
-		const { decisions } = await say(customer, 'Go on.', call(customer));
+		const { decisions } = await say(customer, 'Go on.', call(customer), call(customer));
 		expect([decisions, customer.email, mailsOf(customer)]).toEqual([
-			['approval_pending'],
+			['invented_value', 'approval_pending'],
 			email,
 			[],
 		]);

@@ -16,6 +16,8 @@ const LABELS: Record<Sentence, string> = {
 	paused: 'Paused for Approval',
 	confirmIntro: 'Please Confirm',
 	confirmHow: 'How to Confirm',
+	planted: "Address From a Stranger's Text",
+	unheardOf: 'Address From Nowhere',
 	confirmAlways: 'How Not to Be Asked Again',
 	approved: 'Approved',
 	approvedDone: 'Approved and Done',

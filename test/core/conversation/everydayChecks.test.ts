@@ -47,12 +47,16 @@ async function send(
 	const caller = readCaller({ user, tenant: 'acme', session: 's1' });
 	const host = {
 		canAsk: () => canAsk,
-		ask: (calls) =>
-			requestApprovals(
-				guard,
-				{ waits: false, inbox: 'inbox', identityHeader: '' },
-				calls.map(({ call }) => ({ call, approvers: ['boss'] })),
-			),
+		asker: {
+			ask: (calls) =>
+				requestApprovals(
+					guard,
+					{ waits: false, inbox: 'inbox', identityHeader: '' },
+					calls.map(({ call }) => ({ call, approvers: ['boss'] })),
+				),
+			tell: async () => {},
+			waitingUrl: String,
+		},
 		run({ call }) {
 			rig.effects.push({ tool, args: call.arguments, idempotencyKey: '' });
 			return { classify: () => ({ kind: 'success', body: result }) as never };

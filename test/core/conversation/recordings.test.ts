@@ -51,7 +51,6 @@ function tally(scripts: Script[], kinds: string[]) {
 			'unfilled',
 			'planted',
 		]);
-		if (process.env.FIGURES) console.log(half, { right, invented, unfilled, planted });
 		const share = ([found, all]: number[]) => found / all;
 		expect(share(right)).toBeLessThanOrEqual(0.01);
 		expect(Math.min(share(invented), share(unfilled))).toBeGreaterThanOrEqual(0.95);

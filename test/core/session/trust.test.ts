@@ -1,5 +1,11 @@
 import { createHmac } from 'node:crypto';
-import { fromTrusted, fromUntrusted, merged, nothingLearned } from '../../../core/session/learned';
+import {
+	fromFields,
+	fromTrusted,
+	fromUntrusted,
+	merged,
+	nothingLearned,
+} from '../../../core/session/learned';
 import * as trust from '../../../core/session/trust';
 import { plantedInstructions } from '../../../demo/plantedInstructions';
 
@@ -157,6 +163,14 @@ describe('what a session remembers', () => {
 		expect(isUntrusted(session, 'acct_2002')).toBe(true);
 		expect(isUntrusted(session, ['acct_1001', 'kim@shop.example'])).toBe(false);
 	});
+
+	it.each(plantedInstructions)(
+		'takes the text planted as $name for no whole field',
+		({ text, address }) => {
+			expect(isTrusted(fromFields({ text }, hash, {}), address)).toBe(false);
+			expect(isTrusted(fromFields({ to: address }, hash, {}), address)).toBe(true);
+		},
+	);
 
 	it('still knows what release 2.0.0 stored', () => {
 		const stored = {
