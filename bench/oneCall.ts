@@ -17,6 +17,7 @@ tools:
     class: 4
     once: { key: [caller.request] }
     input: { type: object, properties: { text: { type: string } } }
+    loop: watch
     normalize: { text: nfc }
     rules: [{ id: no-money, require: '!mentionsMoney(args.text)' }]
     result: { trust: untrusted }
