@@ -10,12 +10,12 @@ const tooling = ['{bench,demo,harness,scripts,test}/**'];
 /** Each imports only those before it. */
 const layers =
 	`base text model proposal schema conversation session expression audit settings checks
-	forms registry results state approvals claims identity limits turns steps host.ts chain.ts agent review operations`
+	forms registry results state approvals claims identity limits reviewer turns steps host.ts chain.ts agent review operations`
 		.split(/\s+/)
 		.map((name) => `core/${name}`);
 /** The same holds beside core/. */
 const outside = ['n8n', 'stores', 'pages', 'workflowLint', 'credentials', 'nodes', 'cli'];
-const entries = ['', 'registry/', 'agent/', 'review/', 'operations/'].map(
+const entries = ['', 'registry/', 'agent/', 'review/', 'reviewer/', 'operations/'].map(
 	(folder) => `./${folder}index.ts`,
 );
 const order = [...layers, ...outside];

@@ -17,6 +17,7 @@ import { storeGrowth } from './measures/storeGrowth';
 import { storeStalls } from './measures/storeStalls';
 import { tools } from './measures/tools';
 import { validateNode } from './measures/validateNode';
+import { measureReviewer } from './reviewer/main';
 
 const BENCHMARKS: Record<string, Benchmark> = {
 	heap,
@@ -49,9 +50,10 @@ function line(measure: Measure): string {
 }
 
 async function main(names: string[]): Promise<number> {
+	if (names[0] === 'reviewer') return await measureReviewer(names.slice(1));
 	const known = Object.keys(BENCHMARKS);
 	if (!names.every((name) => known.includes(name))) {
-		console.error(`Usage: npm run bench -- [${known.join('] [')}]`);
+		console.error(`Usage: npm run bench -- [${known.join('] [')}], or reviewer`);
 		return 2;
 	}
 	console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);

@@ -111,7 +111,7 @@ class Batch<Entry extends Host = Host> {
 	async policy(calls: Placed[]): Promise<void> {
 		const informed = await this.#informed(calls, 'policy');
 		for (const placed of informed) placed.canAsk = this.host.canAsk?.(placed);
-		this.note(informed, await checkCalls(this.guard, informed, this.host.additions));
+		this.note(informed, await checkCalls(this.guard, informed, this.host));
 	}
 
 	async approval(calls: Placed[]): Promise<void> {
@@ -182,11 +182,16 @@ class RunningBatch extends Batch<RunningHost> {
 		return `${this.guard.workflowId} ${this.guard.executionId} ${name}`;
 	}
 
-	/** Does `work` once the calls before this one have let go of its lines and records. */
-	async #inTurn(placed: Placed, work: () => Promise<void>): Promise<void> {
+	/** Does `work` once the calls before this one have let go of its lines. */
+	async #inLine(placed: Placed, work: (records: string[]) => Promise<void>): Promise<void> {
 		const turns = (await this.host.turns?.(placed)) ?? { lines: [], records: [] };
 		const names = turns.lines.map((name) => this.#line(name));
-		if (await lines.inTurn(names, () => withRecords(this.guard, turns.records, work))) return;
+		await lines.inTurn(names, () => work(turns.records));
+	}
+
+	/** Does `work` once no other write has these records. */
+	async #holding(placed: Placed, records: string[], work: () => Promise<void>): Promise<void> {
+		if (await withRecords(this.guard, records, work)) return;
 		this.stopIfCancelled();
 		const { call, index } = placed;
 		const refused = await inTransaction(this.guard, (txn) =>
@@ -204,14 +209,29 @@ class RunningBatch extends Batch<RunningHost> {
 		});
 	}
 
-	/** A call that comes alone is checked in its turn, so that it is looked up only once. */
+	async #allowed(placed: Placed): Promise<Placed | undefined> {
+		await this.policy([placed]);
+		const answer = this.answers[placed.index];
+		if (answer.status !== 'passed' || needsPerson(answer.call)) return undefined;
+		return { ...placed, call: answer.call };
+	}
+
+	/**
+	 * A call that comes alone is checked in its turn, so that it is looked up only once. But no record
+	 * is held while a reviewer thinks: such a call keeps its place in line, and is looked up again.
+	 */
 	async checkAndRun(placed: Placed): Promise<void> {
-		await this.#inTurn(placed, async () => {
-			await this.policy([placed]);
-			const answer = this.answers[placed.index];
-			if (answer.status !== 'passed' || needsPerson(answer.call)) return;
-			this.justChecked = answer.call;
-			await this.#run({ ...placed, call: answer.call });
+		await this.#inLine(placed, async (records) => {
+			if (this.host.reviewer && records.length > 0) {
+				const allowed = await this.#allowed(placed);
+				if (allowed) await this.#holding(allowed, records, () => this.#run(allowed));
+				return;
+			}
+			await this.#holding(placed, records, async () => {
+				const allowed = await this.#allowed(placed);
+				this.justChecked = allowed?.call;
+				if (allowed) await this.#run(allowed);
+			});
 		});
 	}
 
@@ -219,7 +239,9 @@ class RunningBatch extends Batch<RunningHost> {
 		const ready = this.passed().filter(({ call }) => !needsPerson(call));
 		await sideBySide(ready, this.host.callsAtOnce ?? 1, async (placed) => {
 			await giveWay();
-			await this.#inTurn(placed, () => this.#run(placed));
+			await this.#inLine(placed, (records) =>
+				this.#holding(placed, records, () => this.#run(placed)),
+			);
 		});
 	}
 

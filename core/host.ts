@@ -2,6 +2,7 @@ import type { JsonObject } from './base/json';
 import type { RollBack } from './claims/runRollback';
 import type { PolicyAdditions } from './forms/policyForm';
 import type { Answer, Call, Refused, Waiting } from './model/call';
+import type { Reviewer } from './reviewer/types';
 import type { WithFacts } from './steps/checkCalls';
 import type { Ran } from './steps/examineRuns';
 import type { Requested } from './steps/requestApprovals';
@@ -31,6 +32,8 @@ export interface Host {
 	additions?: PolicyAdditions;
 	/** The call with its facts of this moment, or its refusal if they cannot be had. */
 	facts?(placed: Placed, step: 'policy' | 'execute'): Promise<WithFacts | Refused> | WithFacts;
+	/** It reads each new write that the policy does not refuse. */
+	reviewer?: Reviewer;
 	/** Without it, a call that needs a person goes no further. */
 	asker?: Asker;
 	/** Whether a question of the guard's own about this call would reach a person. */

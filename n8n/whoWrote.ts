@@ -17,10 +17,8 @@ function literalsIn(parameters: unknown): string[] {
 /** What the builder wrote for the model in this node: a prompt, or the texts of an Edit Fields node. */
 export function instructionsIn(node: GraphNode): Message[] {
 	const { parameters = {} } = node;
-	const { systemMessage, systemPromptTemplate } = (parameters.options ?? {}) as Record<
-		string,
-		unknown
-	>;
+	const { systemMessage, systemPromptTemplate, system, instructions } = (parameters.options ??
+		{}) as Record<string, unknown>;
 	const written = isBaseNode(node, 'set')
 		? literalsIn([
 				parameters.assignments,
@@ -28,7 +26,15 @@ export function instructionsIn(node: GraphNode): Message[] {
 				parameters.fields,
 				parameters.jsonOutput,
 			])
-		: literalsIn([systemMessage, systemPromptTemplate, parameters.messages, parameters.text]);
+		: literalsIn([
+				systemMessage,
+				systemPromptTemplate,
+				system,
+				instructions,
+				parameters.messages,
+				parameters.responses,
+				parameters.text,
+			]);
 	const text = written.filter(Boolean).join('\n');
 	return text ? [{ role: 'instructions', text }] : [];
 }

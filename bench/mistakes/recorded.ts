@@ -15,6 +15,7 @@ export interface RecordedCall {
 export interface Recorded {
 	name: string;
 	domain: string;
+	model?: string;
 	turns: Array<{ user: string; steps: RecordedCall[][]; reply?: string }>;
 }
 

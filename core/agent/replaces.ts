@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from '../base/json';
 import type { ReceiptEntry } from './receipt';
 
 /** These turn down a call that was well formed, so a later call may be about something else. */
-const JUDGES_THE_WISH = ['tool', 'rule', 'limit'];
+const JUDGES_THE_WISH = ['tool', 'rule', 'limit', 'reviewer'];
 const DATE_OR_TIME = /^(?:\d{4}-\d\d-\d\d|\d{1,2}:\d\d)/;
 
 const isProse = (value?: Json): boolean => typeof value === 'string' && /\S\s+\S/.test(value);

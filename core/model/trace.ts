@@ -1,3 +1,5 @@
+import type { Refusal } from './refusal';
+
 export const EVERYDAY_CHECKS = ['unfilled', 'invented', 'planted', 'loop'] as const;
 export type EverydayCheck = (typeof EVERYDAY_CHECKS)[number];
 
@@ -30,6 +32,13 @@ export interface Stray extends Finding {
 	seen?: { in: string; sentence: string };
 }
 
+/** What stands against a call after its review. There is nothing that speaks for one. */
+export interface Objection {
+	refusal: Refusal;
+	/** If it is set, a person is asked this where there is one, in place of the refusal. */
+	question?: string;
+}
+
 /**
  * What the conversation said about one call when it was proposed. It travels with the call in place
  * of the conversation, so that the call is decided alike after a wait. Most calls have none.
@@ -43,4 +52,5 @@ export interface Trace {
 	loop?: { kind: 'read' | 'write' | 'flood'; count: number; seconds: number };
 	/** What the node says, where the registry does not. */
 	modes?: CheckModes;
+	objection?: Objection;
 }

@@ -1,6 +1,8 @@
 import { REFUSAL_CATEGORIES } from '../checks/list';
+import type { AuditRow } from '../model/auditRow';
 import type { CallSummary } from './callSummary';
 import { OpenRecords } from './openRecords';
+import { withReview, type ReviewerCounts } from './reviewerCounts';
 
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
@@ -16,6 +18,7 @@ export interface Counts {
 	/** By the JSON of tool, code and reason. */
 	refusals: Tally;
 	wouldHave: Tally;
+	reviewer?: ReviewerCounts;
 }
 
 /** How often each tool's calls have reached each outcome. These only grow. Each name begins with `=`. */
@@ -48,6 +51,26 @@ function countReasons(tally: Tally, { tool, reasons }: CallSummary, code: string
 	}
 }
 
+async function periodsOf(records: OpenRecords, { at }: CallSummary): Promise<Counts[]> {
+	const periods: Counts[] = [];
+	for (const length of [HOUR_MS, DAY_MS]) {
+		const pruneAt = at + PERIODS_KEPT * length;
+		periods.push(
+			await records.edit('callCounts', periodId(length, at), noCounts, () => ({ pruneAt })),
+		);
+	}
+	return periods;
+}
+
+export async function countReview(
+	records: OpenRecords,
+	call: CallSummary,
+	row: AuditRow,
+): Promise<void> {
+	for (const counts of await periodsOf(records, call))
+		counts.reviewer = withReview(counts.reviewer, row, call.id);
+}
+
 /** Moves a call from what it was counted as to what it is now. */
 export async function recount(
 	records: OpenRecords,
@@ -56,10 +79,7 @@ export async function recount(
 ): Promise<void> {
 	const changed = before?.outcome !== call.outcome;
 	if (!changed && before.wouldHave === call.wouldHave) return;
-	for (const length of [HOUR_MS, DAY_MS]) {
-		const counts = await records.edit('callCounts', periodId(length, call.at), noCounts, () => ({
-			pruneAt: call.at + PERIODS_KEPT * length,
-		}));
+	for (const counts of await periodsOf(records, call)) {
 		if (before) count(counts.outcomes, before.outcome, -1);
 		count(counts.outcomes, call.outcome);
 		if (changed && call.outcome === 'refused') countReasons(counts.refusals, call, call.code);

@@ -1,5 +1,6 @@
 import { reasonLabel } from '../audit/entry';
 import type { AuditRow } from '../model/auditRow';
+import { figuresOf } from './reviewerCounts';
 
 export const CALL_OUTCOMES = [
 	'done',
@@ -129,6 +130,9 @@ export function applyRow(call: CallSummary, row: AuditRow): void {
 		const verdict = row.outcome === 'voted' ? 'approved' : row.outcome;
 		call.votes.push({ by: approver, verdict, at: Date.parse(row.timestamp) });
 	}
+	// A reviewer may watch by itself, while every other check is enforced.
+	const unheeded = figuresOf(row)?.wouldHave;
+	if (unheeded) call.wouldHave ??= unheeded;
 	const isEnforced = !watching || row.event === 'verify' || row.refusal_code === 'stopped';
 	const wouldHave =
 		row.outcome === 'ask' ? 'ask' : row.outcome === 'duplicate' ? 'duplicate' : row.refusal_code;

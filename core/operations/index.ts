@@ -46,3 +46,4 @@ export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';
 export { upgradeRecords } from '../identity/upgradeRecords';
+export { figuresOf, type ReviewerView } from './reviewerCounts';

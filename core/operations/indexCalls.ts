@@ -2,7 +2,7 @@ import { fingerprint, type JsonObject } from '../base/json';
 import type { AuditRow } from '../model/auditRow';
 import type { RecordIndex, RecordKey, Store, Transaction } from '../model/store';
 import { foldedName } from '../state/stops';
-import { DAY_MS, recount } from './callCounts';
+import { countReview, DAY_MS, recount } from './callCounts';
 import { applyRow, callId, newSummary, type CallSummary } from './callSummary';
 import { OpenRecords } from './openRecords';
 
@@ -114,6 +114,7 @@ async function indexRow(records: OpenRecords, row: AuditRow): Promise<void> {
 		const near = { ...tally, id, tool: call.tool, user: call.user, at, until: pruneAt };
 		records.set('nearLimit', String(id), near as NearLimit, () => ({ pruneAt }));
 	}
+	if (row.outcome === 'reviewed') await countReview(records, call, row);
 	await recount(records, call, before);
 }
 

@@ -4,6 +4,7 @@ import type { Store } from '../model/store';
 import { readStops, type Stop } from '../state/stops';
 import { DAY_MS, HOUR_MS, noCounts, periodId, type Counts } from './callCounts';
 import type { NearLimit } from './indexCalls';
+import { reviewerView, type ReviewerView } from './reviewerCounts';
 
 /** How many of each list are read. The pages say "or more" from there. */
 export const LISTED = 100;
@@ -21,6 +22,7 @@ export interface Overview {
 	periods: Array<{ start: number; outcomes: Counts['outcomes'] }>;
 	refusals: Ranked[];
 	wouldHave: Ranked[];
+	reviewer?: ReviewerView;
 	nearLimits: NearLimit[];
 	unknown: Claim[];
 	pending: Approval[];
@@ -66,6 +68,7 @@ export async function overview(
 		periods: starts.map((start, i) => ({ start, outcomes: counts[i].outcomes })),
 		refusals: ranked(counts.map(({ refusals }) => refusals)),
 		wouldHave: ranked(counts.map(({ wouldHave }) => wouldHave)),
+		reviewer: await reviewerView(store, counts),
 		nearLimits: near.filter(({ until }) => now < until).sort((a, b) => share(b) - share(a)),
 		unknown: await unknownCalls(store),
 		pending: await store.list({ kind: 'approval', state: 'pending', limit: LISTED }),

@@ -59,14 +59,14 @@ function snapshot({ provenance, ...rest }: SessionMemory): {
 const SESSION_REFRESH_MS = 3_600_000;
 const MAX_BATCH = 250;
 
-/** Whether the registry decided it, and not a person, an outage or a race. Only then can `check` too. */
+/** Whether the registry decided it, and not a person, a model, an outage or a race. Only then can `check` too. */
 function isReplayable(
 	event: AuditEntry['event'],
 	{ approvalId }: CallLabel & { approvalId?: string },
 	{ code, category }: Refusal,
 ): boolean {
 	if (event === 'validate') return true;
-	if (event === 'policy') return !['approval', 'tool', 'integrity'].includes(category);
+	if (event === 'policy') return !['approval', 'tool', 'integrity', 'reviewer'].includes(category);
 	const isOfState = ['key_conflict', 'repeated_call', 'outcome_unknown', 'limit_exceeded'].includes(
 		code,
 	);

@@ -11,6 +11,7 @@ import type { Call } from '../model/call';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import { isSameAsker } from '../model/sameAsker';
 import type { Tool } from '../registry/types';
+import { asksOf, REVIEWER_RULE } from '../reviewer/objection';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { SAME_ANSWER } from './answerRepeat';
 
@@ -59,10 +60,13 @@ async function judgeNew(
 ): Promise<Verdict> {
 	const verdict = await judge(txn, tool, call);
 	if (verdict.decision === 'deny') return verdict;
+	const objection = call.trace?.objection;
+	if (objection && !objection.question)
+		return denied({ refusal: objection.refusal, reasons: [REVIEWER_RULE] }, verdict.observed);
 	// A person has seen this very call, which is all that a question of the guard's own wants.
 	const asks = call.approvalId
 		? verdict.asks.filter(({ otherwise }) => !otherwise)
-		: [...verdict.asks, ...(await questionsFor(txn, tool, call))];
+		: [...verdict.asks, ...(await questionsFor(txn, tool, call)), ...asksOf(objection)];
 	if (asks.length > 0 && (canAsk || asks.some(({ otherwise }) => !otherwise)))
 		return { ...verdict, decision: 'ask', asks };
 	const denial = await withoutAnyone(txn, call, asks);

@@ -4,18 +4,24 @@ import { nobodyToAsk } from '../approvals/nobodyToAsk';
 import { voidStranded } from '../approvals/openRequests';
 import { giveWay, mapInSlices } from '../base/inSlices';
 import { fingerprint, type JsonObject } from '../base/json';
+import { sideBySide } from '../base/sideBySide';
+import type { PolicyAdditions } from '../forms/policyForm';
 import { carryOver } from '../identity/carryOver';
 import type { Identified } from '../identity/findEarlier';
 import { withKey } from '../identity/identityOf';
 import { isUpgraded, withOrigin } from '../identity/olderFormats';
 import { likelyRecords } from '../identity/remember';
 import { likelyCounters, promiseCharges } from '../limits/tallies';
-import type { PolicyAdditions } from '../forms/policyForm';
 import type { Call, Passed, Refused } from '../model/call';
 import type { Grants } from '../model/readCaller';
 import type { Prefetch, RecordKey } from '../model/store';
 import { checkAdditions } from '../registry/tighten';
 import type { Tool } from '../registry/types';
+import { onlyReads } from '../results/outcomeOf';
+import { consult, type Consulted } from '../reviewer/consult';
+import { NOT_REVIEWED, REVIEWER_RULE } from '../reviewer/objection';
+import type { Reviewer } from '../reviewer/types';
+import { weigh } from '../reviewer/weigh';
 import { decideEach, recordsOf, type DecisionTransaction } from '../state/decisionTransaction';
 import { saveDocument } from '../state/documents';
 import type { GuardContext } from '../state/guardContext';
@@ -24,7 +30,7 @@ import { amendCase } from '../state/recordedCase';
 import { STOPS } from '../state/stops';
 import { currentTool, storedRegistry, type CurrentTool } from '../state/toolOf';
 import { forAudit, redact } from '../text/redact';
-import { authorize, denialOf } from './authorize';
+import { authorize, denialOf, type Authorization } from './authorize';
 
 /** A call, with what the user has looked up for it since the last gate. */
 export interface WithFacts {
@@ -91,24 +97,41 @@ export function identified(found: CurrentTool[]): Identified[] {
 	return found.filter((one) => 'tool' in one);
 }
 
+/** A repeat, and a call that a person has been asked about, have had their review. */
+function isNew(verdict: Authorization): boolean {
+	return verdict.decision !== 'repeat' && !verdict.request && !verdict.call.approvalId;
+}
+
 /** `heldBy` is the open request that refused it. */
+interface Decided {
+	answer: Passed | Refused;
+	heldBy?: Approval;
+}
+
+/** It gives nothing, and logs nothing, for a call that the reviewer is to read first. */
 async function decide(
 	txn: DecisionTransaction,
 	current: CurrentTool,
-	surroundings: { batch: Identified[]; canAsk?: boolean },
-): Promise<{ answer: Passed | Refused; heldBy?: Approval }> {
+	{ reviewer, ...surroundings }: { batch: Identified[]; canAsk?: boolean; reviewer?: Reviewer },
+): Promise<Decided | undefined> {
 	if ('denial' in current)
 		return { answer: await txn.deny('policy', current.call, undefined, current.denial) };
 	const { tool } = current;
 	const verdict = await authorize(txn, tool, current.call, surroundings);
-	const { call } = verdict;
+	let { call } = verdict;
+	if (reviewer && !onlyReads(tool) && verdict.decision !== 'deny') {
+		if (isNew(verdict)) return undefined;
+		// Should the call that it repeats come to nothing meanwhile, this one must not run unread.
+		if (!reviewer.watching) call = { ...call, trace: { objection: NOT_REVIEWED, ...call.trace } };
+	}
 	await amendCase(txn.tx, call, () => ({
 		facts: redact(call.facts, tool.redact) as JsonObject,
 		additions: call.additions,
 	}));
 	if (verdict.decision === 'ask') {
-		const why = verdict.asks.map(({ rule }) => `rule.${rule}`);
-		await amendCase(txn.tx, call, () => ({ expect: 'ask', why }));
+		// A case is replayed without the reviewer.
+		const why = verdict.asks.flatMap(({ rule }) => (rule === REVIEWER_RULE ? [] : `rule.${rule}`));
+		if (why.length > 0) await amendCase(txn.tx, call, () => ({ expect: 'ask', why }));
 	}
 	if (verdict.decision === 'deny') {
 		const { request } = verdict;
@@ -139,11 +162,18 @@ async function decide(
 	return { answer: { status: 'passed', call: passed } };
 }
 
+/** What an entry adds to the registry's policy. */
+interface PolicyExtras {
+	additions?: PolicyAdditions;
+	reviewer?: Reviewer;
+	callsAtOnce?: number;
+}
+
 /** The second gate. A call that passes is at stage `allowed` or `asking`. */
 export async function checkCalls(
 	guard: GuardContext,
-	inputs: WithFacts[],
-	additions?: PolicyAdditions,
+	inputs: Array<WithFacts & { index?: number }>,
+	{ additions, reviewer, callsAtOnce = 1 }: PolicyExtras = {},
 ): Promise<Array<Passed | Refused>> {
 	let tightened = inputs;
 	if (additions) {
@@ -160,7 +190,7 @@ export async function checkCalls(
 	const found = await refreshCalls(guard, tightened);
 	const batch = identified(found);
 	const decideAt = (txn: DecisionTransaction, i: number): ReturnType<typeof decide> =>
-		decide(txn, found[i], { batch, canAsk: inputs[i].canAsk });
+		decide(txn, found[i], { batch, canAsk: inputs[i].canAsk, reviewer });
 	const decided = await decideEach(
 		guard,
 		[...found.keys()],
@@ -170,10 +200,24 @@ export async function checkCalls(
 
 	const voided = await voidStranded(
 		guard,
-		decided.flatMap(({ heldBy }) => heldBy ?? []),
+		decided.flatMap((one) => one?.heldBy ?? []),
 	);
-	for (const [i, { heldBy }] of decided.entries()) {
-		if (heldBy && voided.has(heldBy.id)) [decided[i]] = await decideEach(guard, [i], decideAt);
+	for (const [i, one] of decided.entries()) {
+		if (one?.heldBy && voided.has(one.heldBy.id))
+			[decided[i]] = await decideEach(guard, [i], decideAt);
 	}
-	return decided.map(({ answer }) => answer);
+
+	// No transaction is open while a model thinks. The rules are asked again once it has answered.
+	const due = [...found.keys()].filter((i) => !decided[i]);
+	const consulted = new Map<number, Consulted>();
+	await sideBySide(due, callsAtOnce, async (i) => {
+		consulted.set(i, await consult(guard, reviewer!, found[i] as Identified, inputs[i].index ?? i));
+	});
+	const reviewed = await decideEach(guard, due, async (txn, i) => {
+		const { tool, call: given } = found[i] as Identified;
+		const call = await weigh(txn, reviewer!, tool, given, consulted.get(i)!);
+		return await decide(txn, { tool, call }, { batch, canAsk: inputs[i].canAsk });
+	});
+	for (const [place, i] of due.entries()) decided[i] = reviewed[place];
+	return decided.map((one) => one!.answer);
 }

@@ -9,12 +9,17 @@ import { cutQueries } from './secrets/links';
 /** Anything shorter turns up in ordinary text by chance. */
 const MIN_LENGTH = 4;
 
-function hider(args: Json, paths: string[]): (text: string) => string {
+export function declaredValues(args: Json, paths: string[]): Json[] {
 	const declared: Json[] = [];
+	if (paths.length === 0) return declared;
 	rewriteJson(args, {
 		text: (same) => same,
 		replace: (value, path) => (isDeclared(path, paths) ? declared.push(value) : undefined),
 	});
+	return declared;
+}
+
+function hider(declared: Json[]): (text: string) => string {
 	const values = textsIn(declared)
 		.filter((value) => value.length >= MIN_LENGTH)
 		.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
@@ -24,12 +29,18 @@ function hider(args: Json, paths: string[]): (text: string) => string {
 
 /** A service's error may quote an argument that the tool's `redact` keeps out of the log. */
 export function hideDeclared(text: string, args: Json, paths: string[]): string {
-	return paths.length === 0 ? text : hider(args, paths)(hideDeclaredFields(text, paths));
+	return paths.length === 0
+		? text
+		: hider(declaredValues(args, paths))(hideDeclaredFields(text, paths));
 }
 
 /** Without the declared paths, and without the arguments' values for them under any other name. */
 export function withoutDeclared(value: Json, args: Json, paths: string[]): Json {
-	const hide = hider(args, paths);
+	return withoutValues(value, declaredValues(args, paths), paths);
+}
+
+export function withoutValues(value: Json, declared: Json[], paths: string[]): Json {
+	const hide = hider(declared);
 	return rewriteJson(cutJson(redact(value, paths), SEARCHED_BYTES), {
 		text: hide,
 		replace: (part) =>

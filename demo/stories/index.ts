@@ -9,6 +9,7 @@ import { protectWatchEnforce } from './protectWatchEnforce';
 import { reconciliation } from './reconciliation';
 import { refund, refundInOneNode } from './refund';
 import { replyCheck } from './replyCheck';
+import { reviewer } from './reviewer';
 import { secondTry } from './secondTry';
 import { supportChat } from './supportChat';
 
@@ -21,6 +22,7 @@ export const stories: Story[] = [
 	protectWatchEnforce,
 	orderAgent,
 	supportChat,
+	reviewer,
 	mcpServer,
 	customerOperations,
 	replyCheck,

@@ -2,9 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { listen, sendJson, type Listening } from './listen';
+import {
+	CHARACTERS_A_TOKEN,
+	DIALECTS,
+	type Dialect,
+	type DialectBody,
+	type Usage,
+} from './modelDialects';
 import { PROVIDERS, providerFaults, type Definition, type Provider } from './providerRules';
 
-interface ChatBody {
+export interface ChatBody {
 	model: string;
 	stream?: boolean;
 	messages: Array<{
@@ -54,17 +61,15 @@ function providersOf(model: string): readonly Provider[] {
 }
 
 /**
- * An OpenAI-compatible chat endpoint. A tool that the provider would refuse gets a 400, and so does
+ * An OpenAI-compatible chat endpoint, which also answers in words through OpenAI's Responses API,
+ * Anthropic's and Ollama's. A tool that the provider would refuse gets a 400, and so does
  * a prompt that no rule and no `fallback` covers.
  */
 export async function startModel(fallback?: ModelScript): Promise<ScriptedModel> {
 	const rules: Array<{ text: string; turns: ModelScript[] }> = [];
 	const requests: ModelRequest[] = [];
 
-	async function handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-		if (incoming.method === 'GET') return sendJson(response, 200, { data: [{ id: 'scripted' }] });
-		if (!incoming.url?.endsWith('/chat/completions')) throw new Error('Turn off Use Responses API');
-		const request = describe((await json(incoming)) as ChatBody);
+	async function replyTo(request: ModelRequest): Promise<ModelReply> {
 		requests.push(request);
 		const providers = providersOf(request.body.model);
 		const faults = request.body.tools?.flatMap((tool) => providerFaults(tool.function, providers));
@@ -72,13 +77,38 @@ export async function startModel(fallback?: ModelScript): Promise<ScriptedModel>
 		const turns = rules.findLast(({ text }) => request.prompt.includes(text))?.turns;
 		const script = turns?.[request.turn] ?? turns?.at(-1) ?? fallback;
 		if (!script) throw new Error(`No script for the prompt: ${request.prompt.slice(0, 200)}`);
-		complete(response, request, typeof script === 'function' ? await script(request) : script);
+		return typeof script === 'function' ? await script(request) : script;
+	}
+
+	async function inDialect(dialect: Dialect, incoming: IncomingMessage): Promise<object> {
+		const body = (await json(incoming)) as DialectBody;
+		if (body.tools?.length)
+			throw new Error('For tools, use the OpenAI node. Turn off Use Responses API');
+		const faults = dialect.faults(body, incoming.headers).filter(Boolean);
+		if (faults.length > 0) throw new Error(faults.join('; '));
+		const request = describe({ model: body.model, messages: dialect.messages(body) });
+		const reply = await replyTo(request);
+		if (!('text' in reply)) throw new Error('Only a reply in words can be scripted for this API');
+		return dialect.answer(reply.text, usageOf(request, reply), body.model);
+	}
+
+	async function handle(
+		incoming: IncomingMessage,
+		response: ServerResponse,
+		dialect?: Dialect,
+	): Promise<void> {
+		if (incoming.method === 'GET') return sendJson(response, 200, { data: [{ id: 'scripted' }] });
+		if (dialect) return sendJson(response, 200, await inDialect(dialect, incoming));
+		if (!incoming.url?.endsWith('/chat/completions')) throw new Error('There is no such API');
+		const request = describe((await json(incoming)) as ChatBody);
+		complete(response, request, await replyTo(request));
 	}
 
 	const server = await listen(
 		createServer((incoming, response) => {
-			handle(incoming, response).catch(({ message }: Error) =>
-				sendJson(response, 400, { error: { message } }),
+			const dialect = DIALECTS.find(({ path }) => incoming.url?.split('?')[0] === path);
+			handle(incoming, response, dialect).catch(({ message }: Error) =>
+				sendJson(response, 400, dialect?.error(message) ?? { error: { message } }),
 			);
 		}),
 	);
@@ -108,6 +138,12 @@ function describe(body: ChatBody): ModelRequest {
 	};
 }
 
+function usageOf({ body }: ModelRequest, reply: object): Usage {
+	const tokens = (part: object): number =>
+		Math.ceil(JSON.stringify(part).length / CHARACTERS_A_TOKEN);
+	return { read: tokens(body.messages), written: tokens(reply) };
+}
+
 function toMessage(request: ModelRequest, reply: ModelReply): object {
 	if ('text' in reply) return { content: reply.text };
 	if ('output' in reply) {
@@ -133,10 +169,12 @@ function complete(response: ServerResponse, request: ModelRequest, reply: ModelR
 		model: request.body.model,
 	};
 	if (!request.body.stream) {
+		const { read, written } = usageOf(request, reply);
 		return sendJson(response, 200, {
 			...head,
 			object: 'chat.completion',
 			choices: [{ ...ending, message }],
+			usage: { prompt_tokens: read, completion_tokens: written, total_tokens: read + written },
 		});
 	}
 	response.writeHead(200, { 'content-type': 'text/event-stream' });

@@ -9,6 +9,7 @@ import {
 	type IWebhookResponseData,
 	type SupplyData,
 } from 'n8n-workflow';
+import { REVIEWER_INPUT } from '../shared/fields/reviewer';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
@@ -32,11 +33,14 @@ export class GuardTools implements INodeType {
 		subtitle: watchSubtitle(
 			'$parameter.registrySource === "attached" ? "own schemas" : "registry"',
 		),
-		inputs: INPUTS.map((displayName) => ({
-			type: NodeConnectionTypes.AiTool,
-			displayName,
-			required: displayName === 'Tools',
-		})),
+		inputs: [
+			...INPUTS.map((displayName) => ({
+				type: NodeConnectionTypes.AiTool,
+				displayName,
+				required: displayName === 'Tools',
+			})),
+			REVIEWER_INPUT,
+		],
 		outputs: [NodeConnectionTypes.AiTool],
 		outputNames: ['Tool'],
 		credentials: STORE_CREDENTIAL,

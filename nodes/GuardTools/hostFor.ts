@@ -25,6 +25,7 @@ import type { Attached, Reply } from './attachments';
 import { userCanConfirm } from './chatUser';
 import { recordName } from './readsOf';
 import { refuseLosingFiles } from './refuseLosingFiles';
+import { reviewerFor } from './reviewerFor';
 import type { SetUp } from './setUp';
 import { callsAtOnce, linesOf } from './sideBySide';
 
@@ -152,6 +153,7 @@ export function hostFor(
 			const own = await turns(placed);
 			return { ...own, lines: [...own.lines, ...linesOf(setUp, placed.call)] };
 		},
+		reviewer: reviewerFor(setUp, itemOf, hasApprover || waiting === 'byUser'),
 		canAsk: ({ call }) => hasApprover || userCanConfirm(setUp, call.tool),
 		asker: {
 			...asking,

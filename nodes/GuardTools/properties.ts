@@ -11,6 +11,7 @@ import { entryOptions } from '../shared/fields/entry';
 import { moreField, withMore } from '../shared/fields/more';
 import { attachedPolicyFields } from '../shared/fields/policy';
 import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
+import { reviewerOptions } from '../shared/fields/reviewer';
 import { entryStoreFields } from '../shared/fields/store';
 import { watchFields } from '../shared/fields/watch';
 import { chatWordingField, replyLineField } from '../shared/fields/wording';
@@ -101,6 +102,7 @@ const fields: INodeProperties[] = [
 			callsAtOnceOption,
 			chatWordingField,
 			replyLineField,
+			...reviewerOptions,
 			identityHeaderField,
 			{
 				displayName: 'Confirm in Chat',

@@ -10,12 +10,14 @@ import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { moreField, onRequest } from '../shared/fields/more';
 import { policyFields, readPolicyForm } from '../shared/fields/policy';
+import { reviewerOptions } from '../shared/fields/reviewer';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
+import { addReviewerField, INPUTS, reviewerOf } from './reviewer';
 import {
 	entryParametersField,
 	getArgumentNames,
@@ -24,6 +26,7 @@ import {
 } from './toolNames';
 
 const NEEDS_APPROVAL = 2;
+const REVIEWS_AT_ONCE = 4;
 const ON_REQUEST = ['forTools', 'requiredScopes', 'tenantMatches'];
 
 function outputOf(answer: Answer): number {
@@ -54,7 +57,7 @@ export class PolicyCheck implements INodeType {
 		description: 'Allow a tool call, deny it or ask a person, by who asks and by your rules',
 		defaults: { name: 'Policy Check' },
 		subtitle: 'identity, rules and limits',
-		inputs: [NodeConnectionTypes.Main],
+		inputs: INPUTS,
 		outputs: [NodeConnectionTypes.Main, NodeConnectionTypes.Main, NodeConnectionTypes.Main],
 		outputNames: ['Refused', 'Allowed', 'Needs Approval'],
 		credentials: STORE_CREDENTIAL,
@@ -66,6 +69,7 @@ export class PolicyCheck implements INodeType {
 				description: 'Records from your own lookups. Rules read one named "order" as facts.order.',
 			}),
 			...policyFields.filter(({ name }) => !ON_REQUEST.includes(name)),
+			addReviewerField,
 			moreField,
 			...policyFields.filter(({ name }) => ON_REQUEST.includes(name)).flatMap(onRequest),
 			entryParametersField,
@@ -77,7 +81,7 @@ export class PolicyCheck implements INodeType {
 				type: 'collection',
 				placeholder: 'Add Option',
 				default: {},
-				options: [refreshCallerField],
+				options: [refreshCallerField, ...reviewerOptions],
 			},
 		],
 	};
@@ -94,6 +98,8 @@ export class PolicyCheck implements INodeType {
 			const host: Host = {
 				additions,
 				canAsk: () => canAsk,
+				reviewer: reviewerOf(this, (index) => arrived[index].from[0], canAsk),
+				callsAtOnce: REVIEWS_AT_ONCE,
 				facts: ({ call, index }) => ({ call, ...lookedUp(arrived[index].from[0]) }),
 			};
 			const routed = await throughGate(guard, host, arrived, 'policy');

@@ -9,6 +9,7 @@ import {
 } from 'n8n-workflow';
 import { INPUTS } from '../GuardTools/attachments';
 import { getToolNames } from '../shared/fields/registry';
+import { REVIEWER_INPUT } from '../shared/fields/reviewer';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
@@ -35,6 +36,7 @@ export class RunToolCall implements INodeType {
 				displayName,
 				required: displayName === 'Tools',
 			})),
+			REVIEWER_INPUT,
 		],
 		outputs: `={{ ['Not Done', 'Done', 'Try Again'].slice(0, $parameter.options?.secondTries > 0 ? 3 : 2).map((displayName) => ({ type: 'main', displayName })) }}`,
 		credentials: STORE_CREDENTIAL,

@@ -6,6 +6,7 @@ import { Table, type Column } from '../components/Table';
 import { counted } from '../wording';
 import { Chart } from './Chart';
 import { Frame, link, type Framed } from './Frame';
+import { ReviewerSection } from './ReviewerSection';
 import { codeInWords, namedIn } from './words';
 
 const SHOWN = 8;
@@ -90,6 +91,7 @@ export function OverviewPage({
 				<h2>Watching: what would have been stopped</h2>,
 				<Reasons caption="What would have been stopped" rows={view.wouldHave} empty="" />,
 			]}
+			{view.reviewer && <ReviewerSection view={view.reviewer} />}
 			<h2>Top refusals</h2>
 			<Reasons
 				caption="Top refusals"

@@ -1,5 +1,6 @@
 import type { AuditRow } from '../../core';
-import type { CallOutcome } from '../../core/operations';
+import { figuresOf, type CallOutcome } from '../../core/operations';
+import { REVIEWER_RULE, type Opinion } from '../../core/reviewer';
 import type { Tone } from '../components/parts';
 
 export const TONES: Record<CallOutcome, Tone> = {
@@ -31,6 +32,9 @@ const CODES: Record<string, string> = {
 	tool_refused: 'The service said no',
 	tool_unavailable: 'The service could not be reached',
 	effect_mismatch: 'The effect was not as declared',
+	reviewer_sent_back: 'The reviewer sent it back',
+	reviewer_needs_person: 'The reviewer wants a person to decide',
+	reviewer_unavailable: 'The reviewer could not check it',
 	stopped: 'Stopped by a person',
 	no_effect: 'Someone found that it had no effect',
 };
@@ -42,6 +46,7 @@ export function codeInWords(code: string): string {
 /** The rule, limit or field that a reason names. Other reasons only repeat their code. */
 export function namedIn(reasons: string[]): string {
 	return reasons
+		.filter((reason) => reason !== `rule.${REVIEWER_RULE}`)
 		.flatMap((reason) => /^(?:rule|limit|field)\.(.+?)(?: #\w{8})?$/s.exec(reason)?.[1] ?? [])
 		.join(', ');
 }
@@ -80,7 +85,17 @@ const STEPS: Record<string, string> = {
 	'settle released': 'Resolved: it had no effect',
 };
 
-export function stepInWords({ event, outcome, refusal_code: code, details }: AuditRow): string {
+const REVIEWS: Record<Opinion['verdict'], [enforced: string, watched: string]> = {
+	pass: ['The reviewer passed it', 'The reviewer passed it'],
+	sendBack: ['The reviewer found a fault', 'The reviewer would have sent it back'],
+	ask: ['The reviewer asked for a person', 'The reviewer would have asked for a person'],
+	failed: ['The review failed', 'The review failed, which would have held it up'],
+};
+
+export function stepInWords(row: AuditRow): string {
+	const { event, outcome, refusal_code: code, details } = row;
+	const review = figuresOf(row);
+	if (review) return REVIEWS[review.verdict][review.wouldHave || details.watching ? 1 : 0];
 	if (outcome === 'unknown') return CODES.outcome_unknown;
 	const refused = `${details.watching && code !== 'stopped' ? 'Would be refused' : 'Refused'}: ${codeInWords(code).toLowerCase()}`;
 	return STEPS[`${event} ${outcome}`] ?? (code ? refused : codeInWords(`${event}: ${outcome}`));

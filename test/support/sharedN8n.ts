@@ -6,6 +6,6 @@ import { N8nClient } from '../../harness/n8n/n8nClient';
 export function sharedN8n() {
 	const folders = process.env.TOOL_GUARD_TEST_N8N?.split(delimiter);
 	if (!folders) throw new Error('Only tests in test/n8n have a shared n8n');
-	const folder = folders[Number(process.env.JEST_WORKER_ID) % folders.length];
+	const folder = folders[Number(process.env.JEST_WORKER_ID ?? 0) % folders.length];
 	return new N8nClient(JSON.parse(readFileSync(join(folder, 'connection.json'), 'utf8')));
 }

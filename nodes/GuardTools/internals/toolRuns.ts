@@ -1,5 +1,6 @@
 import type { IExecuteData, IRunData, ITaskData } from 'n8n-workflow';
 import { ConfigurationError, Lines } from '../../../core';
+import { isReview } from '../../shared/internals/modelRecord';
 import { runData } from '../../shared/internals/runData';
 import type { NodeContext } from '../../shared/openGuard';
 
@@ -38,8 +39,8 @@ export function toolStarts(context: NodeContext): Lines {
 	return starts.get(execution)!;
 }
 
-/** Changes whenever a model of this execution has answered. */
+/** Changes whenever a model of this execution has answered, other than as a reviewer. */
 export function modelAnswers(context: NodeContext): number {
 	const runs = Object.values(logOf(context)).flat();
-	return runs.filter(({ data }) => data?.ai_languageModel).length;
+	return runs.filter((run) => run.data?.ai_languageModel && !isReview(run)).length;
 }

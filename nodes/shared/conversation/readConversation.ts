@@ -10,7 +10,13 @@ import {
 	type GraphNode,
 	type Triggered,
 } from '../../../n8n';
-import { callsOf, historiesOf, promptsOf, type Remembered } from '../internals/modelRecord';
+import {
+	callsOf,
+	historiesOf,
+	isReview,
+	promptsOf,
+	type Remembered,
+} from '../internals/modelRecord';
 import { linkedAncestors, runData, type Ancestor } from '../internals/runData';
 import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import { workflowGraph } from '../internals/workflowGraph';
@@ -64,6 +70,24 @@ export class ConversationReader {
 		};
 	}
 
+	/**
+	 * As `ofItem`. n8n keeps no prompt of a node that messages a model by itself, and a reviewer is then
+	 * still told what the builder wrote there, and what started the run.
+	 */
+	toReview(index: number, userMessage?: Json): Conversation {
+		const known = this.ofItem(index, userMessage);
+		if (known.prompt) return known;
+		const line = this.#lineOf({ json: {}, pairedItem: { item: index } });
+		const model = line.findLast(({ node }) => this.#isModel(node));
+		const person = personsWords(triggersOf(line), userMessage);
+		const written = model ? instructionsIn(model.node) : [];
+		return { messages: [...written, ...(person ? [person] : known.messages)] };
+	}
+
+	#isModel(node: GraphNode): boolean {
+		return this.#wiring.isAgent(node.name) || 'modelId' in (node.parameters ?? {});
+	}
+
 	/** The calls of the tools that stand beside this node. */
 	unguardedCalls(): PastCall[] {
 		const agent = this.#agentsAbove(this.context.getNode().name).at(-1) ?? '';
@@ -78,7 +102,7 @@ export class ConversationReader {
 	}
 
 	#lastRun(model: string): number {
-		return this.#runs[model]?.at(-1)?.executionIndex ?? -1;
+		return this.#runs[model]?.findLast((run) => !isReview(run))?.executionIndex ?? -1;
 	}
 
 	#prompts(agent = ''): string[] {
@@ -127,7 +151,7 @@ export class ConversationReader {
 
 	#inputs(line: Triggered[], isPersons: boolean): Message[] {
 		return line.flatMap(({ node, json }): Message[] => {
-			if (this.#wiring.isAgent(node.name) || 'modelId' in (node.parameters ?? {})) {
+			if (this.#isModel(node)) {
 				// What an earlier model made of a text vouches for nothing, however it is laid out later.
 				const answer: PastCall = {
 					role: 'call',

@@ -1,4 +1,4 @@
-import type { Graph, GraphNode } from '../../../n8n';
+import { isGuardNode, type Graph, type GraphNode } from '../../../n8n';
 
 /** What is wired to what, worked out in one pass over a workflow. */
 export class Wiring {
@@ -44,9 +44,10 @@ export class Wiring {
 		]);
 	}
 
-	/** A chain counts too. */
+	/** A chain counts too. The model on a node of ours is its reviewer. */
 	isAgent(name: string): boolean {
-		return this.attached(name, 'ai_languageModel').length > 0;
+		const hasModel = this.attached(name, 'ai_languageModel').length > 0;
+		return hasModel && !isGuardNode(this.node(name)!, 'guardTools', 'runToolCall', 'policyCheck');
 	}
 
 	/** The agents that are another's tool. */

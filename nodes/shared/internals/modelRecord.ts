@@ -1,14 +1,22 @@
 import type { IRunData, ITaskData } from 'n8n-workflow';
 import { isObject, valueAt, type Json, type JsonObject, type PastCall } from '../../../core';
+import { REVIEWER_OPENING } from '../../../core/reviewer';
 
 // What n8n's record of an execution says that a model was sent. Should it be gone, these find nothing.
 
-/** The whole prompt of each of a model's runs, oldest first. */
+function promptOf({ inputOverride }: ITaskData): string | undefined {
+	const messages = inputOverride?.ai_languageModel?.[0]?.[0]?.json.messages;
+	return Array.isArray(messages) && typeof messages[0] === 'string' ? messages[0] : undefined;
+}
+
+/** One model node may serve an agent and be its reviewer, so only the prompt tells their runs apart. */
+export function isReview(run: ITaskData): boolean {
+	return promptOf(run)?.startsWith(`System: ${REVIEWER_OPENING}`) ?? false;
+}
+
+/** The whole prompt of each of a model's runs for an agent, oldest first. */
 export function promptsOf(runs: IRunData, model: string): string[] {
-	return (runs[model] ?? []).flatMap(({ inputOverride }) => {
-		const messages = inputOverride?.ai_languageModel?.[0]?.[0]?.json.messages;
-		return Array.isArray(messages) && typeof messages[0] === 'string' ? [messages[0]] : [];
-	});
+	return (runs[model] ?? []).flatMap((run) => (isReview(run) ? [] : (promptOf(run) ?? [])));
 }
 
 const calls = new WeakMap<ITaskData, PastCall>();
@@ -58,7 +66,7 @@ function fieldsOfMessage(message: unknown): { type: string; fields: JsonObject }
 	};
 }
 
-function textOf(content: Json | undefined): string {
+export function textOf(content: Json | undefined): string {
 	if (!Array.isArray(content)) return typeof content === 'string' ? content : '';
 	return content.map((part) => textOf(valueAt(part, ['text']))).join('');
 }

@@ -67,7 +67,7 @@ export class Execution {
 			checkCalls(
 				this.guard,
 				calls.map((call) => ({ call, ...lookedUp })),
-				form && { ...form, ...additions },
+				{ additions: form && { ...form, ...additions } },
 			),
 		);
 	}

@@ -1,0 +1,56 @@
+import { fingerprint, type JsonObject } from '../base/json';
+import type { Call } from '../model/call';
+import type { Tool } from '../registry/types';
+import type { DecisionTransaction } from '../state/decisionTransaction';
+import type { Consulted } from './consult';
+import { objectionOf } from './objection';
+import type { Reviewer, ReviewFigures } from './types';
+
+declare module '../model/store' {
+	interface Records {
+		/** The model's answers in which a call of one tool was sent back, in one request. */
+		reviewerTries: { answers: string[] };
+	}
+}
+
+const TRIES = 2;
+const TRIES_KEPT_MS = 3_600_000;
+
+/** Calls that were proposed together are one try: the model had heard of none of them. */
+async function takeTry({ tx }: DecisionTransaction, call: Call): Promise<boolean> {
+	const { sessionKey, request, origin } = call;
+	const id = fingerprint([sessionKey, request, call.toolId ?? call.tool]);
+	const answer = `${origin.execution} ${origin.answer}`;
+	const { answers } = (await tx.get('reviewerTries', id)) ?? { answers: [] as string[] };
+	if (answers.includes(answer)) return true;
+	if (answers.length >= TRIES) return false;
+	const pruneAt = tx.now + TRIES_KEPT_MS;
+	tx.put('reviewerTries', id, { answers: [...answers, answer] }, { pruneAt });
+	return true;
+}
+
+/** Logs a review, and gives the call with what now stands against it. Every later step reads that. */
+export async function weigh(
+	txn: DecisionTransaction,
+	{ watching, canBeOverruled }: Reviewer,
+	tool: Tool,
+	call: Call,
+	{ opinion, ms, tokens }: Consulted,
+): Promise<Call> {
+	const counts = opinion.verdict === 'sendBack' && !watching && !call.watched;
+	const isSpent = counts && !(await takeTry(txn, call));
+	const whenSpent = canBeOverruled ? 'personDecides' : 'none';
+	const objection = objectionOf(opinion, isSpent ? whenSpent : 'left');
+	const figures: ReviewFigures = { verdict: opinion.verdict, ms, ...(tokens && { tokens }) };
+	if (objection && watching) figures.wouldHave = objection.refusal.code;
+	txn.record(call, tool, {
+		event: 'policy',
+		outcome: 'reviewed',
+		details: {
+			reviewer: figures as unknown as JsonObject,
+			...('reason' in opinion && { message: opinion.reason }),
+		},
+	});
+	// A pass leaves an earlier reviewer's question standing.
+	return objection && !watching ? { ...call, trace: { ...call.trace, objection } } : call;
+}
