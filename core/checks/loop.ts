@@ -5,7 +5,7 @@ import { CATEGORY, codeOf, everydayCheck, ownAsk } from './everyday';
 function whatHappened({ kind, count }: NonNullable<Trace['loop']>): string {
 	if (kind === 'read') return `The same call has just given the same result ${count} times.`;
 	if (kind === 'write') return `The same call has just run ${count} times.`;
-	return `This conversation has made ${count} changes in a few minutes.`;
+	return `This tool has made ${count} changes in a few minutes.`;
 }
 
 export const loop = everydayCheck(

@@ -19,7 +19,7 @@ const NOTICES: Record<Kind, (count: number) => string> = {
 	write: (count) =>
 		`This very call has now run ${count} times. Send it again only if the user wants one more.`,
 	flood: (count) =>
-		`This conversation has made ${count} changes in a few minutes. Go on only if the user asked for so many.`,
+		`This tool has made ${count} changes in a few minutes. Go on only if the user asked for so many.`,
 };
 
 /** A call, as much as counting it needs. */
@@ -46,11 +46,15 @@ function earlierRun({ runs = [] }: SessionMemory, { call, hash }: Counted): Run 
 	return runs.find((run) => run.call === key && run.tool === call.tool);
 }
 
+function writesOf({ floods = [] }: SessionMemory, { call }: Counted): Tally | undefined {
+	return floods.find(({ tool }) => tool === call.tool);
+}
+
 /** The loop that this call would carry on, if it has gone on too long. */
 export function loopOf(memory: SessionMemory, counted: Counted): Trace['loop'] {
 	const tallies: Array<[Kind, Tally | undefined]> = [
 		[counted.writes ? 'write' : 'read', earlierRun(memory, counted)],
-		['flood', counted.writes ? memory.writes : undefined],
+		['flood', counted.writes ? writesOf(memory, counted) : undefined],
 	];
 	for (const [kind, tally] of tallies) {
 		const { most, withinMs } = BOUNDS[kind];
@@ -101,13 +105,20 @@ export function countRun(
 		RUNS_KEPT,
 	);
 
-	if (writes) {
-		const before =
-			!wasAllowed && stillCounts(memory.writes, 'flood', counted) ? memory.writes : undefined;
-		memory.writes = { count: (before?.count ?? 0) + 1, at: before?.at ?? now, ...placeOf(counted) };
-	}
-	if (count >= BOUNDS[kind].notice) return NOTICES[kind](count);
-	return writes && memory.writes!.count === BOUNDS.flood.notice
-		? NOTICES.flood(BOUNDS.flood.notice)
-		: undefined;
+	const notice = count >= BOUNDS[kind].notice ? NOTICES[kind](count) : undefined;
+	if (!writes) return notice;
+
+	const tally = writesOf(memory, counted);
+	const before = !wasAllowed && stillCounts(tally, 'flood', counted) ? tally : undefined;
+	const flood = {
+		tool: call.tool,
+		count: (before?.count ?? 0) + 1,
+		at: before?.at ?? now,
+		...placeOf(counted),
+	};
+	memory.floods = [flood, ...(memory.floods ?? []).filter((other) => other !== tally)].slice(
+		0,
+		RUNS_KEPT,
+	);
+	return notice ?? (flood.count === BOUNDS.flood.notice ? NOTICES.flood(flood.count) : undefined);
 }

@@ -56,8 +56,8 @@ export interface SessionMemory {
 	sentBack?: Array<{ key: string; turn: string; at: number }>;
 	/** The latest calls that ran, each with how often it has run alike. */
 	runs?: Run[];
-	/** The writes since `at`. */
-	writes?: Tally;
+	/** For each of the latest tools, its writes since `at`. */
+	floods?: Array<Tally & { tool: string }>;
 }
 
 /** A session as rules see it. */

@@ -153,6 +153,7 @@ test('the same write gets a notice and then a stop, which lapses; so does a floo
 	expect([flood.indexOf('notice'), flood.indexOf('loop'), rig.effects.length]).toEqual([
 		24, 50, 55,
 	]);
+	expect((await send(rig, 'pay', { text: 'Another tool' })).word).toBe('ran');
 });
 
 test('polling goes on while the result changes, or with pauses', async () => {
