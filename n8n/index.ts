@@ -21,7 +21,15 @@ export {
 	type GraphNode,
 	type Outlet,
 } from './graph';
-export { isAiNode, isBaseNode, isEffect, isTrigger, kindOf, waitsForPerson } from './nodeKind';
+export {
+	asksPolicyEngine,
+	isAiNode,
+	isBaseNode,
+	isEffect,
+	isTrigger,
+	kindOf,
+	waitsForPerson,
+} from './nodeKind';
 export { serviceOf } from './serviceOf';
 export {
 	isFromMessenger,
@@ -37,7 +45,7 @@ export {
 	shadowMismatch,
 	usesFromAi,
 } from './tools/argumentMismatch';
-export { checkAttachedNode, checkAttachedTool } from './tools/checkSetUp';
+export { checkAttachedNode, droppedArgument, refuseRetrying } from './tools/checkSetUp';
 export { withFreeObjects } from './tools/freeObjects';
 export {
 	clearOfCallLabels,
@@ -45,11 +53,13 @@ export {
 	withInputNamed,
 	withoutCallLabels,
 } from './tools/hostArguments';
-export { foldName, ownRegistry, type Marks, type OwnTool } from './tools/ownRegistry';
+export { ownRegistry, type OwnTool, type Said } from './tools/ownRegistry';
 export { profileLine } from './tools/profile';
 export { protect } from './tools/protect';
 export { itemReads } from './tools/itemReads';
-export { argumentRoles } from './tools/argumentRoles';
+export { argumentRoles, COLUMNS } from './tools/argumentRoles';
 export { agentsAbove } from './tools/agentsAbove';
 export { takesChoices } from './tools/takesChoices';
 export { instructionsIn, onlyPassesOn, personsWords } from './whoWrote';
+export { argumentsOf, asAttached } from './tools/asAttached';
+export { argumentNaming, withAnyType, type ArgumentNaming } from './tools/argumentNaming';

@@ -98,6 +98,12 @@ function postKind(url: string): NodeKind {
 	return POLICY_URL.test(url) ? 'lookup' : 'write';
 }
 
+export function asksPolicyEngine(node: GraphNode): boolean {
+	const { method, url } = node.parameters ?? {};
+	const isPost = isBaseNode(node, 'httpRequest') && method === 'POST';
+	return isPost && !node.disabled && POLICY_URL.test(String(url));
+}
+
 /** An export leaves out every parameter that has its default value, the operation included. */
 function appKind(type: string, parameters: Record<string, unknown>): NodeKind {
 	const { resource = '', operation } = parameters;

@@ -1,5 +1,14 @@
 import { valueAt } from '../core';
-import { isAiNode, kindOf, type Graph, type GraphNode } from '../n8n';
+import {
+	isAiNode,
+	isBaseNode,
+	isGuardNode,
+	kindOf,
+	nearestBefore,
+	type Graph,
+	type GraphNode,
+} from '../n8n';
+import { rowsAt } from './checkNames';
 import { finding, type NodeFinding } from './finding';
 import { isModelData } from './modelData';
 import { referencesIn, type Reference } from './references';
@@ -31,9 +40,32 @@ function readsProposal({ parameters }: GraphNode, { node, path }: Reference): bo
 	return field !== '' && node === undefined && `${path.join('.')}.`.startsWith(`${field}.`);
 }
 
+function mapsUser({ parameters }: GraphNode): boolean {
+	const paths = [['user'], ['claims'], ['callerDetails', 'user']];
+	return paths.some((path) => valueAt(parameters as never, path));
+}
+
+/** A limit for each user, where nothing says who the user is. */
+function oneCaller(graph: Graph, node: GraphNode): NodeFinding[] {
+	if (!rowsAt(node, 'limits.limit').some(({ per = 'user' }) => per === 'user')) return [];
+	const before = (from: GraphNode, pick: (one: GraphNode) => boolean): GraphNode[] =>
+		nearestBefore(graph, from, pick).map((outlet) => outlet.node);
+	const entries = isGuardNode(node, 'policyCheck')
+		? before(node, (one) => isGuardNode(one, 'validateToolCall'))
+		: [node];
+	const webhook = entries
+		.filter((entry) => !mapsUser(entry))
+		.flatMap((entry) => hostsOf(graph, entry))
+		.flatMap((host) => before(host, (one) => isBaseNode(one, 'webhook')))
+		.find(({ parameters }) => !/jwt|n8n/.test(String(parameters?.authentication)));
+	if (!webhook) return [];
+	const problem = `has a limit for each user, but everyone who calls "${webhook.name}" counts as one user unless the request has a sessionId. Fill in User, or set For Each to "Value of a Field".`;
+	return [finding('one-caller', node, problem)];
+}
+
 export function checkCaller(graph: Graph): NodeFinding[] {
 	const guards = graph.nodes.filter((node) => kindOf(node) === 'guard');
-	return guards.flatMap((node) =>
+	const fromModels = guards.flatMap((node) =>
 		CALLER_PARAMETERS.flatMap((name) => {
 			const parameter = valueAt(node.parameters as never, name.split('.')) ?? '';
 			const fromModel =
@@ -45,4 +77,5 @@ export function checkCaller(graph: Graph): NodeFinding[] {
 			return fromModel ? finding('caller-from-model', node, problem) : [];
 		}),
 	);
+	return [...fromModels, ...guards.flatMap((node) => oneCaller(graph, node))];
 }

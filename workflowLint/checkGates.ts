@@ -1,4 +1,5 @@
 import { downstream, isEffect, RUN_OUTPUT, type Graph, type GraphNode } from '../n8n';
+import { misplacedActions } from './aroundGates';
 import { finding, type NodeFinding } from './finding';
 import {
 	describeSource,
@@ -62,10 +63,14 @@ function verification(graph: Graph, execute: GraphNode): NodeFinding[] {
 }
 
 export function checkGates(graph: Graph): NodeFinding[] {
-	return graph.nodes.filter(gateOf).flatMap((node) => {
+	const misplaced = misplacedActions(graph).map(({ node, problem, fix }) =>
+		finding('unguarded-effect', node, `${problem}. ${fix}`),
+	);
+	const ofGates = graph.nodes.filter(gateOf).flatMap((node) => {
 		if (!node.disabled) {
 			return [...order(graph, node), ...(runsNextNodes(node) ? verification(graph, node) : [])];
 		}
 		return finding('gate-order', node, 'is deactivated, so no call gets past it.');
 	});
+	return [...misplaced, ...ofGates];
 }

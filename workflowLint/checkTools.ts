@@ -35,13 +35,14 @@ function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
 			// A tool with tools of its own, such as a review step, is judged by those.
 			.filter((tool) => kindOf(tool) !== 'guard' && toolsOf(graph, tool).length === 0)
 			.filter((tool) => !isInert(tool) && !waitsForPerson(tool))
-			.map((tool) =>
-				finding(
-					'unguarded-tool',
-					tool,
-					`is attached straight to "${host.name}", so its calls are not checked. Attach it to Guard Tools.`,
-				),
-			)
+			.map((tool) => {
+				const isOldWire = toolsOf(graph, host).some(
+					(guard) => kindOf(guard) === 'guard' && toolsOf(graph, guard, TOOLS_INPUT).includes(tool),
+				);
+				const fix = isOldWire ? 'Delete that wire.' : 'Attach it to Guard Tools.';
+				const problem = `is attached straight to "${host.name}", so its calls are not checked. ${fix}`;
+				return finding('unguarded-tool', tool, problem);
+			})
 	);
 }
 

@@ -11,6 +11,8 @@ export const WIRING_RULES = [
 	'gate-order',
 	'unverified-effect',
 	'no-error-workflow',
+	'unknown-name',
+	'one-caller',
 ] as const;
 
 export interface NodeFinding {

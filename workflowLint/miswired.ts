@@ -1,6 +1,7 @@
 import { GUARD_FIELDS } from '../core';
 import {
 	afterRun,
+	asksPolicyEngine,
 	downstream,
 	inputsOf,
 	isBaseNode,
@@ -10,6 +11,7 @@ import {
 	type Graph,
 	type GraphNode,
 } from '../n8n';
+import { misplacedActions } from './aroundGates';
 import { reportsOutcome } from './checkEffects';
 import { waiverOf } from './finding';
 import { isModelData } from './modelData';
@@ -106,22 +108,40 @@ function fixFor(node: GraphNode, source: Source, rule: string): string {
 	return `${move} If "${node.name}" only logs or alerts, write this in its Notes, under Settings: tool-guard: allow ${rule}: it only logs`;
 }
 
-export function miswirings(graph: Graph): Miswiring[] {
+/** An address that looks like a policy engine's is a lookup only where a gate gets its answer. */
+function mayAct(graph: Graph, node: GraphNode): boolean {
+	return isEffect(node) || (asksPolicyEngine(node) && !after(graph, node).some(gateOf));
+}
+
+function onWrongOutput(graph: Graph): Miswiring[] {
 	const guarded = guardedEffects(graph);
-	return graph.nodes.filter(isEffect).flatMap((node) =>
-		sourcesOf(graph, node)
-			.filter(({ output }) => !PERMITS.includes(output))
-			.flatMap((source) => {
-				const rule = isRefusal(source) ? 'refusal-to-effect' : 'unguarded-effect';
-				if (waiverOf(node, rule) || !isTheTool(graph, node, source, guarded)) return [];
-				const calls = isRefusal(source) ? 'must not run' : 'have not passed every check';
-				return {
-					gate: source.node,
-					problem: `"${node.name}" is wired to ${describeSource(source)}, so it would act on calls that ${calls}`,
-					fix: fixFor(node, source, rule),
-				};
-			}),
-	);
+	return graph.nodes
+		.filter((node) => mayAct(graph, node))
+		.flatMap((node) =>
+			sourcesOf(graph, node)
+				.filter(({ output }) => !PERMITS.includes(output))
+				.flatMap((source) => {
+					const rule = isRefusal(source) ? 'refusal-to-effect' : 'unguarded-effect';
+					if (waiverOf(node, rule) || !isTheTool(graph, node, source, guarded)) return [];
+					const calls = isRefusal(source) ? 'must not run' : 'have not passed every check';
+					return {
+						gate: source.node,
+						problem: `"${node.name}" is wired to ${describeSource(source)}, so it would act on calls that ${calls}`,
+						fix: fixFor(node, source, rule),
+					};
+				}),
+		);
+}
+
+export function miswirings(graph: Graph): Miswiring[] {
+	const misplaced = misplacedActions(graph)
+		.filter(({ node }) => !waiverOf(node, 'unguarded-effect'))
+		.map(({ gate, node, problem, fix }) => ({
+			gate,
+			problem: `"${node.name}" ${problem}`,
+			fix: `${fix} If it is meant so, write this in its Notes, under Settings: tool-guard: allow unguarded-effect: it is another action`,
+		}));
+	return [...onWrongOutput(graph), ...misplaced];
 }
 
 /** By the wiring of one execution, which each of its gates asks about. */

@@ -13,7 +13,7 @@ const OUTPUT_NAMES = {
 	approvalGate: ['Not Approved', 'Approved'],
 	approvalInboxTrigger: ['Not Approved', 'Approved'],
 	idempotentExecute: ['Refused', 'Run', 'Duplicate'],
-	runToolCall: ['Not Done', 'Done', 'Try Again'],
+	runToolCall: ['Not Done', 'Done', 'Try Again', 'No Call'],
 	verifyResult: ['Not Confirmed', 'Confirmed'],
 } as const;
 const SUB_WORKFLOW_OUTPUTS = ['Refused', 'Not Confirmed', 'Confirmed'] as const;
@@ -32,6 +32,7 @@ export const REFUSALS: Array<Source['output']> = [
 	'Not Approved',
 	'Not Confirmed',
 	'Not Done',
+	'No Call',
 ];
 
 /** Which gate a node is, if it is one. */

@@ -1,4 +1,5 @@
 import {
+	COLUMNS,
 	effectOf,
 	GATES,
 	isAiNode,
@@ -30,7 +31,7 @@ const PUBLISHERS = ['twitter', 'linkedIn', 'facebookGraphApi', 'reddit', 'wordpr
 function targetsIn(parameter: unknown): unknown[] {
 	if (typeof parameter !== 'object' || parameter === null) return [];
 	return Object.entries(parameter).flatMap(([name, value]) =>
-		TARGET.test(name) ? [value] : targetsIn(value),
+		TARGET.test(name) ? [value] : COLUMNS.includes(name) ? [] : targetsIn(value),
 	);
 }
 
@@ -72,7 +73,7 @@ function ofEffect(graph: Graph, node: GraphNode): Severity {
 }
 
 export function severityOf(graph: Graph, { rule, node: name }: NodeFinding): Severity {
-	if (rule === 'no-error-workflow') return 'warning';
+	if (['no-error-workflow', 'unknown-name', 'one-caller'].includes(rule)) return 'warning';
 	if (rule !== 'unguarded-tool' && rule !== 'unguarded-effect') return 'error';
 	const node = graph.nodes.find((one) => one.name === name)!;
 	const severity = rule === 'unguarded-tool' ? ofTool(node) : ofEffect(graph, node);

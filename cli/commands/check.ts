@@ -55,8 +55,10 @@ Of cases that Guard Ledger exported, it lists those whose decision changes, with
 		const changes = new Changes();
 		const store = new MemoryStore() as MemoryStore & Store;
 		let code: number = EXIT.passed;
+		let isEmpty = true;
 
 		for await (const line of givenLines(invocation, registry)) {
+			isEmpty = false;
 			const given = caseIn(line);
 			if ('refusal' in given) {
 				code = EXIT.failed;
@@ -94,6 +96,11 @@ Of cases that Guard Ledger exported, it lists those whose decision changes, with
 				await printJson(terminal, options.explain ? { ...shown, reasons } : shown);
 			}
 		}
+		if (isEmpty)
+			throw new ConfigurationError(
+				'There is no call to check',
+				'Give one JSON object on each line.',
+			);
 		const summary = changes.summary();
 		if (summary) warn(terminal, summary);
 		return code;

@@ -1,5 +1,6 @@
 import { lintRegistry, type Finding } from '../../core/registry';
 import type { GraphNode } from '../../n8n';
+import { checkNames } from '../../workflowLint/checkNames';
 import { waiverOf, type NodeFinding } from '../../workflowLint/finding';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { severityOf, type Severity } from '../../workflowLint/severity';
@@ -30,7 +31,8 @@ function lintNodeRegistry(node: GraphNode): NodeFinding[] {
 	}));
 }
 
-const GRAVE_RULES = [BAD_REGISTRY, 'catch-all-tool', 'identity-argument'];
+/** An argument such as `user` may as well name whom a call is about, so that is only a warning. */
+const GRAVE_RULES = [BAD_REGISTRY, 'catch-all-tool'];
 
 function ofRegistry(found: Finding | NodeFinding): FileFinding {
 	return { ...found, severity: GRAVE_RULES.includes(found.rule) ? 'error' : 'warning' };
@@ -42,7 +44,10 @@ export function lintFile(file: string, text: string): FileFinding[] {
 	if (!workflows) return lintRegistry(registryIn(file, text)).map(ofRegistry);
 	return workflows.flatMap((workflow) =>
 		[
-			...lintWiring(workflow).map((found) => ({ ...found, severity: severityOf(workflow, found) })),
+			...[...lintWiring(workflow), ...checkNames(workflow)].map((found) => ({
+				...found,
+				severity: severityOf(workflow, found),
+			})),
 			...workflow.nodes.flatMap(lintNodeRegistry).map(ofRegistry),
 		].map((found) => ({ workflow: workflow.name, ...found })),
 	);

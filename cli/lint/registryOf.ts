@@ -29,11 +29,12 @@ function withDefaults(fields: INodeProperties[], given: Json): JsonObject {
 export function registryOf(node: GraphNode): Registry | undefined {
 	const parameters = (node.parameters ?? {}) as JsonObject;
 	const hasRegistry =
-		isGuardNode(node, 'validateToolCall', 'guardTools') ||
+		isGuardNode(node, 'validateToolCall', 'guardTools', 'runToolCall') ||
 		(isGuardNode(node, 'guardLedger') && parameters.resource === 'registry');
 	if (!hasRegistry || node.disabled) return undefined;
-	// By default these two take their tools from other nodes.
-	const borrows = isGuardNode(node, 'guardTools') || parameters.operation === 'describeTools';
+	// By default these take their tools from other nodes.
+	const borrows =
+		isGuardNode(node, 'guardTools', 'runToolCall') || parameters.operation === 'describeTools';
 	const { registrySource = borrows ? undefined : 'fields' } = parameters;
 	if (registrySource === 'text') return loadRegistry(String(parameters.registry ?? ''));
 	if (registrySource !== 'fields') return undefined;

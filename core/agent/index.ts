@@ -12,3 +12,8 @@ export {
 } from './receipt';
 export { isOnlyAnError } from '../results/reportsFailure';
 export type { ErrorFacts, RespondingNode, ResponderKind, Verdict } from '../results/responder';
+export { foldName } from '../base/foldName';
+export { fieldsWithOwnNames, type Aliases } from '../forms/withOwnNames';
+export { lastingTallyIds, noteAttached, type AttachedNow } from './attachedHistory';
+export { AttachedNames, type SetUpProblem } from './attachedNames';
+export { fitForm, type FormLookup } from './fitForm';

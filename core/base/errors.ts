@@ -8,6 +8,11 @@ export class ConfigurationError extends Error {
 	) {
 		super(message);
 	}
+
+	get inOneText(): string {
+		const parts = this.help ? [this.message, this.help] : [this.message];
+		return parts.map((part) => part.replace(/(?<![.?])$/, '.')).join(' ');
+	}
 }
 
 /** The store could not be read or written, so nothing was decided. */

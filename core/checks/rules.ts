@@ -10,9 +10,11 @@ import { SELECTORS } from '../settings/sharedPolicy';
 import { ToolScope } from '../settings/toolScope';
 import type { Check, Judgement } from './check';
 
+const KINDS = ['denyWhen', 'askWhen', 'require'] as const;
+
 export interface Rule {
 	id: string;
-	kind: 'require' | 'askWhen';
+	kind: (typeof KINDS)[number];
 	when: Expression;
 	message?: string;
 	approvers?: string[];
@@ -24,6 +26,7 @@ export interface Rule {
 
 export const RULE_KEYS = {
 	id: kind.text('Names it in the audit log. Derived from its content if left out.'),
+	denyWhen: kind.expression('Denies when true.'),
 	require: kind.expression('Denies when false.'),
 	askWhen: kind.expression('Asks a person when true.'),
 	message: kind.text('Shown to the model on a denial, or to the approver.'),
@@ -33,21 +36,22 @@ export const RULE_KEYS = {
 };
 
 export function rulesSchema(more: Keys = {}): JsonObject {
-	const oneOf = [{ required: ['require'] }, { required: ['askWhen'] }];
+	const oneOf = KINDS.map((key) => ({ required: [key] }));
 	return oneOrMany({ ...mapping({ ...RULE_KEYS, ...more }), oneOf });
 }
 
 export function readRule(entry: Entry, scope: ToolScope, isShared: boolean): Rule {
 	const rule = entry.fields(isShared ? { ...RULE_KEYS, ...SELECTORS } : RULE_KEYS);
-	if (rule.require.isSet === rule.askWhen.isSet)
-		entry.fail('a rule needs either "require" or "askWhen".');
-	const key = rule.require.isSet ? 'require' : 'askWhen';
+	const [key, another] = KINDS.filter((name) => rule[name].isSet);
+	if (!key || another) entry.fail('a rule needs one of "denyWhen", "askWhen" or "require".');
 	const approvers = rule.approvers.texts();
-	if (approvers.length > 0 && key === 'require')
-		rule.approvers.fail('a "require" rule asks nobody. Use "askWhen", or remove this.');
+	if (approvers.length > 0 && key !== 'askWhen')
+		rule.approvers.fail(`a "${key}" rule asks nobody. Use "askWhen", or remove this.`);
+	// Only where it is used, since the log and open requests go by the id.
+	const naming = key === 'denyWhen' ? [key] : ['require', 'askWhen'];
 	return {
 		...(approvers.length > 0 && { approvers }),
-		id: readId(entry, 'rule', ['require', 'askWhen', 'tools', 'classes', 'groups']),
+		id: readId(entry, 'rule', [...naming, 'tools', 'classes', 'groups']),
 		kind: key,
 		when: scope.policy(rule[key]),
 		message: rule.message.optionalText(),
@@ -61,26 +65,44 @@ export function readRule(entry: Entry, scope: ToolScope, isShared: boolean): Rul
 interface Hit {
 	rule: Rule;
 	error?: string;
+	/** The record that it needs, and that was not found. */
+	absent?: string;
+}
+
+function lacksRecord({ when }: Rule, { facts }: RuleInput, error: string): boolean {
+	const isAbsent = (name: string): boolean => !Object.hasOwn(facts, name) || facts[name] === null;
+	return (
+		error.includes('facts') &&
+		when.reads.values.some(
+			([root, name = '*']) => root === 'facts' && name !== '*' && isAbsent(String(name)),
+		)
+	);
 }
 
 function hitsOf(rule: Rule, ruleInput: RuleInput): Hit[] {
 	try {
 		const value = rule.when.evaluate(ruleInput);
 		if (typeof value !== 'boolean') return [{ rule, error: 'gives neither true nor false' }];
-		return value === (rule.kind === 'askWhen') ? [{ rule }] : [];
+		return value === (rule.kind !== 'require') ? [{ rule }] : [];
 	} catch (error) {
-		return [{ rule, error: messageOf(error) }];
+		// A record that is not there is an answer, and the rule's author has said what follows from it.
+		const hasAnswer = rule.kind === 'askWhen' || rule.message !== undefined;
+		const why = messageOf(error);
+		return [
+			hasAnswer && lacksRecord(rule, ruleInput, why) ? { rule, absent: why } : { rule, error: why },
+		];
 	}
 }
 
-const denies = ({ rule, error }: Hit): boolean => rule.kind === 'require' || error !== undefined;
+const denies = ({ rule, error }: Hit): boolean => rule.kind !== 'askWhen' || error !== undefined;
 
-function reasonOf({ rule, error }: Hit): string {
+function reasonOf({ rule, absent, error = absent }: Hit): string {
 	return error === undefined ? `rule.${rule.id}` : `rule.${rule.id}: ${error}`;
 }
 
 function observationOf(hit: Hit): string {
-	const cause = hit.error === undefined ? '' : ` (${hit.error})`;
+	const why = hit.error ?? hit.absent;
+	const cause = why === undefined ? '' : ` (${why})`;
 	return `observe.${hit.rule.id}: would ${denies(hit) ? 'deny' : 'ask'}${cause}`;
 }
 
@@ -132,9 +154,9 @@ function examine(all: Rule[], ruleInput: RuleInput): Judgement {
 		const ids = denying.map(({ rule }) => rule.id);
 		return { denial: denialOf(denying, ruleInput), rules: ids, observed };
 	}
-	const asks = enforced.map(({ rule }) => ({
+	const asks = enforced.map(({ rule, absent }) => ({
 		rule: rule.id,
-		message: rule.message ?? reasonToAsk(rule),
+		message: (rule.message ?? reasonToAsk(rule)) + (absent ? ' (No such record was found.)' : ''),
 		...(rule.approvers && { approvers: rule.approvers }),
 	}));
 	return { asks, rules: asks.map((ask) => ask.rule), observed };

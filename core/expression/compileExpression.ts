@@ -22,7 +22,10 @@ export const RULE_VARIABLES = [...KEY_VARIABLES, 'session', 'now'];
 export const EFFECT_VARIABLES = [...RULE_VARIABLES, 'before', 'after', 'result'];
 
 const FIXED_FIELDS = new Map([
-	['caller', 'user tenant agent session request chain scopes roles clearance consent traceId'],
+	[
+		'caller',
+		'user sender tenant agent session request chain scopes roles clearance consent traceId',
+	],
 	['caller.chain.*', 'id scopes'],
 	['tool', 'name class version group data'],
 	['tool.data', 'input output'],

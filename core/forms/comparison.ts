@@ -1,5 +1,7 @@
-import { ConfigurationError } from '../base/errors';
+import { ConfigurationError, messageOf } from '../base/errors';
+import { pattern } from '../expression/cel/text';
 import { fieldExpression, isReference, pathSteps } from './fieldPath';
+import { withinHours } from './openingHours';
 import { outsideDomains, recipients, unwrittenAddress } from './recipients';
 import { isTypedNumber, typedList, typedNumber, typedText, unquoted } from './typed';
 
@@ -86,6 +88,44 @@ const contains: Compare = (field, value, what) => {
 	return `(kind(${field}) == "list" ? ${inList} : ${text}.contains(${part}))`;
 };
 
+/** A record that is not there is empty too. */
+const isEmpty: Compare = (field) => {
+	const [root, ...steps] = pathSteps(field);
+	const optional = steps.map((step) => `[?${/^\d+$/.test(step) ? step : JSON.stringify(step)}]`);
+	const read = root === 'args' ? field : `${root}${optional.join('')}.orValue("")`;
+	return `(kind(${read}) == "text" ? ${read}.trim() == "" : kind(${read}) in ["list", "map"] && size(${read}) == 0)`;
+};
+
+/** As on a paper form: `#` is a digit, `?` any one character, and `*` any text. Between slashes, RE2. */
+const fitsPattern: Compare = (field, value, what) => {
+	const marks: Record<string, string> = { '#': '[0-9]', '?': '.', '*': '.*' };
+	const [, written, flag] = /^\/(.+)\/(i?)$/s.exec(value) ?? [];
+	if (!written && /^\^|\\[dws]|\]\{|\][+*]/.test(value)) {
+		throw new ConfigurationError(
+			`${what} looks like a regular expression`,
+			'Put it between slashes. Or write # for a digit, ? for any character and * for any text.',
+		);
+	}
+	const plain = value.replace(/[#?*\\^$.|+()[\]{}]/g, (mark) => marks[mark] ?? `\\${mark}`);
+	const source = written ? `${flag && '(?i)'}${written}` : `(?is)^${plain}$`;
+	try {
+		pattern(source);
+	} catch (error) {
+		throw new ConfigurationError(`${what} is not a pattern`, `It ${messageOf(error)}.`);
+	}
+	return `string(${field}).matches(${JSON.stringify(source)})`;
+};
+
+const PHONE = JSON.stringify('^[+]?[0-9][0-9 ().-]{6,}$');
+
+/** A record may hold the ID as a number, an address in capitals, or a phone number with spaces. */
+const isSender: Compare = (field) => {
+	const text = `string(${field}).trim()`;
+	const asPhone = `${text}.matches(${PHONE}) && caller.sender.matches(${PHONE}) && lettersAndDigits(${text}) == lettersAndDigits(caller.sender)`;
+	const asAddress = `caller.sender.contains("@") && ${text}.lowerAscii() == caller.sender.lowerAscii()`;
+	return `(${field} != null && caller.sender != "" && (${text} == caller.sender || ${asAddress} || ${asPhone}))`;
+};
+
 const not =
 	(compare: Compare): Compare =>
 	(...given) =>
@@ -101,7 +141,9 @@ interface Comparison {
 	description?: string;
 	compare: Compare;
 	/** What the form asks for beside the field. A value, unless this says otherwise. */
-	takes?: 'domains' | 'nothing';
+	takes?: 'domains' | 'hours' | 'pattern' | 'nothing';
+	/** What it gives for an optional argument that is left out. By default false, if it takes a value. */
+	ifNotGiven?: boolean;
 	/** It takes several fields, which `compare` gets as one list of the addresses in them. */
 	isOnRecipients?: boolean;
 }
@@ -110,7 +152,9 @@ const SQL_HELP = 'The SQL changes something, or it is not certain that it only r
 
 const BY_KEY = {
 	contains: { name: 'Contains', compare: contains },
-	notContains: { name: 'Does Not Contain', compare: not(contains) },
+	notContains: { name: 'Does Not Contain', compare: not(contains), ifNotGiven: true },
+	notPattern: { name: 'Does Not Fit the Pattern', compare: not(fitsPattern), takes: 'pattern' },
+	pattern: { name: 'Fits the Pattern', compare: fitsPattern, takes: 'pattern' },
 	outsideDomains: {
 		name: 'Has an Address Outside',
 		description: 'A mail would go to another domain than yours. Cc and Bcc count too.',
@@ -128,11 +172,22 @@ const BY_KEY = {
 	equals: { name: 'Is', compare: equals },
 	atLeast: { name: 'Is at Least', compare: ordering('>=') },
 	atMost: { name: 'Is at Most', compare: ordering('<=') },
+	empty: { name: 'Is Empty', compare: isEmpty, takes: 'nothing', ifNotGiven: true },
 	greater: { name: 'Is Greater Than', compare: ordering('>') },
 	less: { name: 'Is Less Than', compare: ordering('<') },
-	notEquals: { name: 'Is Not', compare: not(equals) },
-	notOneOf: { name: 'Is Not One Of', compare: not(oneOf) },
+	notEquals: { name: 'Is Not', compare: not(equals), ifNotGiven: true },
+	notEmpty: { name: 'Is Not Empty', compare: not(isEmpty), takes: 'nothing', ifNotGiven: false },
+	notOneOf: { name: 'Is Not One Of', compare: not(oneOf), ifNotGiven: true },
+	notSender: {
+		name: 'Is Not the Sender',
+		description:
+			"It is not the ID, address or phone number of whoever wrote, so the record is someone else's",
+		compare: not(isSender),
+		takes: 'nothing',
+	},
 	oneOf: { name: 'Is One Of', compare: oneOf },
+	outsideHours: { name: 'Is Outside the Hours', compare: not(withinHours), takes: 'hours' },
+	withinHours: { name: 'Is Within the Hours', compare: withinHours, takes: 'hours' },
 	writesMysql: {
 		name: 'May Change Data in MySQL',
 		description: SQL_HELP,
@@ -154,6 +209,8 @@ export interface ComparisonForm {
 	comparison?: keyof typeof COMPARISONS;
 	value?: string;
 	domains?: string;
+	hours?: string;
+	pattern?: string;
 }
 
 export interface Condition {
@@ -170,7 +227,6 @@ export interface Condition {
 	};
 }
 
-const NEGATIONS = ['notContains', 'notEquals', 'notOneOf'];
 const ON_CHOICES = ['equals', 'notEquals', 'oneOf', 'notOneOf'];
 
 /** What is not given contains nothing, and is neither equal to nor above anything. */
@@ -181,7 +237,9 @@ function onArgument(
 ): Condition['argument'] {
 	const { comparison: key = 'greater' } = form;
 	const [root, ...path] = pathSteps(field);
-	if (root !== 'args' || COMPARISONS[key].takes || path.some((step) => /^\d+$/.test(step)))
+	const { takes, ifNotGiven = takes === 'nothing' || takes === 'domains' ? undefined : false } =
+		COMPARISONS[key];
+	if (root !== 'args' || ifNotGiven === undefined || path.some((step) => /^\d+$/.test(step)))
 		return undefined;
 	const given = path
 		.map((step, i) => {
@@ -197,7 +255,7 @@ function onArgument(
 	const takesNull = values.some((one) => /^null$/i.test(one));
 	return {
 		path,
-		ifOptional: `(${given} ? ${expression} : ${NEGATIONS.includes(key) !== takesNull})`,
+		ifOptional: `(${given} ? ${expression} : ${ifNotGiven !== takesNull})`,
 		choices:
 			ON_CHOICES.includes(key) && !takesNull ? values.filter((one) => !isReference(one)) : [],
 	};
@@ -207,11 +265,16 @@ export function comparison(form: ComparisonForm, rule: string, timeZone?: string
 	const { name, compare, takes, isOnRecipients } = COMPARISONS[form.comparison ?? 'greater'];
 	const typed = isOnRecipients ? typedList(form.field) : [];
 	const fields = (typed.length > 0 ? typed : [form.field]).map((field) =>
-		fieldExpression(field, `The field of ${rule}`),
+		takes === 'hours' && /^now$/i.test(typedText(field))
+			? 'now'
+			: fieldExpression(field, `The field of ${rule}`),
 	);
 	const value = takes === 'nothing' ? '' : typedText(form[takes ?? 'value']);
-	if (!value && !takes) {
-		throw new ConfigurationError(`The value of ${rule} is empty`, 'For empty text, write "".');
+	if (!value && (!takes || takes === 'pattern')) {
+		throw new ConfigurationError(
+			`The value of ${rule} is empty`,
+			'Fill it in, or compare with Is Empty.',
+		);
 	}
 	const named = fields.map((field) => field.replace(/^args\./, '')).join(', ');
 	// Only the first letter of a word, so that "MySQL" stays as it is.

@@ -17,22 +17,29 @@ export interface PolicyAdditions {
 	about?: { rules: AboutEntry[]; limits: AboutEntry[] };
 }
 
+export interface ComparedArgument {
+	path: string[];
+	choices: string[];
+}
+
 export interface AboutEntry {
 	/** Empty: each tool of the form that has the arguments which it reads. */
 	tools: string[];
 	/** A rule's argument, its choices, and the rule for a tool that declares that argument. */
-	argument?: { path: string[]; choices: string[]; entry: JsonObject };
+	argument?: ComparedArgument & { entry: JsonObject; others?: ComparedArgument[] };
 	/** What a limit's id is made of, apart from its tools. */
 	tally?: { words: string; identity: JsonObject };
 }
 
-type Compiled = [entry: JsonObject, about: Omit<AboutEntry, 'tools'>];
+export type Compiled = [entry: JsonObject, about: Omit<AboutEntry, 'tools'>];
 
 const MAX_ID_WORDS_LENGTH = 80;
 
 export interface RuleForm extends ComparisonForm {
 	when: 'comparison' | 'expression';
 	expression?: string;
+	/** Further comparisons, all of which must hold too. */
+	and?: { condition?: ComparisonForm[] };
 	action: 'deny' | 'revise' | 'ask';
 	message?: string;
 	tools?: unknown;
@@ -59,8 +66,6 @@ export interface PolicyForm {
 	tenant: unknown;
 	rules: RuleForm[];
 	limits: LimitForm[];
-	/** The tools that a typed name stands for: several for a server's node, none for one that is off. */
-	toolsNamed?(typed: string): string[];
 }
 
 /** The words tell a reader of the audit log which entry it was. The hash keeps entries apart. */
@@ -80,26 +85,41 @@ function condition(form: RuleForm, name: string, timeZone?: string): Condition {
 	return { expression: words.includes('//') ? `${words}\n` : words, words };
 }
 
-function rule(form: RuleForm, index: number, timeZone?: string): Compiled {
-	const { expression, words, argument } = condition(form, `rule ${index + 1}`, timeZone);
-	const message = form.message?.trim();
-	const entry: JsonObject =
-		form.action === 'ask'
-			? { askWhen: expression, message: message || words }
-			: { require: `!(${expression})`, mayRevise: form.action === 'revise' };
+export function compileRule(form: RuleForm, index: number, timeZone?: string): Compiled {
+	const name = `rule ${index + 1}`;
+	const more = (form.and?.condition ?? []).map((one) => comparison(one, name, timeZone));
+	const all = [condition(form, name, timeZone), ...more];
+	const words = all.map((one) => one.words).join(' and ');
+	const testOf = (parts: string[]): JsonObject => ({
+		[form.action === 'ask' ? 'askWhen' : 'denyWhen']:
+			parts.length > 1 ? parts.map((part) => `(${part})`).join(' && ') : parts[0],
+	});
 	// A final denial keeps its threshold from the model, which would only aim just under it.
-	entry.message ??=
-		message ||
-		(form.action === 'revise' ? `Not allowed: ${words}` : 'A rule does not allow this call.');
+	const stock = {
+		ask: words,
+		revise: `Not allowed: ${words}`,
+		deny: 'A rule does not allow this call.',
+	};
+	const entry: JsonObject = {
+		...testOf(all.map(({ expression }) => expression)),
+		...(form.action === 'revise' && { mayRevise: true }),
+		message: form.message?.trim() || stock[form.action ?? 'deny'],
+	};
 	const whole = { id: idOf(words, entry), ...entry };
-	if (!argument) return [whole, {}];
-	const { path, choices, ifOptional } = argument;
-	const test: JsonObject =
-		form.action === 'ask' ? { askWhen: ifOptional } : { require: `!${ifOptional}` };
-	return [whole, { argument: { path, choices, entry: { ...whole, ...test } } }];
+	const [first, ...others] = all.flatMap(({ argument }) =>
+		argument ? { path: argument.path, choices: argument.choices } : [],
+	);
+	if (!first) return [whole, {}];
+	const ifOptional = testOf(all.map((one) => one.argument?.ifOptional ?? one.expression));
+	const argument = {
+		...first,
+		entry: { ...whole, ...ifOptional },
+		...(others.length > 0 && { others }),
+	};
+	return [whole, { argument }];
 }
 
-function limit(
+export function compileLimit(
 	form: LimitForm,
 	index: number,
 	{ workflowId, tools, timeZone = '' }: PolicyForm,
@@ -119,39 +139,40 @@ function limit(
 	const own = toList(form.tools);
 	const id = idOf(words, { ...identity, tools: (own.length > 0 ? own : toList(tools)).sort() });
 	if (byCalendar) tally.timeZone = typedText(form.timeZone) || timeZone;
+	// A field that a model fills in is often text.
+	if (tally.sum) tally.sum = `double(${tally.sum})`;
 	const max = amount(typedText(form.max), `The maximum of ${name}`);
 	return [{ id, ...tally, max }, { tally: { words, identity } }];
 }
 
-/** Policy Check's form in the registry's own syntax. Undefined if it is empty. */
-export function policyAdditions(form: PolicyForm): PolicyAdditions | undefined {
-	const { toolsNamed = (typed: string): string[] => [typed] } = form;
-	/** Undefined if every tool that is named is turned off. */
-	const picked = (typed: unknown): string[] | undefined => {
-		const names = toList(typed);
-		const found = names.flatMap(toolsNamed).sort();
-		return names.length > 0 && found.length === 0 ? undefined : found;
-	};
-	const tools = picked(form.tools);
-	const compile = <Form extends { tools?: unknown }>(
-		forms: Form[],
-		one: (form: Form, index: number) => Compiled,
-	): Array<[JsonObject, AboutEntry]> =>
-		forms.flatMap((entryForm, index) => {
-			const [entry, about] = one(entryForm, index);
-			const own = picked(entryForm.tools);
-			return own && (tools || own.length > 0) ? [[entry, { ...about, tools: own }]] : [];
-		});
-	const rules = compile(form.rules, (one, index) => rule(one, index, form.timeZone));
-	const limits = compile(form.limits, (one, index) => limit(one, index, form));
-	const tenant = typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field'));
+export type FormEntry = [entry: JsonObject, about: AboutEntry];
+
+/** Undefined if there is nothing to add. */
+export function additionsOf(
+	form: Pick<PolicyForm, 'tools' | 'scopes' | 'tenant'>,
+	rules: FormEntry[],
+	limits: FormEntry[],
+): PolicyAdditions | undefined {
 	const controls = {
-		scopes: tools ? toWords(typedText(form.scopes)) : [],
-		tenant: tools ? tenant : [],
+		scopes: toWords(typedText(form.scopes)),
+		tenant: typedList(form.tenant).map((field) => fieldExpression(field, 'A tenant field')),
 		rules: rules.map(([entry]) => entry),
 		limits: limits.map(([entry]) => entry),
 	};
 	if (Object.values(controls).every((list) => list.length === 0)) return undefined;
 	const about = { rules: rules.map(([, one]) => one), limits: limits.map(([, one]) => one) };
-	return { tools: tools ?? [], ...controls, about };
+	return { tools: toList(form.tools).sort(), ...controls, about };
+}
+
+/** Policy Check's form in the registry's own syntax. Undefined if it is empty. */
+export function policyAdditions(form: PolicyForm): PolicyAdditions | undefined {
+	const forTools = ([entry, about]: Compiled, tools: unknown): FormEntry => [
+		entry,
+		{ ...about, tools: toList(tools).sort() },
+	];
+	return additionsOf(
+		form,
+		form.rules.map((one, i) => forTools(compileRule(one, i, form.timeZone), one.tools)),
+		form.limits.map((one, i) => forTools(compileLimit(one, i, form), one.tools)),
+	);
 }

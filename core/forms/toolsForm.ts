@@ -125,6 +125,11 @@ function inputSchema(form: ToolForm): Json {
 	return { type: 'object', properties, required };
 }
 
+/** What was typed under Same Call If These Match, as the parts of a key. */
+export function keyParts(typed: unknown): string[] {
+	return typedList(typed).map((field) => fieldExpression(field, 'A field that must match'));
+}
+
 function toolEntry(form: ToolForm): JsonObject {
 	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
 	if (form.description?.trim()) entry.description = form.description.trim();
@@ -134,9 +139,7 @@ function toolEntry(form: ToolForm): JsonObject {
 		form.arguments?.argument?.some(({ required }) => !required);
 	if (hasOptional && form.emptyIsAbsent !== false) entry.dropEmpty = true;
 	if (form.ask) entry.approval = { when: form.ask };
-	const key = typedList(form.onceKey).map((field) =>
-		fieldExpression(field, 'A field that must match'),
-	);
+	const key = keyParts(form.onceKey);
 	if (key.length > 0 && form.keyFor === 'user' && !key.includes('caller.user'))
 		key.push('caller.user');
 	if (key.length > 0)

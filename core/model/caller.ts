@@ -28,7 +28,7 @@ export interface Caller {
 /** The tenant of a workflow that maps none. */
 export const DEFAULT_TENANT = 'default';
 
-const DEFAULT_USER = /^(workflow:[^/]*)(?:\/\w+:.*)?$/s;
+const DEFAULT_USER = /^(workflow:[^/]*)(?:\/\w+:(.*))?$/s;
 
 /** The user of a workflow that maps none: the workflow, and whoever its trigger says is writing. */
 export function defaultUser(workflowId: string, sender?: { channel: string; id: string }): string {
@@ -38,4 +38,10 @@ export function defaultUser(workflowId: string, sender?: { channel: string; id: 
 /** What all default users of a workflow have in common. Any other user is given back as it is. */
 export function withoutSender(user: string): string {
 	return DEFAULT_USER.exec(user)?.[1] ?? user;
+}
+
+/** The user as their own channel knows them, such as a Telegram ID or a mail address. Empty if nobody is named. */
+export function senderOf({ user }: Caller): string {
+	const found = DEFAULT_USER.exec(user);
+	return found ? (found[2] ?? '') : user;
 }

@@ -47,3 +47,4 @@ export { takeRetry } from './takeRetry';
 export { startingPosition, watchLog, type LogEvent, type Position, type Watch } from './watchLog';
 export { upgradeRecords } from '../identity/upgradeRecords';
 export { figuresOf, type ReviewerView } from './reviewerCounts';
+export { noteSetUpProblems, problemInWords } from './setUpProblems';

@@ -5,6 +5,7 @@ import { readStops, type Stop } from '../state/stops';
 import { DAY_MS, HOUR_MS, noCounts, periodId, type Counts } from './callCounts';
 import type { NearLimit } from './indexCalls';
 import { reviewerView, type ReviewerView } from './reviewerCounts';
+import { setUpProblems, type NodeProblems } from './setUpProblems';
 
 /** How many of each list are read. The pages say "or more" from there. */
 export const LISTED = 100;
@@ -27,6 +28,7 @@ export interface Overview {
 	unknown: Claim[];
 	pending: Approval[];
 	stops: Stop[];
+	setUps: NodeProblems[];
 }
 
 function ranked(tallies: Array<Record<string, number>>): Ranked[] {
@@ -73,5 +75,6 @@ export async function overview(
 		unknown: await unknownCalls(store),
 		pending: await store.list({ kind: 'approval', state: 'pending', limit: LISTED }),
 		stops: await readStops(store),
+		setUps: await setUpProblems(store),
 	};
 }

@@ -13,13 +13,22 @@ import { gapsOf } from './coverage';
 import { MAX_BYTES } from './readSettings';
 import type { Registry, Tool } from './types';
 
+export const LARGEST_SIZES: SizeLimits = {
+	maxBytes: MAX_BYTES,
+	maxDepth: 256,
+	maxArrayItems: 1_000_000,
+};
+
 const SIZE = {
 	maxBytes: described(integer(1, MAX_BYTES))(
 		"Of a call's arguments.",
 		DEFAULT_SIZE_LIMITS.maxBytes,
 	),
-	maxDepth: described(integer(1, 256))('Levels of nesting.', DEFAULT_SIZE_LIMITS.maxDepth),
-	maxArrayItems: described(integer(1, 1_000_000))(
+	maxDepth: described(integer(1, LARGEST_SIZES.maxDepth))(
+		'Levels of nesting.',
+		DEFAULT_SIZE_LIMITS.maxDepth,
+	),
+	maxArrayItems: described(integer(1, LARGEST_SIZES.maxArrayItems))(
 		'Items in one list.',
 		DEFAULT_SIZE_LIMITS.maxArrayItems,
 	),
@@ -52,8 +61,12 @@ function readSizeLimits(entry: Entry): SizeLimits {
 	const { maxBytes, maxDepth, maxArrayItems } = entry.fields(SIZE);
 	return {
 		maxBytes: maxBytes.integer(1, MAX_BYTES, DEFAULT_SIZE_LIMITS.maxBytes),
-		maxDepth: maxDepth.integer(1, 256, DEFAULT_SIZE_LIMITS.maxDepth),
-		maxArrayItems: maxArrayItems.integer(1, 1_000_000, DEFAULT_SIZE_LIMITS.maxArrayItems),
+		maxDepth: maxDepth.integer(1, LARGEST_SIZES.maxDepth, DEFAULT_SIZE_LIMITS.maxDepth),
+		maxArrayItems: maxArrayItems.integer(
+			1,
+			LARGEST_SIZES.maxArrayItems,
+			DEFAULT_SIZE_LIMITS.maxArrayItems,
+		),
 	};
 }
 

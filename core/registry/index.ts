@@ -7,15 +7,16 @@ export {
 	policyAdditions,
 	type LimitForm,
 	type PolicyAdditions,
+	type PolicyForm,
 	type RuleForm,
 } from '../forms/policyForm';
-export { inFormWords, toolsDocument, type ToolForm } from '../forms/toolsForm';
+export { inFormWords, keyParts, toolsDocument, type ToolForm } from '../forms/toolsForm';
 export { feedback } from '../proposal/feedback';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';
 export { parseStrictJson } from '../proposal/strictJson';
 export { DEFAULT_SIZE_LIMITS, type Proposal, type SizeLimits } from '../proposal/types';
-export { compileRegistry } from './compileRegistry';
+export { compileRegistry, LARGEST_SIZES } from './compileRegistry';
 export { coverage, coverageMarkdown, gapsOf } from './coverage';
 export { findTool, ownToolName } from './findTool';
 export { lintRegistry, type Finding } from './lintRegistry';

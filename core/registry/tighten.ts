@@ -1,4 +1,5 @@
 import { ConfigurationError } from '../base/errors';
+import { foldName } from '../base/foldName';
 import { fingerprint, type JsonObject } from '../base/json';
 import { didYouMean } from '../base/nearest';
 import { valueAt } from '../base/path';
@@ -7,7 +8,12 @@ import { readLimit, type Limit } from '../checks/limits';
 import { readRule, type Rule } from '../checks/rules';
 import { scopes } from '../checks/scopes';
 import { tenant } from '../checks/tenant';
-import { idOf, type AboutEntry, type PolicyAdditions } from '../forms/policyForm';
+import {
+	idOf,
+	type AboutEntry,
+	type ComparedArgument,
+	type PolicyAdditions,
+} from '../forms/policyForm';
 import { unquoted } from '../forms/typed';
 import { Entry, RegistryError } from '../settings/entry';
 import { append } from '../settings/listed';
@@ -27,7 +33,7 @@ const allowGuarded: OnUndeclared = (entry, argument, tool) => {
 	if (!argument.guarded || argument.hint) refuseUndeclared(entry, argument, tool);
 };
 
-function reading<T>(additions: PolicyAdditions, read: (given: Entry) => T): T {
+function reading<T>(additions: Partial<PolicyAdditions>, read: (given: Entry) => T): T {
 	try {
 		return read(new Entry(additions as unknown as JsonObject));
 	} catch (error) {
@@ -39,7 +45,7 @@ function reading<T>(additions: PolicyAdditions, read: (given: Entry) => T): T {
 		);
 		throw new ConfigurationError(
 			`In the form, ${message.replace(/^tools\.\d+/, 'Only for Tools')}`,
-			'Mend it in the form. If it is meant for some tools only, pick them under its Tools.',
+			'Mend it in the form. If it is meant for some tools only, name them under its For Tools.',
 		);
 	}
 }
@@ -53,17 +59,10 @@ function addOnce<Item extends Rule | Limit>(list: Item[], item: Item, entry: Ent
 const READ = { rules: readRule, limits: readLimit };
 type Kind = keyof typeof READ;
 
-/** Names match as they do on the canvas, where "Issue Refund" is the tool Issue_Refund. */
-const fold = (name: string): string =>
-	name
-		.toLowerCase()
-		.replace(/[^\p{L}\p{N}]+/gu, ' ')
-		.trim();
-
 const isNamed = (names: string[], { name }: Tool): boolean =>
-	names.some((typed) => typed === name || (fold(typed) !== '' && fold(typed) === fold(name)));
+	names.some((typed) => foldName(typed) === foldName(name));
 
-const covers = ({ tools }: PolicyAdditions, tool: Tool): boolean =>
+export const covers = ({ tools }: PolicyAdditions, tool: Tool): boolean =>
 	tools.length === 0 || isNamed(tools, tool);
 
 /** Whether a rule or limit reads an argument that the tool does not have or, with `nearly`, spells otherwise. */
@@ -73,6 +72,20 @@ function isForOthers(kind: Kind, entry: Entry, tool: Tool, nearly = false): bool
 		void (lacks ||= nearly ? hint !== '' : !guarded);
 	READ[kind](entry, new ToolScope(tool, undefined, note), false);
 	return lacks;
+}
+
+/** The arguments that a rule or limit reads and a tool does not have, and the facts that it reads. */
+export function readsOf(
+	kind: Kind,
+	entry: JsonObject,
+	tool: Tool,
+): { lacks: string[]; facts: string[] } {
+	const lacks: string[] = [];
+	const scope = new ToolScope(tool, undefined, (_, { path, guarded }) => {
+		if (!guarded) lacks.push(path.replace(/^args\./, ''));
+	});
+	reading({ [kind]: [entry] }, (given) => READ[kind](given.at(kind).items()[0], scope, false));
+	return { lacks, facts: scope.factPaths.flatMap(([name = '*']) => (name === '*' ? [] : name)) };
 }
 
 /** The places of the rules or limits that apply to a tool. One that names its tools must fit them. */
@@ -98,6 +111,35 @@ function formerIds(additions: PolicyAdditions, index: number, tool: Tool): strin
 	return ids.filter((id) => !inUse.includes(id));
 }
 
+const comparedIn = ({ argument }: Pick<AboutEntry, 'argument'> = {}): ComparedArgument[] =>
+	argument ? [argument, ...(argument.others ?? [])] : [];
+
+/** A rule as it reads for one tool, whose call may leave an argument out. */
+function ruleFor(additions: PolicyAdditions, index: number, { input }: Tool): JsonObject {
+	const about = additions.about?.rules[index];
+	const paths = comparedIn(about).map(({ path }) => path);
+	// In a schema that takes any name, an argument that is missing may be a misspelt one.
+	const isDeclared = (path: string[]): boolean =>
+		input.fieldsAt(path.slice(0, -1))?.includes(path.at(-1)!) === true;
+	const isAlwaysGiven = ([name, ...rest]: string[]): boolean =>
+		rest.length === 0 &&
+		[valueAt(input.schema, ['required'])].flat().includes(name) &&
+		/^(string|number|integer|boolean)$/.test(
+			String(valueAt(input.schema, ['properties', name, 'type'])),
+		);
+	return paths.every(isDeclared) && !paths.every(isAlwaysGiven)
+		? about!.argument!.entry
+		: additions.rules[index];
+}
+
+/** The rules and limits of a form that apply to a tool, in the registry's own syntax. */
+export function addedTo(tool: Tool, additions: PolicyAdditions): Record<Kind, JsonObject[]> {
+	return reading(additions, (given) => ({
+		rules: entriesFor(additions, 'rules', given, tool).map((i) => ruleFor(additions, i, tool)),
+		limits: entriesFor(additions, 'limits', given, tool).map((i) => additions.limits[i]),
+	}));
+}
+
 function build(tool: Tool, additions: PolicyAdditions, given: Entry): Tool {
 	const [ruleAt, limitAt] = (['rules', 'limits'] as const).map((kind) =>
 		entriesFor(additions, kind, given, tool),
@@ -108,11 +150,9 @@ function build(tool: Tool, additions: PolicyAdditions, given: Entry): Tool {
 	const [rules, limits] = [[...tool.rules], [...tool.limits]];
 	for (const i of ruleAt) {
 		const entry = given.at('rules').items()[i];
-		const strict = readRule(entry, scope, false);
-		const { path, entry: ifOptional } = additions.about?.rules[i].argument ?? {};
-		// In a schema that takes any name, an argument that is missing may be a misspelt one.
-		const isDeclared = path && tool.input.fieldsAt(path.slice(0, -1))?.includes(path.at(-1)!);
-		addOnce(rules, isDeclared ? readRule(new Entry(ifOptional!), scope, false) : strict, entry);
+		// As it was typed first, so that a mistake is reported at its place.
+		readRule(entry, scope, false);
+		addOnce(rules, readRule(new Entry(ruleFor(additions, i, tool)), scope, false), entry);
 	}
 	// Like a top-level limit, an added one keeps one tally for all the tools that it covers.
 	for (const i of limitAt) {
@@ -150,8 +190,7 @@ export function tighten(tool: Tool, additions: PolicyAdditions): Tool {
 }
 
 /** A rule about a choice that no tool offers would never fire, or always. */
-function checkChoices(entry: Entry, { argument }: AboutEntry, tools: Tool[]): void {
-	if (!argument) return;
+function checkChoices(entry: Entry, argument: ComparedArgument, tools: Tool[]): void {
 	const at = argument.path.flatMap((step) => ['properties', step]);
 	const lists = tools.map(({ input }) => valueAt(input.schema, [...at, 'enum']));
 	if (!lists.every((list) => Array.isArray(list) && list.every((one) => typeof one === 'string')))
@@ -186,7 +225,8 @@ function checkAgainst({ tools }: Registry, additions: PolicyAdditions, given: En
 				about.tools.length > 0 ? isNamed(about.tools, tool) : covers(additions, tool),
 			);
 			const fitting = meant.filter((tool) => !isForOthers(kind, entry, tool));
-			if (fitting.length > 0) checkChoices(entry, about, fitting);
+			if (fitting.length > 0)
+				for (const one of comparedIn(about)) checkChoices(entry, one, fitting);
 			// No tool has what it reads. Reading it strictly says what, and for which tool.
 			else if (meant.length > 0) {
 				const strictly = (tool: Tool): unknown =>
@@ -196,7 +236,7 @@ function checkAgainst({ tools }: Registry, additions: PolicyAdditions, given: En
 		}
 	}
 	for (const rule of given.at('rules').items())
-		for (const entry of [...rule.at('require').items(), ...rule.at('askWhen').items()])
+		for (const entry of ['require', 'denyWhen', 'askWhen'].flatMap((key) => rule.at(key).items()))
 			for (const name of readProgram(entry).reads.session.called) check(entry, name);
 }
 

@@ -117,7 +117,10 @@ export function dropUndeclared(
 	return { value: kept, dropped };
 }
 
-/** Drops one of `blanks` only from a declared field that is optional and cannot hold it. */
+const listsValues = (schema: Json): boolean =>
+	isObject(schema) && ('enum' in schema || 'const' in schema);
+
+/** Drops one of `blanks` only from a declared field that is optional, and has no place for it. Plain text has none for "". */
 export function dropNulls(validator: Validator, value: Json, blanks: Json[] = [null]): Json {
 	const { document } = validator;
 	return without(document, [document.root], value, [], (members, key, field) => {
@@ -126,7 +129,9 @@ export function dropNulls(validator: Validator, value: Json, blanks: Json[] = [n
 		const schemas = declaring.flatMap((node) => declaredFor(node, key));
 		return (
 			declaring.some((node) => !requires(node, key)) &&
-			!schemas.some((schema) => validator.accepts(schema, field))
+			!schemas.some(
+				(schema) => validator.accepts(schema, field) && (field !== '' || listsValues(schema)),
+			)
 		);
 	});
 }

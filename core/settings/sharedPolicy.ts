@@ -41,7 +41,7 @@ export class SharedPolicy {
 			if (!known.groups.has(name))
 				groups.fail(`no tool is in the group "${name}".${didYouMean(name, known.groups)}`);
 		// Checked here too, as it may select no tool today.
-		for (const key of ['require', 'askWhen', 'per', 'sum', 'max'])
+		for (const key of ['require', 'denyWhen', 'askWhen', 'per', 'sum', 'max'])
 			for (const expression of entry.at(key).items()) readProgram(expression);
 		this.#tools = new Set(tools.texts());
 		this.#classes = classes.names().map((name) => name.integer(1, 6));

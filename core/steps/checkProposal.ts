@@ -5,6 +5,7 @@ import type { Proposal } from '../proposal/types';
 import { findTool, ownToolName } from '../registry/findTool';
 import type { Registry, Tool } from '../registry/types';
 import { underOwnNames } from '../schema/exportTools';
+import { numbersFromText } from '../schema/numbersFromText';
 import { argumentsDenial } from '../state/argumentsDenial';
 
 export type CheckedProposal =
@@ -16,6 +17,10 @@ export function checkProposal(
 	proposal: Proposal,
 	environment: string,
 	caller?: Caller,
+	{
+		stopped,
+		numbersAsText,
+	}: { stopped?: ReadonlyMap<string, string>; numbersAsText?: boolean } = {},
 ): CheckedProposal {
 	if (caller?.rejected) {
 		const reasons = [`identity: ${caller.rejected}`];
@@ -28,7 +33,14 @@ export function checkProposal(
 	}
 	const tool = findTool(registry, ownToolName(registry, proposal.tool), environment, caller);
 	if ('refusal' in tool) return { denial: tool };
-	const checked = tool.input.check(underOwnNames(tool.input.schema, proposal.arguments));
+	const mistake = stopped?.get(tool.name);
+	if (mistake) {
+		const message = 'This tool is turned off until its builder mends a mistake in the workflow.';
+		return { tool, denial: deny('tool_disabled', message, [`allowlist: ${mistake}`]) };
+	}
+	const { schema } = tool.input;
+	const given = underOwnNames(schema, proposal.arguments);
+	const checked = tool.input.check(numbersAsText ? numbersFromText(schema, given) : given);
 	return checked.ok
 		? { tool, arguments: checked.value as JsonObject }
 		: { tool, denial: argumentsDenial(checked) };

@@ -34,6 +34,10 @@ export interface ValidateSettings {
 	credentialId?: string;
 	/** By tool name, the node that supplies it. Its calls then follow a rename. */
 	toolNodes?: Record<string, string>;
+	/** By tool name, the mistake in the node's settings that keeps it from running. */
+	stopped?: ReadonlyMap<string, string>;
+	/** Whether "12" is taken where a number is expected. */
+	numbersAsText?: boolean;
 	/** Typed on the node. It overrules the registry's own name. */
 	policyName?: string;
 	environment: string;
@@ -120,7 +124,7 @@ export async function validateCalls(
 				sessionKey: sessionKeyOf(guard, caller, testRun, environment),
 			});
 		}
-		const checked = checkProposal(registry, proposal, environment, caller);
+		const checked = checkProposal(registry, proposal, environment, caller, settings);
 		const filled = 'denial' in checked ? [] : defaultsFor?.(checked.tool.name, checked.arguments);
 		const own = bound.get(caller)!;
 		const placed = delivery.place &&

@@ -15,7 +15,7 @@ const SEND_NOTHING = ['hubspot', 'theHiveProject', 'youTube', 'redis'];
 const GENERAL = ['httpRequest', 'graphql', 'executeCommand', 'ssh', 'awsLambda'];
 
 /** Under these, the builder's own columns give the names. */
-const COLUMNS = ['columns', 'fieldsUi', 'valuesToSend', 'propertiesUi'];
+export const COLUMNS = ['columns', 'fieldsUi', 'valuesToSend', 'propertiesUi'];
 const OPTIONAL =
 	/^(?:options|additionalFields|additionalOptions|updateFields|otherOptions|ccEmail|bccEmail)$/;
 

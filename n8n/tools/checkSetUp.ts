@@ -27,24 +27,23 @@ export function checkAttachedNode(node: GraphNode, hasTools: () => boolean): voi
 	}
 }
 
-/** Refuses a tool that would not run as its registry entry says. */
-export function checkAttachedTool(
-	tool: Tool,
-	attached: { node: GraphNode; schema: JsonObject },
-): void {
-	const { node, schema } = attached;
+export function refuseRetrying(tool: Tool, node: GraphNode): void {
 	if (node.retryOnFail && runsOnce(tool)) {
 		throw new ConfigurationError(
 			`"${node.name}" has Retry On Fail turned on, so it could repeat the effect`,
 			"Turn it off in that node's Settings. The model is told when a call may be sent again.",
 		);
 	}
+}
+
+/** Says so if the node would drop an argument that the registry gives its tool. */
+export function droppedArgument(
+	tool: Tool,
+	{ node, schema }: { node: GraphNode; schema: JsonObject },
+): string | undefined {
 	const taken = argumentNames(schema);
 	const extra = argumentNames(tool.input.schema).find((name) => !taken.includes(name));
-	if (extra !== undefined && schema.additionalProperties === false && !readsWholeCall(node)) {
-		throw new ConfigurationError(
-			`"${node.name}" does not take the argument "${extra}" of ${tool.name}`,
-			`Use it in that node, as in {{ $fromAI('${extra}') }}, or remove it from the registry.${didYouMean(extra, taken)}`,
-		);
-	}
+	if (extra === undefined || schema.additionalProperties !== false || readsWholeCall(node))
+		return undefined;
+	return `"${node.name}" does not take the argument "${extra}" of ${tool.name}. Use it in that node, as in {{ $fromAI('${extra}') }}, or remove it from the registry.${didYouMean(extra, taken)}`;
 }

@@ -1,6 +1,7 @@
-import { ConfigurationError, didYouMean, type JsonObject } from '../../core';
+import type { JsonObject } from '../../core';
 import {
 	compileRegistry,
+	keyParts,
 	resultSettings,
 	type AnswersForm,
 	type Registry,
@@ -13,10 +14,15 @@ export interface OwnTool extends Described {
 	name: string;
 	description: string;
 	schema: JsonObject;
+	/** A server lists it, so it can change with no edit of the workflow. */
+	fromServer?: boolean;
 }
 
-/** Names of tools, or of their nodes. */
-export type Marks = Record<'readOnly' | 'runOnce' | 'askFirst', string[]> & { writing?: string[] };
+/** What the builder has said of one tool. */
+export interface Said extends AnswersForm {
+	mark?: 'askFirst' | 'runOnce' | 'writing' | 'readOnly';
+	onceKey?: string;
+}
 
 const UNMARKED: Record<Effect['does'], JsonObject> = {
 	reads: { class: 3, result: { trust: 'neutral' } },
@@ -25,56 +31,40 @@ const UNMARKED: Record<Effect['does'], JsonObject> = {
 	mayWrite: { class: 4, once: 'auto', result: { success: 'true' } },
 };
 
-/** The strictest first, as a tool that is marked twice gets the first that fits. */
-const MARKED: Array<[keyof Marks, JsonObject]> = [
-	['askFirst', { class: 5 }],
-	['runOnce', { class: 4 }],
-	['writing', UNMARKED.writes],
-	['readOnly', { class: 3 }],
-];
+const MARKED: Record<NonNullable<Said['mark']>, JsonObject> = {
+	askFirst: { class: 5 },
+	runOnce: { class: 4 },
+	writing: UNMARKED.writes,
+	readOnly: { class: 3 },
+};
 
-export const foldName = (name: string): string => name.toLowerCase().replace(/\s+/g, '_');
-
-/** A name means the tool if there is one, so that it never widens to a whole node by accident. */
-function toolsNamed(typed: string, tools: OwnTool[]): OwnTool[] {
-	for (const named of [(tool: OwnTool) => tool, (tool: OwnTool) => tool.node]) {
-		const found = tools.filter((tool) => foldName(named(tool).name) === foldName(typed));
-		if (found.length > 0) return found;
-	}
-	const names = tools.map(({ name }) => name);
-	throw new ConfigurationError(
-		`No tool named "${typed}" is attached to Tools`,
-		`Use one of: ${names.join(', ')}.${didYouMean(typed, names)}`,
-	);
+function entryOf(tool: OwnTool, said: Said, runsOnceUnlessMarked: boolean): JsonObject {
+	const effect = effectOf(tool).does;
+	const key = keyParts(said.onceKey);
+	const unmarked = runsOnceUnlessMarked && effect !== 'reads' ? MARKED.runOnce : UNMARKED[effect];
+	const marked = said.mark ? MARKED[said.mark] : unmarked;
+	const entry: JsonObject =
+		key.length > 0 ? { class: Math.max(Number(marked.class), 4), once: { key } } : marked;
+	const result: JsonObject = Object.assign({}, entry.result, resultSettings(said));
+	return {
+		...entry,
+		...(tool.description.trim() && { description: tool.description }),
+		input: tool.schema,
+		// A server may take empty text to mean that a field is to be cleared.
+		[tool.fromServer ? 'dropNulls' : 'dropEmpty']: true,
+		...(Object.keys(result).length > 0 && { result }),
+	};
 }
 
-/** The registry that attached tools imply: their own schemas, and what the user marked them as. */
-export function ownRegistry(
-	tools: OwnTool[],
-	marks: Marks,
-	answers: Array<AnswersForm & { tool: string }> = [],
+/** The registry that attached tools imply: their own schemas, and what the builder has said of each. */
+export function ownRegistry<Own extends OwnTool>(
+	tools: Own[],
+	saidOf: (tool: Own) => Said = () => ({}),
 	runsOnceUnlessMarked = false,
 ): Registry {
-	const marked = MARKED.map(([mark, entry]) => ({
-		entry,
-		members: (marks[mark] ?? []).flatMap((typed) => toolsNamed(typed, tools)),
-	}));
-	const entries = tools.map((tool): [string, JsonObject] => {
-		const effect = effectOf(tool).does;
-		const entry =
-			marked.find(({ members }) => members.includes(tool))?.entry ??
-			(runsOnceUnlessMarked && effect !== 'reads' ? { class: 4 } : UNMARKED[effect]);
-		const said = answers.filter((form) => toolsNamed(form.tool.trim(), tools).includes(tool));
-		const result: JsonObject = Object.assign({}, entry.result, ...said.map(resultSettings));
-		return [
-			tool.name,
-			{
-				...entry,
-				...(tool.description.trim() && { description: tool.description }),
-				input: tool.schema,
-				...(Object.keys(result).length > 0 && { result }),
-			},
-		];
-	});
+	const entries = tools.map((tool) => [
+		tool.name,
+		entryOf(tool, saidOf(tool), runsOnceUnlessMarked),
+	]);
 	return compileRegistry({ version: 1, tools: Object.fromEntries(entries) });
 }

@@ -30,9 +30,7 @@ export class GuardTools implements INodeType {
 		version: 1,
 		description: "Validate, authorize, approve, run once and audit every call to an agent's tools",
 		defaults: { name: 'Guard Tools' },
-		subtitle: watchSubtitle(
-			'$parameter.registrySource === "attached" ? "own schemas" : "registry"',
-		),
+		subtitle: watchSubtitle('"checks every call"'),
 		inputs: [
 			...INPUTS.map((displayName) => ({
 				type: NodeConnectionTypes.AiTool,

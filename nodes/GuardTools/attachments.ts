@@ -16,7 +16,13 @@ import {
 	type JsonObject,
 	type ToolReply,
 } from '../../core';
+import type { AttachedNow } from '../../core/agent';
 import {
+	argumentNames,
+	argumentNaming,
+	asAttached,
+	withAnyType,
+	type ArgumentNaming,
 	defaultsIn,
 	exactMismatch,
 	shadowMismatch,
@@ -40,8 +46,7 @@ import { fileUnderCall, runsOf, toolStarts } from './internals/toolRuns';
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;
 export type Input = (typeof INPUTS)[number];
 
-export interface Attached extends OwnTool {
-	/** A server lists it, so it can change with no edit of the workflow. */
+export interface Attached extends OwnTool, AttachedNow, ArgumentNaming {
 	fromServer: boolean;
 	/** Unguarded, MCP clients and some model nodes give it all its arguments as the text `input`. */
 	takesText: boolean;
@@ -53,6 +58,8 @@ export type Reply = ToolReply & { files?: IBinaryKeyData };
 export interface CallOptions {
 	/** The tool runs only if it gets every one of the arguments. */
 	exact?: boolean;
+	/** It gets arguments that its own schema would refuse, as it does from AI Agent 3 unguarded. */
+	unchecked?: boolean;
 	/** What the tool reads, if not the node's own input. */
 	items?: INodeExecutionData[];
 	files?: Pick<FileTransfer, 'item' | 'intoWorkflows'>;
@@ -73,6 +80,12 @@ const schemas = new RecentCache<string, JsonObject>(4096);
 function schemaOf({ type, parameters }: INode, tool: SuppliedTool): JsonObject {
 	if (!type.startsWith('n8n-nodes-base.')) return ownSchema(tool);
 	return schemas.getOrCreate(type + JSON.stringify(parameters), () => ownSchema(tool));
+}
+
+/** A server's tool is named after its node, and then as the server names it. */
+function idOf(node: INode, name: string, fromServer: boolean): string {
+	const prefix = node.name.replace(/[^a-zA-Z0-9]/g, '_');
+	return node.id + (fromServer ? name.slice(name.startsWith(prefix) ? prefix.length : 0) : '');
 }
 
 /** By the agent's input, and by the node that they are attached to. */
@@ -135,8 +148,9 @@ export class Attachments {
 				'Update this package.',
 			);
 		}
-		return nodes.flatMap((node, i) => {
-			if (only && node.name !== only) return [];
+		return nodes.flatMap((saved, i) => {
+			if (only && saved.name !== only) return [];
+			const node = asAttached(graph, context.getNode(), saved);
 			const inputs = graph.connections[node.name].ai_tool
 				.flatMap((targets) => targets ?? [])
 				.filter((target) => target.node === self)
@@ -144,11 +158,28 @@ export class Attachments {
 			return toolsIn(supplied[i]).map((tool) => {
 				const { name, description } = tool;
 				const fromServer = isToolkit(supplied[i]);
-				const schema = fromServer ? withFreeObjects(ownSchema(tool)) : schemaOf(node, tool);
+				const own = fromServer ? withFreeObjects(ownSchema(tool)) : schemaOf(node, tool);
+				const naming = argumentNaming(saved, node, own, inputs.join() === 'Lookups' && !fromServer);
+				const schema = withAnyType(own, naming.ofAnyType);
+				const known = {
+					id: idOf(node, name, fromServer),
+					nodeName: node.name,
+					arguments: argumentNames(schema),
+				};
 				const takesText = tool.asDynamicTool !== undefined;
 				return {
 					tool,
-					attached: { name, description, node, inputs, schema, fromServer, takesText },
+					attached: {
+						...known,
+						...naming,
+						name,
+						description,
+						node,
+						inputs,
+						schema,
+						fromServer,
+						takesText,
+					},
 				};
 			});
 		});
@@ -212,7 +243,7 @@ export class Attachments {
 	}
 
 	defaultsFor(attached: Attached, args: JsonObject): Default[] {
-		const fit = parseFor(this.#toolOf(attached), args);
+		const fit = parseFor(this.#toolOf(attached), args, attached.ofAnyType);
 		return 'parsed' in fit ? defaultsIn(attached.node, args, fit.parsed) : [];
 	}
 
@@ -231,8 +262,10 @@ export class Attachments {
 			}
 			const watch = { exchanges: [], keepsBodies: true };
 			const reply = await watchRequests(watch, async (): Promise<Reply> => {
-				const fit = parseFor(tool, args);
-				if ('argumentMismatch' in fit) return fit;
+				const call = (given: unknown): Promise<Reply> =>
+					this.#call(attached, tool, given, { ...options, begun: leave });
+				const fit = parseFor(tool, args, attached.ofAnyType);
+				if ('argumentMismatch' in fit) return options.unchecked ? await call(args) : fit;
 				// A server gets the arguments themselves, as n8n's copy of its schema drops what is free-form.
 				const parsed = attached.fromServer
 					? withDefaults(args, addedTo(args, fit.parsed))
@@ -241,8 +274,7 @@ export class Attachments {
 					shadowMismatch(node, attached.schema, parsed) ??
 					placeholderMismatch(node, args) ??
 					(options.exact ? exactMismatch(node, args, parsed) : undefined);
-				if (argumentMismatch) return { argumentMismatch };
-				return await this.#call(attached, tool, parsed, { ...options, begun: leave });
+				return argumentMismatch && !options.unchecked ? { argumentMismatch } : await call(parsed);
 			}).catch((threw: unknown): Reply => (cancelWait(this.context) ? WAITS : { threw }));
 			return { ...reply, node: respondingNode(node), exchanges: watch.exchanges, complete: true };
 		} finally {

@@ -1,5 +1,5 @@
 import { ConfigurationError, fingerprint, type Delivery, type Whence } from '../../core';
-import { readProposals } from '../../core/registry';
+import { LARGEST_SIZES, readProposals, type SizeLimits } from '../../core/registry';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
 import { agentRunOf } from './internals/agentRequest';
 import { readsOf } from './readsOf';
@@ -36,6 +36,11 @@ export function callerOfRun(ready: SetUp): BoundCaller {
 	return known.get(name)!;
 }
 
+/** A watched call runs however large it is. */
+export function sizeLimitsOf({ watching, registry }: SetUp['settings']): SizeLimits {
+	return watching ? LARGEST_SIZES : registry.sizeLimits;
+}
+
 /** One call as the agent made it, with the caller that the agent's input names. */
 export async function deliveryOf(
 	ready: SetUp,
@@ -43,7 +48,7 @@ export async function deliveryOf(
 	whence: Whence,
 ): Promise<Delivery> {
 	const { settings, offered, attachments } = ready;
-	const [proposal] = readProposals(call, { limits: settings.registry.sizeLimits }).proposals;
+	const [proposal] = readProposals(call, { limits: sizeLimitsOf(settings) }).proposals;
 	const bound = callerOfRun(ready);
 	return {
 		...bound,

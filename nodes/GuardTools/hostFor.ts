@@ -2,7 +2,6 @@ import type { IExecuteFunctions } from 'n8n-workflow';
 import {
 	classifyReply,
 	ConfigurationError,
-	didYouMean,
 	visibleCall,
 	type ApprovalSettings,
 	type Call,
@@ -13,15 +12,14 @@ import {
 	type Placed,
 } from '../../core';
 import { attachedHost } from '../../core/agent';
-import { foldName, serviceOf } from '../../n8n';
+import { serviceOf } from '../../n8n';
 import { keepFiles } from '../RunToolCall/returnedFiles';
 import { askerFor } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
-import { readPolicyForm } from '../shared/fields/policy';
 import { inboxPath } from '../shared/reviewLinks';
 import { rollBackWith } from '../shared/runWorkflow';
 import { notifiers, type Invocable } from '../shared/sendNotification';
-import type { Attached, Reply } from './attachments';
+import type { Attached, CallOptions, Reply } from './attachments';
 import { userCanConfirm } from './chatUser';
 import { recordName } from './readsOf';
 import { refuseLosingFiles } from './refuseLosingFiles';
@@ -32,23 +30,11 @@ import { callsAtOnce, linesOf } from './sideBySide';
 /** How long a call waits for the result of its twin in another execution. */
 const TWIN_WAIT_MS = 5000;
 
-function lookupNamed(lookups: Attached[], name: string, call: Call): Attached {
-	const found = lookups.find((lookup) => lookup.name.toLowerCase() === name.toLowerCase());
-	if (found) return found;
-	const names = lookups.map((lookup) => lookup.name);
-	throw new ConfigurationError(
-		`${call.tool} needs the fact "${name}", and nothing looks it up`,
-		`Attach a tool to Lookups, and name its node "${name}".${didYouMean(name, names)}`,
-	);
-}
-
-/** A name means what it does under Ask-First Tools. One that fits nothing is left for the form to report. */
-function toolsNamed({ attachments, settings }: SetUp, typed: string): string[] {
-	const fits = (name: string): boolean => foldName(name) === foldName(typed);
-	if ([...settings.registry.tools.keys()].some(fits)) return [typed];
-	const supplied = attachments.on('Tools').filter(({ node }) => fits(node.name));
-	if (supplied.length > 0) return supplied.map(({ name }) => name);
-	return attachments.turnedOff().some(fits) ? [] : [typed];
+/** The call's arguments, also under the names by which a lookup may know them. */
+function withAliases({ offered }: SetUp, { tool, arguments: args }: Call): JsonObject {
+	const aliases = Object.entries(offered.get(tool)?.attached.aliases ?? {});
+	const more = aliases.flatMap(([alias, name]) => (name in args ? [[alias, args[name]]] : []));
+	return { ...Object.fromEntries(more), ...args };
 }
 
 function attachedNotifiers({ attachments, items, onMainPath }: SetUp, index: number): Invocable[] {
@@ -94,9 +80,11 @@ export function hostFor(
 	guard: GuardContext = setUp.guard,
 	itemOf: (index: number) => number = () => 0,
 ): RunningHost & { asker: Asker } {
-	const { context, attachments, offered, items, onMainPath, loggedAs } = setUp;
+	const { context, attachments, offered, items, onMainPath, loggedAs, names, additions } = setUp;
 	const lookups = attachments.on('Lookups');
 
+	// Only AI Agent 3 has n8n run this node, and it checks no arguments. The others do.
+	const passesAnything = !('cloneWith' in context);
 	const waitsHere = waiting === true || waiting === 'later';
 	/** A call that was approved meanwhile runs on a later message, whose files are not its own. */
 	const isOwnItem = (call: Call): boolean => waitsHere || !call.approvalId;
@@ -105,7 +93,8 @@ export function hostFor(
 	async function callWith(
 		attached: Attached,
 		{ call, index }: Placed,
-		exact: boolean,
+		checking: Pick<CallOptions, 'exact' | 'unchecked'> = {},
+		args = call.arguments,
 	): Promise<Reply> {
 		const given = items[itemOf(index)] ?? { json: {} };
 		// Only for a node that asks: one that sends its whole item must send what it did unguarded.
@@ -115,8 +104,8 @@ export function hostFor(
 		const toolCall = asks && structuredClone(visibleCall(call));
 		const item = toolCall ? { ...given, json: { ...given.json, toolCall } } : given;
 		const hasFiles = onMainPath || (items.length === 1 && isOwnItem(call));
-		return await attachments.call(attached, structuredClone(call.arguments), {
-			exact,
+		return await attachments.call(attached, structuredClone(args), {
+			...checking,
 			loggedAs,
 			items: onMainPath ? [item] : asks ? [item, ...items.slice(1)] : undefined,
 			files: { item: hasFiles ? item : undefined, intoWorkflows: onMainPath },
@@ -128,19 +117,30 @@ export function hostFor(
 		askerFor(context, guard, approvalSettings(setUp, mode), itemOf, attached);
 	const asking = askingAs(waiting);
 	const hasApprover = notifiers(context, attached(0)).length > 0;
-	const additions = context.getNodeParameter('addRules', 0)
-		? readPolicyForm(context, (typed) => toolsNamed(setUp, typed))
-		: undefined;
 	const { records, turns, ...running } = attachedHost(guard, {
 		additions,
 		lookups: lookups.map(({ name }) => name),
-		lookUp: (name, placed) => callWith(lookupNamed(lookups, name, placed.call), placed, false),
-		recordOf: (name, { call, index }) =>
-			recordName(setUp, lookupNamed(lookups, name, call), call, itemOf(index)),
+		async lookUp(name, placed) {
+			const [lookup] = names.find(name, lookups);
+			// It was deleted while the call waited.
+			if (!lookup) return { notStarted: `Nothing looks up "${name}".` };
+			return await callWith(lookup, placed, {}, withAliases(setUp, placed.call));
+		},
+		async recordOf(name, { call, index }) {
+			const [lookup] = names.find(name, lookups);
+			const asked = { ...call, arguments: withAliases(setUp, call) };
+			return lookup ? await recordName(setUp, lookup, asked, itemOf(index)) : name;
+		},
 		async invoke(placed) {
-			const tool = offered.get(placed.call.tool)?.attached;
+			const { tool: name, watched } = placed.call;
+			// It may have been renamed while the call waited.
+			const all = [...offered.values()].map((one) => one.attached);
+			const tool = offered.get(name)?.attached ?? names.former(name, all)[0];
 			if (!tool) return { argumentMismatch: 'it is not attached' };
-			const { files, ...reply } = await callWith(tool, placed, !placed.call.watched);
+			const { files, ...reply } = await callWith(tool, placed, {
+				exact: !watched,
+				unchecked: watched && passesAnything,
+			});
 			if (!files || !onMainPath) return reply;
 			keepFiles(context as IExecuteFunctions, placed.call, files);
 			return { ...reply, hasFile: true };

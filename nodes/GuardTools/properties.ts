@@ -8,9 +8,9 @@ import {
 } from '../shared/fields/approval';
 import { callerFields } from '../shared/fields/caller';
 import { entryOptions } from '../shared/fields/entry';
-import { moreField, withMore } from '../shared/fields/more';
-import { attachedPolicyFields } from '../shared/fields/policy';
-import { REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
+import { keptWhileUnused, moreField, withMore } from '../shared/fields/more';
+import { attachedPolicyFields, RARE_POLICY_FIELDS } from '../shared/fields/policy';
+import { otherThan, REGISTRY_SOURCES, registryFields } from '../shared/fields/registry';
 import { reviewerOptions } from '../shared/fields/reviewer';
 import { entryStoreFields } from '../shared/fields/store';
 import { watchFields } from '../shared/fields/watch';
@@ -22,14 +22,15 @@ const [sourceField, ...sourceDetails] = registryFields();
 
 function markField(
 	field: Pick<INodeProperties, 'displayName' | 'name' | 'placeholder' | 'description'>,
-): INodeProperties {
-	return {
+): INodeProperties[] {
+	const mark: INodeProperties = {
 		...field,
 		type: 'string',
 		noDataExpression: true,
 		default: '',
 		displayOptions: { show: { registrySource: ['attached'] } },
 	};
+	return [mark, keptWhileUnused(mark, otherThan('attached'))];
 }
 
 const fields: INodeProperties[] = [
@@ -46,49 +47,39 @@ const fields: INodeProperties[] = [
 			...REGISTRY_SOURCES,
 		],
 	},
-	markField({
+	...markField({
 		displayName: 'Ask-First Tools',
 		name: 'askFirstTools',
 		placeholder: 'e.g. Issue Refund',
 		description: 'Names of attached nodes that run once, and only after a person approves',
 	}),
 	...sourceDetails,
-	{
-		displayName: 'Add Rules and Limits',
-		name: 'addRules',
-		type: 'boolean',
-		noDataExpression: true,
-		default: false,
-		description: 'Whether to show the form of Policy Check. What it adds can only tighten.',
-	},
-	...attachedPolicyFields.map((field) => ({
-		...field,
-		displayOptions: { show: { addRules: [true] } },
-	})),
+	...attachedPolicyFields.filter(({ name }) => !RARE_POLICY_FIELDS.includes(name)),
 	approversField,
 	moreField,
 	...watchFields,
-	markField({
+	...markField({
 		displayName: 'Read-Only Tools',
 		name: 'readOnlyTools',
 		placeholder: 'e.g. Search Orders',
 		description: 'Names of attached nodes that change nothing, so a failed call may be sent again',
 	}),
-	markField({
+	...markField({
 		displayName: 'Writing Tools',
 		name: 'writingTools',
 		placeholder: 'e.g. Add Row',
 		description:
 			'Names of attached nodes that change something. A repeat runs, unless the model has not seen how the first call ended.',
 	}),
-	markField({
+	...markField({
 		displayName: 'Run-Once Tools',
 		name: 'runOnceTools',
 		placeholder: 'e.g. Create Ticket, Send Receipt',
 		description: 'Names of attached nodes for which a repeated call gets the first result',
 	}),
+	...attachedPolicyFields.filter(({ name }) => RARE_POLICY_FIELDS.includes(name)),
 	...callerFields('workflow'),
-	...notifyFields(),
+	...notifyFields({ more: [true] }),
 	...entryStoreFields,
 	{
 		displayName: 'Options',
@@ -133,7 +124,9 @@ const fields: INodeProperties[] = [
 ];
 
 export const properties = withMore(fields, [
+	'registrySource',
 	'watch',
+	...RARE_POLICY_FIELDS,
 	'readOnlyTools',
 	'writingTools',
 	'runOnceTools',

@@ -1,8 +1,14 @@
-import { isHeldBack, trackTools } from '../../core/agent';
-import { foldName, type Marks } from '../../n8n';
+import { foldName, isHeldBack, trackTools, type AttachedNames } from '../../core/agent';
 import type { NodeContext, NodeGuard } from '../shared/openGuard';
 import type { Attached } from './attachments';
 import { mcpAnnotations } from './internals/mcpAnnotations';
+import type { TypedOfTools } from './saidOfTools';
+
+/** n8n begins the name of a server's tool with that of its node. */
+function reprefixed(name: string, from: string, to: string): string {
+	const [before, after] = [from, to].map((node) => node.replace(/[^a-zA-Z0-9]/g, '_'));
+	return name.startsWith(before) ? after + name.slice(before.length) : name;
+}
 
 /**
  * Logs what MCP servers have changed, and fills in their tools' annotations. `unseen` are new
@@ -12,9 +18,15 @@ export async function checkServerTools(
 	context: NodeContext,
 	guard: NodeGuard,
 	tools: Attached[],
-	marks: Marks,
+	names: AttachedNames<Attached>,
+	marks: TypedOfTools['marks'],
 ): Promise<{ unseen: Attached[]; gone: string[] }> {
-	const named = new Set(Object.values(marks).flat().map(foldName));
+	const isMarked = (known: string[], only?: string): boolean =>
+		marks.some(
+			([mark, typed]) =>
+				mark === (only ?? mark) &&
+				typed.some((name) => known.map(foldName).includes(foldName(name))),
+		);
 	const unseen: Attached[] = [];
 	const gone: string[] = [];
 	const served = tools.filter(({ fromServer }) => fromServer);
@@ -22,17 +34,26 @@ export async function checkServerTools(
 		const { endpointUrl, sseEndpoint, include, includeTools } = node.parameters ?? {};
 		const picked = include === 'selected' && Array.isArray(includeTools) && includeTools.length > 0;
 		const own = served.filter((tool) => tool.node === node);
+		// The list is kept under the node's first name, so that a rename lets no hidden tool through.
+		const { nodeNames } = own
+			.map((tool) => names.historyOf(tool))
+			.reduce((a, b) => (b.nodeNames.length > a.nodeNames.length ? b : a));
+		const asListed = (name: string): string => reprefixed(name, node.name, nodeNames[0]);
 		const listed = await trackTools(guard, {
-			source: [node.name, endpointUrl ?? sseEndpoint ?? ''],
+			source: [nodeNames[0], endpointUrl ?? sseEndpoint ?? ''],
 			node: node.name,
-			tools: own,
-			namedByBuilder: ({ name }) => picked || named.has(foldName(name)),
-			annotations: () => mcpAnnotations(context, node),
+			tools: own.map((tool) => ({ ...tool, name: asListed(tool.name) })),
+			namedByBuilder: ({ name }) =>
+				picked || isMarked(nodeNames.map((one) => reprefixed(name, nodeNames[0], one))),
+			async annotations() {
+				const found = await mcpAnnotations(context, node);
+				return found && new Map([...found].map(([name, hints]) => [asListed(name), hints]));
+			},
 		});
 		gone.push(...listed.filter((tool) => tool.gone).map(({ name }) => name));
-		const asks = marks.askFirst.map(foldName).includes(foldName(node.name));
+		const asks = isMarked(nodeNames, 'askFirst');
 		for (const tool of own) {
-			const seen = listed.find(({ name }) => name === tool.name)!;
+			const seen = listed.find(({ name }) => name === asListed(tool.name))!;
 			tool.annotations = seen.annotations;
 			if (isHeldBack(seen) && !asks) unseen.push(tool);
 		}

@@ -1,24 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError, toList, type ValidateSettings } from '../../core';
-import {
-	checkAttachedNode,
-	checkAttachedTool,
-	foldName,
-	isGuardNode,
-	ownRegistry,
-	usesFromAi,
-	type Marks,
-} from '../../n8n';
-import { findTool, type Registry, type Tool } from '../../core/registry';
+import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
+import { ConfigurationError, type ValidateSettings } from '../../core';
+import { AttachedNames, noteAttached, type SetUpProblem } from '../../core/agent';
+import { noteSetUpProblems } from '../../core/operations';
+import type { PolicyAdditions } from '../../core/registry';
+import { argumentsOf, isGuardNode, usesFromAi } from '../../n8n';
 import { entrySettings } from '../shared/entrySettings';
+import { readPolicyForm } from '../shared/fields/policy';
 import { readRegistry } from '../shared/fields/registry';
 import { noteRetry } from '../shared/followRetry';
+import { isTestRun } from '../shared/internals/isTestRun';
+import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { openGuard, type NodeContext, type NodeGuard } from '../shared/openGuard';
-import { Attachments, INPUTS, type Attached } from './attachments';
+import { attachedAdditions, toolNamesIn, type FormSurroundings } from './attachedForm';
+import { Attachments, type Attached } from './attachments';
+import { checkAttachments } from './checkAttachments';
 import { useAgentInput } from './internals/agentRequest';
 import { nodeTypeOf } from './internals/nodeTypeOf';
+import { listedTools, offeredTools, type Offered } from './offeredTools';
+import { attachedRegistry, typedOfTools } from './saidOfTools';
 import { checkServerTools } from './serverTools';
 
 export interface SetUp {
@@ -33,80 +34,125 @@ export interface SetUp {
 	attachments: Attachments;
 	settings: ValidateSettings;
 	/** What the model may call: attached to Tools, and in the registry. */
-	offered: Map<string, { tool: Tool; attached: Attached }>;
+	offered: Offered;
+	/** The tools and lookups, by what they are called and have been. */
+	names: AttachedNames<Attached>;
+	/** What the form adds to the registry. */
+	additions?: PolicyAdditions;
 	/** New tools of an MCP server, which wait for the builder. */
 	heldBack: Attached[];
 	/** Where several calls share this set-up: the number under which n8n's log has this one. */
 	loggedAs?: number;
 }
 
-function marksOf(context: NodeContext): Marks {
-	const names = (field: string): string[] => toList(context.getNodeParameter(field, 0, ''));
-	return {
-		readOnly: names('readOnlyTools'),
-		writing: names('writingTools'),
-		runOnce: names('runOnceTools'),
-		askFirst: names('askFirstTools'),
-	};
+function absentFrom(
+	context: NodeContext,
+	attachments: Attachments,
+	gone: string[],
+): FormSurroundings['absent'] {
+	const off = attachments.turnedOff();
+	const nodes =
+		off.length > 0 ? workflowGraph(context).nodes.filter(({ name }) => off.includes(name)) : [];
+	return { names: [...gone, ...off], arguments: nodes.flatMap((node) => argumentsOf(node) ?? []) };
 }
 
-/** A tool that its server has dropped, or whose node is turned off, is no misspelling. */
-function withoutAbsent(marks: Marks, absent: string[]): Marks {
-	const folded = absent.map(foldName);
-	const present = (names: string[]): string[] =>
-		names.filter((name) => !folded.includes(foldName(name)));
-	return Object.fromEntries(
-		Object.entries(marks).map(([mark, names]) => [mark, present(names)]),
-	) as Marks;
-}
-
-function attachedRegistry(context: NodeContext, tools: Attached[], marks: Marks): Registry {
-	const answers = context.getNodeParameter('options.answers.tool', 0, []);
-	// What is attached to Run Tool Call is an action, unless it plainly reads.
-	const runsOnce = isGuardNode(context.getNode(), 'runToolCall');
-	return ownRegistry(tools, marks, answers as Parameters<typeof ownRegistry>[2], runsOnce);
-}
-
-/** A server's tool is named after its node, and then as the server names it. */
-function toolNodes(guard: NodeGuard, tools: Attached[]): Record<string, string> {
-	const nodeOf = ({ name, node, fromServer }: Attached): string => {
-		const prefix = node.name.replace(/[^a-zA-Z0-9]/g, '_');
-		const own = fromServer ? name.slice(name.startsWith(prefix) ? prefix.length : 0) : '';
-		return `${guard.workflowId}/${(node as INode).id}${own}`;
-	};
-	return Object.fromEntries(tools.map((tool) => [tool.name, nodeOf(tool)]));
-}
-
-function offeredTools(tools: Attached[], settings: ValidateSettings): SetUp['offered'] {
-	const { registry, environment } = settings;
-	const offered: SetUp['offered'] = new Map();
-	for (const attached of tools) {
-		const tool = findTool(registry, attached.name, environment);
-		if ('refusal' in tool) continue;
-		checkAttachedTool(tool, attached);
-		offered.set(tool.name, { tool, attached });
+/** While watching, a mistake in the rules is only reported. */
+async function forgiving<Result>(
+	watching: boolean | undefined,
+	problems: SetUpProblem[],
+	read: () => Result | Promise<Result>,
+): Promise<Result | undefined> {
+	try {
+		return await read();
+	} catch (error) {
+		if (!watching || !(error instanceof ConfigurationError)) throw error;
+		return void problems.push({ message: error.inOneText, stops: [] });
 	}
-	if (tools.some(({ name }) => registry.tools.has(name))) return offered;
-	throw new ConfigurationError(
-		'None of the attached tools is in the registry',
-		`A tool is named like its node. Attached: ${tools.map(({ name }) => name).join(', ')}. In the registry: ${[...registry.tools.keys()].join(', ')}.`,
+}
+
+/** The policy for what is attached now, whatever has been renamed, added or deleted since it was typed. */
+async function policyFor(
+	context: NodeContext,
+	guard: NodeGuard,
+	attachments: Attachments,
+): Promise<Pick<SetUp, 'settings' | 'offered' | 'names' | 'additions' | 'heldBack'>> {
+	const [tools, lookups] = [attachments.on('Tools'), attachments.on('Lookups')];
+	const entry = entrySettings(context, guard);
+	const mistakes: SetUpProblem[] = [];
+	const form = await forgiving(entry.watching, mistakes, () => readPolicyForm(context));
+	const written =
+		context.getNodeParameter('registrySource', 0) === 'attached'
+			? undefined
+			: await forgiving(entry.watching, mistakes, () => readRegistry(context, guard));
+	const said = typedOfTools(context);
+
+	const guardId = `${guard.workflowId}/${context.getNode().id}`;
+	const all = [...new Set([...tools, ...lookups])];
+	const now = all.map(({ id, name, nodeName, arguments: taken }) => ({
+		id,
+		name,
+		nodeName,
+		arguments: taken,
+	}));
+	const typed = [
+		...said.marks.flatMap(([, marked]) => marked),
+		...said.rows.map(({ tool }) => tool),
+		...(form ? toolNamesIn(form) : []),
+	];
+	const names = new AttachedNames(all, await noteAttached(guard.store, guardId, now, typed));
+	names.problems.push(...mistakes);
+
+	const { unseen, gone } = await checkServerTools(context, guard, tools, names, said.marks);
+	const absent = absentFrom(context, attachments, gone);
+	const source = written ?? {
+		registry: attachedRegistry(context, names, said, { tools, absent: absent.names }),
+	};
+	const { registry } = source;
+	const listed = listedTools(registry, names, tools);
+	const offered = offeredTools({ ...source, ...entry }, names, { tools, listed });
+	const additions =
+		form &&
+		(await attachedAdditions(form, { guard, guardId, registry, names, listed, lookups, absent }));
+	// A registry names every tool that it allows.
+	const heldBack = written || entry.watching ? [] : unseen;
+	for (const { name } of heldBack) offered.delete(name);
+
+	const stopped = new Map<string, string>();
+	for (const [name, tool] of listed) {
+		const problem = names.problems.find(
+			({ stops }) => stops.includes(name) || stops.includes(tool.name),
+		);
+		if (problem) stopped.set(name, problem.message);
+	}
+	const toolNodes = Object.fromEntries(
+		[...listed].map(([name, { id }]) => [name, `${guard.workflowId}/${id}`]),
 	);
+	if (!isTestRun(context)) {
+		const where = {
+			workflowId: guard.workflowId,
+			workflowName: context.getWorkflow().name ?? '',
+			node: context.getNode().name,
+		};
+		await noteSetUpProblems(guard.store, guardId, {
+			...where,
+			problems: problemsToShow(names, entry.watching),
+		});
+	}
+	return {
+		settings: { ...source, ...entry, toolNodes, stopped },
+		offered,
+		names,
+		additions,
+		heldBack,
+	};
 }
 
-function checkAttachments(attachments: Attachments): void {
-	for (const input of INPUTS) {
-		const attached = attachments.on(input);
-		for (const one of attached)
-			checkAttachedNode(one.node, () => attachments.hasToolsOfItsOwn(one));
-		const names = new Set<string>();
-		const twice = attached.find(({ name }) => names.size === names.add(name.toLowerCase()).size);
-		if (twice) {
-			throw new ConfigurationError(
-				`Two nodes on ${input} go by the name ${twice.name}`,
-				`Rename "${twice.node.name}".`,
-			);
-		}
-	}
+/** Each once, with all the tools that it stops. Watching stops none. */
+export function problemsToShow({ problems }: SetUp['names'], watching?: boolean): SetUpProblem[] {
+	const stops = new Map<string, string[]>();
+	for (const { message, stops: tools } of problems)
+		stops.set(message, watching ? [] : [...new Set([...(stops.get(message) ?? []), ...tools])]);
+	return [...stops].map(([message, tools]) => ({ message, stops: tools }));
 }
 
 /** Reads the node and what is attached to it, and refuses a set-up that could not keep its promises. */
@@ -127,43 +173,7 @@ export async function setUp(context: NodeContext, forOneCall = false): Promise<S
 	noteRetry(context, guard);
 	const attachments = await Attachments.open(context, forOneCall);
 	checkAttachments(attachments);
-	const tools = attachments.on('Tools');
-	for (const tool of tools) tool.nodeType ??= nodeTypeOf(context, tool.node);
-	const marks = marksOf(context);
-	const { unseen, gone } = await checkServerTools(context, guard, tools, marks);
-	const absent = [...gone, ...attachments.turnedOff()].filter(
-		(name) => !tools.some((tool) => foldName(tool.name) === foldName(name)),
-	);
-	const ownSchemas = context.getNodeParameter('registrySource', 0) === 'attached';
-	// A registry names every tool that it allows.
-	const heldBack = ownSchemas ? unseen : [];
-	const source = ownSchemas
-		? { registry: attachedRegistry(context, tools, withoutAbsent(marks, absent)) }
-		: await readRegistry(context, guard);
-	const settings = {
-		...source,
-		...entrySettings(context, guard),
-		toolNodes: toolNodes(guard, tools),
-	};
-	const offered = offeredTools(tools, settings);
-	for (const { name } of heldBack) offered.delete(name);
-	// Shown as unguarded: all while watching, and a stopped tool so that its call is refused and logged.
-	const asTheyAre = tools.filter(
-		({ name }) => settings.watching || source.registry.stopped?.has(name),
-	);
-	for (const attached of asTheyAre) {
-		const own = ownRegistry([attached], { readOnly: [], runOnce: [], askFirst: [] });
-		offered.set(attached.name, { tool: own.tools.get(attached.name)!, attached });
-	}
-	return {
-		id: randomUUID(),
-		context,
-		guard,
-		items,
-		onMainPath,
-		attachments,
-		settings,
-		offered,
-		heldBack,
-	};
+	for (const tool of attachments.on('Tools')) tool.nodeType ??= nodeTypeOf(context, tool.node);
+	const policy = await policyFor(context, guard, attachments);
+	return { id: randomUUID(), context, guard, items, onMainPath, attachments, ...policy };
 }

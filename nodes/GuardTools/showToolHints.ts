@@ -1,14 +1,23 @@
+import { problemInWords } from '../../core/operations';
 import { profileLine } from '../../n8n';
 import { unknownToolHints } from '../shared/fields/everydayChecks';
 import { showHints, showList, showWiringHints } from '../shared/hints';
 import { registryHints } from '../shared/registryHints';
 import { heldBackHint } from './serverTools';
-import type { SetUp } from './setUp';
+import { problemsToShow, type SetUp } from './setUp';
 
-function hintsOnRegistry({ context, attachments, settings: { registry } }: SetUp): string[] {
+function hintsOnRegistry({
+	context,
+	attachments,
+	offered,
+	settings: { registry },
+}: SetUp): string[] {
 	const source = context.getNodeParameter('registrySource', 0) as string;
 	if (source === 'attached') return [];
-	const hidden = attachments.on('Tools').filter(({ name }) => !registry.tools.has(name));
+	const hidden = attachments
+		.on('Tools')
+		.filter(({ name }) => !registry.tools.has(name))
+		.filter((tool) => ![...offered.values()].some(({ attached }) => attached === tool));
 	return [
 		...hidden.map(({ name }) => `${name} is not in the registry, so the model cannot call it.`),
 		...registryHints(registry, source),
@@ -16,11 +25,13 @@ function hintsOnRegistry({ context, attachments, settings: { registry } }: SetUp
 }
 
 export function showToolHints(ready: SetUp): void {
-	const { context, heldBack } = ready;
+	const { context, heldBack, names, settings } = ready;
+	showHints(context, 'warning', () => problemsToShow(names, settings.watching).map(problemInWords));
+	showHints(context, 'info', () => [...names.notes]);
 	showHints(context, 'warning', () => heldBack.map(heldBackHint));
 	showHints(context, 'warning', () => {
-		const names = ready.attachments.on('Tools').flatMap(({ name, node }) => [name, node.name]);
-		return unknownToolHints(context.getNode().parameters, names);
+		const known = ready.attachments.on('Tools').flatMap((tool) => names.namesOf(tool));
+		return unknownToolHints(context.getNode().parameters, known);
 	});
 	showWiringHints(context);
 	showHints(context, 'info', () => hintsOnRegistry(ready));

@@ -7,16 +7,18 @@ import { argumentForm, servesMcp } from './internals/agentRequest';
 import type { SetUp } from './setUp';
 
 /** What this node and its attached tools say of a call. */
-export function attachedSurroundings({ context, offered }: SetUp): Surroundings {
+export function attachedSurroundings({ context, offered, names, additions }: SetUp): Surroundings {
 	const { parameters } = context.getNode();
 	return {
 		rolesOf(tool) {
 			const node = offered.get(tool)?.attached.node;
 			return node && argumentRoles(node);
 		},
-		modesOf: (tool) =>
-			checkModes(parameters, [tool, offered.get(tool)?.attached.node.name ?? tool]),
-		mayAddRules: parameters.addRules === true,
+		modesOf(tool) {
+			const attached = offered.get(tool)?.attached;
+			return checkModes(parameters, [tool, ...(attached ? names.namesOf(attached) : [])]);
+		},
+		mayAddRules: additions !== undefined,
 	};
 }
 

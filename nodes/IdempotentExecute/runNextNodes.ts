@@ -1,15 +1,24 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { giveBack, goingOn, ConfigurationError, hidesFailures, type Answer } from '../../core';
-import { afterRun, firstItemOnly, retryingEffects, RUN_OUTPUT, serviceOf } from '../../n8n';
+import {
+	afterRun,
+	downstream,
+	firstItemOnly,
+	retryingEffects,
+	RUN_OUTPUT,
+	serviceOf,
+} from '../../n8n';
 import { respondingNode } from '../../n8n/answers';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
+import { showHints } from '../shared/hints';
 import { checkRetryIsGuarded, guardRetry, type Again } from '../shared/internals/guardRetry';
 import { watchNodes } from '../shared/internals/nodeRequests';
-import { stopsBefore } from '../shared/internals/partialRun';
+import { isPartialRun, runAgainAtNextStep, stopsBefore } from '../shared/internals/partialRun';
 import { queuedState } from '../shared/internals/runAgainLater';
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
+import { refuseGoneFieldsAfterRun } from '../shared/refuseGoneFields';
 import { routeAnswers } from '../shared/routeAnswers';
 import { mayHaveEffect } from '../VerifyResult/mayHaveEffect';
 import { claimInput } from './claimInput';
@@ -18,6 +27,9 @@ const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTP
 
 /** The editor shows the calls on Run, but nothing will run them. */
 const STOPPED_EARLY = 'The test stopped before the action.';
+
+const ONLY_SHOWN =
+	'Nothing was sent. This node runs again when you execute the action, and until then n8n marks it on the canvas.';
 
 /** Throws before anything is claimed, so that the calls can be sent again once it is mended. */
 function checkWiring(context: IExecuteFunctions): void {
@@ -51,6 +63,7 @@ function checkWiring(context: IExecuteFunctions): void {
 export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const guard = await openGate(context);
 	checkWiring(context);
+	refuseGoneFieldsAfterRun(context);
 	checkRetryIsGuarded(context);
 	const next = afterRun(workflowGraph(context), context.getNode().name);
 	const effects = next.filter(mayHaveEffect);
@@ -60,9 +73,16 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 		'execute',
 	);
 	const running = routed.filter(({ answer }) => answer.status === 'passed');
-	const acting = effects.length > 0 ? effects : next;
-	if (acting.length > 0 && acting.every(({ name }) => stopsBefore(context, name)))
+	// With no plain effect, whatever follows may be one.
+	const from = { node: context.getNode().name, output: RUN_OUTPUT };
+	const acting =
+		effects.length > 0 ? effects : downstream(workflowGraph(context), from, () => false);
+	const isPreview = isPartialRun(context) && acting.every(({ name }) => stopsBefore(context, name));
+	// Otherwise Execute Step on the action would send calls whose keys are free again.
+	if (isPreview && running.length > 0 && runAgainAtNextStep(context)) {
 		await giveBack(guard, goingOn(running.map(({ answer }) => answer)), STOPPED_EARLY);
+		showHints(context, 'info', () => [ONLY_SHOWN]);
+	}
 	watchNodes(
 		context,
 		next.map(({ name }) => name),

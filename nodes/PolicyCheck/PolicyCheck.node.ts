@@ -6,10 +6,11 @@ import {
 	type INodeTypeDescription,
 } from 'n8n-workflow';
 import { ConfigurationError, type Answer, type Host } from '../../core';
+import { policyAdditions } from '../../core/registry';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { moreField, onRequest } from '../shared/fields/more';
-import { policyFields, readPolicyForm } from '../shared/fields/policy';
+import { policyFields, RARE_POLICY_FIELDS, readPolicyForm } from '../shared/fields/policy';
 import { reviewerOptions } from '../shared/fields/reviewer';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -27,7 +28,6 @@ import {
 
 const NEEDS_APPROVAL = 2;
 const REVIEWS_AT_ONCE = 4;
-const ON_REQUEST = ['forTools', 'requiredScopes', 'tenantMatches'];
 
 function outputOf(answer: Answer): number {
 	if (answer.status !== 'passed') return 0;
@@ -68,10 +68,10 @@ export class PolicyCheck implements INodeType {
 				placeholder: 'Add Fact',
 				description: 'Records from your own lookups. Rules read one named "order" as facts.order.',
 			}),
-			...policyFields.filter(({ name }) => !ON_REQUEST.includes(name)),
+			...policyFields.filter(({ name }) => !RARE_POLICY_FIELDS.includes(name)),
 			addReviewerField,
 			moreField,
-			...policyFields.filter(({ name }) => ON_REQUEST.includes(name)).flatMap(onRequest),
+			...policyFields.filter(({ name }) => RARE_POLICY_FIELDS.includes(name)).flatMap(onRequest),
 			entryParametersField,
 			previousParametersField,
 			...laterStoreFields,
@@ -91,7 +91,7 @@ export class PolicyCheck implements INodeType {
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {
 			const guard = await openGate(this);
-			const additions = readPolicyForm(this);
+			const additions = policyAdditions(readPolicyForm(this));
 			const lookedUp = lookupReader(this);
 			const arrived = await arrivals(this, (index) => lookedUp(index).facts);
 			const canAsk = someoneIsAsked(this);

@@ -34,17 +34,26 @@ async function entryRegistry(context: ILoadOptionsFunctions): Promise<Registry> 
 	const entry = ['previousParameters', 'entryParameters']
 		.map((name): unknown => context.getCurrentNodeParameter(name))
 		.find((parameters) => isObject(parameters) && 'registrySource' in parameters);
-	if (entry) return await registryToList(context, entry as INodeParameters);
-	if (await pickedCredential(context))
-		return await registryToList(context, { registrySource: 'credential' });
+	const { registrySource = 'credential' } = (entry ?? {}) as INodeParameters;
+	if (registrySource !== 'credential' || (await pickedCredential(context)))
+		return await registryToList(context, { registrySource, ...(entry as INodeParameters) });
 	throw new NodeOperationError(
 		context.getNode(),
-		'No node is named "Validate Tool Call". Give it that name, or switch to Expression and type the names of the tools.',
+		entry
+			? 'To list the tools, set Store to "From Credential"'
+			: 'No node is named "Validate Tool Call"',
+		{ description: 'Or switch this field to Expression, and type the names of the tools' },
 	);
 }
 
+/** The editor hides an error's words behind "Set up credential", so an entry that picks nothing has them. */
 export async function getToolNames(this: ILoadOptionsFunctions): Promise<INodePropertyOptions[]> {
-	return asOptions((await entryRegistry(this)).tools.keys());
+	return await entryRegistry(this).then(
+		({ tools }) => asOptions(tools.keys()),
+		({ message, description }: NodeOperationError) => [
+			{ name: message, value: '', description: description ?? undefined },
+		],
+	);
 }
 
 /** A field can always be typed, so a registry that cannot be read is no error here. */

@@ -38,7 +38,7 @@ export class RunToolCall implements INodeType {
 			})),
 			REVIEWER_INPUT,
 		],
-		outputs: `={{ ['Not Done', 'Done', 'Try Again'].slice(0, $parameter.options?.secondTries > 0 ? 3 : 2).map((displayName) => ({ type: 'main', displayName })) }}`,
+		outputs: `={{ ['Not Done', 'Done', 'Try Again', 'No Call'].slice(0, $parameter.options?.noCallOutput ? 4 : $parameter.options?.secondTries > 0 ? 3 : 2).map((displayName) => ({ type: 'main', displayName })) }}`,
 		credentials: STORE_CREDENTIAL,
 		webhooks: WAITING_WEBHOOKS,
 		properties,

@@ -22,8 +22,23 @@ const secondTriesOption: INodeProperties = {
 		'How often a call that the model can correct goes back to it. Connect Try Again to the model node, and put the field "feedback" in its prompt.',
 };
 
+const noCallOption: INodeProperties = {
+	displayName: 'Output for No Call',
+	name: 'noCallOutput',
+	type: 'boolean',
+	noDataExpression: true,
+	default: true,
+	description:
+		'Whether an answer that proposes nothing leaves by an output of its own, with its text, and not by Not Done',
+};
+
 function withOwnOptions(field: INodeProperties): INodeProperties {
-	const options = [...(field.options as INodeProperties[]), inputFieldOption, secondTriesOption]
+	const options = [
+		...(field.options as INodeProperties[]),
+		inputFieldOption,
+		secondTriesOption,
+		noCallOption,
+	]
 		.filter(({ name }) => !['confirmInChat', 'replyLine'].includes(name))
 		.map((option) => (option.name === 'wording' ? receiptWordingField : option))
 		.map((option) => ({ ...option, description: DESCRIPTIONS[option.name] ?? option.description }))

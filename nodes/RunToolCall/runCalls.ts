@@ -14,7 +14,9 @@ import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswer
 import { saveReceipts } from './receipts';
 import { takeFiles } from './returnedFiles';
 import { proposedCalls, readInput, releasedCalls } from './takeCalls';
-import { triesAllowed, tryAgain } from './tryAgain';
+import { triesAllowed, TRY_AGAIN, tryAgain } from './tryAgain';
+
+const NO_CALL = 3;
 
 /** The calls that wait, and their input items. n8n saves it with the execution. */
 interface Parked extends Paused {
@@ -72,7 +74,15 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 	}
 
 	for (const one of ended) one.item = withFiles(one.item, takeFiles(context, one.answer));
-	const sorted = tries > 0 ? tryAgain(context, ended, tries, parked?.from ?? []) : undefined;
+	const hasNoCallOutput = context.getNodeParameter('options.noCallOutput', 0, false) === true;
+	const isNoCall = (answer: Answer): boolean =>
+		hasNoCallOutput && answer.status === 'refused' && answer.refusal.code === 'no_tool_call';
+	const withCalls = ended.filter(({ answer }) => !isNoCall(answer));
+	// Nothing in these is a proposal, and the model's words may be the reply.
+	const noCalls = ended
+		.filter(({ answer }) => isNoCall(answer))
+		.map((one) => ({ ...one, item: context.getInputData()[one.from[0]] }));
+	const sorted = tries > 0 ? tryAgain(context, withCalls, tries, parked?.from ?? []) : undefined;
 	const triedAgain = sorted?.again.map(inputIndexOf) ?? [];
 	const receipts = await saveReceipts(ready, ended, parked, triedAgain, woken?.receipts);
 	if (parked) parked.receipts = receipts;
@@ -87,6 +97,15 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 		context,
 		ended.map(({ answer }) => answer),
 	);
-	if (!sorted) return await routeAnswers(context, guard, ended, REFUSED_OR_NOT);
-	return [...(await routeAnswers(context, guard, sorted.ended, REFUSED_OR_NOT)), sorted.again];
+	const outputs = await routeAnswers(
+		context,
+		guard,
+		[...(sorted?.ended ?? withCalls), ...noCalls],
+		{
+			count: hasNoCallOutput ? NO_CALL + 1 : 2,
+			of: (answer) => (isNoCall(answer) ? NO_CALL : REFUSED_OR_NOT.of(answer)),
+		},
+	);
+	if (sorted) outputs[TRY_AGAIN] = sorted.again;
+	return outputs;
 }

@@ -6,7 +6,7 @@ import { linkedAncestors, runData, type Ancestor } from '../shared/internals/run
 import { workflowGraph } from '../shared/internals/workflowGraph';
 import type { Routed } from '../shared/routeAnswers';
 
-const TRY_AGAIN = 2;
+export const TRY_AGAIN = 2;
 
 interface Way {
 	/** The item that the model was given, and its answer. */

@@ -8,7 +8,7 @@ import {
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../core';
 import { exportTools, findTool, type ExportedTool, type ExportFormat } from '../../core/registry';
-import { inputsOf, isGuardNode } from '../../n8n';
+import { asAttached, inputsOf, isGuardNode } from '../../n8n';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
 import { workflowGraph } from '../shared/internals/workflowGraph';
@@ -31,7 +31,10 @@ function nextEntry(context: IExecuteFunctions): NodeTypeAndVersion {
 
 /** Only the node that they are attached to can set them up, so this reads their `$fromAI` fields. */
 function attachedTools(context: IExecuteFunctions, entry: NodeTypeAndVersion): ExportedTool[] {
-	const attached = inputsOf(workflowGraph(context), entry, 'ai_tool', 0).map(({ node }) => node);
+	const graph = workflowGraph(context);
+	const attached = inputsOf(graph, entry, 'ai_tool', 0).map(({ node }) =>
+		asAttached(graph, entry, node),
+	);
 	return attached
 		.filter(({ disabled }) => !disabled)
 		.map((node) => {

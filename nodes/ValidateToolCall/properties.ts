@@ -47,7 +47,7 @@ export const properties: INodeProperties[] = [
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
 	...definitionFields,
-	...callerFields('fields', validating),
+	...withMore(callerFields('fields', validating), ['callerSource']),
 	{
 		displayName: 'Format',
 		name: 'format',

@@ -8,12 +8,13 @@ export function entrySettings(
 	context: NodeContext,
 	guard: NodeGuard,
 	parameters: INodeParameters = context.getNode().parameters,
-): Pick<ValidateSettings, 'environment' | 'testRun' | 'policyName' | 'watching' | 'recordsCases'> {
+): Omit<ValidateSettings, 'registry'> {
 	const options = (parameters.options ?? {}) as {
 		environment?: string;
 		policyName?: string;
 		testRuns?: string;
 		recordCases?: boolean;
+		numbersAsText?: boolean;
 	};
 	return {
 		environment:
@@ -21,6 +22,7 @@ export function entrySettings(
 		policyName: options.policyName?.trim(),
 		watching: parameters.watch === true,
 		recordsCases: options.recordCases === true,
+		numbersAsText: options.numbersAsText === true,
 		testRun: isTestRun(context) && options.testRuns !== 'live',
 	};
 }

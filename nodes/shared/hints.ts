@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { messageOf, type Answer } from '../../core';
+import { messageOf, type Answer, type Refused } from '../../core';
 import { lintWiring } from '../../workflowLint/lintWiring';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
@@ -53,6 +53,27 @@ export function showWiringHints(context: NodeContext): void {
 	});
 }
 
+/** For refusals that come from how the workflow was built, as often as from the model. */
+const ADVICE: Record<string, string> = {
+	no_tool_call:
+		'An item held no call. If it holds only arguments, turn on More Settings and set Input Holds to "Arguments for One Tool". If the call is inside a field, name that under Options > Input Field.',
+	unknown_tool:
+		'A call named a tool that this node does not have. An attached tool is named like its node, so rename the node to match.',
+};
+
+function adviceOn({ refusal, reasons = [] }: Refused): string[] {
+	if (refusal.code === 'tool_disabled')
+		return reasons.map((reason) => reason.replace(/^allowlist: /, ''));
+	const wantsNumber = refusal.issues?.some(({ message }) =>
+		/must be an? (number|integer), not a string/.test(message),
+	);
+	if (wantsNumber)
+		return [
+			'If numbers come as text, such as "12", turn on Options > Take Numbers Written as Text.',
+		];
+	return refusal.mayRevise && ADVICE[refusal.code] ? [ADVICE[refusal.code]] : [];
+}
+
 /** Tells the builder which rule or limit refused, in any run. The items have only what a model may read. */
 export function showReasons(context: NodeContext, answers: Answer[]): void {
 	const reasons = answers.flatMap((answer) =>
@@ -67,7 +88,8 @@ export function showReasons(context: NodeContext, answers: Answer[]): void {
 				})
 			: [],
 	);
-	const shown = [...new Set(reasons)].slice(0, MAX_HINTS).map(escaped);
+	const advice = answers.flatMap((answer) => (answer.status === 'refused' ? adviceOn(answer) : []));
+	const shown = [...new Set([...reasons, ...advice])].slice(0, MAX_HINTS).map(escaped);
 	if (shown.length === 0) return;
 	const hint = { message: shown.join('<br>'), type: 'info', location: 'outputPane' } as const;
 	(context as IExecuteFunctions).addExecutionHints(hint);

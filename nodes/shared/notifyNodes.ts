@@ -1,4 +1,4 @@
-import { inputsOf, isGuardNode, type GraphNode } from '../../n8n';
+import { asAttached, inputsOf, isGuardNode, type GraphNode } from '../../n8n';
 import { savedNodes } from './internals/n8nRecords';
 import { workflowGraph } from './internals/workflowGraph';
 import type { NodeContext } from './openGuard';
@@ -8,13 +8,9 @@ import { selectedWorkflow } from './runWorkflow';
 export function notifyNodes(context: NodeContext): GraphNode[] {
 	if (context.getNodeParameter('notifyWith', 0) === 'workflow') return [];
 	const self = context.getNode();
-	return inputsOf(
-		workflowGraph(context),
-		self,
-		'ai_tool',
-		isGuardNode(self, 'approvalGate') ? 0 : 2,
-	)
-		.map(({ node }) => node)
+	const graph = workflowGraph(context);
+	return inputsOf(graph, self, 'ai_tool', isGuardNode(self, 'approvalGate') ? 0 : 2)
+		.map(({ node }) => asAttached(graph, self, node))
 		.filter(({ disabled }) => !disabled);
 }
 

@@ -61,7 +61,7 @@ export async function sendNotification(nodes: Invocable[], message: Notification
 	if (!nodes.some((node) => carriesLink(node, message))) {
 		throw new ConfigurationError(
 			'The notification would hold no link, so nobody could decide',
-			"In the node attached to Notify, put {{ $fromAI('text') }} or {{ $fromAI('url') }} in the message.",
+			"In the node attached to Notify, press ✨ on the message, or put {{ $fromAI('url') }} in it.",
 		);
 	}
 	for (const node of nodes) await node.invoke({ ...message });

@@ -1,6 +1,12 @@
 import type { VNode } from 'preact';
 import { Text } from '../components/Text';
-import { LISTED, type NearLimit, type Overview, type Ranked } from '../../core/operations';
+import {
+	LISTED,
+	problemInWords,
+	type NearLimit,
+	type Overview,
+	type Ranked,
+} from '../../core/operations';
 import { Callout, Card, Time } from '../components/parts';
 import { Table, type Column } from '../components/Table';
 import { counted } from '../wording';
@@ -38,13 +44,22 @@ function Reasons({
 	return <Table caption={caption} columns={columns} rows={rows.slice(0, SHOWN)} empty={empty} />;
 }
 
-function NeedsAPerson({ unknown, pending }: Overview): VNode {
+function NeedsAPerson({ unknown, pending, setUps }: Overview): VNode {
 	const many = (list: unknown[], what: string): string =>
 		`${list.length === LISTED ? 'At least ' : ''}${counted(list.length, what)}`;
-	if (unknown.length + pending.length === 0)
+	if (unknown.length + pending.length + setUps.length === 0)
 		return <Callout tone="good">Nothing needs a person now.</Callout>;
 	return (
 		<>
+			{setUps.flatMap(({ workflowName, node, problems }) =>
+				problems.map((problem) => (
+					<Callout tone="warn">
+						<Text
+							value={`In the workflow "${workflowName}", on "${node}": ${problemInWords(problem)}`}
+						/>
+					</Callout>
+				)),
+			)}
 			{unknown.length > 0 && (
 				<Callout tone="warn">
 					<a href={link({ page: 'unknown' })}>{many(unknown, 'call')}</a> may or may not have taken

@@ -7,7 +7,7 @@ import { waitFor } from '../../harness/waitFor';
 import { MYSQL, TABLES } from '../core/checks/sqlCases';
 import { sharedN8n } from '../support/sharedN8n';
 import { formValidate, runOn } from './forms';
-import { call, codes, guardedFlow, publishGuarded, script } from './guardedAgent';
+import { call, unaskedCall, codes, guardedFlow, publishGuarded, script } from './guardedAgent';
 
 const n8n = sharedN8n();
 let stage: Stage;
@@ -16,7 +16,7 @@ beforeAll(async () => {
 });
 afterAll(() => stage.stop());
 
-const withRule = (rule) => ({ addRules: true, rules: { rule: [rule] } });
+const withRule = (rule) => ({ rules: { rule: [rule] } });
 
 test.concurrent(
 	"Guard Tools lets a model read through n8n's Postgres tool, and not write",
@@ -99,7 +99,7 @@ test.concurrent.each([
 		{ To: ann, BCC: stranger },
 		{ To: `${stranger} ${ann}` },
 	];
-	const run = script(stage, 'Agent 3', [mails.map((args) => call('Mail', args))]);
+	const run = script(stage, 'Agent 3', [mails.map((args) => unaskedCall('Mail', args))]);
 	const chatInput = `Write to ${ann} and ${bo}. ${run.prompt}`;
 	await waitFor('the chat', async () => {
 		const { status } = await fetch(`${n8n.url}/webhook/${trigger.webhookId}/chat`, {

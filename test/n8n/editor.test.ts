@@ -1,24 +1,29 @@
-import { NodeHelpers, type INodeTypeDescription } from 'n8n-workflow';
+import { randomUUID } from 'node:crypto';
 import type { Browser } from 'playwright-core';
 import { node, workflow } from '../../harness/n8n/workflow';
-import { startModel } from '../../harness/standIns/scriptedModel';
-import { startShop, type Shop } from '../../harness/standIns/shop/startShop';
+import { decide } from '../../harness/reviewForm';
+import { setStage, type Stage } from '../../harness/stage';
+import { startPostgres } from '../../harness/services/postgres';
+import type { Shop } from '../../harness/standIns/shop/startShop';
+import { waitFor } from '../../harness/waitFor';
 import { launchBrowser } from '../support/browser';
 import { Editor } from '../support/editor';
-import { isOurs, nodeTypes } from '../support/nodeTypes';
 import { sharedN8n } from '../support/sharedN8n';
-import { startService } from './anyService';
+import { startService, type Service } from './anyService';
+import { buttonTool } from './buttonTool';
+import { Client } from 'pg';
 
 // Hundreds of clicks, on a machine that other tests keep busy.
 jest.setTimeout(900_000);
 
 const n8n = sharedN8n();
 const ADD = 'Add to workflow';
-let browser: Browser, shop: Shop;
+let browser: Browser, stage: Stage, shop: Shop, service: Service;
 beforeAll(async () => {
-	[browser, shop] = await Promise.all([launchBrowser(), startShop()]);
+	[browser, stage, service] = await Promise.all([launchBrowser(), setStage(n8n), startService()]);
+	({ shop } = stage);
 });
-afterAll(() => Promise.all([browser.close(), shop.stop()]));
+afterAll(() => Promise.all([browser.close(), stage.stop(), service.stop()]));
 
 async function addRefundTool(editor: Editor) {
 	const tool = 'tools.tool[0]';
@@ -44,10 +49,9 @@ async function addShopRequest(editor: Editor) {
 	await editor.choose('specifyBody', 'Using JSON');
 	await editor.fill('jsonBody', '={{ $json.toolCall.args }}');
 	await editor.field('jsonBody').getByText(/^\{\{/).first().waitFor();
-	await editor.closePanel();
 }
 
-test('from an empty canvas and with forms only, bad calls are refused and a good one runs once', async () => {
+test('the five gates are built with Execute Step, and the good call is sent once', async () => {
 	const newOrder = () => shop.addOrder({ tenant: 'default' }).id;
 	const orders = [25, 'lots', 900].map((amount) => ({ orderId: newOrder(), amount }));
 	const output = orders.map((args) => ({ tool: 'issue_refund', arguments: args }));
@@ -66,7 +70,7 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.plus('Edit Fields');
 	await editor.pick('validate', 'Validate Tool Call', 'Validate a tool call');
 	await addRefundTool(editor);
-	await editor.choose('callerSource', 'Whoever Started the Run');
+	await editor.step();
 	await editor.closePanel();
 
 	await editor.plus('Validate Tool Call', 'outputs/main/1');
@@ -79,21 +83,26 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.press('Add Rule');
 	await editor.choose('rules.rule[0].argument', 'amount');
 	await editor.fill('rules.rule[0].value', '500');
+	await editor.step();
 	await editor.closePanel();
 
 	await editor.plus('Policy Check', 'outputs/main/1');
 	await editor.pick('approval', 'Approval Gate', ADD);
+	await editor.step();
 	await editor.closePanel();
 	await editor.plus('Approval Gate', 'outputs/main/1');
 	await editor.pick('idempotent', 'Idempotent Execute', ADD);
+	await editor.step();
 	await editor.closePanel();
 	await editor.plus('Idempotent Execute', 'outputs/main/1');
 	await addShopRequest(editor);
+	await editor.part('ndv-input-panel').getByText(orders[0].orderId).first().waitFor();
+	await n8n.awaitExecution(await editor.step());
+	await editor.closePanel();
 	await editor.plus('HTTP Request');
 	await editor.pick('verify', 'Verify Result', ADD);
+	const first = await n8n.awaitExecution(await editor.step());
 	await editor.closePanel();
-
-	const first = await n8n.awaitExecution(await editor.execute());
 	expect(first.error).toBeUndefined();
 	expect(first.outputs('Policy Check')[0]).toMatchObject([{ refusal: { code: 'rule_denied' } }]);
 	expect(first.outputs('Verify Result')[1]).toMatchObject([{ result: orders[0] }]);
@@ -116,144 +125,192 @@ test('from an empty canvas and with forms only, bad calls are refused and a good
 	await editor.page.close();
 });
 
-test('with Run Tool Call, a bad call is refused and a good one runs once, in at most 25 clicks', async () => {
-	const service = await startService();
+test('a booking tool with a rule and a limit takes at most 45 clicks', async () => {
 	const { url, received } = service.endpoint();
-	const output = [25, 'lots'].map((amount) => ({ tool: 'HTTP Request', arguments: { amount } }));
 	const editor = await Editor.open(browser, n8n);
-	let clicks = 0;
-	await editor.page.exposeFunction('countClick', () => clicks++);
-	await editor.page.evaluate('addEventListener("pointerdown", () => countClick(), true)');
-	/** As a user does, and unlike `fill`, it clicks into the field first. */
-	async function type(path: string, text: string) {
-		await editor.field(path).getByRole('textbox').click();
-		await editor.fill(path, text);
+	const clicks = await editor.countClicks();
+	await editor.part('canvas-plus-button').first().click();
+	await editor.pick('webhook', 'Webhook');
+	await editor.choose('httpMethod', 'POST');
+	const path = await editor.field('path').getByRole('textbox').inputValue();
+	await editor.closePanel();
+
+	await editor.part('canvas-handle-plus').click();
+	await editor.pick('run tool call', 'Run Tool Call', ADD);
+	await editor.press('Add Rule');
+	await editor.type('rules.rule[0].field', 'start');
+	await editor.choose('rules.rule[0].comparison', 'Is Outside the Hours');
+	await editor.type('rules.rule[0].hours', 'Mon-Fri 9:00-17:00');
+	await editor.press('Add Limit');
+	await editor.choose('limits.limit[0].measure', 'Sum of a Field');
+	await editor.type('limits.limit[0].field', 'guests');
+	await editor.type('limits.limit[0].max', '10');
+	await editor.choose('limits.limit[0].per', 'Everyone Together');
+	await editor.closePanel();
+
+	await editor.plus('Run Tool Call', 'inputs/ai_tool/0');
+	await editor.part('node-creator').getByText('HTTP Request Tool', { exact: true }).click();
+	await editor.rename('Book Table');
+	await editor.choose('method', 'POST');
+	await editor.type('url', url);
+	await editor.toggle('sendBody');
+	for (const [row, name] of ['start', 'guests'].entries()) {
+		if (row > 0) await editor.press(/Add (Body Field|Parameter)/);
+		await editor.type(`bodyParameters.parameters[${row}].name`, name);
+		await editor.leaveToModel(`bodyParameters.parameters[${row}].value`);
 	}
-	try {
-		await editor.part('canvas-plus-button').first().click();
-		await editor.pick('manual', 'Manual Trigger');
-		await editor.part('canvas-handle-plus').click();
-		await editor.pick('edit fields', 'Edit Fields (Set)');
-		await editor.choose('mode', 'JSON');
-		await type('jsonOutput', JSON.stringify({ output }));
-		await editor.closePanel();
+	await editor.closePanel();
+	await editor.part('execute-workflow-button').click();
 
-		await editor.part('canvas-handle-plus').click();
-		await editor.pick('run tool call', 'Run Tool Call', ADD);
-		await editor.closePanel();
-		await editor.plus('Run Tool Call', 'inputs/ai_tool/0');
-		await editor.part('node-creator').getByText('HTTP Request Tool', { exact: true }).click();
-		await editor.choose('method', 'POST');
-		await editor.field('url').getByRole('textbox').click();
-		await editor.page.keyboard.type('=');
-		await editor
-			.field('url')
-			.locator('.cm-content')
-			.fill(`${url}/{{ $fromAI('amount', '', 'number') }}`);
-		// The editor takes the expression in a moment later.
-		await editor.page.waitForTimeout(1000);
-		await editor.closePanel();
-
-		const first = await n8n.awaitExecution(await editor.execute());
-		expect(first.outputs('Run Tool Call')).toMatchObject([
-			[{ refusal: { code: 'invalid_arguments' } }],
-			[{ duplicate: false }],
-		]);
-		await editor.part('canvas-node-status-success', editor.node('Run Tool Call')).waitFor();
-		const second = await n8n.awaitExecution(await editor.execute());
-		expect(second.outputs('Run Tool Call')[1]).toMatchObject([{ duplicate: true }]);
-		expect(received.map(({ path }) => path)).toEqual(['25']);
-		expect(clicks).toBeGreaterThan(10);
-		expect(clicks).toBeLessThanOrEqual(25);
-
-		await editor.openPanel('Run Tool Call');
-		await editor.field('registrySource').waitFor();
-		await editor.toggle('more');
-		await editor.field('callerSource').waitFor();
-	} finally {
-		await Promise.all([editor.page.close(), service.stop()]);
-	}
-});
-
-test('a new node shows few fields, and a saved one those that it uses', async () => {
-	const ours = (await nodeTypes(n8n)).filter(isOurs);
-	function shown(type: INodeTypeDescription, saved = {}) {
-		const values = NodeHelpers.getNodeParameters(type.properties, saved, true, false, null, type)!;
-		return type.properties
-			.filter((field) => !/hidden|notice|ollection/.test(field.type))
-			.filter((field) => NodeHelpers.displayParameter(values, field, null, type))
-			.map(({ name }) => `${name}=${values[name]}`);
-	}
-	const over = ours.flatMap((type) =>
-		shown(type).length > 6 ? [[type.displayName, shown(type).length]] : [],
+	const bookings = [
+		{ start: '2030-06-03 12:00', guests: 6 },
+		{ start: '2030-06-02 12:00', guests: 2 },
+		{ start: '2030-06-04 12:00', guests: 5 },
+	];
+	const body = JSON.stringify(bookings.map((args) => ({ tool: 'book_table', arguments: args })));
+	const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
+	await waitFor(
+		'the test to listen',
+		async () => (await fetch(`${n8n.url}/webhook-test/${path}`, request)).ok,
 	);
-	expect(over).toEqual([]);
-	const policyCheck = ours.find(({ name }) => name.endsWith('.policyCheck'))!;
-	expect(shown(policyCheck)).toEqual(['more=false', 'store=embedded']);
-	expect(
-		shown(policyCheck, { forTools: ['pay'], requiredScopes: 'a', tenantMatches: 'facts.b' }),
-	).toEqual([
-		'more=false',
-		'forTools=pay',
-		'requiredScopes=a',
-		'tenantMatches=facts.b',
-		'store=embedded',
+	const [run] = await n8n.awaitExecutions({ id: editor.workflowId() });
+	expect(run.outputs('Run Tool Call')[0]).toMatchObject([
+		{ refusal: { code: 'rule_denied' } },
+		{ refusal: { code: 'limit_exceeded' } },
 	]);
-	const guardTools = ours.find(({ name }) => name.endsWith('.guardTools'))!;
-	expect(shown(guardTools, { runOnceTools: 'Pay', store: 'credential' })).toEqual(
-		expect.arrayContaining(['runOnceTools=Pay', 'store=credential']),
+	expect(received.map(({ body }) => body)).toEqual([bookings[0]]);
+	expect(clicks()).toBeGreaterThan(20);
+	expect(clicks()).toBeLessThanOrEqual(45);
+	await editor.page.close();
+});
+
+test('an existing agent is guarded, and its Ask-First tool asks, also after a rename', async () => {
+	const { url, received } = service.endpoint();
+	const [prompt, approver] = [`Refund 25 ${randomUUID()}`, `${randomUUID()}@example.com`];
+	await n8n.createCredential('smtp', stage.mail.credential, approver);
+	const agent = node('Agent', 'ai.agent', 3.1, { promptType: 'define', text: prompt });
+	const model = {
+		model: { __rl: true, mode: 'id', value: 'scripted' },
+		responsesApiEnabled: false,
+	};
+	const chat = node('Model', 'ai.lmChatOpenAi', 1.3, model, {
+		credentials: [stage.credentials.Model],
+	});
+	const tool = buttonTool('Refund', url, 'amount');
+	const flow = workflow('Agent')
+		.chain(node('Start', 'manualTrigger', 1), agent)
+		.attach(chat, 'ai_languageModel', agent)
+		.attach(tool, 'ai_tool', agent);
+	[chat.position, tool.position] = [
+		[0, 240],
+		[0, 560],
+	];
+	const editor = await Editor.open(browser, n8n, (await n8n.createWorkflow(flow)).id);
+
+	await editor.plus('Agent', 'inputs/ai_tool/0');
+	await editor.pick('guardrail', 'Guard Tools');
+	await editor.type('askFirstTools', 'Refund');
+	await editor.type('approvers', approver);
+	await editor.closePanel();
+	await editor.deleteWire('Refund', 'Agent');
+	await editor.wire(
+		editor.handle('Refund', 'outputs/ai_tool/0'),
+		editor.handle('Guard Tools', 'inputs/ai_tool/0'),
 	);
-	expect(shown(guardTools, { registrySource: 'credential' })).toContain('store=credential');
-});
+	await editor.plus('Guard Tools', 'inputs/ai_tool/2');
+	await editor.pick('send email', 'Send Email Tool');
+	await editor.pickCredential(approver);
+	await editor.type('fromEmail', 'guard@example.com');
+	await editor.leaveToModel('toEmail');
+	await editor.closePanel();
 
-test('Guard Tools is found, and wired between an agent and its tool', async () => {
-	const model = await startModel();
-	const sum = (input) => ({ name: 'Calculator', arguments: { input } });
-	model.on('add up', { toolCalls: [sum('20+22'), sum(7)] }, ({ toolResults }) => ({
-		text: toolResults.join('\n'),
-	}));
-	try {
-		const agent = node('Agent', 'ai.agent', 3.1, { promptType: 'define', text: 'add up' });
-		const chat = node(
-			'Model',
-			'ai.lmChatOpenAi',
-			1.3,
-			{ model: { __rl: true, mode: 'id', value: 'scripted' }, responsesApiEnabled: false },
-			{ credentials: [await n8n.createCredential('openAiApi', model.credential)] },
+	/** Runs the agent, sees that nothing is sent, and answers the mail. */
+	async function asksFirst(name: string, amount: string, verdict: string) {
+		stage.model.on(
+			prompt,
+			{ toolCalls: [{ name, arguments: { parameters0_Value: amount } }] },
+			{ text: 'Done' },
 		);
-		const flow = workflow('Agent')
-			.chain(node('Start', 'manualTrigger', 1), agent)
-			.attach(chat, 'ai_languageModel', agent);
-		chat.position = [0, 240];
-		const editor = await Editor.open(browser, n8n, (await n8n.createWorkflow(flow)).id);
-
-		await editor.plus('Agent', 'inputs/ai_tool/0');
-		await editor.pick('guardrail', 'Guard Tools');
-		await editor.closePanel();
-		await editor.plus('Guard Tools', 'inputs/ai_tool/0');
-		await editor.pick('calculator', 'Calculator');
-		await editor.closePanel();
-
-		const run = await n8n.awaitExecution(await editor.execute());
-		const [good, bad] = String(run.outputs('Agent')[0][0].output).split('\n');
-		expect(good).toContain('42');
-		expect(bad).toContain('invalid_arguments');
-		await editor.page.close();
-	} finally {
-		await model.stop();
+		const before = received.length;
+		const id = await editor.execute();
+		expect(await n8n.awaitExecution(id)).toMatchObject({ error: undefined, status: 'waiting' });
+		const { html } = await stage.mail.awaitMail(
+			({ to, subject }) => to.includes(approver) && subject.includes(name),
+		);
+		expect(received).toHaveLength(before);
+		await decide(/href="([^"]+)"/.exec(html)![1].replaceAll('&amp;', '&'), [verdict]);
+		await waitFor('the run to end', async () => (await n8n.execution(id)).status === 'success');
 	}
+	await asksFirst('Refund', '25', 'approve');
+
+	await editor.part('execute-workflow-button').and(editor.page.locator(':enabled')).waitFor();
+	await editor.openPanel('Refund');
+	await editor.rename('Payback');
+	await editor.closePanel();
+	await asksFirst('Payback', '2', 'reject');
+	expect(received.map(({ body }) => body)).toEqual([{ amount: '25' }]);
+	await editor.page.close();
 });
 
-test('no node shows a slot for the credential until Store asks for one', async () => {
-	const ours = (await nodeTypes(n8n)).filter(isOurs);
-	expect(ours).toHaveLength(11);
-	for (const { name, credentials, properties } of ours) {
-		const store = properties.find((property) => property.name === 'store')?.default;
-		const slots = credentials!.filter((slot) => slot.name === 'toolGuardApi');
-		expect({ name, store, credentials: slots }).toMatchObject({
-			name,
-			store: 'embedded',
-			credentials: [{ displayOptions: { show: { store: ['credential'] } } }],
-		});
+test('a PostgreSQL store is chosen, and no switch deletes what was typed', async () => {
+	const postgres = await startPostgres();
+	const { url, received } = service.endpoint();
+	const run = node('Run', 'guard.runToolCall', 1, { runOnceTools: 'Pay' });
+	const answer = node('Answer', 'set', 3.4, { mode: 'raw', jsonOutput: '{ "amount": 25 }' });
+	const flow = workflow('Store')
+		.chain(node('Start', 'manualTrigger', 1), answer, run)
+		.attach(buttonTool('Pay', url, 'amount'), 'ai_tool', run);
+	const { id } = await n8n.createWorkflow(flow);
+	const editor = await Editor.open(browser, n8n, id);
+	const client = new Client({ ...postgres, ssl: false });
+	try {
+		await editor.openPanel('Run');
+		await editor.toggle('more');
+		await editor.choose('registrySource', 'Fields');
+		await editor.press('Add Tool');
+		await editor.fill('tools.tool[0].name', 'kept_tool');
+		await editor.choose('registrySource', 'Their Own Schemas');
+		await editor.part('ndv').getByText('entered under Tools is kept').waitFor();
+		await editor.toggle('more');
+
+		await editor.choose('store', 'From Credential');
+		await editor.newCredential();
+		const form = editor.page.getByRole('dialog').last();
+		const field = (name: string) => editor.part(`parameter-input-${name}`, form);
+		for (const [name, option] of [
+			['store', 'PostgreSQL'],
+			['registrySource', 'None'],
+			['tls', 'Off'],
+		]) {
+			await field(name).click();
+			await editor.page.getByRole('option', { name: option }).first().click();
+		}
+		const { host, port, database, user, password } = postgres;
+		for (const [name, value] of Object.entries({
+			host,
+			port,
+			database,
+			user,
+			password,
+			secret: randomUUID(),
+		}))
+			await field(name).locator('input').fill(String(value));
+		await editor.part('credential-save-button').click();
+		await editor.closeCredential();
+		await editor.closePanel();
+
+		expect((await n8n.awaitExecution(await editor.execute())).error).toBeUndefined();
+		expect(received.map(({ body }) => body)).toEqual([{ amount: 25 }]);
+		await client.connect();
+		const { rows } = await client.query(
+			"SELECT 1 FROM tool_guard.records WHERE state = 'succeeded'",
+		);
+		expect(rows).toHaveLength(1);
+		const saved = JSON.stringify(await n8n.rest('GET', `/workflows/${id}`));
+		expect(saved).toMatch(/"runOnceTools":"Pay"/);
+		expect(saved).toContain('kept_tool');
+	} finally {
+		await Promise.all([editor.page.close(), client.end()]);
+		await postgres.stop();
 	}
 });

@@ -224,7 +224,6 @@ test.concurrent.each(['Agent 3', 'Agent 2'] as const)(
 test.concurrent.each([
 	{},
 	{
-		addRules: true,
 		rules: { rule: [{ when: 'expression', expression: 'untrusted(args.an)', action: 'deny' }] },
 	},
 ])('each mail of a batch vouches with its fields, for itself alone: %j', async (guard) => {
@@ -244,7 +243,7 @@ test.concurrent.each([
 	}));
 	await runPinned(flow, items);
 	const expected =
-		'addRules' in guard
+		'rules' in guard
 			? ['rule_denied', 'ran', 'rule_denied']
 			: ['planted_destination', 'ran', 'invented_value'];
 	expect(runs.map(({ answers }) => codes(answers))).toEqual([expected, expected]);

@@ -229,29 +229,14 @@ test.each<[string, () => Partial<Wiring>, string]>([
 		'waits for a person',
 	],
 	[
-		'a misspelt mark',
-		() => ({ guard: { askFirstTools: 'issue_refnud' } }),
-		'Did you mean "issue_refund"',
-	],
-	[
 		'a caller left to the model',
 		() => ({ guard: { callerDetails: { tenant: "={{ $fromAI('tenant') }}" } } }),
 		'left to the model',
 	],
 	[
-		'an argument that the tool would drop',
-		() => ({ guard: registry('class: 4', 'orderId: {}, amount: {}, currency: {}') }),
-		'does not take the argument "currency"',
-	],
-	[
 		'a registry of other tools',
 		() => ({ guard: registry('class: 4'), tools: [refundTool(stage, 'Refund')] }),
 		'None of the attached tools',
-	],
-	[
-		'a fact with no lookup',
-		() => ({ guard: registry('tenant: facts.orders.tenant'), lookups: [orderLookup(stage)] }),
-		'Did you mean "Order"',
 	],
 	['nobody to notify', () => ({ guard: { askFirstTools: 'issue_refund' } }), 'Nobody can be told'],
 ])('%s stops the run, and says what to do', async (_, wiring, words) => {
@@ -263,4 +248,35 @@ test.each<[string, () => Partial<Wiring>, string]>([
 	const { message, description } = data.resultData.error ?? {};
 	expect([status, `${message} ${description}`]).toEqual(['error', expect.stringContaining(words)]);
 	expect(order.refunded).toBe(0);
+});
+
+test.concurrent.each([
+	[
+		'a misspelt mark',
+		() => ({ guard: { askFirstTools: 'issue_refnud' } }),
+		'Did you mean "issue_refund"',
+	],
+	[
+		'an argument that the tool would drop',
+		() => ({ guard: registry('class: 4', 'orderId: {}, amount: {}, currency: {}') }),
+		'does not take the argument "currency"',
+	],
+	[
+		'a fact with no lookup',
+		() => ({ guard: registry('tenant: facts.orders.tenant'), lookups: [orderLookup(stage)] }),
+		'Did you mean "Order"',
+	],
+])('%s stops that tool, and the editor says what to do', async (_, wiring, words) => {
+	const order = stage.shop.addOrder();
+	const { execution, answers } = await runInEditor(
+		stage,
+		{ tools: [refundTool(stage)], ...wiring() },
+		[[refund(order, 1)]],
+	);
+	const hints = execution.data.resultData.runData.Guard[0].hints!.map(({ message }) => message);
+	expect([codes(answers), hints.join(), order.refunded]).toEqual([
+		['tool_disabled'],
+		expect.stringContaining(words),
+		0,
+	]);
 });

@@ -115,7 +115,6 @@ test('forms describe the tool, and add a rule and a limit', async () => {
 	const { send } = await publish('Agent 3', {
 		registrySource: 'fields',
 		tools: { tool: [{ name: 'issue_refund', ask: 'rules', arguments: { argument } }] },
-		addRules: true,
 		rules: { rule: [{ when: 'expression', expression: 'facts.order.status != "paid"' }] },
 		limits: { limit: [{ measure: 'sum', field: 'amount', max: '30' }] },
 	});

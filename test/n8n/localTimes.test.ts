@@ -36,7 +36,6 @@ test.concurrent.each([
 			const run = node('Run', 'guard.runToolCall', 1, {
 				registrySource: 'text',
 				registry: JSON.stringify({ tools }),
-				addRules: true,
 				rules: { rule: [{ field: 'start', comparison: 'less', value: 'now', action: 'deny' }] },
 			});
 			const rows = node('Rows', 'splitOut', 1, { fieldToSplitOut: 'body.rows' });

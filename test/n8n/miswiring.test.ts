@@ -159,3 +159,33 @@ test.concurrent('Execute Previous Nodes on the action does not use the call up',
 	expect((await n8n.run(flow, 'Start')).outputs('Verify')[1]).toHaveLength(1);
 	expect(amounts(pay)).toEqual([5]);
 });
+
+test.concurrent(
+	'an action that reads what the gate has removed fails before it is sent',
+	async () => {
+		const pay = service.endpoint();
+		const action = post(pay.url);
+		action.parameters.jsonBody = '={{ { amount: $json.output.arguments.amount } }}';
+		const answer = node('Model', 'set', 3.4, {
+			mode: 'raw',
+			jsonOutput: JSON.stringify({ output: calls(5).calls[0] }),
+		});
+		const flow = await n8n.publish(
+			workflow('Gone').chain(
+				webhook(),
+				answer,
+				[formValidate(), 1],
+				[policy(), 1],
+				[execute(), 1],
+				action,
+				verify(),
+			),
+		);
+		const { message, description } = (await failure(flow, {})).data.resultData.error!;
+		expect([message, description, pay.received]).toEqual([
+			expect.stringContaining('reads $json.output'),
+			expect.stringContaining('$json.toolCall.args.amount'),
+			[],
+		]);
+	},
+);

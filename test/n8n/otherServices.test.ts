@@ -185,7 +185,7 @@ test('a call with no effect spends no limit, marked or not', async () => {
 	const pay = service.endpoint(inTurn(json(429), json(200)));
 	const limit = { measure: 'count', max: '1', per: 'user', window: '1d' };
 	const agent = await publishGuarded(stage, 'Agent 3', {
-		guard: { addRules: true, limits: { limit: [limit] } },
+		guard: { limits: { limit: [limit] } },
 		tools: [post('pay', pay.url)],
 	});
 	const answers = await agent.send(['a', 'a', 'b'].map((note) => [call('pay', args(note))]));

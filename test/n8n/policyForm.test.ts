@@ -101,7 +101,7 @@ test.concurrent.each([
 
 test.concurrent('tools may be typed where the drop-down cannot find them', async () => {
 	const form = policy({ forTools: '=ping, ', requiredScopes: 'a' });
-	await expect(toolNames(form)).rejects.toThrow('No node is named');
+	expect(await toolNames(form)).toEqual(['']);
 	const run = await runOn([pay(5), ping], [formValidate(), 1], form);
 	expect(summary(run.outputs('Policy'))).toEqual([['scope_missing'], [5], []]);
 });

@@ -146,7 +146,6 @@ test.concurrent.each(['Agent 3', 'Agent 2'] as const)(
 		);
 		const ruledOut = orderThatGets(says('pass'));
 		const guard = {
-			addRules: true,
 			rules: { rule: [{ field: 'amount', value: '500' }] },
 			options: { reviewerRules: 'No gift cards.' },
 		};

@@ -57,13 +57,12 @@ test('a batch goes to several tools, each call with its own item, while one wait
 	const flow = await n8n.publish(
 		rowsThrough(
 			{
-				addRules: true,
 				forTools: 'Pay Invoice',
 				rules: { rule },
 				callerDetails: { request: '={{ $json.row }}' },
 			},
 			[
-				post('Pay Invoice', pay.url, `{ ${AMOUNT}, row: $json.row, raw: $json.tool }`),
+				post('Pay Invoice', pay.url, `{ ${AMOUNT}, row: $json.row }`),
 				post('Book', book.url, "{ room: $fromAI('room'), row: $('Rows').item.json.row }"),
 			],
 			[node('Vendor', 'httpRequestTool', 4.3, { url: `=${vendor.url}/{{ $json.row }}` })],

@@ -68,7 +68,7 @@ test.concurrent('a limit is never overspent by calls that run side by side', asy
 	const act = together(5, json(200));
 	const limits = { limit: [{ measure: 'count', max: '5', per: 'user', window: '1d' }] };
 	const rows = [...'abcdefghijkl'].map(row);
-	const [notDone] = await batch(postTool('act', act.url), { addRules: true, limits }, rows);
+	const [notDone] = await batch(postTool('act', act.url), { limits }, rows);
 	expect([act.received.length, codes(notDone.map(({ json }) => json))]).toEqual([
 		5,
 		Array(7).fill('limit_exceeded'),
@@ -109,7 +109,7 @@ test.concurrent(
 		const rule = [{ field: 'facts.slot.free', comparison: 'equals', value: 'false' }];
 		const flow = await n8n.publish(
 			guardedFlow(stage, 'Agent 3', {
-				guard: { addRules: true, rules: { rule } },
+				guard: { rules: { rule } },
 				tools: [postTool('book', book.url)],
 				lookups: [
 					node('slot', 'httpRequestTool', 4.3, { url: `=${slots.url}/{{ $fromAI('what') }}` }),

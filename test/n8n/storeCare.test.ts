@@ -20,7 +20,7 @@ async function setUp(name: string, credentials: object[]) {
 	const approvers = `${name}@example.com`;
 	const rules = { rule: [{ field: 'amount', value: '500', action: 'ask' }] };
 	const options = { inputField: 'body' };
-	const parameters = { store, addRules: true, rules, approvers, options };
+	const parameters = { store, rules, approvers, options };
 	const run = node('Run', 'guard.runToolCall', 1, parameters, { credentials });
 	const tool = node('Pay', 'httpRequestTool', 4.3, {
 		method: 'POST',

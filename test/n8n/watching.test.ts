@@ -48,7 +48,6 @@ test.concurrent(
 			guard: guard({
 				registrySource: 'text',
 				registry: registry('args.ammount < 2'),
-				addRules: true,
 				limits: { limit: [{ measure: 'sum', field: 'amount', max: '5', window: 'month' }] },
 			}),
 			tools: [refundTool(stage), refundTool(stage, 'other_refund')],
@@ -65,7 +64,7 @@ test.concurrent('a limit on the form asks a person for the part that does not fi
 	const order = stage.shop.addOrder();
 	const limit = { measure: 'sum', field: 'amount', max: '5', window: 'day', whenExceeded: 'ask' };
 	const { start } = await publishGuarded(stage, 'Agent 2', {
-		guard: guard({ addRules: true, limits: { limit: [limit] }, approvers: 'boss@acme.example' }),
+		guard: guard({ limits: { limit: [limit] }, approvers: 'boss@acme.example' }),
 		tools: [refundTool(stage)],
 		notify: true,
 	});

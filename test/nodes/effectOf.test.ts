@@ -124,7 +124,9 @@ test("the profile gives the builder's word before the node's", () => {
 		description: '',
 		schema: { type: 'object' },
 	}));
-	const registry = ownRegistry(tools, { readOnly: ['Find'], runOnce: [], askFirst: ['Pay'] });
+	const registry = ownRegistry(tools, ({ name }) => ({
+		mark: { Find: 'readOnly', Pay: 'askFirst' }[name],
+	}));
 	expect(tools.map((own) => profileLine(registry.tools.get(own.name)!, own))).toEqual([
 		'Find reads, as you have set.',
 		'Pay is taken to write, because a workflow can do anything. Its destination is any argument that is an address, link, phone number or IBAN. Asks first. Runs once for each request.',

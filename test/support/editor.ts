@@ -48,6 +48,92 @@ export class Editor {
 		return (await (await started).json()).data.executionId;
 	}
 
+	/** Presses Execute Step in the open panel, and gives the execution's id. */
+	async step(): Promise<string> {
+		const started = this.page.waitForResponse(/\/rest\/workflows\/[^/]+\/run$/);
+		await this.part('node-execute-button', this.part('ndv')).first().click();
+		const { executionId } = (await (await started).json()).data;
+		await this.part('ndv-data-container', this.part('output-panel')).waitFor();
+		return executionId;
+	}
+
+	/** Gives a function that says how many clicks there have been since. */
+	async countClicks() {
+		let clicks = 0;
+		await this.page.exposeFunction('countClick', () => clicks++);
+		await this.page.evaluate('addEventListener("pointerdown", () => countClick(), true)');
+		return () => clicks;
+	}
+
+	handle(node: string, connector: string) {
+		return this.page.locator(`[data-node-name="${node}"][data-handleid="${connector}"]`);
+	}
+
+	async #centre(part: Locator) {
+		await part.hover({ force: true });
+		const { x, y, width, height } = (await part.boundingBox())!;
+		return [x + width / 2, y + height / 2] as const;
+	}
+
+	async wire(from: Locator, to: Locator) {
+		await this.fit();
+		await from.hover({ trial: true });
+		const [end, start] = [await this.#centre(to), await this.#centre(from)];
+		await this.page.mouse.move(...start);
+		await this.page.mouse.down();
+		await this.page.mouse.move(...end, { steps: 5 });
+		await this.page.mouse.up();
+	}
+
+	async deleteWire(from: string, to: string) {
+		const between = `[data-source-node-name="${from}"][data-target-node-name="${to}"]`;
+		const wire = this.page.locator(`[data-test-id=edge]${between}`);
+		await this.fit();
+		// The button stays at the wire's middle, which may be under a node.
+		const label = this.page.locator(`[data-test-id=edge-label]${between}`);
+		await label.dispatchEvent('mouseenter');
+		await this.part('delete-connection-button', label).dispatchEvent('click');
+		await wire.waitFor({ state: 'detached' });
+	}
+
+	/** Renames the node whose panel is open. */
+	async rename(name: string) {
+		await this.part('inline-edit-preview', this.part('ndv')).first().click();
+		const box = this.part('inline-edit-input', this.part('ndv')).first();
+		await box.fill(name);
+		await box.press('Enter');
+		await this.node(name).waitFor({ state: 'attached' });
+	}
+
+	workflowId() {
+		return /workflow\/([^/?]+)/.exec(this.page.url())![1];
+	}
+
+	/** From the open panel, whether or not there is a credential of that type already. */
+	async newCredential() {
+		const first = this.part('node-credentials-empty-state').getByRole('button').last();
+		await first.or(this.part('node-credentials-select')).first().waitFor();
+		if (await first.isVisible()) return await first.click();
+		await this.part('node-credentials-select').click();
+		await this.part('node-credentials-select-item-new').click();
+	}
+
+	async pickCredential(name: string) {
+		await this.part('node-credentials-select').click();
+		await this.page.getByRole('option', { name }).click();
+	}
+
+	async closeCredential() {
+		const form = this.part('editCredential-modal');
+		await form
+			.getByText('Connection tested successfully')
+			.or(this.page.getByText('Credential successfully created'))
+			.first()
+			.waitFor();
+		if (await form.isVisible()) await form.getByRole('button', { name: /close/i }).first().click();
+		await form.waitFor({ state: 'hidden' });
+	}
+
 	async fit() {
 		await this.part('zoom-to-fit').click();
 	}
@@ -55,8 +141,7 @@ export class Editor {
 	/** Clicks the plus on a node's connector, such as `outputs/main/1` or `inputs/ai_tool/0`. */
 	async plus(node: string, connector = 'outputs/main/0') {
 		await this.fit();
-		const handle = this.page.locator(`[data-node-name="${node}"][data-handleid="${connector}"]`);
-		await this.part('canvas-handle-plus', handle).click();
+		await this.part('canvas-handle-plus', this.handle(node, connector)).click();
 	}
 
 	/** In the open list of nodes. `then` is the action or button that a community node shows next. */
@@ -86,6 +171,22 @@ export class Editor {
 		await box.blur();
 	}
 
+	/** As a user does, and unlike `fill`, it clicks into the field first. */
+	async type(path: string, text: string) {
+		await this.field(path).getByRole('textbox').click();
+		await this.fill(path, text);
+	}
+
+	/** Presses ✨ beside a field. */
+	async leaveToModel(path: string) {
+		const button = '[data-test-id="from-ai-override-button"]';
+		await this.field(path)
+			.locator(`xpath=ancestor::*[.//*[@data-test-id="from-ai-override-button"]][1]`)
+			.locator(button)
+			.first()
+			.click();
+	}
+
 	async choose(path: string, option: string) {
 		// A list takes no click while it loads.
 		await this.field(path).locator('input:enabled').first().waitFor({ state: 'attached' });
@@ -98,7 +199,7 @@ export class Editor {
 		await this.field(path).locator('.el-switch, button[role=switch]').click();
 	}
 
-	async press(button: string) {
+	async press(button: string | RegExp) {
 		await this.part('ndv').getByRole('button', { name: button }).last().click();
 	}
 }

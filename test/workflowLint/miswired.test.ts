@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INode } from 'n8n-workflow';
-import { node, webhook, workflow } from '../../harness/n8n/workflow';
+import { node, webhook, workflow, type WorkflowBuilder } from '../../harness/n8n/workflow';
 import { TEMPLATE_FOLDER } from '../../harness/stage';
 import { miswirings } from '../../workflowLint/miswired';
 import { TEMPLATE_FILES } from '../support/templates';
@@ -91,4 +91,96 @@ test.each([
 
 test.each(TEMPLATE_FILES)('%s is not refused', (file) => {
 	expect(miswirings(JSON.parse(readFileSync(join(TEMPLATE_FOLDER, file), 'utf8')))).toEqual([]);
+});
+
+describe('an action in the wrong place', () => {
+	const pay = (name = 'Pay', body = '$json.toolCall.args') => ({
+		...post(body, 'https://shop.example.com/pay'),
+		name,
+	});
+	function problems(build: (parts: Record<string, INode>, flow: WorkflowBuilder) => void) {
+		const [validate, execute, verify, run] = [
+			'validateToolCall',
+			'idempotentExecute',
+			'verifyResult',
+			'runToolCall',
+		].map((type) => node(type, `guard.${type}`, 1));
+		const parts = {
+			validate,
+			execute,
+			verify,
+			run,
+			model: model(),
+			action: pay(),
+			start: webhook(),
+		};
+		const flow = workflow('Placed').chain(parts.start, parts.model);
+		build(parts, flow);
+		return miswirings(flow).map(({ problem }) => problem);
+	}
+	const gates = (
+		{ model, validate, execute, action, verify }: Record<string, INode>,
+		flow: WorkflowBuilder,
+	) => flow.chain(model, [validate, 1], [execute, 1], action, verify);
+	const oneNode = ({ model, run }: Record<string, INode>, flow: WorkflowBuilder) =>
+		flow
+			.chain(model, run)
+			.attach({ ...pay('Tool'), type: 'n8n-nodes-base.httpRequestTool' }, 'ai_tool', run);
+	const merge = (mode: string) => node('Merge', 'merge', 3, { mode });
+	const merged = (mode: string) => (p, flow) => {
+		const both = merge(mode);
+		flow.chain(p.model, [p.validate, 1], [p.execute, 1], both, p.action).chain(p.start, both);
+	};
+
+	test.each<[string, Parameters<typeof problems>[0], string]>([
+		[
+			'the old wire from the model',
+			(p, flow) => gates(p, flow).chain(p.model, p.action),
+			'also gets items from "Model"',
+		],
+		[
+			'a wire from the trigger',
+			(p, flow) => gates(p, flow).chain(p.start, p.action),
+			'also gets items from "Webhook"',
+		],
+		['a Merge that appends', merged('append'), 'also gets items'],
+		['a Merge that combines', merged('combine'), ''],
+		[
+			'another trigger of its own',
+			(p, flow) => gates(p, flow).chain(node('By Hand', 'manualTrigger', 1), p.action),
+			'',
+		],
+		[
+			'after Verify Result',
+			(p, flow) => flow.chain(p.model, [p.validate, 1], [p.execute, 1], [p.verify, 1], p.action),
+			'comes after Verify Result',
+		],
+		[
+			'a copy on Confirmed',
+			(p, flow) => gates(p, flow).chain([p.verify, 1], pay('Copy')),
+			'sent twice',
+		],
+		['a copy on Done', (p, flow) => oneNode(p, flow).chain([p.run, 1], p.action), 'sent twice'],
+		['a copy on the model', (p, flow) => oneNode(p, flow).chain(p.model, p.action), 'sent twice'],
+		[
+			'a report on Done',
+			(p, flow) => oneNode(p, flow).chain([p.run, 1], pay('Log', '$json.result')),
+			'',
+		],
+		[
+			'another action on Done',
+			(p, flow) => oneNode(p, flow).chain([p.run, 1], post('$json.toolCall.args')),
+			'',
+		],
+	])('%s', (_, build, words) => {
+		expect(problems(build)).toEqual(words ? [expect.stringContaining(words)] : []);
+	});
+
+	test.each(['/refunds/check', '/v1/data/refunds'])(
+		'a POST to %s is a lookup only before a gate',
+		(path) => {
+			const request = () => post('$json.toolCall.args', `https://shop.example.com${path}`);
+			expect([refused(request(), 'Refused'), refused(request(), 'between')]).toEqual([true, false]);
+		},
+	);
 });

@@ -1,6 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { messageOf } from '../../base/errors';
 import { didYouMean } from '../../base/nearest';
+import { senderOf } from '../../model/caller';
 import { effectiveScopes } from '../../model/scopes';
 import { FUNCTIONS } from './functions';
 import { loop, settle } from './macros';
@@ -25,9 +26,11 @@ const VARIABLES: Record<string, Lookup> = {
 	args: ({ ruleInput }) => ruleInput.args,
 	facts: ({ ruleInput }) => ruleInput.facts,
 	caller: ({ ruleInput: { caller } }) =>
-		(caller.chain.length > 0
-			? { ...caller, scopes: effectiveScopes(caller) }
-			: caller) as unknown as Value,
+		({
+			...caller,
+			sender: senderOf(caller),
+			...(caller.chain.length > 0 && { scopes: effectiveScopes(caller) }),
+		}) as unknown as Value,
 	session: ({ ruleInput: { session } }) => ({
 		called: session.called,
 		read: session.read,

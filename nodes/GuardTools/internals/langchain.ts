@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core';
+import { isObject, type JsonObject } from '../../../core';
 
 interface ZodSchema {
 	safeParse(
@@ -38,10 +38,21 @@ export function ownSchema({ schema }: SuppliedTool): JsonObject {
 export function parseFor(
 	{ schema }: SuppliedTool,
 	args: JsonObject,
+	ofAnyType: string[] = [],
 ): { parsed: unknown } | { argumentMismatch: string } {
 	if (typeof schema.safeParse !== 'function') return { parsed: args };
-	const result = (schema as ZodSchema).safeParse(args);
-	if (result.success) return { parsed: result.data };
+	const untyped = Object.entries(args).filter(
+		([name, value]) => ofAnyType.includes(name) && /number|boolean/.test(typeof value),
+	);
+	const asText = untyped.map(([name, value]) => [name, String(value)]);
+	const result = (schema as ZodSchema).safeParse({ ...args, ...Object.fromEntries(asText) });
+	// A tool with no schema of its own gives a text.
+	if (result.success)
+		return {
+			parsed: isObject(result.data)
+				? { ...result.data, ...Object.fromEntries(untyped) }
+				: result.data,
+		};
 	const issues = result.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
 	return { argumentMismatch: issues.join('; ') };
 }

@@ -25,7 +25,7 @@ export const answerFields: INodeProperties[] = [
 
 /** For tools that no registry describes. */
 export const answersField: INodeProperties = {
-	displayName: 'What Answers Mean',
+	displayName: 'Settings for One Tool',
 	name: 'answers',
 	type: 'fixedCollection',
 	typeOptions: {
@@ -34,7 +34,7 @@ export const answersField: INodeProperties = {
 	},
 	placeholder: 'Add Tool',
 	default: {},
-	displayOptions: { show: { '/registrySource': ['attached'] } },
+	description: 'For tools that go by their own schemas',
 	options: [
 		{
 			displayName: 'Tool',
@@ -48,6 +48,16 @@ export const answersField: INodeProperties = {
 					default: '',
 					placeholder: 'e.g. Issue Refund',
 					description: 'The name of an attached node',
+				},
+				{
+					displayName: 'Same Call If These Match',
+					name: 'onceKey',
+					type: 'string',
+					noDataExpression: true,
+					default: '',
+					placeholder: 'e.g. invoiceNumber',
+					description:
+						'The arguments that make a second call the same one. It then runs only once.',
 				},
 				...answerFields,
 				{

@@ -9,10 +9,11 @@ export const approversField: INodeProperties = {
 	default: '',
 	placeholder: 'e.g. finance@example.com, support-lead@example.com',
 	description:
-		'Each gets a link of their own. Where the registry names approvers for a tool, those are asked instead. With none, there is one shared link.',
+		'Who decides. Attach a node such as Send Email to Notify, and each gets a link of their own. Where the registry names approvers for a tool, those are asked instead. With none, there is one shared link.',
 };
 
-export function notifyFields(show: IDisplayOptions['show'] = {}): INodeProperties[] {
+/** `noteShown` says when the note on Notify is wanted. */
+export function notifyFields(noteShown: IDisplayOptions['show'] = {}): INodeProperties[] {
 	return [
 		{
 			displayName: 'Notify With',
@@ -28,15 +29,14 @@ export function notifyFields(show: IDisplayOptions['show'] = {}): INodePropertie
 				},
 				{ name: 'A Workflow', value: 'workflow' },
 			],
-			displayOptions: { show },
 		},
 		{
 			displayName:
-				"Attach a node to Notify. No model is involved: fill in its fields with {{ $fromAI('approver') }}, and likewise 'subject', 'text', 'html' and 'url'. For buttons: 'slackBlocks', or 'telegramText', 'approveData' and 'rejectData'.",
+				'Attach a node such as Send Email or Telegram to Notify, and press ✨ on its recipient and its message. The guard fills them in, and no model is involved.',
 			name: 'notifyNotice',
 			type: 'notice',
 			default: '',
-			displayOptions: { show: { ...show, notifyWith: ['node'] } },
+			displayOptions: { show: { ...noteShown, notifyWith: ['node'] } },
 		},
 		{
 			displayName: 'Notification Workflow',
@@ -46,7 +46,7 @@ export function notifyFields(show: IDisplayOptions['show'] = {}): INodePropertie
 			required: true,
 			description:
 				'Runs once for each approver, on an item with their link and a ready-made message',
-			displayOptions: { show: { ...show, notifyWith: ['workflow'] } },
+			displayOptions: { show: { notifyWith: ['workflow'] } },
 		},
 	];
 }

@@ -109,8 +109,16 @@ export function callerFields(
 			],
 			displayOptions: { show },
 		},
-		{ ...user, required: true, displayOptions: shownFor('fields') },
-		{ ...tenant, required: true, displayOptions: shownFor('fields') },
+		{
+			...user,
+			placeholder: 'If empty, whoever started the run',
+			displayOptions: shownFor('fields'),
+		},
+		{
+			...tenant,
+			placeholder: 'Leave empty, unless you serve several firms',
+			displayOptions: shownFor('fields'),
+		},
 		...claimsFields.map((field) => ({ ...field, displayOptions: shownFor('jwt') })),
 		...[
 			{ options: detailFields, displayOptions: shownFor('fields') },
@@ -138,11 +146,15 @@ export type CallerReader = (itemIndex: number, origins: INodeExecutionData[]) =>
 export function callerReader(context: NodeContext): CallerReader {
 	const source = context.getNodeParameter('callerSource', 0);
 	const names = ['user', 'tenant', 'callerDetails', ...claimsFields.map(({ name }) => name)];
+	// An expression that finds nothing is not an empty field: such a caller is refused.
+	const typed = ['user', 'tenant'].filter((name) =>
+		String(context.getNode().parameters[name] ?? '').trim(),
+	);
 	const mappedAt = perItem(context, names, (itemIndex) => {
 		const read = (name: string): unknown => context.getNodeParameter(name, itemIndex, '');
 		let base: CallerFields = { tenant: DEFAULT_TENANT };
 		if (source === 'jwt') base = readClaims(context, itemIndex);
-		else if (source === 'fields') base = { user: read('user'), tenant: read('tenant') };
+		else if (source === 'fields') for (const name of typed) base = { ...base, [name]: read(name) };
 		const details = (read('callerDetails') || {}) as CallerFields & { userMessage?: Json };
 		const fields = { ...base, ...details };
 		return { fields, caller: readCaller(fields), userMessage: details.userMessage };
@@ -158,7 +170,7 @@ export function callerReader(context: NodeContext): CallerReader {
 		if (last?.mapped === mapped && last.items === items) return last.bound;
 		const sender = senderFields(context.getWorkflow().id ?? '', items);
 		const request = triggerRequest(items, firstExecutionId(context));
-		const isSender = source === 'workflow' && !('user' in mapped.fields);
+		const isSender = source !== 'jwt' && !('user' in mapped.fields);
 		const { user, session } = readCaller(sender);
 		const filled = {
 			user: isSender ? user : mapped.caller.user,

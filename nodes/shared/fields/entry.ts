@@ -32,6 +32,14 @@ export const entryOptions: INodeProperties[] = [
 			'Whether to keep each call for 7 days with its caller, facts and result, so that you can try new rules on it. Guard Ledger exports them.',
 	},
 	{
+		displayName: 'Take Numbers Written as Text',
+		name: 'numbersAsText',
+		type: 'boolean',
+		noDataExpression: true,
+		default: false,
+		description: 'Whether "12" counts as 12 where a number is expected',
+	},
+	{
 		displayName: 'Test Runs',
 		name: 'testRuns',
 		type: 'options',

@@ -6,6 +6,7 @@ import {
 	type CheckModes,
 	type EverydayCheck,
 } from '../../../core';
+import { foldName } from '../../../core/agent';
 
 interface Row {
 	check?: EverydayCheck | 'all';
@@ -94,25 +95,22 @@ function rowsOf({ options }: INodeParameters): Row[] {
 	);
 }
 
-/** n8n makes a tool's name from its node's, with underscores for all but letters and digits. */
-const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-
 /** `names` are those that one tool goes by: its own, and its node's. */
 export function checkModes(parameters: INodeParameters, names: string[]): CheckModes {
 	const modes: CheckModes = {};
 	for (const { check = 'all', mode = 'watch', tools } of rowsOf(parameters)) {
-		const named = toList(tools).map(folded);
-		if (named.length > 0 && !names.some((name) => named.includes(folded(name)))) continue;
+		const named = toList(tools).map(foldName);
+		if (named.length > 0 && !names.some((name) => named.includes(foldName(name)))) continue;
 		for (const key of check === 'all' ? EVERYDAY_CHECKS : [check]) modes[key] = mode;
 	}
 	return modes;
 }
 
 export function unknownToolHints(parameters: INodeParameters, names: string[]): string[] {
-	const known = names.map(folded);
+	const known = names.map(foldName);
 	return rowsOf(parameters)
 		.flatMap(({ tools }) => toList(tools))
-		.filter((name) => !known.includes(folded(name)))
+		.filter((name) => !known.includes(foldName(name)))
 		.map(
 			(name) => `Everyday Checks names "${name}", and there is no such tool. The checks stay on.`,
 		);

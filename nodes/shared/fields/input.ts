@@ -1,5 +1,7 @@
 import type { IDisplayOptions, INodeProperties } from 'n8n-workflow';
 
+const ownSchemas = { registrySource: ['attached'] };
+
 export function inputFields(show: IDisplayOptions['show'] = {}): INodeProperties[] {
 	return [
 		{
@@ -30,7 +32,17 @@ export function inputFields(show: IDisplayOptions['show'] = {}): INodeProperties
 			default: '',
 			description:
 				'Choose from the list, or specify an ID using an <a href="https://docs.n8n.io/code/expressions/">expression</a>',
-			displayOptions: { show: { ...show, inputHolds: ['arguments'] } },
+			displayOptions: { show: { ...show, inputHolds: ['arguments'] }, hide: ownSchemas },
+		},
+		// n8n tells a drop-down nothing of the nodes that are attached.
+		{
+			displayName: 'Tool Name',
+			name: 'tool',
+			type: 'string',
+			default: '',
+			placeholder: 'e.g. Issue Refund',
+			description: 'The name of an attached node. Leave it empty if there is only one.',
+			displayOptions: { show: { ...show, inputHolds: ['arguments'], ...ownSchemas } },
 		},
 	];
 }
@@ -43,5 +55,5 @@ export const inputFieldOption: INodeProperties = {
 	default: '',
 	requiresDataPath: 'single',
 	placeholder: 'e.g. body.call',
-	description: 'Where in the item the call is, if it is not the item itself',
+	description: "Where in the item the call is, if it is not the item itself or a Webhook's body",
 };

@@ -38,12 +38,20 @@ export const limitFields: INodeProperties[] = [
 		default: 'user',
 		options: [
 			{
-				name: 'Session',
+				name: 'Conversation',
 				value: 'session',
-				description: "Needs a Session ID among the caller's details",
+				description: 'A chat, or the Session ID under Caller Details',
 			},
-			{ name: 'Tenant', value: 'tenant' },
-			{ name: 'User', value: 'user' },
+			{
+				name: 'Everyone Together',
+				value: 'tenant',
+				description: 'If you have several tenants, each has its own count',
+			},
+			{
+				name: 'User',
+				value: 'user',
+				description: 'Whoever wrote. Behind a plain Webhook, all callers are one user.',
+			},
 			{ name: 'Value of a Field', value: 'field' },
 		],
 	},

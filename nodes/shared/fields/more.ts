@@ -1,4 +1,4 @@
-import type { INodeProperties } from 'n8n-workflow';
+import type { DisplayCondition, INodeProperties } from 'n8n-workflow';
 
 export const moreField: INodeProperties = {
 	displayName: 'More Settings',
@@ -34,5 +34,29 @@ export function onRequest(field: INodeProperties): INodeProperties[] {
 
 /** Moves the named fields, with what depends on them left in place, behind More Settings. */
 export function withMore(fields: INodeProperties[], names: string[]): INodeProperties[] {
-	return fields.flatMap((field) => (names.includes(field.name) ? onRequest(field) : field));
+	return fields.flatMap((field) =>
+		names.includes(field.name) && field.type !== 'notice' ? onRequest(field) : field,
+	);
+}
+
+/**
+ * The editor deletes the value of a field whose name it stops showing. Where `field` does not
+ * apply, this notice of the same name holds what was typed.
+ */
+export function keptWhileUnused(field: INodeProperties, sources: string[]): INodeProperties {
+	const isList = field.type === 'fixedCollection';
+	const empty = isList
+		? [{}, { [field.options![0].name]: [] }].map((eq) => ({ _cnd: { eq } }))
+		: [''];
+	// eslint-disable-next-line n8n-nodes-base/node-param-default-missing -- it is the field's own
+	return {
+		displayName: `What you entered under ${field.displayName} is kept, but does not apply with this choice of Define Tools With.`,
+		name: field.name,
+		type: 'notice',
+		default: field.default,
+		displayOptions: {
+			show: { registrySource: sources },
+			hide: { [`/${field.name}`]: empty as unknown as DisplayCondition[] },
+		},
+	};
 }

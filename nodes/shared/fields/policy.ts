@@ -1,11 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
-import {
-	policyAdditions,
-	type LimitForm,
-	type PolicyAdditions,
-	type RuleForm,
-} from '../../../core/registry';
+import { type LimitForm, type PolicyForm, type RuleForm } from '../../../core/registry';
 import type { NodeContext } from '../openGuard';
 import { limitFields } from './limit';
 import { ruleFields } from './rule';
@@ -85,7 +80,7 @@ const policyFieldsWith = (
 		},
 		placeholder: 'Add Rule',
 		default: {},
-		description: 'On top of those in the registry. A rule that cannot be evaluated denies.',
+		description: 'When to refuse a call, or to ask a person',
 		options: [{ displayName: 'Rule', name: 'rule', values: [...withLists(ruleFields), tools] }],
 	},
 	{
@@ -95,8 +90,7 @@ const policyFieldsWith = (
 		typeOptions: { multipleValues: true },
 		placeholder: 'Add Limit',
 		default: {},
-		description:
-			'Checked here, and spent when the call runs. They count the calls of this workflow.',
+		description: 'How much may run within some time. They count the calls of this workflow.',
 		options: [{ displayName: 'Limit', name: 'limit', values: [...withLists(limitFields), tools] }],
 	},
 	{
@@ -135,10 +129,10 @@ export const attachedPolicyFields = policyFieldsWith(
 		: field,
 );
 
-export function readPolicyForm(
-	context: NodeContext,
-	toolsNamed?: (typed: string) => string[],
-): PolicyAdditions | undefined {
+/** Those that few workflows need. */
+export const RARE_POLICY_FIELDS = ['forTools', 'requiredScopes', 'tenantMatches'];
+
+export function readPolicyForm(context: NodeContext): PolicyForm {
 	const read = (name: string): unknown =>
 		context.getNodeParameter(name, 0, [], { rawExpressions: true });
 	const withTools = <Form extends { tools?: unknown }>(name: string): Form[] =>
@@ -155,7 +149,7 @@ export function readPolicyForm(
 			'Pick them from the list, or write their names. An item must not choose which rules it meets.',
 		);
 	}
-	return policyAdditions({
+	return {
 		workflowId: context.getWorkflow().id ?? '',
 		timeZone: context.getTimezone(),
 		tools: context.getNodeParameter('forTools', 0, []),
@@ -163,6 +157,5 @@ export function readPolicyForm(
 		tenant: read('tenantMatches'),
 		rules,
 		limits,
-		toolsNamed,
-	});
+	};
 }

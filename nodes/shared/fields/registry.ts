@@ -19,6 +19,7 @@ import { credentialRegistry, pickedCredential } from '../credential';
 import { hostFileHelpers } from '../internals/fileHelpers';
 import type { NodeContext, NodeGuard } from '../openGuard';
 import { withNodeErrors } from '../withNodeErrors';
+import { keptWhileUnused } from './more';
 import { toolsField } from './tools';
 
 export const REGISTRY_SOURCES: INodePropertyOptions[] = [
@@ -35,6 +36,21 @@ export const REGISTRY_SOURCES: INodePropertyOptions[] = [
 	},
 ];
 
+const registryField: INodeProperties = {
+	displayName: 'Registry',
+	name: 'registry',
+	type: 'string',
+	typeOptions: { rows: 14 },
+	noDataExpression: true,
+	required: true,
+	default: '',
+	placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
+	description: 'Every tool that the model may call, with its schema and rules',
+};
+
+export const otherThan = (source: string): string[] =>
+	['attached', 'next', 'fields', 'text', 'credential'].filter((other) => other !== source);
+
 /** `show` says when the node needs a registry at all. */
 export function registryFields(show: IDisplayOptions['show'] = {}): INodeProperties[] {
 	return [
@@ -48,18 +64,9 @@ export function registryFields(show: IDisplayOptions['show'] = {}): INodePropert
 			displayOptions: { show },
 		},
 		{ ...toolsField, displayOptions: { show: { ...show, registrySource: ['fields'] } } },
-		{
-			displayName: 'Registry',
-			name: 'registry',
-			type: 'string',
-			typeOptions: { rows: 14 },
-			noDataExpression: true,
-			required: true,
-			default: '',
-			placeholder: 'version: 1\ntools:\n  issue_refund:\n    input: …',
-			description: 'Every tool that the model may call, with its schema and rules',
-			displayOptions: { show: { ...show, registrySource: ['text'] } },
-		},
+		keptWhileUnused(toolsField, otherThan('fields')),
+		{ ...registryField, displayOptions: { show: { ...show, registrySource: ['text'] } } },
+		keptWhileUnused(registryField, otherThan('text')),
 	];
 }
 

@@ -35,15 +35,16 @@ export const quietField: INodeProperties = {
 
 /**
  * For a node that holds the tools. A registry in a credential brings up that credential's picker.
- * They use `hide`, as the editor removes any field that a credential's field names under `show`.
+ * The editor draws no Store at all if any field of that name offers only choices with a credential.
  */
 export const entryStoreFields: INodeProperties[] = [
 	{ ...storeField, displayOptions: { hide: { registrySource: ['credential'] } } },
 	{
-		...storeField,
+		displayName: 'Store',
+		name: 'store',
+		type: 'hidden',
 		default: 'credential',
-		options: storeField.options!.slice(1),
-		displayOptions: { hide: { registrySource: ['attached', 'fields', 'text', 'next'] } },
+		displayOptions: { show: { registrySource: ['credential'] } },
 	},
 	quietField,
 ];

@@ -129,7 +129,7 @@ const toolFields: INodeProperties[] = [
 			{
 				name: 'Only When a Rule Says So',
 				value: 'rules',
-				description: 'Add such rules on Policy Check, or under Add Rules and Limits',
+				description: 'Add such rules under Rules, here or on Policy Check',
 			},
 		],
 		displayOptions: { show: { class: [5] } },

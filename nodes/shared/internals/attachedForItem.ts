@@ -1,17 +1,31 @@
 import { NodeConnectionTypes, type INode, type INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
+import { asAttached } from '../../../n8n';
 import type { NodeContext } from '../openGuard';
 import { carryingFiles } from './toolFiles';
+import { workflowGraph } from './workflowGraph';
 
 interface InputSide {
 	connectionInputData?: INodeExecutionData[];
 }
 
-/** The context as it would be with one node attached. If n8n stops asking these, it sets up all. */
-function withOnly(context: NodeContext, node: INode): NodeContext {
+interface Connecting {
+	getConnectedNodes(type: string): INode[];
+}
+
+/**
+ * The context with its attached nodes as the guard runs them, or with only one. If n8n stops asking
+ * these, it sets up all as they are, and a call whose arguments were renamed does not fit and is not run.
+ */
+function withAttached(context: NodeContext, only?: INode): NodeContext {
+	const [graph, guard] = [workflowGraph(context), context.getNode()];
+	const connected = (type: string): INode[] =>
+		only ? [only] : (context as unknown as Connecting).getConnectedNodes(type);
 	return Object.create(context, {
-		getConnectedNodes: { value: () => [node] },
-		nodeInputs: { value: [{ type: NodeConnectionTypes.AiTool }] },
+		getConnectedNodes: {
+			value: (type: string) => connected(type).map((node) => asAttached(graph, guard, node)),
+		},
+		...(only && { nodeInputs: { value: [{ type: NodeConnectionTypes.AiTool }] } }),
 	});
 }
 
@@ -27,7 +41,7 @@ export async function attachedReading(
 			'Update this package.',
 		);
 	}
-	const asked = carryingFiles(only ? withOnly(context, only) : context);
+	const asked = carryingFiles(withAttached(context, only));
 	const input = { connectionInputData: { value: items }, inputData: { value: { main: [items] } } };
 	const reading: NodeContext = items ? Object.create(asked, input) : asked;
 	return [await reading.getInputConnectionData(NodeConnectionTypes.AiTool, 0)].flat();

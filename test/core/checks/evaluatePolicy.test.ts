@@ -60,7 +60,7 @@ describe('rules', () => {
 	const ask = { id: 'ask', askWhen: 'true' };
 	const final = { id: 'final', require: 'false', message: 'No' };
 	const soft = { id: 'soft', require: 'false', mayRevise: true, message: 'Less.' };
-	const broken = { id: 'broken', askWhen: 'facts.x > 1', mayRevise: true };
+	const broken = { id: 'broken', require: 'facts.x > 1', mayRevise: true };
 
 	test('a negative test on a missing field denies', () => {
 		const verdict = judge({ rules: { id: 'eu', require: '!(args.region in ["us"])' } });

@@ -66,7 +66,14 @@ test.each([
 });
 
 test.each(Object.keys(COMPARISONS))('%s on a missing field denies', (comparison) => {
-	const rules = [rule('region', comparison, '5', { action: 'ask', domains: 'a.example' })];
+	const rules = [
+		rule('region', comparison, '5', {
+			action: 'ask',
+			domains: 'a.example',
+			hours: '9-17',
+			pattern: '#',
+		}),
+	];
 	expect(judge({ rules }, {}).outcome).toBe('rule_error');
 });
 

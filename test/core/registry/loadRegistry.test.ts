@@ -76,7 +76,7 @@ test.each([
 	[rule('duration("soon") > duration("1h")'), 'expected a duration'],
 	[rule('args.amount = 1'), 'Rules are written with =='],
 	[rule('args.?amount > 1'), 'orValue'],
-	['rules: [{ require: "true", askWhen: "true" }]', 'either'],
+	['rules: [{ require: "true", askWhen: "true" }]', 'needs one of'],
 	['rules: [{ id: a, require: "true" }, { id: a, require: "false" }]', 'used twice'],
 	['tenant: !has(facts.x) && facts.y', 'single quotes'],
 	['tenant: ! facts.y', 'single quotes'],

@@ -44,7 +44,7 @@ const LAYERS: Array<[string, object, object, object, string, string]> = [
 	['a role', { rules: [{ id: 'role', require: '"clerk" in caller.roles' }] }, { caller: { roles: 'clerk' } }, {}, 'rule_denied', 'rule.role'],
 	['consent', { rules: [{ id: 'consent', require: '"refunds" in caller.consent' }] }, { caller: { consent: 'refunds' } }, {}, 'rule_denied', 'rule.consent'],
 	['a negative test on a missing field', { rules: [{ id: 'eu', require: '!(args.note in ["us"])' }] }, { args: { note: 'eu' } }, { args: {} }, 'rule_error', 'rule.eu: '],
-	['an askWhen that cannot be evaluated', { rules: [{ id: 'big', askWhen: 'facts.order.total > 900' }] }, { facts: order() }, {}, 'rule_error', 'rule.big: '],
+	['an askWhen that cannot be evaluated', { rules: [{ id: 'big', askWhen: 'facts.order.total > 900' }] }, { facts: order() }, { facts: { order: {} } }, 'rule_error', 'rule.big: '],
 	['an expired attestation', CODE, token(), token({ exp: at('12:00:00') }), 'attestation_invalid', 'attestation: the token has expired'],
 	['an attestation by another key', CODE, token(), token({}, generateKeyPairSync('ed25519').privateKey), 'attestation_invalid', 'attestation: the signature is wrong'],
 	['an attestation for another tool', CODE, token({ tool: 'refund' }), token({ tool: 'other' }), 'attestation_invalid', 'attestation: the token is for another tool'],
@@ -128,7 +128,7 @@ test('a misspelt field stops the registry from loading', async () => {
 test('an observed rule stops nothing, and is logged beside every decision', async () => {
 	const trial = [
 		{ id: 'small', require: 'args.amount < 1', observe: true },
-		{ id: 'broken', askWhen: 'facts.nothing', observe: true },
+		{ id: 'broken', require: 'facts.nothing', observe: true },
 	];
 	const rig = await openRig('embedded', refunds({ rules: trial, limits: [{ id: 'one', max: 1 }] }));
 	const late = await rig.checked(refund(5, 'r2'));

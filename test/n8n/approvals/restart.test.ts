@@ -17,7 +17,6 @@ async function startBatch() {
 	const [service, sink] = await Promise.all([startService(), startMailSink()]);
 	const { url, received } = service.endpoint();
 	const run = node('Run', 'guard.runToolCall', 1, {
-		addRules: true,
 		rules: { rule: [{ field: 'amount', value: '500', action: 'ask' }] },
 		approvers: FINANCE,
 		options: { inputField: 'body' },
