@@ -101,6 +101,8 @@ function linksIn(text: string): string[] {
 
 /** The same text, of the same length, with ASCII for full-width letters and local digits. */
 export function narrowed(text: string): string {
+	// From the Arabic digits to the Khmer ones, and the full-width forms.
+	if (!/[\u0660-\u17E9！-～]/.test(text)) return text;
 	return asciiDigits(text).replace(/[！-～]/g, (wide) =>
 		String.fromCharCode(wide.charCodeAt(0) - 0xfee0),
 	);

@@ -54,7 +54,7 @@ test('a run from the editor says what each tool is taken to be, and why', async 
 			'Calculator reads, because it only works things out.',
 			'Get_a_refund is taken to write, because a workflow can do anything.',
 			'History reads, because its operation is "Get an issue changelog".',
-			'Text writes, because its address says "sendsms". Runs once for each request.',
+			'Text writes, because its address says "sendsms". Its destination is any argument that is an address, link, phone number or IBAN. Runs once for each request.',
 		].map((line) => expect.stringContaining(line)),
 	);
 });
