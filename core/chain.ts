@@ -123,7 +123,7 @@ class Batch<Entry extends Host = Host> {
 			described.push({ ...placed, records: await asker.records?.(placed) });
 		this.stopIfCancelled();
 		const { answers, review } = await asker.ask(described);
-		const pauses = review?.waits && !review.later;
+		const pauses = review?.waiter.state === 'waiting' && !review.waiter.answeredFirst;
 		if (pauses) this.reviewId = review.id;
 		this.note(asking, pauses ? answers : await currentAnswers(this.guard, answers));
 	}

@@ -12,7 +12,16 @@ import type { ToolLabel, DecisionTransaction } from '../state/decisionTransactio
 import { saveListings } from './listings';
 import type { ApprovalState } from './view';
 
-/** One stored request for a person's decision. Fields are only ever added. */
+/**
+ * How a request reaches whoever decides it. `inChat`: the user who asked confirms it there, and no
+ * link exists.
+ */
+export type Delivery = 'sending' | 'sent' | 'inChat';
+
+/** Whether an agent's user has heard how their request ended. `list` is from `askerOf`. */
+export type News = { state: 'due' | 'told'; list: string };
+
+/** One stored request for a person's decision. */
 export interface Approval {
 	id: string;
 	reviewId: string;
@@ -33,7 +42,7 @@ export interface Approval {
 	quorum: number;
 	votes: Vote[];
 	requestedAt: number;
-	notified: boolean;
+	delivery: Delivery;
 	decidedAt?: number;
 	expiresAt: number;
 	/** Until then a repeat of the call gets this request's rejection. */
@@ -47,17 +56,12 @@ export interface Approval {
 	standIns?: Record<string, string[]>;
 	/** No longer approvers. Their votes do not count. */
 	removed?: string[];
-	/** Approvers who are owed a message. */
+	/** Approvers who have yet to be sent it. */
 	untold?: string[];
 	remindedAt?: number;
 	/** An expression chose the approvers, from values that an edit must then leave alone. */
 	chosenBy?: 'amounts' | 'arguments';
-	/** Whoever asked confirms it in the chat, and no link exists. */
-	byUser?: boolean;
-	/** Set if an agent's user is to be told how it ended. See `askerOf`. */
-	asker?: string;
-	/** The execution that told them. */
-	toldIn?: string;
+	news?: News;
 	/** It was decided elsewhere, and its inbox has yet to fire. */
 	unannounced?: boolean;
 	summary?: string;
@@ -111,11 +115,11 @@ const CODES: Record<ApprovalState, RefusalCode> = {
 	void: 'approval_void',
 };
 
-function messageFor({ state, votes, held, byUser, decidedAt }: Approval): string {
+function messageFor({ state, votes, held, delivery, decidedAt }: Approval): string {
 	const subject = held ? 'The call ran, but its result' : 'This call';
 	switch (state) {
 		case 'pending':
-			if (byUser)
+			if (delivery === 'inChat')
 				return `${subject} has not run yet. The user will be shown it below your reply, with a way to confirm it. Only they can. ${NO_OTHER_WAY}`;
 			return `${subject} is waiting for a person's approval. ${NO_OTHER_WAY}`;
 		case 'rejected': {

@@ -58,23 +58,20 @@ export async function collectDecisions(
 ): Promise<Answer[] | Date> {
 	return await inTransaction(guard, async (txn) => {
 		const review = await mustReadReview(txn, reviewId);
+		const answeredFirst = review.waiter.state !== 'none' && review.waiter.answeredFirst;
 		for (const id of review.approvalIds) {
 			if ((await mustReadApproval(txn, id)).state !== 'pending') continue;
-			const wakeUrls =
-				waitingUrl &&
-				review.recipients.map(personOf).map((approver) => ({
+			const pages = waitingUrl && {
+				secret: guard.store.retired.length,
+				urls: review.recipients.map(personOf).map((approver) => ({
 					approver,
 					url: withToken(waitingUrl(linkToken(guard.store, { reviewId, approver })), ''),
-				}));
-			saveReview(txn, {
-				...review,
-				wakeUrls,
-				wakeSecret: guard.store.retired.length,
-				wokenAt: undefined,
-			});
+				})),
+			};
+			saveReview(txn, { ...review, waiter: { state: 'waiting', answeredFirst, pages } });
 			return new Date(review.expiresAt);
 		}
-		saveReview(txn, { ...review, collected: true, wakeUrls: undefined });
+		saveReview(txn, { ...review, waiter: { state: 'resumed', answeredFirst } });
 
 		const answers: Answer[] = [];
 		for (const entry of parked) answers.push(await afterWait(txn, entry));

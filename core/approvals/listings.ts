@@ -25,7 +25,7 @@ export function listName(inbox: string, person: string, which: 'open' | 'past'):
 
 /** Keeps the lists of its approvers, and of whoever asked, in step with a request. */
 export function saveListings(tx: Transaction, approval: Approval): void {
-	const { id: approvalId, inbox, state, call, asker, keepUntil, removed = [] } = approval;
+	const { id: approvalId, inbox, state, call, news, keepUntil, removed = [] } = approval;
 	const text = [call.tool, approval.summary, call.caller.user].join(' ').toLowerCase();
 	const put = (owner: string, time: number, isListed: boolean): void => {
 		const id = `${owner}:${sortable(time)}:${approvalId}`;
@@ -33,7 +33,7 @@ export function saveListings(tx: Transaction, approval: Approval): void {
 			tx.put('approvalListing', id, { id, approvalId, text }, { owner, pruneAt: keepUntil });
 		else tx.remove('approvalListing', id);
 	};
-	if (asker) put(asker, approval.requestedAt, approval.toldIn === undefined);
+	if (news) put(news.list, approval.requestedAt, news.state === 'due');
 	if (!inbox) return;
 	for (const person of new Set([...approval.approvers, ...removed])) {
 		const stays = approval.approvers.includes(person);

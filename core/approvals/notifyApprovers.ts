@@ -95,7 +95,12 @@ export async function notifyApprovers(
 		for (const approval of open) {
 			const untold = missed.get(approval.id);
 			if (because) await closeApproval(txn, approval, 'void', because);
-			else saveApproval(txn, { ...approval, notified: true, untold });
+			else
+				saveApproval(txn, {
+					...approval,
+					delivery: approval.delivery === 'inChat' ? 'inChat' : 'sent',
+					untold,
+				});
 			if (because || !untold) continue;
 			const details = {
 				approvalId: approval.id,

@@ -2,6 +2,7 @@ import { fingerprint } from '../base/json';
 import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { closeApproval, readApproval, type Approval } from './approval';
+import { hasWaiter } from './review';
 
 /** A request whose notification has not gone out by then belongs to a run that died. */
 const NOTIFY_WITHIN_MS = 300_000;
@@ -32,8 +33,12 @@ export async function openRequestAt(
 	const pointer = await txn.tx.get('openApproval', requestPointer(name, testRun));
 	const approval = pointer && (await readApproval(txn, pointer.approvalId));
 	if (!approval) return undefined;
-	const { state, notified, requestedAt, reopened } = approval;
-	if (state === 'pending' && !notified && txn.tx.now - requestedAt > NOTIFY_WITHIN_MS) {
+	const { state, delivery, requestedAt, reopened } = approval;
+	if (
+		state === 'pending' &&
+		delivery === 'sending' &&
+		txn.tx.now - requestedAt > NOTIFY_WITHIN_MS
+	) {
 		await closeApproval(txn, approval, 'void', 'Nobody was notified');
 		return undefined;
 	}
@@ -50,7 +55,7 @@ export async function voidStranded(
 	const stranded = new Set<string>();
 	for (const { id, state, reviewId } of guard.hasEnded ? approvals : []) {
 		const review = state === 'pending' && (await guard.store.read('review', reviewId));
-		if (!review || !review.waits) continue;
+		if (!review || !hasWaiter(review)) continue;
 		const { executionId } = review;
 		if (!ended.has(executionId)) ended.set(executionId, await guard.hasEnded!(executionId));
 		if (ended.get(executionId)) stranded.add(id);

@@ -1,5 +1,5 @@
 import { valueAt } from '../base/path';
-import { doubtedDestinations, questionsAbout } from '../checks/planted';
+import { suspectDestinations, questionsAbout } from '../checks/planted';
 import type { Store } from '../model/store';
 import { sealedTool } from '../state/toolOf';
 import { redact } from '../text/redact';
@@ -13,14 +13,17 @@ import { summaryLine } from './summary';
 import type { RequestView } from './view';
 
 /** Whether a link made for `approver` shows this request. The shared link's name is empty. */
-export function isAddressedTo({ approvers, byUser, removed }: Approval, approver: string): boolean {
+export function isAddressedTo(
+	{ approvers, delivery, removed }: Approval,
+	approver: string,
+): boolean {
 	return approver === ''
-		? approvers.length === 0 && !byUser && !removed?.length
+		? approvers.length === 0 && delivery !== 'inChat' && !removed?.length
 		: approvers.includes(approver);
 }
 
 export function cannotDecide(approval: Approval, person: string): string | undefined {
-	if (!approval.byUser && isRequester(approval.call.caller, person))
+	if (approval.delivery !== 'inChat' && isRequester(approval.call.caller, person))
 		return 'You cannot decide on your own request.';
 	return approvedBy(approval).includes(person) ? 'You have already approved this.' : undefined;
 }
@@ -53,7 +56,7 @@ export async function requestView(
 		reasons: approval.asks.map(({ message }) => message),
 		planted: planted && {
 			reason: planted.message,
-			questions: questionsAbout(doubtedDestinations(call.trace, call.arguments)),
+			questions: questionsAbout(suspectDestinations(call.trace, call.arguments)),
 		},
 		facts: Object.entries({ ...background?.records, ...call.facts }).map(([path, value]) => ({
 			path,

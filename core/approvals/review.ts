@@ -3,6 +3,23 @@ import type { DecisionTransaction } from '../state/decisionTransaction';
 import { readToken, signToken } from '../base/keyed';
 import type { Store } from '../model/store';
 
+/** A waiting execution's own pages. Only a visit to one of them wakes it. */
+export interface WakePages {
+	/** For each recipient, without the token that would let one decide. */
+	urls: Array<{ approver: string; url: string }>;
+	/** The place of the secret that signed their tokens. */
+	secret: number;
+}
+
+/**
+ * Where the execution that opened a review stands. One that `answeredFirst` told its agent that the
+ * calls are pending, and waits only once all else is done.
+ */
+export type Waiter =
+	| { state: 'none' }
+	| { state: 'waiting'; answeredFirst: boolean; pages?: WakePages; wokenAt?: number }
+	| { state: 'resumed'; answeredFirst: boolean };
+
 /** The requests that one run of a gate opened, which one page shows together. */
 export interface Review {
 	id: string;
@@ -13,24 +30,13 @@ export interface Review {
 	identityHeader: string;
 	/** The path of the Approval Inbox that serves its pages, if one does. */
 	inbox: string;
-	/** Its execution waits for the decisions. If not, the inbox fires on each. */
-	waits: boolean;
+	waiter: Waiter;
 	executionId: string;
 	/** How many secrets the store had retired when it was opened. None of those signs a link to it. */
 	secretsRetired?: number;
 	expiresAt: number;
 	keepUntil: number;
-	/** The execution that waited has read the decisions, so no link may resume it again. */
-	collected: boolean;
-	/** When a visit last had n8n wake that execution. */
-	wokenAt?: number;
-	/** That execution's own page for each recipient, without the token that would let one decide. */
-	wakeUrls?: Array<{ approver: string; url: string }>;
-	/** The place of the secret that signed the tokens of those pages. */
-	wakeSecret?: number;
-	/** That execution answered pending first, so an inbox fires as well. */
-	later?: boolean;
-	/** The address of its inbox, or of the lasting page of the node that asked. */
+	/** The address of its inbox, or of the permanent page of the node that asked. */
 	address?: string;
 	workflowId?: string;
 	/** For each recipient, the nodes of that workflow that named them. */
@@ -43,6 +49,11 @@ declare module '../model/store' {
 	interface Records {
 		review: Review;
 	}
+}
+
+/** Whether its execution runs the approved calls. If not, the inbox fires on each decision. */
+export function hasWaiter({ waiter }: Review): boolean {
+	return waiter.state !== 'none';
 }
 
 export function saveReview({ tx }: DecisionTransaction, review: Review): void {
@@ -79,8 +90,9 @@ export function withToken(address: string, token: string): string {
 
 /** The waiting execution's own page. n8n signed it with its token, which a new secret must not change. */
 export function executionLink(store: Store, review: Review, approver: string): string | undefined {
-	const page = review.wakeUrls?.find((entry) => entry.approver === approver);
-	const secret = store.linkSecrets[review.wakeSecret ?? review.secretsRetired ?? 0];
+	const pages = review.waiter.state === 'waiting' ? review.waiter.pages : undefined;
+	const page = pages?.urls.find((entry) => entry.approver === approver);
+	const secret = pages && store.linkSecrets[pages.secret];
 	return page && withToken(page.url, linkToken(store, { reviewId: review.id, approver }, secret));
 }
 

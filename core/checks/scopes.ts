@@ -14,9 +14,9 @@ export const scopes: Check<'scopes', string[]> = {
 	},
 	guardsAccess: true,
 	examine(needed, { caller }) {
-		const held = effectiveScopes(caller);
+		const granted = effectiveScopes(caller);
 		return needed
-			.filter((scope) => !isGranted(held, scope))
+			.filter((scope) => !isGranted(granted, scope))
 			.map(
 				(scope) => `scope: ${isGranted(caller.scopes, scope) ? 'a delegator ' : ''}lacks ${scope}`,
 			);

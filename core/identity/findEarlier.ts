@@ -12,7 +12,7 @@ import {
 	callOf,
 	isEqual,
 	isUnsettled,
-	keyHeldBy,
+	keyOfOccupant,
 	occupantAt,
 	unsettledAt,
 	type Occupant,
@@ -82,7 +82,7 @@ function repeating(
 	relation: 'same' | 'reworded',
 ): Found {
 	noteMatch(txn, occupant, call, relation);
-	const key = call.key!.named ? call.key! : { ...call.key!, id: keyHeldBy(occupant) };
+	const key = call.key!.named ? call.key! : { ...call.key!, id: keyOfOccupant(occupant) };
 	return { key, earlier: { ...occupant, relation } };
 }
 

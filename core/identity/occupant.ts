@@ -14,7 +14,7 @@ export function callOf(occupant: Occupant): CallLabel {
 	return occupant.kind === 'claim' ? occupant.claim.call : occupant.approval.call;
 }
 
-export function keyHeldBy(occupant: Occupant): string {
+export function keyOfOccupant(occupant: Occupant): string {
 	return occupant.kind === 'claim' ? occupant.claim.key : occupant.approval.call.key!.id;
 }
 
@@ -37,11 +37,11 @@ export function isEqual(tool: Tool, occupant: Occupant, call: Call): boolean {
 
 /** Whether a person's decision, or the wait for one, still has a bearing on this call. */
 function bearsOn(tool: Tool, approval: Approval, call: Call, now: number): boolean {
-	const { state, byUser, outcome, keepUntil, expiresAt } = approval;
+	const { state, delivery, outcome, keepUntil, expiresAt } = approval;
 	const sameRequest = isSameRequest(approval.call, call);
 	if (state === 'rejected' || state === 'revoked') {
 		// Users may change their own minds.
-		if (byUser && state === 'rejected') return false;
+		if (delivery === 'inChat' && state === 'rejected') return false;
 		return now < (sameRequest || call.key?.named ? keepUntil : expiresAt);
 	}
 	// The service turned the approved call down. Its cause may be gone by the next request.

@@ -5,7 +5,7 @@ import type { Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { requestCallsId } from './names';
-import { callOf, keyHeldBy, occupantAt, type Occupant } from './occupant';
+import { callOf, keyOfOccupant, occupantAt, type Occupant } from './occupant';
 
 /**
  * The calls of one tool in one request, in their order, so that a redelivery can be matched with
@@ -62,7 +62,7 @@ export function noteMatch(
 	{ origin }: Call,
 	relation: Match['relation'],
 ): void {
-	const id = matchId(keyHeldBy(occupant), origin);
+	const id = matchId(keyOfOccupant(occupant), origin);
 	tx.put('match', id, { origin, relation }, { pruneAt: tx.now + MATCH_KEPT_MS });
 }
 
@@ -74,7 +74,7 @@ export async function takenBy(
 ): Promise<Match | undefined> {
 	const { origin: maker } = callOf(occupant);
 	if (isFurtherCall(maker, origin)) return { origin: maker!, relation: 'same' };
-	const match = await tx.get('match', matchId(keyHeldBy(occupant), origin));
+	const match = await tx.get('match', matchId(keyOfOccupant(occupant), origin));
 	return isFurtherCall(match?.origin, origin) ? match : undefined;
 }
 

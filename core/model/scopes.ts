@@ -11,11 +11,11 @@ export function isGranted(grants: string[], scope: string): boolean {
 
 /** The caller's scopes, cut down to what every delegator that lists scopes also has. */
 export function effectiveScopes(caller: Caller): string[] {
-	let held = caller.scopes;
+	let granted = caller.scopes;
 	for (const { scopes: cap } of caller.chain) {
 		if (!cap) continue;
-		const narrowed = cap.filter((scope) => isGranted(held, scope));
-		held = [...new Set([...held.filter((scope) => isGranted(cap, scope)), ...narrowed])];
+		const narrowed = cap.filter((scope) => isGranted(granted, scope));
+		granted = [...new Set([...granted.filter((scope) => isGranted(cap, scope)), ...narrowed])];
 	}
-	return held;
+	return granted;
 }

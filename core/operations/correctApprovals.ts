@@ -34,9 +34,9 @@ function obstacle(
 	from: string[],
 	keep: boolean,
 ): string | undefined {
-	const { state, approvers, call, byUser } = approval;
+	const { state, approvers, call, delivery } = approval;
 	if (state !== 'pending') return `It is already ${stateInWords(state)}.`;
-	if (byUser) return 'Its own user confirms it, in the chat.';
+	if (delivery === 'inChat') return 'Its own user confirms it, in the chat.';
 	if (keep && approvers.length === 0)
 		return 'It has a shared link, which a named approver would replace.';
 	if (!to) return 'Name the person who is to decide it.';

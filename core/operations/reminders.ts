@@ -3,7 +3,7 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import type { Addressed } from '../approvals/notifyApprovers';
 import { personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
-import { executionLink, linkToken, withToken, type Review } from '../approvals/review';
+import { hasWaiter, executionLink, linkToken, withToken, type Review } from '../approvals/review';
 import type { Store } from '../model/store';
 import { dropRemoved } from '../review/dropRemoved';
 import { inTransaction } from '../state/decisionTransaction';
@@ -27,10 +27,10 @@ export async function takeReminders(guard: GuardContext, withinMs: number): Prom
 	const messages: Addressed[] = [];
 	for await (const stored of listAll(store, { kind: 'approval', state: 'pending' })) {
 		// A shared link has no recipient that the store knows of.
-		if (!stored.notified || stored.approvers.length === 0) continue;
+		if (stored.delivery !== 'sent' || stored.approvers.length === 0) continue;
 		if (!isClose(stored) && !stored.untold?.length) continue;
 		const review = (await store.read('review', stored.reviewId))!;
-		if (review.waits && (await guard.hasEnded?.(review.executionId))) continue;
+		if (hasWaiter(review) && (await guard.hasEnded?.(review.executionId))) continue;
 		await dropRemoved(guard, review, stored);
 		const { approval, due } = await inTransaction(guard, async (txn) => {
 			const approval = await mustReadApproval(txn, stored.id);

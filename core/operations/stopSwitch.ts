@@ -3,7 +3,7 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import { waitsOutStop } from '../approvals/outcome';
 import { mustReadReview } from '../approvals/review';
 import { ConfigurationError } from '../base/errors';
-import { firesInbox, nudgesFor, type Nudge } from '../review/wake';
+import { firesInbox, wakeUpsFor, type WakeUp } from '../review/wake';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
@@ -54,10 +54,10 @@ export async function switchStop(
 }
 
 /** Has their inboxes fire again for the approved calls that a stop turned away, and none covers now. */
-export async function releaseStopped(guard: GuardContext): Promise<Nudge[]> {
+export async function releaseStopped(guard: GuardContext): Promise<WakeUp[]> {
 	const { store } = guard;
 	const stops = await readStops(store);
-	const nudges: Nudge[] = [];
+	const wakeUps: WakeUp[] = [];
 	for await (const stored of listAll(store, { kind: 'approval', state: 'approved' })) {
 		if (!waitsOutStop(stored) || stopFor(stops, stored.call)) continue;
 		await inTransaction(guard, async (txn) => {
@@ -65,7 +65,7 @@ export async function releaseStopped(guard: GuardContext): Promise<Nudge[]> {
 			if (waitsOutStop(approval) && firesInbox(await mustReadReview(txn, approval.reviewId)))
 				saveApproval(txn, { ...approval, unannounced: true });
 		});
-		nudges.push(...(await nudgesFor(store, stored.id)));
+		wakeUps.push(...(await wakeUpsFor(store, stored.id)));
 	}
-	return nudges;
+	return wakeUps;
 }

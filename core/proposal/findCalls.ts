@@ -142,8 +142,8 @@ function inEnvelopes(value: JsonObject, place: Place): Reading[] {
 	add('candidates', inAlternatives(value.candidates, inner));
 	add('parts', inBlocks(value.parts));
 	for (const key of ['message', 'content', 'kwargs']) {
-		const held = value[key];
-		if (isObject(held)) add(key, inObject(held, inner).calls);
+		const content = value[key];
+		if (isObject(content)) add(key, inObject(content, inner).calls);
 	}
 	if (!place.wrapped && value.type !== 'text') {
 		const wrapped = { ...inner, wrapped: true };

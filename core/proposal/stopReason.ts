@@ -49,7 +49,7 @@ export function stopRefusal(value: JsonObject): Refusal | undefined {
 	const own = refusalIn(value, isAnswer) ?? (isResponse ? statusRefusal(value) : undefined);
 	return METADATA_KEYS.map((key) => value[key])
 		.filter(isObject)
-		.reduce((found, held) => found ?? refusalIn(held, true) ?? statusRefusal(held), own);
+		.reduce((found, content) => found ?? refusalIn(content, true) ?? statusRefusal(content), own);
 }
 
 /** The same, for a whole response: some providers say it on each choice or message. */

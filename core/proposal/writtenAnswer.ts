@@ -30,11 +30,11 @@ export function writtenAnswers(value: Json, depth = 0): Json[] {
 	if (!isObject(value) || depth > MAX_DEPTH) return [];
 	if (!/^(undefined|assistant|model)$/.test(String(value.role))) return [];
 	return ANSWER_KEYS.flatMap((key) => {
-		const held = value[key];
-		if (typeof held === 'string') return key === 'content' ? [held] : [];
-		if (!Array.isArray(held)) return writtenAnswers(held, depth + 1);
-		if (key === 'content' || key === 'parts') return inBlocks(held);
-		return held.flatMap((entry) => writtenAnswers(entry, depth + 1));
+		const content = value[key];
+		if (typeof content === 'string') return key === 'content' ? [content] : [];
+		if (!Array.isArray(content)) return writtenAnswers(content, depth + 1);
+		if (key === 'content' || key === 'parts') return inBlocks(content);
+		return content.flatMap((entry) => writtenAnswers(entry, depth + 1));
 	});
 }
 

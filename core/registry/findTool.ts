@@ -12,9 +12,9 @@ function runsIn({ environments }: Tool, environment: string): boolean {
 
 /** With no caller, only a tool that is open to all. */
 function isOpenTo({ agents, scopes }: Tool, caller?: Caller): boolean {
-	const held = caller ? effectiveScopes(caller) : [];
+	const granted = caller ? effectiveScopes(caller) : [];
 	const isListed = !agents || agents.some((agent) => agent === caller?.agent);
-	return isListed && scopes.every((scope) => isGranted(held, scope));
+	return isListed && scopes.every((scope) => isGranted(granted, scope));
 }
 
 /** Models put a namespace such as `functions.` before a name, or leave a real one out. */

@@ -8,9 +8,9 @@ import type { Registry } from './types';
 export function refuseDoubts(registry: Registry): Registry {
 	for (const tool of registry.tools.values()) {
 		for (const side of ['input', 'output'] as const) {
-			const [doubt] = tool[side]?.doubts ?? [];
-			if (doubt)
-				throw new RegistryError(['tools', tool.name, side, ...doubt.location], doubt.message);
+			const [mistake] = tool[side]?.likelyMistakes ?? [];
+			if (mistake)
+				throw new RegistryError(['tools', tool.name, side, ...mistake.location], mistake.message);
 		}
 	}
 	return registry;

@@ -8,7 +8,7 @@ import type { Exchange, Expectation, Failure, Outcome, Responder } from './types
 
 const TRY_LATER = [425, 429];
 /** A time-out, a conflict (often: the same key is being processed), a failed dependency, a hang-up. */
-const DOUBTFUL = [408, 409, 424, 499];
+const MAY_HAVE_ACTED = [408, 409, 424, 499];
 const MULTI_STATUS = 207;
 const WEB_PAGE = /^<(!doctype|html)/i;
 const RESPONSE_FIELDS = ['statusCode', 'statusMessage', 'headers'];
@@ -28,7 +28,7 @@ function kindOfStatus(status: number, noEffectStatuses: number[]): Failure['kind
 	const declared = noEffectStatuses.includes(status);
 	if (TRY_LATER.includes(status)) return 'transient';
 	if (status >= 500 || status === 408) return declared ? 'transient' : 'ambiguous';
-	return declared || (status >= 400 && !DOUBTFUL.includes(status)) ? 'refused' : 'ambiguous';
+	return declared || (status >= 400 && !MAY_HAVE_ACTED.includes(status)) ? 'refused' : 'ambiguous';
 }
 
 /** Reads what one node gave for one call, by what the tool is and by how the node is set. */

@@ -4,7 +4,7 @@ import type { Exchange, Failure, Responder } from './types';
 
 /** After these the service is asked again in the same way, and has not acted. */
 const REPEATS_REQUEST = [307, 308];
-const LEAVES_DOUBT =
+const LEAVES_IT_OPEN =
 	/timed? ?out|ECONN(RESET|ABORTED)|EPIPE|socket hang up|connection\b.{0,40}\b(closed|aborted|terminated|lost|reset)|fetch failed|cancell?ed|\bwaits\b|internal (server )?error|\b5\d\d\b/i;
 
 function isRedirect({ status = 0 }: Exchange): boolean {
@@ -57,5 +57,5 @@ export function provesNoEffect(
 /** Whether an error reads like a mistake in the call, with nothing to show that it had an effect. */
 export function looksCorrectable(detail: string, { exchanges = [], complete }: Responder): boolean {
 	if (exchanges.some(isRedirect) || (complete && mayHaveActed(exchanges).length > 0)) return false;
-	return !LEAVES_DOUBT.test(detail);
+	return !LEAVES_IT_OPEN.test(detail);
 }

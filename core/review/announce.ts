@@ -1,5 +1,5 @@
 import { readApproval, saveApproval } from '../approvals/approval';
-import { mustReadReview } from '../approvals/review';
+import { hasWaiter, mustReadReview } from '../approvals/review';
 import { readToken } from '../base/keyed';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
@@ -20,7 +20,7 @@ export async function announce(
 		return {
 			...plainPage(200, { title: 'Noted', help: 'There is nothing to do here.' }),
 			decided: approval.unannounced ? [id] : [],
-			toTell: notifies && review.needsTelling && !review.waits ? [review.id] : [],
+			toTell: notifies && review.needsTelling && !hasWaiter(review) ? [review.id] : [],
 		};
 	});
 }

@@ -34,7 +34,7 @@ async function takeConfirmation(
 ): Promise<void> {
 	const [, word, code] = CONFIRMATION.exec(message.slice(0, 100)) ?? [];
 	const approval = approvals.find(
-		({ id, byUser }) => byUser && confirmCode(guard.store, id) === code,
+		({ id, delivery }) => delivery === 'inChat' && confirmCode(guard.store, id) === code,
 	);
 	if (!approval) return;
 	const { id, revision, call } = approval;
@@ -56,7 +56,7 @@ function isSameConversation(
 	return user !== defaultUser(workflowId) || (session !== '' && session === call.caller.session);
 }
 
-export interface Asker {
+export interface Writer {
 	/** The Guard Tools node. */
 	node: string;
 	caller: Caller;
@@ -80,7 +80,7 @@ function sessionList(asker: string, session: string): string {
 export async function catchUp(
 	guard: GuardContext,
 	host: RunningHost,
-	asker: Asker,
+	asker: Writer,
 ): Promise<RequestView[]> {
 	const { store, executionId } = guard;
 	const shared = askerOf(guard, asker.node, asker.caller);
@@ -103,7 +103,7 @@ export async function catchUp(
 			continue;
 		if (!isTheirs(approval) && asker.readsInput?.(approval.call.tool)) continue;
 		const hasRunner =
-			review?.waits && !review.collected && !(await guard.hasEnded?.(review.executionId));
+			review?.waiter.state === 'waiting' && !(await guard.hasEnded?.(review.executionId));
 		if (hasRunner) continue;
 		const approved = await currentAnswers(guard, [{ status: 'waiting', approvalId: approval.id }]);
 		await advance(guard, host, approved, { from: 'execute' });
@@ -118,9 +118,9 @@ export async function catchUp(
 		const { session } = approval.call.caller;
 		await inTransaction(guard, async (txn) => {
 			const ended = await mustReadApproval(txn, id);
-			saveApproval(txn, { ...ended, toldIn: executionId });
+			saveApproval(txn, { ...ended, news: { state: 'told', list: ended.news!.list } });
 			if (!isTheirs(ended) && session)
-				saveApproval(txn, { ...ended, asker: sessionList(shared, session) });
+				saveApproval(txn, { ...ended, news: { state: 'due', list: sessionList(shared, session) } });
 		});
 	}
 	return told;
@@ -132,6 +132,6 @@ export async function toConfirm(
 	id: string,
 ): Promise<{ request: RequestView; code: string } | undefined> {
 	const approval = await store.read('approval', id);
-	if (!approval?.byUser || approval.state !== 'pending') return undefined;
+	if (approval?.delivery !== 'inChat' || approval.state !== 'pending') return undefined;
 	return { request: await requestView(store, approval, ''), code: confirmCode(store, id) };
 }

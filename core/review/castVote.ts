@@ -8,7 +8,7 @@ import type { Choice } from '../approvals/view';
 import { fingerprint, type Json, type JsonObject } from '../base/json';
 import { judge } from '../steps/authorize';
 import { moveClaim, readClaim } from '../claims/claim';
-import { doubtedDestinations, MAX_NAMED } from '../checks/planted';
+import { suspectDestinations, MAX_NAMED } from '../checks/planted';
 import type { Call, Vote } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Tool } from '../registry/types';
@@ -118,7 +118,7 @@ async function allowIfAllSaySo(
 		votes.findLast(({ approver }) => approver === person)?.always === true;
 	if (!people.every(saysAlways) || !asks.some(({ rule }) => rule === 'planted')) return;
 	// Only those that the question named.
-	const places = doubtedDestinations(call.trace, call.arguments).slice(0, MAX_NAMED);
+	const places = suspectDestinations(call.trace, call.arguments).slice(0, MAX_NAMED);
 	if (places.length === 0) return;
 	await allowAddresses(txn, call, places, people.join(', '));
 	const details = {

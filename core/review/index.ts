@@ -27,6 +27,6 @@ export { editText } from './editText';
 export { awaitOutcome, pressButton, RECORDED } from './pressButton';
 export type { Visit, VisitRequest } from './visit';
 export { visitReview } from './visitReview';
-export { nudgesFor, type Nudge } from './wake';
+export { wakeUpsFor, type WakeUp } from './wake';
 export { ALWAYS } from '../checks/approval';
 export { QUESTIONS } from '../checks/planted';

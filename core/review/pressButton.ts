@@ -12,7 +12,7 @@ import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { applyAnswer } from './applyAnswer';
 import { dropRemoved } from './dropRemoved';
-import { firesInbox, nudgesFor, type Nudge } from './wake';
+import { firesInbox, wakeUpsFor, type WakeUp } from './wake';
 
 export const RECORDED = 'Your answer is recorded.';
 
@@ -28,7 +28,7 @@ export interface PressResult {
 	reply: string;
 	/** Absent if that person may not see it. */
 	request?: RequestView;
-	nudges: Nudge[];
+	wakeUps: WakeUp[];
 }
 
 /** Casts the vote of whoever pressed a button in a chat, if they are one of the approvers. */
@@ -40,13 +40,13 @@ export async function pressButton(
 	if (data === TOO_LONG)
 		return {
 			reply: 'Not all of this call is shown here. Approve it on the review page.',
-			nudges: [],
+			wakeUps: [],
 		};
 	const pressed = readButtonData(store, data);
 	const stored = pressed && (await store.read('approval', pressed.id));
 	const review = stored && (await store.read('review', stored.reviewId));
 	if (!review || pressed.secretNumber < (review.secretsRetired ?? 0))
-		return { reply: 'This button does not work. It may be too old.', nudges: [] };
+		return { reply: 'This button does not work. It may be too old.', wakeUps: [] };
 
 	const { id, approvers, call } = await dropRemoved(guard, review, stored);
 	const own = names.flatMap((name) => [name, `${service}:${name}`]).map(personOf);
@@ -56,7 +56,7 @@ export async function pressButton(
 		? 'You cannot decide on your own request.'
 		: !approver &&
 			`You are not one of the approvers of this request. Your ID is ${service}:${names[0]}.`;
-	if (refusal || !approver) return { reply: refusal || '', nudges: await nudgesFor(store, id) };
+	if (refusal || !approver) return { reply: refusal || '', wakeUps: await wakeUpsFor(store, id) };
 
 	const tools = new Map([[id, await sealedTool(store, call)]]);
 	const { reply, approval } = await inTransaction(guard, async (txn) => {
@@ -90,7 +90,7 @@ export async function pressButton(
 	return {
 		reply,
 		request: await requestView(store, approval, ''),
-		nudges: await nudgesFor(store, id),
+		wakeUps: await wakeUpsFor(store, id),
 	};
 }
 

@@ -1,6 +1,6 @@
 import type { Approval } from '../approvals/approval';
 import { requestView } from '../approvals/requestView';
-import type { Review } from '../approvals/review';
+import { hasWaiter, type Review } from '../approvals/review';
 import type { OutcomeView, RequestView } from '../approvals/view';
 import type { GuardContext } from '../state/guardContext';
 
@@ -31,10 +31,10 @@ export async function shownRequest(
 	now: number,
 ): Promise<RequestView> {
 	const { store } = guard;
-	const { id, state, asker, decidedAt = now } = approval;
+	const { id, state, news, decidedAt = now } = approval;
 	const isLeft =
 		state === 'approved' &&
-		(review.waits
+		(hasWaiter(review)
 			? await guard.hasEnded?.(review.executionId)
 			: now - decidedAt >= OUTCOME_EXPECTED_MS);
 	if (!isLeft) return await requestView(store, approval, approver);
@@ -43,5 +43,5 @@ export async function shownRequest(
 	const latest = (await store.read('approval', id)) ?? approval;
 	const view = await requestView(store, latest, approver);
 	if (view.outcome?.kind !== 'notRun' || view.outcome.why) return view;
-	return { ...view, outcome: asker ? NEXT_MESSAGE : review.waits ? STOPPED : OVERDUE };
+	return { ...view, outcome: news ? NEXT_MESSAGE : hasWaiter(review) ? STOPPED : OVERDUE };
 }

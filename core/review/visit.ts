@@ -1,6 +1,6 @@
 import type { InboxView, ReviewAnswer, ReviewView } from '../approvals/view';
 import type { Headers } from './identify';
-import type { Nudge } from './wake';
+import type { WakeUp } from './wake';
 
 export interface VisitRequest {
 	method: string;
@@ -9,8 +9,8 @@ export interface VisitRequest {
 	posted?: ReviewAnswer;
 	/** The path of the Approval Inbox that received it. Empty: the node that asked did. */
 	inbox: string;
-	/** The path of that node's lasting page, if it came there and not to the waiting execution. */
-	lasting?: string;
+	/** The path of that node's permanent page, if it came there and not to the waiting execution. */
+	permanent?: string;
 	/** That inbox has a node that sends its messages. */
 	notifies?: boolean;
 }
@@ -24,11 +24,11 @@ export interface Visit {
 	toTell: string[];
 	/** The waiting execution, whose page this is, is to be woken. */
 	resume: boolean;
-	nudges: Nudge[];
+	wakeUps: WakeUp[];
 }
 
 export function plainPage(status: number, page: Visit['page']): Visit {
-	return { status, page, decided: [], toTell: [], resume: false, nudges: [] };
+	return { status, page, decided: [], toTell: [], resume: false, wakeUps: [] };
 }
 
 export const BROKEN_LINK = {

@@ -15,7 +15,7 @@ import { dropRemoved } from './dropRemoved';
 import { identify } from './identify';
 import { shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
-import { firesInbox, nudgesFor, type Nudge } from './wake';
+import { firesInbox, wakeUpsFor, type WakeUp } from './wake';
 
 const PAGE_SIZE = 25;
 const READ_AHEAD = 500;
@@ -75,7 +75,7 @@ async function decideSelected(
 	viewer: Viewer,
 	voter: Voter,
 	choices: Choice[],
-): Promise<Pick<Visit, 'decided' | 'nudges'> & { notice: string }> {
+): Promise<Pick<Visit, 'decided' | 'wakeUps'> & { notice: string }> {
 	const tools = new Map<string, Tool>();
 	const reviews = new Map<string, Review>();
 	for (const { id } of choices) {
@@ -87,9 +87,9 @@ async function decideSelected(
 	const { decided, problems, late } = await inTransaction(guard, (txn) =>
 		applyAnswer(txn, tools, voter, choices),
 	);
-	const nudges = new Map<string, Nudge>();
+	const wakeUps = new Map<string, WakeUp>();
 	for (const id of decided) {
-		for (const nudge of await nudgesFor(guard.store, id)) nudges.set(nudge.url, nudge);
+		for (const wakeUp of await wakeUpsFor(guard.store, id)) wakeUps.set(wakeUp.url, wakeUp);
 	}
 	const notes = [
 		choices.length === 0 && 'Nothing was decided: tick at least one request.',
@@ -99,7 +99,7 @@ async function decideSelected(
 	].filter(Boolean);
 	return {
 		decided: decided.filter((id) => firesInbox(reviews.get(id)!)),
-		nudges: [...nudges.values()],
+		wakeUps: [...wakeUps.values()],
 		notice:
 			notes.join(' ') ||
 			(tools.size > 0 ? 'Your answer is recorded.' : 'Those requests are no longer yours.'),

@@ -2,7 +2,13 @@ import type { Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { personOf } from '../approvals/person';
 import { isAddressedTo } from '../approvals/requestView';
-import { mustReadReview, readLinkToken, type Review, type ReviewLink } from '../approvals/review';
+import {
+	hasWaiter,
+	mustReadReview,
+	readLinkToken,
+	type Review,
+	type ReviewLink,
+} from '../approvals/review';
 import type { RequestView } from '../approvals/view';
 import type { Tool } from '../registry/types';
 import { inTransaction } from '../state/decisionTransaction';
@@ -15,15 +21,15 @@ import { identify } from './identify';
 import { OUTCOME_EXPECTED_MS, shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
 import { inboxToken, visitInbox } from './visitInbox';
-import { claimWake, firesInbox, wakeNudges } from './wake';
+import { claimWake, firesInbox, executionWakeUps } from './wake';
 
 function isServedHere(
 	review: Review,
 	{ executionId }: GuardContext,
-	{ inbox, lasting }: VisitRequest,
+	{ inbox, permanent }: VisitRequest,
 ): boolean {
-	if (lasting) return review.address?.endsWith(`/${lasting}`) === true;
-	return inbox ? review.inbox === inbox : review.waits && review.executionId === executionId;
+	if (permanent) return review.address?.endsWith(`/${permanent}`) === true;
+	return inbox ? review.inbox === inbox : hasWaiter(review) && review.executionId === executionId;
 }
 
 /** The tool of each request that this link may decide. */
@@ -70,8 +76,8 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 
 	const voter = { ...known, approver: known.approver || personOf(posted?.name ?? '') };
 	const tools = await toolsFor(guard, review, link);
-	const isExecutions = !inbox && !request.lasting;
-	const canTell = review.waits || request.notifies === true;
+	const isExecutions = !inbox && !request.permanent;
+	const canTell = hasWaiter(review) || request.notifies === true;
 	const { applied, approvals, now, ...effects } = await inTransaction(guard, async (txn) => {
 		const applied = await applyAnswer(txn, tools, voter, posted?.choices ?? [], canTell);
 		const approvals: Approval[] = [];
@@ -83,9 +89,9 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 			approvals,
 			now,
 			decided: inbox && firesInbox(review) ? applied.decided : [],
-			toTell: posted && current.needsTelling && !review.waits && canTell ? [review.id] : [],
+			toTell: posted && current.needsTelling && !hasWaiter(review) && canTell ? [review.id] : [],
 			resume: isExecutions && claimWake(txn, current, approvals),
-			nudges: isExecutions ? [] : wakeNudges(store, current, approvals, now),
+			wakeUps: isExecutions ? [] : executionWakeUps(store, current, approvals, now),
 		};
 	});
 	if (tools.size === 0) return { ...effects, status: 403, page: NO_LONGER_YOURS };
@@ -111,7 +117,8 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 		approver: known.approver || undefined,
 		requests,
 		notice: posted && noticeFor(applied, posted, canTell),
-		together: review.waits && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
+		together:
+			hasWaiter(review) && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
 		answer: posted && { ...posted, choices: posted.choices.filter(({ id }) => problems.has(id)) },
 		inboxLink: listToken && `?inbox=${listToken}`,
 		reload: !isExecutions && !late && expectsOutcome(requests, now),

@@ -1,11 +1,11 @@
 import type { Approval } from '../approvals/approval';
-import { executionLink, saveReview, type Review } from '../approvals/review';
+import { hasWaiter, executionLink, saveReview, type Review } from '../approvals/review';
 import { signToken } from '../base/keyed';
 import type { Store } from '../model/store';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 
 /** A request that makes n8n act on a decision which was taken elsewhere. */
-export interface Nudge {
+export interface WakeUp {
 	to: 'execution' | 'inbox';
 	url: string;
 	headers: Record<string, string>;
@@ -15,9 +15,10 @@ export interface Nudge {
 const WAKE_AGAIN_AFTER_MS = 30_000;
 
 function isDue(review: Review, approvals: Approval[], now: number): boolean {
-	const asked = now < (review.wokenAt ?? -Infinity) + WAKE_AGAIN_AFTER_MS;
+	if (review.waiter.state !== 'waiting') return false;
+	const asked = now < (review.waiter.wokenAt ?? -Infinity) + WAKE_AGAIN_AFTER_MS;
 	const closed = approvals.every(({ state }) => state !== 'pending');
-	return review.waits && (closed || review.needsTelling === true) && !review.collected && !asked;
+	return (closed || review.needsTelling === true) && !asked;
 }
 
 /**
@@ -29,23 +30,24 @@ export function claimWake(
 	review: Review,
 	approvals: Approval[],
 ): boolean {
-	if (!isDue(review, approvals, txn.tx.now)) return false;
-	saveReview(txn, { ...review, wokenAt: txn.tx.now });
+	const { waiter } = review;
+	if (waiter.state !== 'waiting' || !isDue(review, approvals, txn.tx.now)) return false;
+	saveReview(txn, { ...review, waiter: { ...waiter, wokenAt: txn.tx.now } });
 	return true;
 }
 
-export function firesInbox({ inbox, waits, later }: Review): boolean {
-	return inbox !== '' && (!waits || later === true);
+export function firesInbox({ inbox, waiter }: Review): boolean {
+	return inbox !== '' && (waiter.state === 'none' || waiter.answeredFirst);
 }
 
 /** Only a visit to its own page wakes an execution. `approvals` are all of the review's. */
-export function wakeNudges(
+export function executionWakeUps(
 	store: Store,
 	review: Review,
 	approvals: Approval[],
 	now: number,
-): Nudge[] {
-	const [page] = review.wakeUrls ?? [];
+): WakeUp[] {
+	const page = review.waiter.state === 'waiting' && review.waiter.pages?.urls[0];
 	if (!page || !isDue(review, approvals, now)) return [];
 	const { approver } = page;
 	const headers = review.identityHeader ? { [review.identityHeader]: approver || 'n8n' } : {};
@@ -53,20 +55,20 @@ export function wakeNudges(
 }
 
 /** All that must follow a change to this request that no page of its own has made. */
-export async function nudgesFor(store: Store, approvalId: string): Promise<Nudge[]> {
+export async function wakeUpsFor(store: Store, approvalId: string): Promise<WakeUp[]> {
 	const approval = await store.read('approval', approvalId);
 	const review = approval && (await store.read('review', approval.reviewId));
 	if (!review) return [];
 	const approvals = await Promise.all(review.approvalIds.map((id) => store.read('approval', id)));
-	const nudges = wakeNudges(
+	const wakeUps = executionWakeUps(
 		store,
 		review,
 		approvals.filter((one) => one !== undefined),
 		Date.now(),
 	);
-	if (review.address && (approval.unannounced || (review.needsTelling && !review.waits))) {
+	if (review.address && (approval.unannounced || (review.needsTelling && !hasWaiter(review)))) {
 		const token = signToken(store.secret, 'link', 'announce', approvalId);
-		nudges.push({ to: 'inbox', url: `${review.address}?announce=${token}`, headers: {} });
+		wakeUps.push({ to: 'inbox', url: `${review.address}?announce=${token}`, headers: {} });
 	}
-	return nudges;
+	return wakeUps;
 }

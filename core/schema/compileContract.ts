@@ -72,7 +72,7 @@ function build(schema: Schema, options: ContractOptions): Contract {
 	return {
 		schema: document.root,
 		warnings: document.warnings,
-		doubts: document.doubts,
+		likelyMistakes: document.likelyMistakes,
 		check(value) {
 			renewTimeLimit();
 			try {

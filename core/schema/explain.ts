@@ -63,7 +63,7 @@ export class Explainer {
 	}
 
 	#ofOwnRule({ keyword, node }: OwnRule, value: Json): Problem[] {
-		const held = node[keyword];
+		const content = node[keyword];
 		const say = (message: string, ...path: string[]): Problem[] => [
 			{ path, rule: keyword, message },
 		];
@@ -72,7 +72,7 @@ export class Explainer {
 				return this.problems(this.validator.document.targets.get(node)!, value);
 			case 'anyOf':
 			case 'oneOf': {
-				const branches = listOf(held).map((branch) => this.problems(branch as Schema, value));
+				const branches = listOf(content).map((branch) => this.problems(branch as Schema, value));
 				return explainChoice(keyword, branches, value);
 			}
 			case 'unevaluatedProperties':
@@ -80,22 +80,22 @@ export class Explainer {
 				return this.#ofUnevaluated(node, keyword, value);
 			case 'items':
 			case 'additionalProperties':
-				return this.#ofEntries(held as Schema, unlistedEntries(node, keyword, value));
+				return this.#ofEntries(content as Schema, unlistedEntries(node, keyword, value));
 			case 'propertyNames':
 				return Object.keys(value as JsonObject)
-					.filter((key) => !this.validator.accepts(held, key))
+					.filter((key) => !this.validator.accepts(content, key))
 					.slice(0, MAX_PROBLEMS)
-					.flatMap((key) => say(`is a name that ${this.#reason(held, key)}`, key));
+					.flatMap((key) => say(`is a name that ${this.#reason(content, key)}`, key));
 			case 'contains': {
 				const most = node.maxContains === undefined ? '' : ` and at most ${node.maxContains}`;
-				return say(`must have at least ${node.minContains ?? 1}${most} of ${quote(held)}`);
+				return say(`must have at least ${node.minContains ?? 1}${most} of ${quote(content)}`);
 			}
 			case 'multipleOf':
-				return say(`must be a multiple of ${held}`);
+				return say(`must be a multiple of ${content}`);
 			case 'uniqueItems':
 				return say('repeats an earlier item', String(firstRepeat(value as Json[])));
 			default:
-				return [valueProblem([], keyword, keyword === 'enum' ? listOf(held) : [held], value)];
+				return [valueProblem([], keyword, keyword === 'enum' ? listOf(content) : [content], value)];
 		}
 	}
 

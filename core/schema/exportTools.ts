@@ -41,8 +41,8 @@ function show(enforced: Schema): Shown {
 	// Amazon's Nova models take only `type`, `properties` and `required` at the top.
 	const { description = '', properties, required } = portableSchema(enforced);
 	const names = standInNames(Object.keys(mapOf(properties)), ARGUMENT_NAME);
-	const fields = Object.entries(mapOf(properties)).map(([name, held]) => {
-		const field = mapOf(held);
+	const fields = Object.entries(mapOf(properties)).map(([name, content]) => {
+		const field = mapOf(content);
 		if (!names.has(name) || field.anyOf) return [names.get(name) ?? name, field];
 		const text = describedAs(field.description, [`Stands for ${JSON.stringify(name)}.`]);
 		return [names.get(name), { ...field, description: text }];

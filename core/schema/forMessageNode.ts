@@ -30,14 +30,14 @@ export function forMessageNode(schema: JsonObject, nodeType: string): JsonObject
 	const required = new Set(listOf(schema.required));
 	const allRequired = Object.keys(mapOf(schema.properties)).every((name) => required.has(name));
 
-	const fields = Object.entries(mapOf(schema.properties)).map(([name, held]) => {
-		const parts = partsOf(mapOf(held));
+	const fields = Object.entries(mapOf(schema.properties)).map(([name, content]) => {
+		const parts = partsOf(mapOf(content));
 		const inWords = parts.some(
 			(part) => holdsAnything(part) || (isGemini && part.type === 'object'),
 		);
 		if (!inWords && (isGemini || !allRequired || !parts.some(isTooLooseForStrict)))
-			return [name, held];
-		const { description, ...form } = mapOf(held);
+			return [name, content];
+		const { description, ...form } = mapOf(content);
 		const text = describedAs(description, [
 			...(required.delete(name) ? ['Required.'] : []),
 			...(inWords ? [`A value, not in quotes, of this JSON Schema: ${JSON.stringify(form)}`] : []),

@@ -8,39 +8,42 @@ const MAX_SCHEMA_TEXT = 800;
 const json = (value: Json): string => JSON.stringify(value);
 const compact = (value: Json): string => clip(json(value), MAX_SCHEMA_TEXT);
 
-function otherFields(held: Json): string {
-	if (held === false) return '';
-	const isFree = held === true || json(held) === '{}';
-	return isFree ? 'Fields that are not listed are allowed.' : `Unlisted fields: ${compact(held)}.`;
+function otherFields(content: Json): string {
+	if (content === false) return '';
+	const isFree = content === true || json(content) === '{}';
+	return isFree
+		? 'Fields that are not listed are allowed.'
+		: `Unlisted fields: ${compact(content)}.`;
 }
 
-const SENTENCES: Record<string, (held: Json) => string> = {
-	enum: (held) =>
-		`${listOf(held).length > 1 ? 'One of' : 'Always'} ${listOf(held).map(json).join(', ')}.`,
-	exclusiveMinimum: (held) => `Greater than ${held}.`,
-	exclusiveMaximum: (held) => `Less than ${held}.`,
-	multipleOf: (held) => `A multiple of ${held}.`,
-	pattern: (held) => `Must match the pattern ${held}`,
-	format(held) {
-		const example = Object.hasOwn(FORMAT_EXAMPLES, String(held)) && FORMAT_EXAMPLES[String(held)];
-		return `Format: ${held}${example ? `, such as ${example}` : ''}.`;
+const SENTENCES: Record<string, (content: Json) => string> = {
+	enum: (content) =>
+		`${listOf(content).length > 1 ? 'One of' : 'Always'} ${listOf(content).map(json).join(', ')}.`,
+	exclusiveMinimum: (content) => `Greater than ${content}.`,
+	exclusiveMaximum: (content) => `Less than ${content}.`,
+	multipleOf: (content) => `A multiple of ${content}.`,
+	pattern: (content) => `Must match the pattern ${content}`,
+	format(content) {
+		const example =
+			Object.hasOwn(FORMAT_EXAMPLES, String(content)) && FORMAT_EXAMPLES[String(content)];
+		return `Format: ${content}${example ? `, such as ${example}` : ''}.`;
 	},
-	uniqueItems: (held) => (held ? 'No item may repeat.' : ''),
-	minProperties: (held) => `At least ${held} of its fields.`,
-	maxProperties: (held) => `At most ${held} fields.`,
+	uniqueItems: (content) => (content ? 'No item may repeat.' : ''),
+	minProperties: (content) => `At least ${content} of its fields.`,
+	maxProperties: (content) => `At most ${content} fields.`,
 	additionalProperties: otherFields,
 	unevaluatedProperties: otherFields,
-	nullable: (held) => (held ? 'May be null.' : ''),
-	default: (held) => `Default: ${compact(held)}.`,
-	example: (held) => `Example: ${compact(held)}.`,
-	examples: (held) => `Examples: ${compact(held)}.`,
-	deprecated: (held) => (held ? 'Deprecated.' : ''),
+	nullable: (content) => (content ? 'May be null.' : ''),
+	default: (content) => `Default: ${compact(content)}.`,
+	example: (content) => `Example: ${compact(content)}.`,
+	examples: (content) => `Examples: ${compact(content)}.`,
+	deprecated: (content) => (content ? 'Deprecated.' : ''),
 };
 
 /** Keywords as sentences for a description. Rare ones are quoted as JSON Schema, which models read. */
 export function inWords(keywords: JsonObject): string[] {
 	const entries = Object.entries(keywords);
-	const sentences = entries.map(([keyword, held]) => SENTENCES[keyword]?.(held));
+	const sentences = entries.map(([keyword, content]) => SENTENCES[keyword]?.(content));
 	const rare = entries.filter(
 		([keyword]) => !SENTENCES[keyword] && (ASSERTIONS.has(keyword) || holdsSchemas(keyword)),
 	);

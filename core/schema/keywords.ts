@@ -53,13 +53,13 @@ export function mapSubschemas(
 	change: (schema: Schema, steps: Location) => Json,
 ): JsonObject {
 	const copy = { ...node };
-	for (const [keyword, held] of Object.entries(node)) {
+	for (const [keyword, content] of Object.entries(node)) {
 		const at = (value: Json, ...steps: Location): Json =>
 			isSchema(value) ? change(value, [keyword, ...steps]) : value;
 		if (APPLICATORS.has(keyword)) {
-			copy[keyword] = Array.isArray(held) ? held.map((item, i) => at(item, i)) : at(held);
-		} else if (SCHEMA_MAPS.has(keyword) && isObject(held)) {
-			const entries = Object.entries(held).map(([name, value]) => [name, at(value, name)]);
+			copy[keyword] = Array.isArray(content) ? content.map((item, i) => at(item, i)) : at(content);
+		} else if (SCHEMA_MAPS.has(keyword) && isObject(content)) {
+			const entries = Object.entries(content).map(([name, value]) => [name, at(value, name)]);
 			copy[keyword] = Object.fromEntries(entries) as JsonObject;
 		}
 	}

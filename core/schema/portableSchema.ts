@@ -52,8 +52,8 @@ function narrowed(node: JsonObject, type: string): JsonObject {
 function flattened(node: JsonObject): JsonObject {
 	if (!isChoice(node)) return node;
 	const keyword = 'anyOf' in node ? 'anyOf' : 'oneOf';
-	const { [keyword]: held, ...base } = node;
-	const branches = listOf(held).map((branch) => flattened(mapOf(branch)));
+	const { [keyword]: content, ...base } = node;
+	const branches = listOf(content).map((branch) => flattened(mapOf(branch)));
 	const either = (one: Json, other: Json): Json => ({ anyOf: [one, other] });
 	const offered = branches.reduce<Json>(
 		(all, { properties }) => joinFields(all, properties, either),
@@ -155,15 +155,15 @@ function shownForm({ type, description, ...rest }: JsonObject, forParser: boolea
 		const most = type === 'integer' ? Math.ceil(below) - 1 : below;
 		rest.maximum = Math.min(most, Number(rest.maximum ?? most));
 	}
-	for (const [keyword, held] of Object.entries(rest)) {
+	for (const [keyword, content] of Object.entries(rest)) {
 		const isTaken =
 			BOUNDS.test(keyword) ||
 			// Gemini lists only text, and no empty one. It knows one format.
-			(keyword === 'enum' && type === 'string' && !listOf(held).includes('')) ||
-			(keyword === 'format' && type === 'string' && held === 'date-time') ||
-			(keyword === 'pattern' && isPlainPattern(held));
+			(keyword === 'enum' && type === 'string' && !listOf(content).includes('')) ||
+			(keyword === 'format' && type === 'string' && content === 'date-time') ||
+			(keyword === 'pattern' && isPlainPattern(content));
 		if (!isTaken) continue;
-		kept[keyword] = held;
+		kept[keyword] = content;
 		delete rest[keyword];
 	}
 	const text = describedAs(description, inWords(rest));

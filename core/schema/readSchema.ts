@@ -20,7 +20,7 @@ export interface SchemaDocument {
 	nodes: Map<JsonObject, Location>;
 	warnings: string[];
 	/** What probably does not mean what its author meant. */
-	doubts: ContractError[];
+	likelyMistakes: ContractError[];
 }
 
 const MAX_DEPTH = 256;
@@ -116,12 +116,12 @@ export function readSchema(schema: Schema): SchemaDocument {
 	const named = new Map<string, JsonObject>();
 	const references = new Map<JsonObject, string>();
 	const warnings = new Set<string>();
-	const doubts: ContractError[] = [];
+	const likelyMistakes: ContractError[] = [];
 
 	const visit = (node: Schema, at: Location, outerBase: string): Schema => {
 		if (!isObject(node)) return node;
 		if (at.length > MAX_DEPTH) throw new ContractError('The schema is nested too deeply.');
-		translateNode(node, at, dialect, doubts);
+		translateNode(node, at, dialect, likelyMistakes);
 		checkNode(node, at, dialect, warnings);
 		nodes.set(node, at);
 		const id = typeof node.$id === 'string' ? node.$id : '';
@@ -152,8 +152,8 @@ export function readSchema(schema: Schema): SchemaDocument {
 		}
 		targets.set(node, target);
 	}
-	for (const { message } of doubts) warnings.add(message);
-	const document = { root, dialect, targets, nodes, warnings: [...warnings], doubts };
+	for (const { message } of likelyMistakes) warnings.add(message);
+	const document = { root, dialect, targets, nodes, warnings: [...warnings], likelyMistakes };
 	checkForLoops(document);
 	return document;
 }

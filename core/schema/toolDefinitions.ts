@@ -40,9 +40,9 @@ function fromGemini(schema: Schema): Schema {
 	const node = mapSubschemas(schema, fromGemini);
 	if (typeof node.type === 'string') node.type = node.type.toLowerCase();
 	if (node.format === 'enum') delete node.format;
-	for (const [keyword, held] of Object.entries(node)) {
+	for (const [keyword, content] of Object.entries(node)) {
 		const isCount = /^m(in|ax)(Items|Length|Properties)$/.test(keyword);
-		if (isCount && /^\d+$/.test(String(held))) node[keyword] = Number(held);
+		if (isCount && /^\d+$/.test(String(content))) node[keyword] = Number(content);
 	}
 	return node;
 }
@@ -106,11 +106,11 @@ function readEntry(entry: Json, at: Location, controls: string[]): ToolDefinitio
 	// It lets the model find the other tools, and the provider runs it.
 	if (entry.type === 'tool_search') return [];
 	for (const key of ['function', 'toolSpec', ...DECLARATION_KEYS]) {
-		const held = entry[key];
-		if (held === undefined) continue;
+		const content = entry[key];
+		if (content === undefined) continue;
 		refuseControls(entry, at, controls);
-		if (!Array.isArray(held)) return [readDefinition(mapOf(held), [...at, key], controls)];
-		return held.map((tool, index) => readDefinition(mapOf(tool), [...at, key, index], controls));
+		if (!Array.isArray(content)) return [readDefinition(mapOf(content), [...at, key], controls)];
+		return content.map((tool, index) => readDefinition(mapOf(tool), [...at, key, index], controls));
 	}
 	return [readDefinition(entry, at, controls)];
 }

@@ -13,10 +13,10 @@ export function translateNode(
 	node: JsonObject,
 	at: Location,
 	dialect: Dialect,
-	doubts: ContractError[],
+	likelyMistakes: ContractError[],
 ): void {
-	const doubt = (keyword: string, message: string): void =>
-		void doubts.push(new ContractError(message, [...at, keyword]));
+	const mistake = (keyword: string, message: string): void =>
+		void likelyMistakes.push(new ContractError(message, [...at, keyword]));
 	if (dialect === 'draft-07' && typeof node.id === 'string') {
 		node.$id ??= node.id;
 		delete node.id;
@@ -30,7 +30,7 @@ export function translateNode(
 	const translated = (keyword: string, source: string): string => {
 		const { pattern, foreign } = fromOtherDialects(source);
 		if (foreign)
-			doubt(keyword, `JavaScript's patterns have no ${foreign}. Write the pattern without it.`);
+			mistake(keyword, `JavaScript's patterns have no ${foreign}. Write the pattern without it.`);
 		return pattern;
 	};
 	if (typeof node.pattern === 'string') node.pattern = translated('pattern', node.pattern);
@@ -43,5 +43,5 @@ export function translateNode(
 	const { format } = node;
 	const meant =
 		typeof format === 'string' && !Object.hasOwn(FORMATS, format) && formatMeant(format);
-	if (meant) doubt('format', `There is no format ${quote(format)}. Did you mean "${meant}"?`);
+	if (meant) mistake('format', `There is no format ${quote(format)}. Did you mean "${meant}"?`);
 }

@@ -21,7 +21,7 @@ export interface Contract {
 	readonly schema: Schema;
 	readonly warnings: string[];
 	/** What probably does not mean what its author meant. Each is a warning too. */
-	readonly doubts: ContractError[];
+	readonly likelyMistakes: ContractError[];
 	/** Validates, normalizes and validates again. Never throws, and never changes `value`. */
 	check(value: Json): Checked;
 	/** A copy without the fields that the schema does not declare, and the paths of those. */

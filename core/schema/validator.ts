@@ -86,11 +86,12 @@ export class Validator {
 		if (!isObject(node)) return node;
 		const kept: JsonObject = {};
 		const rules: JsonObject[] = [];
-		for (const [keyword, held] of Object.entries(node)) {
+		for (const [keyword, content] of Object.entries(node)) {
 			if (!ASSERTIONS.has(keyword) && !holdsSchemas(keyword)) continue;
 			const test = this.#ownTest(keyword, node);
 			if (test) rules.push({ [OWN_RULE]: Object.assign(test, { keyword, node }) as never });
-			else if (!/^(\$defs|definitions|nullable|m..Contains)$/.test(keyword)) kept[keyword] = held;
+			else if (!/^(\$defs|definitions|nullable|m..Contains)$/.test(keyword))
+				kept[keyword] = content;
 		}
 		if (node.nullable && node.type) kept.type = [...new Set([...typesOf(node), 'null'])];
 		const translated = mapSubschemas(kept, (child) => this.#translate(child));
@@ -100,40 +101,43 @@ export class Validator {
 	}
 
 	#ownTest(keyword: string, node: JsonObject): ((value: Json) => boolean) | undefined {
-		const held = node[keyword];
+		const content = node[keyword];
 		switch (keyword) {
 			case '$ref':
 				return (value) => this.accepts(this.document.targets.get(node)!, value);
 			case 'anyOf':
-				return (value) => listOf(held).some((branch) => this.accepts(branch, value));
+				return (value) => listOf(content).some((branch) => this.accepts(branch, value));
 			case 'oneOf':
-				return (value) => listOf(held).filter((branch) => this.accepts(branch, value)).length === 1;
+				return (value) =>
+					listOf(content).filter((branch) => this.accepts(branch, value)).length === 1;
 			case 'unevaluatedProperties':
 			case 'unevaluatedItems':
 				return (value) => unevaluatedFailures(this, node, keyword, value).length === 0;
 			case 'items':
 			case 'additionalProperties':
 				// Stops at the first bad entry, where Ajv would keep an error for each of a million.
-				if (!isObject(held)) return undefined;
+				if (!isObject(content)) return undefined;
 				return (value) =>
-					unlistedEntries(node, keyword, value).every(([, item]) => !this.run(held, item).length);
+					unlistedEntries(node, keyword, value).every(
+						([, item]) => !this.run(content, item).length,
+					);
 			case 'propertyNames':
 				return (value) =>
-					!isObject(value) || Object.keys(value).every((key) => this.accepts(held, key));
+					!isObject(value) || Object.keys(value).every((key) => this.accepts(content, key));
 			case 'contains':
 				return (value) => {
 					if (!Array.isArray(value)) return true;
-					const { length } = value.filter((item) => this.accepts(held, item));
+					const { length } = value.filter((item) => this.accepts(content, item));
 					const { minContains = 1, maxContains = Infinity } = node;
 					return length >= Number(minContains) && length <= Number(maxContains);
 				};
 			case 'multipleOf':
-				return (value) => typeof value !== 'number' || isMultipleOf(value, held as number);
+				return (value) => typeof value !== 'number' || isMultipleOf(value, content as number);
 			case 'uniqueItems':
-				return (value) => !held || !Array.isArray(value) || firstRepeat(value) === undefined;
+				return (value) => !content || !Array.isArray(value) || firstRepeat(value) === undefined;
 			case 'enum':
 			case 'const':
-				return oneOfValues(keyword === 'enum' ? listOf(held) : [held]);
+				return oneOfValues(keyword === 'enum' ? listOf(content) : [content]);
 			default:
 				return undefined;
 		}

@@ -36,19 +36,21 @@ function commonTypes(one: JsonObject, other: JsonObject): Json[] {
 export function both(first: Json, second: Json): JsonObject {
 	const [one, other] = [asNode(first), asNode(second)];
 	const joined = { ...one };
-	for (const [keyword, held] of Object.entries(other)) {
+	for (const [keyword, content] of Object.entries(other)) {
 		const own = joined[keyword];
-		if (own === undefined || own === held) joined[keyword] = held;
-		else if (keyword === 'properties') joined.properties = joinFields(own, held, both);
+		if (own === undefined || own === content) joined[keyword] = content;
+		else if (keyword === 'properties') joined.properties = joinFields(own, content, both);
 		else if (keyword === 'type') joined.type = commonTypes(one, other);
 		else if (/^(required|allOf)$/.test(keyword))
-			joined[keyword] = [...new Set([...listOf(own), ...listOf(held)])];
-		else if (keyword === 'enum') joined.enum = listOf(own).filter((v) => listOf(held).includes(v));
-		else if (/^(min|exclusiveMin)/.test(keyword)) joined[keyword] = Math.max(+own!, +held!);
-		else if (/^(max|exclusiveMax)/.test(keyword)) joined[keyword] = Math.min(+own!, +held!);
-		else if (keyword === 'items' && isObject(own) && isObject(held)) joined.items = both(own, held);
+			joined[keyword] = [...new Set([...listOf(own), ...listOf(content)])];
+		else if (keyword === 'enum')
+			joined.enum = listOf(own).filter((v) => listOf(content).includes(v));
+		else if (/^(min|exclusiveMin)/.test(keyword)) joined[keyword] = Math.max(+own!, +content!);
+		else if (/^(max|exclusiveMax)/.test(keyword)) joined[keyword] = Math.min(+own!, +content!);
+		else if (keyword === 'items' && isObject(own) && isObject(content))
+			joined.items = both(own, content);
 		else if (/^(pattern|format|multipleOf|anyOf|oneOf|not)$/.test(keyword))
-			joined.allOf = [...listOf(joined.allOf), { [keyword]: held }];
+			joined.allOf = [...listOf(joined.allOf), { [keyword]: content }];
 	}
 	return joined;
 }

@@ -76,9 +76,9 @@ export function rememberDenial(memory: SessionMemory, given: GroupDenial): void 
 /** What a session learns from whatever of a tool's reaches the model. An error's text has no `args`. */
 export function learnedFrom(tool: RememberedTool, shown: Json, hash: Hasher, args?: Json): Learned {
 	const { trust, vouches } = tool.result;
-	const doubts = trust === 'untrusted' ? fromUntrusted(shown, hash) : nothingLearned();
-	if (args === undefined || vouches === 'nothing') return doubts;
-	return merged(doubts, (vouches === 'all' ? fromTrusted : fromFields)(shown, hash, args));
+	const untrusted = trust === 'untrusted' ? fromUntrusted(shown, hash) : nothingLearned();
+	if (args === undefined || vouches === 'nothing') return untrusted;
+	return merged(untrusted, (vouches === 'all' ? fromTrusted : fromFields)(shown, hash, args));
 }
 
 export function rememberShown(memory: SessionMemory, learned: Learned): void {

@@ -25,9 +25,9 @@ export function isUntrusted(given: unknown, known: Learned, hash: Hasher, trace?
 		kind === 'link' ||
 		known.overflowed ||
 		known.untrusted.includes(hash(key));
-	const isDoubted = (value: Value): boolean =>
+	const isSuspect = (value: Value): boolean =>
 		trace?.forRules?.doubted.includes(hash(value.key)) || (known.tainted && mayBeFromResult(value));
 	return valuesOfArgument(given).some(
-		(value) => isDoubted(value) && !isVouched(value, known, hash, trace),
+		(value) => isSuspect(value) && !isVouched(value, known, hash, trace),
 	);
 }

@@ -45,7 +45,7 @@ export interface ApprovalSettings {
 	byUser?: boolean;
 	/** The Guard Tools node that asks, whose user is to be told the outcome. */
 	agentNode?: string;
-	/** The address of its inbox or lasting page, for links that are made later. */
+	/** The address of its inbox or permanent page, for links that are made later. */
 	address?: string;
 	/** The nodes of this workflow whose settings name a person. */
 	nodesNaming?(person: string): string[];
@@ -132,13 +132,14 @@ async function openRequest(
 		quorum,
 		votes: [],
 		requestedAt: now,
-		notified: byUser === true,
+		delivery: byUser ? 'inChat' : 'sending',
 		expiresAt,
 		keepUntil,
 		general: general.map(personOf),
 		chosenBy: registered.length ? undefined : chosenBy,
-		byUser,
-		asker: agentNode && askerOf(txn.guard, agentNode, call.caller),
+		news: agentNode
+			? { state: 'due', list: askerOf(txn.guard, agentNode, call.caller) }
+			: undefined,
 		summary: summaryLine(tool, call.arguments),
 		background,
 	};
@@ -203,10 +204,11 @@ async function request(
 	// Its twin may have been approved and run since Policy Check, and must not ask again.
 	const verdict = await authorize(txn, tool, call, { canAsk: true });
 	if (verdict.decision === 'deny') {
-		const { request: held, denial } = verdict;
-		const isOwnNo = held && held.id === denial.refusal.approvalId && held.state !== 'pending';
+		const { request: earlier, denial } = verdict;
+		const isOwnNo =
+			earlier && earlier.id === denial.refusal.approvalId && earlier.state !== 'pending';
 		const refused = await txn.deny('approval', call, tool, denial);
-		return isOwnNo ? { ...refused, approval: summaryOf(held) } : refused;
+		return isOwnNo ? { ...refused, approval: summaryOf(earlier) } : refused;
 	}
 	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
 	if (verdict.request) return await join(txn, tool, verdict.call, verdict.request);
@@ -263,13 +265,11 @@ export async function requestApprovals(
 			recipients: [],
 			identityHeader: identityHeader.trim().toLowerCase(),
 			inbox,
-			waits,
+			waiter: waits ? { state: 'waiting', answeredFirst: later === true } : { state: 'none' },
 			executionId: guard.executionId,
 			secretsRetired: guard.store.retired.length,
 			expiresAt: 0,
 			keepUntil: 0,
-			collected: false,
-			later,
 			address,
 			workflowId: guard.workflowId,
 		};

@@ -26,7 +26,7 @@ export const smtp: Dialect = {
 };
 
 /** After these, Slack says, a part of the operation may have succeeded. */
-const SLACK_DOUBTS =
+const SLACK_MAY_HAVE_ACTED =
 	/^(internal_error|fatal_error|service_unavailable|request_timeout|unknown_error)$/;
 /** n8n's words for `missing_scope`, `paid_teams_only`, `not_allowed_token_type` and `not_admin`. */
 const SLACK_REWORDED =
@@ -36,7 +36,7 @@ export const slack: Dialect = {
 	error({ message }) {
 		const code = /^Slack error response: "(\w+)"/.exec(message)?.[1];
 		if (!code) return SLACK_REWORDED.test(message) ? 'refused' : undefined;
-		if (SLACK_DOUBTS.test(code)) return 'ambiguous';
+		if (SLACK_MAY_HAVE_ACTED.test(code)) return 'ambiguous';
 		return /^rate_?limited$/.test(code) ? 'transient' : 'refused';
 	},
 };

@@ -6,7 +6,7 @@ import { slackBlocks } from '../../pages/buttonMessage';
 import { inert } from '../../pages/inertText';
 import { statusOf } from '../../pages/status';
 import { openChosenStore } from '../shared/fields/store';
-import { sendNudges } from '../shared/sendNudges';
+import { sendWakeUps } from '../shared/sendWakeUps';
 
 interface Slack {
 	signingSecret: string;
@@ -86,12 +86,12 @@ async function takePress(
 	try {
 		const guard = await openChosenStore(context);
 		const names = await namesOf(context, slack, payload.user.id);
-		const { reply, request, nudges } = await pressButton(guard, {
+		const { reply, request, wakeUps } = await pressButton(guard, {
 			service: 'slack',
 			data: payload.actions![0].value,
 			names,
 		});
-		await sendNudges(nudges, context.logger, port);
+		await sendWakeUps(wakeUps, context.logger, port);
 		if (reply !== RECORDED) await whisper(reply);
 		if (!request) return;
 		await update(request);

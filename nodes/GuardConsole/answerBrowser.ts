@@ -6,7 +6,7 @@ import { PAGE_HEADERS } from '../../pages/components/headers';
 import { consoleMessage, serveConsole } from '../../pages/console/serveConsole';
 import { mayPost, signIn } from '../../pages/console/signIn';
 import { openChosenStore } from '../shared/fields/store';
-import { sendNudges } from '../shared/sendNudges';
+import { sendWakeUps } from '../shared/sendWakeUps';
 import { readLogins } from './logins';
 
 const METRICS_WITHIN_MS = 3000;
@@ -56,7 +56,7 @@ async function answer(context: IWebhookFunctions): Promise<unknown> {
 	const editorUrl = context.getInstanceBaseUrl().replace(/\/?$/, '/');
 	const page = await serveConsole(guard, { operator, query, posted, editorUrl });
 	if ('location' in page && posted?.action === 'start')
-		await sendNudges(await releaseStopped(guard), context.logger, socket.localPort);
+		await sendWakeUps(await releaseStopped(guard), context.logger, socket.localPort);
 	if ('location' in page) return response.redirect(303, page.location);
 	if ('html' in page) {
 		const policy = PAGE_HEADERS['Content-Security-Policy'].replace(

@@ -8,9 +8,9 @@ import {
 	takeReminders,
 	type Account,
 } from '../../core/operations';
-import { nudgesFor } from '../../core/review';
+import { wakeUpsFor } from '../../core/review';
 import { notification } from '../../pages/notification';
-import { sendNudges } from '../shared/sendNudges';
+import { sendWakeUps } from '../shared/sendWakeUps';
 import { decideFromTelegram } from './decideFromTelegram';
 import {
 	accountFields,
@@ -143,7 +143,7 @@ async function nudging(
 	change: Promise<JsonObject>,
 ): Promise<INodeExecutionData[]> {
 	const changed = unlessRefused(await change);
-	await sendNudges(await nudgesFor(guard.store, id), context.logger);
+	await sendWakeUps(await wakeUpsFor(guard.store, id), context.logger);
 	return asItems(changed);
 }
 

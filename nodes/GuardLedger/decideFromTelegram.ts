@@ -4,7 +4,7 @@ import { awaitOutcome, pressButton } from '../../core/review';
 import { telegramFields } from '../../pages/buttonMessage';
 import { inert } from '../../pages/inertText';
 import { triggerItems } from '../shared/internals/triggerItems';
-import { sendNudges } from '../shared/sendNudges';
+import { sendWakeUps } from '../shared/sendWakeUps';
 import { asItems, type Request } from './operation';
 
 interface CallbackQuery {
@@ -40,12 +40,12 @@ export async function decideFromTelegram({
 	}
 	const query = (triggered.json as { callback_query?: CallbackQuery }).callback_query;
 	if (!query?.from || !query.data?.startsWith('guard:')) return [];
-	const { reply, request, nudges } = await pressButton(guard, {
+	const { reply, request, wakeUps } = await pressButton(guard, {
 		service: 'telegram',
 		data: query.data,
 		names: [String(query.from.id)],
 	});
-	await sendNudges(nudges, context.logger);
+	await sendWakeUps(wakeUps, context.logger);
 	const ended = request && (await awaitOutcome(guard.store, request.id, OUTCOME_WAIT_MS));
 	return asItems({
 		queryId: query.id,

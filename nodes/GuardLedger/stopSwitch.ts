@@ -1,7 +1,7 @@
 import type { INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readStops, type Stop } from '../../core';
 import { releaseStopped, switchStop } from '../../core/operations';
-import { sendNudges } from '../shared/sendNudges';
+import { sendWakeUps } from '../shared/sendWakeUps';
 import { accountFields, asItems, shownFor, type Operations, type Request } from './operation';
 
 const switching = shownFor('stop', 'stop', 'start');
@@ -71,7 +71,7 @@ async function turn(
 ): Promise<INodeExecutionData[]> {
 	const target = { scope: text('scope') as Stop['scope'], name: text('name') };
 	const stops = await switchStop(guard, action, target, { by: text('by'), reason: text('reason') });
-	if (action === 'start') await sendNudges(await releaseStopped(guard), context.logger);
+	if (action === 'start') await sendWakeUps(await releaseStopped(guard), context.logger);
 	return asItems({ stops: stops.map(described) });
 }
 

@@ -23,7 +23,8 @@ export function withFollowUp(
 ): RunningHost {
 	const ask: Asker['ask'] = async (calls) => {
 		const { answers, review } = await host.asker.ask(calls);
-		if (review?.later) followUpWith<Owed>(context, items, { reviewId: review.id, answers });
+		if (review?.waiter.state === 'waiting' && review.waiter.answeredFirst)
+			followUpWith<Owed>(context, items, { reviewId: review.id, answers });
 		return { answers, review };
 	};
 	return { ...host, asker: { ...host.asker, ask } };

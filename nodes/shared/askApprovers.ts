@@ -21,7 +21,7 @@ import { isGuardNode, typedMessage } from '../../n8n';
 import { notification } from '../../pages/notification';
 import { firstCharacters } from '../../pages/visibleText';
 import { attachedForItem } from './internals/attachedForItem';
-import { hasLastingPage, lastingPath } from './internals/lastingPage';
+import { hasPermanentPage, permanentPath } from './internals/permanentPage';
 import { runData } from './internals/runData';
 import { triggerItems } from './internals/triggerItems';
 import { nodesNaming } from './namedPeople';
@@ -71,8 +71,8 @@ async function withLivePage(
 		if (!settings.waits) throw problem;
 	}
 	// A proxy that vouches for a header was set up for the execution's link, and may not cover another.
-	const lasts = !settings.identityHeader && (await hasLastingPage(context));
-	const address = lasts ? inboxAddress(context, lastingPath(context)) : undefined;
+	const lasts = !settings.identityHeader && (await hasPermanentPage(context));
+	const address = lasts ? inboxAddress(context, permanentPath(context)) : undefined;
 	return { ...settings, inbox: '', address };
 }
 

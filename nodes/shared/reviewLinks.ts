@@ -3,7 +3,7 @@ import { ConfigurationError, type GuardContext } from '../../core';
 import { withToken } from '../../core/review';
 import { isGuardNode } from '../../n8n';
 import { isQueueMode } from './internals/isQueueMode';
-import { LASTING_WEBHOOKS } from './internals/lastingPage';
+import { PERMANENT_WEBHOOKS } from './internals/permanentPage';
 import { nodeAtPath } from './internals/n8nRecords';
 import type { NodeContext } from './openGuard';
 
@@ -30,11 +30,11 @@ export function pageWebhooks(path: string, restartWebhook: boolean): IWebhookDes
 /** Keeps an old link from reaching a Wait node later in the same execution. */
 const SUFFIX = 'tool-guard-review';
 
-/** One pair for each of the two kinds of link that `waitingUrl` makes, and one for the lasting page. */
+/** One pair for each of the two kinds of link that `waitingUrl` makes, and one for the permanent page. */
 export const WAITING_WEBHOOKS = [
 	...pageWebhooks('={{ $nodeId }}', true),
 	...pageWebhooks(SUFFIX, true),
-	...LASTING_WEBHOOKS,
+	...PERMANENT_WEBHOOKS,
 ];
 
 function resumeUrl(context: NodeContext): URL {

@@ -3,14 +3,14 @@ import { messageOf, type GuardContext } from '../../core';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
-import { LASTING, lastingPath } from './internals/lastingPage';
+import { PERMANENT, permanentPath } from './internals/permanentPage';
 import { openGuard } from './openGuard';
-import { sendNudges } from './sendNudges';
+import { sendWakeUps } from './sendWakeUps';
 
 interface Place {
 	guard: GuardContext;
 	inbox: string;
-	lasting?: string;
+	permanent?: string;
 	notifies?: boolean;
 }
 
@@ -30,7 +30,7 @@ export async function servePage(
 			body: context.getBodyData(),
 			...place,
 		});
-		await sendNudges(page.nudges, context.logger, socket.localPort);
+		await sendWakeUps(page.wakeUps, context.logger, socket.localPort);
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
 		const help = 'Open the link again in a moment to see where the request stands.';
@@ -39,7 +39,7 @@ export async function servePage(
 			html: messagePage('This page is not available', help),
 			decided: [],
 			toTell: [],
-			nudges: [],
+			wakeUps: [],
 			resume: false,
 		};
 	}
@@ -49,11 +49,11 @@ export async function servePage(
 
 /** It hands on no item: the node runs again when it wakes, and reads the decisions from the store. */
 export async function serveWaitingPage(context: IWebhookFunctions): Promise<IWebhookResponseData> {
-	const lasting = context.getWebhookName() === LASTING ? lastingPath(context) : undefined;
+	const permanent = context.getWebhookName() === PERMANENT ? permanentPath(context) : undefined;
 	const open = async (): Promise<Place> => ({
 		guard: await openGuard(context),
 		inbox: '',
-		lasting,
+		permanent,
 	});
 	const { resume } = await servePage(context, open);
 	return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };

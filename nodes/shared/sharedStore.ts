@@ -46,7 +46,7 @@ export function placeOf(context: object, data?: CredentialData): Place {
 	return inN8nFolder('tool-guard');
 }
 
-export async function openLasting(place: Place): Promise<Store> {
+export async function openDurable(place: Place): Promise<Store> {
 	if (typeof place === 'string') {
 		await refuseFleetingFolder(dirname(place));
 		return await openStore(place);
@@ -61,7 +61,7 @@ export async function sharedStore(place: Place): Promise<Store> {
 	const id = fingerprint(place);
 	if (!stores.has(id))
 		stores
-			.set(id, openLasting(place))
+			.set(id, openDurable(place))
 			.get(id)!
 			.catch(() => stores.delete(id));
 	return await stores.get(id)!;

@@ -7,7 +7,7 @@ import { ConfigurationError, messageOf } from '../../core';
 import { inDoubt } from '../../stores/inDoubt';
 import { credentialRegistry, type CredentialData } from './credential';
 import { hostFileHelpers } from './internals/fileHelpers';
-import { openLasting, placeOf } from './sharedStore';
+import { openDurable, placeOf } from './sharedStore';
 
 async function testRegistry(data: CredentialData): Promise<string> {
 	if (data.registrySource === 'none') return '';
@@ -26,7 +26,7 @@ async function testRegistry(data: CredentialData): Promise<string> {
 /** Takes the write lock, which a moved store and a read-only replica refuse. It writes nothing. */
 async function testStore(context: object, data: CredentialData): Promise<void> {
 	// A connection of its own, so that settings which are only tried leave no pool behind.
-	const store = await openLasting(placeOf(context, data));
+	const store = await openDurable(placeOf(context, data));
 	const doubt = await store.doubt().finally(() => store.close());
 	if (doubt !== undefined) throw inDoubt(store.kind, doubt);
 }

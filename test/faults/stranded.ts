@@ -54,7 +54,9 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 	// A run that died between opening a request and telling anyone holds its call for five minutes.
 	const excused = new Set(
 		approvals
-			.filter((one) => (one.state === 'pending' && !one.notified) || wasTurnedDown(one))
+			.filter(
+				(one) => (one.state === 'pending' && one.delivery === 'sending') || wasTurnedDown(one),
+			)
 			.map(requestOf),
 	);
 	for (const { intents } of scenes.filter(owedBy(ledger))) {
@@ -74,8 +76,8 @@ export function* strandedCalls(evidence: Evidence): Generator<string> {
 export function* strandedApprovals({ approvals, scenes, ledger }: Evidence): Generator<string> {
 	const unpaid = new Set(scenes.filter(owedBy(ledger)).map(({ intents }) => intents[0]?.request));
 	for (const approval of approvals.filter((one) => !wasTurnedDown(one))) {
-		const { id, state, notified } = approval;
-		const isOpen = state === 'approved' || (state === 'pending' && notified);
+		const { id, state, delivery } = approval;
+		const isOpen = state === 'approved' || (state === 'pending' && delivery !== 'sending');
 		if (isOpen && unpaid.has(requestOf(approval)))
 			yield `${id} is ${state}, and ${requestOf(approval)} unpaid`;
 	}

@@ -86,9 +86,9 @@ describe('a stop', () => {
 		expect(await releaseStopped(rig.guard())).toEqual([]);
 
 		await switchStop(rig.guard(), 'start', user, WHY);
-		const nudges = await releaseStopped(rig.guard());
-		expect(nudges).toHaveLength(1);
-		const query = Object.fromEntries(new URL(nudges[0].url).searchParams);
+		const wakeUps = await releaseStopped(rig.guard());
+		expect(wakeUps).toHaveLength(1);
+		const query = Object.fromEntries(new URL(wakeUps[0].url).searchParams);
 		expect((await visit('', { query })).decided).toEqual([id]);
 		expect([said(await runFromInbox(rig, id)), paid(rig)]).toEqual(['ran', [600]]);
 		expect(await releaseStopped(rig.guard())).toEqual([]);

@@ -135,7 +135,7 @@ describe('an inbox', () => {
 
 		expect(await asked.answer('boss')).toMatchObject({
 			status: 200,
-			nudges: [{ url: `https://n8n.test/wait?review=${token}` }],
+			wakeUps: [{ url: `https://n8n.test/wait?review=${token}` }],
 			decided: [],
 		});
 		expect((await asked.visit('boss', { inbox: '' })).resume).toBe(true);

@@ -10,14 +10,14 @@ import { workflowGraph } from './workflowGraph';
 const FOLDER = 'tool-guard-review';
 
 /** The only name that n8n has besides "default", which the waiting execution's webhooks take. */
-export const LASTING = 'setup';
+export const PERMANENT = 'setup';
 
 /**
  * A run in the editor would stop to listen for any ordinary webhook. n8n builds that run's workflow
  * as inactive, and leaves out a webhook with no method.
  */
-export const LASTING_WEBHOOKS = ['GET', 'POST'].map((method): IWebhookDescription => ({
-	name: LASTING,
+export const PERMANENT_WEBHOOKS = ['GET', 'POST'].map((method): IWebhookDescription => ({
+	name: PERMANENT,
 	httpMethod: `={{ $workflow.active ? '${method}' : '' }}`,
 	path: `={{ $workflow.active ? '${FOLDER}/' + $workflow.id + '/' + $nodeId : '${FOLDER}' }}`,
 	responseMode: 'onReceived',
@@ -26,7 +26,7 @@ export const LASTING_WEBHOOKS = ['GET', 'POST'].map((method): IWebhookDescriptio
 	ndvHideUrl: true,
 }));
 
-export function lastingPath(context: Pick<NodeContext, 'getWorkflow' | 'getNode'>): string {
+export function permanentPath(context: Pick<NodeContext, 'getWorkflow' | 'getNode'>): string {
 	return `${FOLDER}/${context.getWorkflow().id}/${context.getNode().id}`;
 }
 
@@ -38,8 +38,8 @@ function storesIn(nodes: INode[]): string {
 }
 
 /** Whether that page is served, from this run's store. If n8n does not say, the execution's link is used. */
-export async function hasLastingPage(context: NodeContext): Promise<boolean> {
-	const path = lastingPath(context);
+export async function hasPermanentPage(context: NodeContext): Promise<boolean> {
+	const path = permanentPath(context);
 	if (!/^[\w/-]+$/.test(path) || !(await nodeAtPath(path))) return false;
 	const published = await savedNodes(context.getWorkflow().id!);
 	return storesIn(published ?? []) === storesIn(workflowGraph(context).nodes as INode[]);

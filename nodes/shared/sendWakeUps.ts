@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'n8n-workflow';
-import type { Nudge } from '../../core/review';
+import type { WakeUp } from '../../core/review';
 
 const TRIES = 8;
 const TIMEOUT_MS = 5000;
 
 /** n8n's public address may be behind a sign-in, or out of n8n's own reach, so this process is asked first. */
-function addressesOf({ to, url }: Nudge, port: number | undefined): string[] {
+function addressesOf({ to, url }: WakeUp, port: number | undefined): string[] {
 	const {
 		N8N_ENDPOINT_WEBHOOK,
 		N8N_ENDPOINT_WEBHOOK_WAIT,
@@ -27,10 +27,10 @@ function addressesOf({ to, url }: Nudge, port: number | undefined): string[] {
 }
 
 /** Whether n8n has dealt with it. It answers 409 while the execution is still on its way to the wait. */
-async function deliver(nudge: Nudge, port: number | undefined): Promise<boolean> {
-	for (const address of addressesOf(nudge, port)) {
+async function deliver(wakeUp: WakeUp, port: number | undefined): Promise<boolean> {
+	for (const address of addressesOf(wakeUp, port)) {
 		const options = {
-			headers: nudge.headers,
+			headers: wakeUp.headers,
 			redirect: 'manual',
 			signal: AbortSignal.timeout(TIMEOUT_MS),
 		} as const;
@@ -42,15 +42,15 @@ async function deliver(nudge: Nudge, port: number | undefined): Promise<boolean>
 }
 
 /** Resolves after the first try, and goes on trying. One that is lost is sent again at the next visit. */
-export async function sendNudges(nudges: Nudge[], logger: Logger, port?: number): Promise<void> {
-	async function keepTrying(nudge: Nudge): Promise<void> {
+export async function sendWakeUps(wakeUps: WakeUp[], logger: Logger, port?: number): Promise<void> {
+	async function keepTrying(wakeUp: WakeUp): Promise<void> {
 		for (let tries = 1; tries < TRIES; tries++) {
 			await sleep(125 * 2 ** tries, undefined, { ref: false });
-			if (await deliver(nudge, port)) return;
+			if (await deliver(wakeUp, port)) return;
 		}
-		logger.warn(`Tool Guard could not reach the ${nudge.to} that a decision is for`);
+		logger.warn(`Tool Guard could not reach the ${wakeUp.to} that a decision is for`);
 	}
 	await Promise.all(
-		nudges.map(async (nudge) => (await deliver(nudge, port)) || void keepTrying(nudge)),
+		wakeUps.map(async (wakeUp) => (await deliver(wakeUp, port)) || void keepTrying(wakeUp)),
 	);
 }
