@@ -56,6 +56,16 @@ function openColumns(now: number): Array<Column<Row>> {
 	const details = ({ request }: Row): VNode => (
 		<>
 			{(request.testRun || request.subject === 'result') && <Badges request={request} now={now} />}
+			{request.quorum > 1 && (
+				<p class="muted">
+					{request.approvals} of {request.quorum} approvals
+				</p>
+			)}
+			{request.proposedArguments && (
+				<Fold summary="An approver changed it. What was proposed">
+					<Value value={request.proposedArguments} />
+				</Fold>
+			)}
 			{request.cannotDecide && (
 				<p class="muted">
 					<Text value={request.cannotDecide} />
@@ -96,9 +106,9 @@ function pastColumns(now: number): Array<Column<Row>> {
 			? 'Nobody'
 			: votes
 					.filter(({ verdict }) => verdict !== 'edit')
-					.map(({ approver, at }) => (
+					.map(({ approver, verdict, at }) => (
 						<p>
-							<Text value={approver} />{' '}
+							<Text value={approver} /> {verdict === 'approve' ? 'approved' : 'rejected'}{' '}
 							<span class="muted">
 								<Time at={at} />
 							</span>
@@ -113,7 +123,7 @@ function pastColumns(now: number): Array<Column<Row>> {
 }
 
 export function inboxPage(view: InboxView): string {
-	const { approver, token, list, filter, rows, after, next, notice, now } = view;
+	const { approver, token, list, filter, rows, waiting, after, next, notice, now } = view;
 	const isOpen = list === 'open';
 	const nav = Object.entries(TITLES).map(([name, label]) => ({
 		label,
@@ -126,7 +136,7 @@ export function inboxPage(view: InboxView): string {
 			caption={TITLES[list]}
 			columns={isOpen ? openColumns(now) : pastColumns(now)}
 			rows={rows}
-			empty={filter ? 'Nothing matches this filter.' : nothing}
+			empty={after ? 'There are no more.' : filter ? 'Nothing matches this filter.' : nothing}
 		/>
 	);
 	return renderPage(
@@ -143,6 +153,12 @@ export function inboxPage(view: InboxView): string {
 				<Callout tone="info">
 					<Text value={notice} />
 				</Callout>
+			)}
+			{waiting > 0 && (
+				<p>
+					<strong>Waiting for your answer: {waiting}.</strong>{' '}
+					{(after || next) && 'Ticks count on this page only, so decide them before you turn it.'}
+				</p>
 			)}
 			<FilterForm keep={{ inbox: token, list }}>
 				<Field label="Find" hint="A tool, a value or who asked" name="q" value={filter} />

@@ -114,6 +114,10 @@ export class SqlStore implements Store {
 		);
 	}
 
+	async emptyJournal(): Promise<void> {
+		await this.#driver.emptyJournal?.();
+	}
+
 	async read<T>(kind: RecordKind, id: string): Promise<T | undefined> {
 		const [row] = await this.#driver.all<{ body: string }>(
 			'SELECT body FROM @records WHERE key = ?',

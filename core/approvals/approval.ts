@@ -62,6 +62,8 @@ export interface Approval {
 	/** An expression chose the approvers, from values that an edit must then leave alone. */
 	chosenBy?: 'amounts' | 'arguments';
 	news?: News;
+	/** In a chat, the user's message whose reply last showed it. */
+	shownAfter?: string;
 	/** It was decided elsewhere, and its inbox has yet to fire. */
 	unannounced?: boolean;
 	summary?: string;

@@ -1,6 +1,6 @@
 import { fingerprint } from '../base/json';
 import type { Store, Transaction } from '../model/store';
-import type { Approval } from './approval';
+import { approvedBy, type Approval } from './approval';
 
 /** A request's place in one list. Ids sort by time, so a page costs the same however long the list is. */
 export interface Listing {
@@ -37,10 +37,19 @@ export function saveListings(tx: Transaction, approval: Approval): void {
 	if (!inbox) return;
 	for (const person of new Set([...approval.approvers, ...removed])) {
 		const stays = approval.approvers.includes(person);
-		put(listName(inbox, person, 'open'), approval.expiresAt, stays && state === 'pending');
+		const isOpen = stays && state === 'pending';
+		const hasVoted = approvedBy(approval).includes(person);
+		put(listName(inbox, person, 'open'), approval.expiresAt, isOpen && !hasVoted);
+		put(listName(inbox, person, 'open'), LAST_MOMENT + approval.expiresAt, isOpen && hasVoted);
 		if (state === 'pending') continue;
 		put(listName(inbox, person, 'past'), LAST_MOMENT - approval.requestedAt, stays);
 	}
+}
+
+/** In an open list, those that only wait for others come last, and those before `now` have expired. */
+export function waitsForAnswer({ id }: Listing, now: number): boolean {
+	const time = Number(id.split(':')[1]);
+	return time > now && time < LAST_MOMENT;
 }
 
 export async function readListings(

@@ -83,6 +83,8 @@ export interface InboxView {
 	list: 'open' | 'past';
 	filter: string;
 	rows: Array<{ link: string; request: RequestView }>;
+	/** On the open list, how many wait for this approver's answer, on all its pages. */
+	waiting: number;
 	/** Where this page starts, and where the next does. */
 	after?: string;
 	next?: string;

@@ -110,6 +110,8 @@ export interface Store extends Secrets {
 	carryOn(note: (tx: Transaction, doubt: string) => void): Promise<string | undefined>;
 	/** Retires the secret, with what `note` logs under the new one. */
 	changeSecret(sealsUntil: (now: number) => number, note: (tx: Transaction) => void): Promise<void>;
+	/** Leaves no earlier version of a record in the embedded store's journal. */
+	emptyJournal(): Promise<void>;
 	/** Reads what is committed, without waiting for a turn. */
 	read<Kind extends RecordKind>(kind: Kind, id: string): Promise<Records[Kind] | undefined>;
 	list<Kind extends RecordKind>(query: RecordQuery<Kind>): Promise<Array<Records[Kind]>>;

@@ -128,5 +128,6 @@ export async function erasePerson(
 			);
 		}
 	});
+	await store.emptyJournal();
 	return { user, tenants: [...tenants], ...erased, rowsNotErased };
 }

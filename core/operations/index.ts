@@ -40,7 +40,7 @@ export type { Account } from './operatorRow';
 export { LISTED, overview, unknownCalls, type Overview, type Ranked } from './overview';
 export { recordFailure } from './recordFailure';
 export { takeReminders } from './reminders';
-export { releaseStopped, switchStop } from './stopSwitch';
+export { coversAnyCall, recentCalls, releaseStopped, switchStop } from './stopSwitch';
 export { carryOn, rotateSecret } from './storeCare';
 export { sweep, tidyUp } from './sweep';
 export { takeRetry } from './takeRetry';

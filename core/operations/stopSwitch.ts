@@ -3,15 +3,20 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import { waitsOutStop } from '../approvals/outcome';
 import { mustReadReview } from '../approvals/review';
 import { ConfigurationError } from '../base/errors';
+import type { Store } from '../model/store';
 import { firesInbox, wakeUpsFor, type WakeUp } from '../review/wake';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
 import { foldedName, readStops, STOP_SCOPES, stopFor, STOPS, type Stop } from '../state/stops';
 import { redactText } from '../text/redact';
-import { recordAction, type Account } from './operatorRow';
+import type { CallSummary } from './callSummary';
+import { allCalls } from './listCalls';
+import { checkLength, recordAction, type Account } from './operatorRow';
 
 export type StopTarget = Pick<Stop, 'scope' | 'name'>;
+
+const RECENT_CALLS = 1000;
 
 function checked({ scope, name }: StopTarget): StopTarget {
 	if (!STOP_SCOPES.includes(scope)) {
@@ -28,6 +33,20 @@ function checked({ scope, name }: StopTarget): StopTarget {
 	);
 }
 
+/** The newest calls, whose tools, users and tenants a stop is picked from. */
+export async function recentCalls(store: Store): Promise<CallSummary[]> {
+	return await store.list({ kind: 'call', limit: RECENT_CALLS });
+}
+
+/** Whether the stop would have covered a call that the log has. A misspelt one covers none. */
+export async function coversAnyCall(store: Store, given: StopTarget): Promise<boolean> {
+	const target = checked(given);
+	if (target.scope === 'everything') return true;
+	const covers = ({ tool, ...caller }: CallSummary): unknown => stopFor([target], { tool, caller });
+	if ((await recentCalls(store)).some(covers)) return true;
+	return !(await allCalls(store, { [target.scope]: target.name }).next()).done;
+}
+
 /** Turns one switch on or off, and gives all that are on. */
 export async function switchStop(
 	guard: GuardContext,
@@ -36,6 +55,7 @@ export async function switchStop(
 	account: Account,
 ): Promise<Stop[]> {
 	const target = checked(given);
+	checkLength(account.by, account.reason, target.name);
 	return await inTransaction(guard, async (txn) => {
 		const before = (await txn.tx.get(STOPS.kind, STOPS.id))?.stops ?? [];
 		const stops = before.filter(

@@ -22,7 +22,8 @@ export type {
 	ReviewAnswer,
 	ReviewView,
 } from '../approvals/view';
-export { catchUp, toConfirm } from './asker';
+export { catchUp } from './asker';
+export { noteShown, toConfirm } from './confirmation';
 export { editText } from './editText';
 export { awaitOutcome, pressButton, RECORDED } from './pressButton';
 export type { Visit, VisitRequest } from './visit';

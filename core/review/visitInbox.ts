@@ -1,5 +1,5 @@
 import { type Approval } from '../approvals/approval';
-import { listName, readListings, type Listing } from '../approvals/listings';
+import { listName, readListings, waitsForAnswer, type Listing } from '../approvals/listings';
 import { isAddressedTo } from '../approvals/requestView';
 import { linkToken, type Review } from '../approvals/review';
 import type { Choice, InboxView } from '../approvals/view';
@@ -61,11 +61,10 @@ async function* matching(
 	after?: string,
 ): AsyncGenerator<Listing> {
 	const words = filter.toLowerCase().split(/\s+/);
-	const limit = filter ? READ_AHEAD : PAGE_SIZE + 1;
 	for (let cursor = after; ;) {
-		const listings = await readListings(store, owner, limit, cursor);
+		const listings = await readListings(store, owner, READ_AHEAD, cursor);
 		yield* listings.filter(({ text }) => words.every((word) => text.includes(word)));
-		if (listings.length < limit) return;
+		if (listings.length < READ_AHEAD) return;
 		cursor = listings.at(-1)!.id;
 	}
 }
@@ -122,16 +121,19 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 
 	const { approver } = viewer;
 	const list = param('list') === 'past' ? 'past' : 'open';
-	const [filter, after] = [param('q').trim(), param('after') || undefined];
+	const filter = param('q').trim();
+	// Deciding moves rows, so the list starts over.
+	const after = (!request.posted && param('after')) || undefined;
 	const now = await store.transact((tx) => tx.now);
-	const page: InboxView = { approver, token, list, filter, after, rows: [], notice, now };
+	const owner = listName(viewer.inbox, approver, list);
+	let waiting = 0;
+	if (list === 'open') {
+		for await (const listing of matching(store, owner, filter))
+			if (waitsForAnswer(listing, now)) waiting++;
+	}
+	const page: InboxView = { approver, token, list, filter, after, rows: [], waiting, notice, now };
 	let last: string | undefined;
-	for await (const { id, approvalId } of matching(
-		store,
-		listName(viewer.inbox, approver, list),
-		filter,
-		after,
-	)) {
+	for await (const { id, approvalId } of matching(store, owner, filter, after)) {
 		const found = await visibleTo(guard, viewer, approvalId);
 		if (
 			!found ||
@@ -147,5 +149,8 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 		page.rows.push({ link, request: shown });
 		last = id;
 	}
+	// A list that fits on one page is counted exactly: a row may have been hidden or withdrawn.
+	if (list === 'open' && !after && !page.next)
+		page.waiting = page.rows.filter(({ request }) => !request.cannotDecide).length;
 	return { ...plainPage(200, page), ...effects };
 }

@@ -1,4 +1,4 @@
-import type { Call, CallLabel } from '../model/call';
+import type { Call } from '../model/call';
 import { withoutSender } from '../model/caller';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Store } from '../model/store';
@@ -27,7 +27,7 @@ declare module '../model/store' {
 	}
 }
 
-/** "Issue Refund" is the tool `issue_refund`. In doubt, a stop covers more. */
+/** "Issue Refund" is the tool `issue_refund`. */
 export function foldedName(name: string): string {
 	return name.trim().toLowerCase().replace(/\s+/g, '_');
 }
@@ -36,14 +36,22 @@ export async function readStops(store: Store): Promise<Stop[]> {
 	return (await store.read(STOPS.kind, STOPS.id))?.stops ?? [];
 }
 
-export function stopFor(stops: Stop[], { tool, caller }: CallLabel): Stop | undefined {
+export function stopFor<One extends Pick<Stop, 'scope' | 'name'>>(
+	stops: One[],
+	{ tool, caller }: { tool: string; caller: Pick<Call['caller'], 'user' | 'tenant'> },
+): One | undefined {
 	const names = {
 		everything: [''],
 		tool: [tool],
 		user: [caller.user, withoutSender(caller.user)],
 		tenant: [caller.tenant],
 	};
-	return stops.find(({ scope, name }) => names[scope].map(foldedName).includes(foldedName(name)));
+	return stops.find(({ scope, name }) => {
+		// People write a tool's name with spaces, dashes or underscores. When unsure, a stop covers more.
+		const fold = (text: string): string =>
+			scope === 'tool' ? foldedName(text).replace(/[-_]/g, '') : foldedName(text);
+		return names[scope].map(fold).includes(fold(name));
+	});
 }
 
 export async function stoppedRefusal(

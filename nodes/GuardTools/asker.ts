@@ -1,13 +1,13 @@
 import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } from '../../core';
 import { entryWith, type Fate } from '../../core/agent';
-import { catchUp, toConfirm, type RequestView } from '../../core/review';
+import { catchUp, noteShown, toConfirm, type RequestView } from '../../core/review';
 import { confirmText, updateLine } from '../../pages/askerText';
 import { readWording } from '../shared/fields/wording';
 import { runData } from '../shared/internals/runData';
 import { typed, userCanConfirm } from './chatUser';
 import { callerOfRun } from './deliveryOf';
 import { hostFor } from './hostFor';
-import { addToReply } from './internals/agentReply';
+import { addToReply, afterReply } from './internals/agentReply';
 import { noteOnReceipt, proposedCall } from './receipt';
 import type { SetUp } from './setUp';
 
@@ -19,12 +19,22 @@ export function confirmsInChat(ready: SetUp, name: string): boolean {
 	return isOn && userCanConfirm(ready, name);
 }
 
+async function showQuestion(ready: SetUp, id: string): Promise<boolean> {
+	const { context, guard } = ready;
+	const open = await toConfirm(guard.store, id);
+	if (!open) return false;
+	addToReply(context, confirmText(open.request, open.code, readWording(context)));
+	const { caller } = callerOfRun(ready);
+	afterReply(context, async (isShown) => {
+		if (isShown) await noteShown(guard, caller, id);
+	});
+	return true;
+}
+
 /** Shows the user a call that waits for their confirmation, below the agent's reply, if this is one. */
-export async function showToConfirm({ context, guard }: SetUp, answer: Ended): Promise<boolean> {
+export async function showToConfirm(ready: SetUp, answer: Ended): Promise<boolean> {
 	const id = answer.status === 'refused' && answer.refusal.approvalId;
-	const open = id && (await toConfirm(guard.store, id));
-	if (open) addToReply(context, confirmText(open.request, open.code, readWording(context)));
-	return Boolean(open);
+	return Boolean(id && (await showQuestion(ready, id)));
 }
 
 const READS_INPUT = /\$(?:json\b(?!\.toolCall\b)|(?:input|node|items?|binary)\b|\()/;
@@ -67,13 +77,20 @@ export async function takeUpdates(
 		};
 		const wording = readWording(context);
 		const host = { ...hostFor(ready, false, guard), asker: undefined };
-		const news = await catchUp(guard, host, asker);
+		const { news, stillOpen, markTold } = await catchUp(guard, host, asker);
 		// The reply may speak of them, so a next node must not be told that nothing ran.
 		for (const { tool, arguments: args, outcome, subject } of news) {
 			const fate = subject === 'result' ? 'unknown' : FATES[outcome?.kind ?? 'notDone'];
 			noteOnReceipt(ready, entryWith(fate, proposedCall(ready, tool, args)), true);
 		}
-		return news.map((request) => updateLine(request, wording));
+		const lines = news.map((request) => updateLine(request, wording));
+		if (asker.message === undefined) await markTold();
+		else {
+			for (const line of lines) addToReply(context, line);
+			for (const id of stillOpen) await showQuestion(ready, id);
+			afterReply(context, markTold);
+		}
+		return lines;
 	} catch (error) {
 		// The message itself may have nothing to do with those calls. They are tried again with the next.
 		context.logger.error(`Guard Tools could not finish an approved call: ${messageOf(error)}`);
@@ -91,11 +108,10 @@ export async function updatesForAgent(ready: SetUp): Promise<string[]> {
 	updates.set(execution, known);
 	// In a loop, the next item may be someone else's.
 	const name = `${context.getNode().name} ${fingerprint(items.map(({ json }) => json))}`;
-	async function take(): Promise<string[]> {
-		const lines = await takeUpdates(ready, guard, () => callerOfRun(ready).caller);
-		if (typed(ready) !== undefined) for (const line of lines) addToReply(context, line);
-		return lines;
-	}
-	if (!known.has(name)) known.set(name, take());
+	if (!known.has(name))
+		known.set(
+			name,
+			takeUpdates(ready, guard, () => callerOfRun(ready).caller),
+		);
 	return await known.get(name)!;
 }

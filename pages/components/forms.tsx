@@ -70,6 +70,8 @@ interface TextFieldProps extends FieldProps {
 	required?: boolean;
 	maxlength?: number;
 	autocomplete?: 'name';
+	/** The ID of a list of suggestions. */
+	list?: string;
 	/** A phone must not correct what is typed. */
 	exact?: boolean;
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Stop } from '../../core';
+import type { CallSummary } from '../../core/operations';
 import { Button, Field, Select } from '../components/forms';
 import { Time } from '../components/parts';
 import { Table, type Column } from '../components/Table';
@@ -13,7 +14,12 @@ const SCOPES: Array<[Stop['scope'], string]> = [
 	['everything', 'Everything'],
 ];
 
-export function StopsPage(framed: Framed): VNode {
+export function StopsPage({ recent, ...framed }: Framed & { recent: CallSummary[] }): VNode {
+	const names = new Map(
+		(['tool', 'user', 'tenant'] as const).flatMap((scope) =>
+			recent.filter((call) => call[scope]).map((call) => [call[scope], scope] as const),
+		),
+	);
 	const { operator, stops } = framed;
 	const columns: Array<Column<Stop>> = [
 		{ title: 'Stopped', cell: (stop) => <Text value={stopInWords(stop)} /> },
@@ -46,7 +52,12 @@ export function StopsPage(framed: Framed): VNode {
 					<ActionForm operator={operator} fields={{ action: 'stop' }}>
 						<div class="filters">
 							<Select name="scope" label="What" options={SCOPES} />
-							<Field name="name" label="Name" hint="as under Calls" exact />
+							<Field name="name" label="Name" hint="Click to pick one" list="names" exact />
+							<datalist id="names">
+								{[...names].map(([name, scope]) => (
+									<option value={name} label={scope} />
+								))}
+							</datalist>
 							<Field name="reason" label="Why" required maxlength={1000} />
 						</div>
 						<div class="choices">

@@ -13,6 +13,8 @@ import {
 	listAllowedAddresses,
 	overview,
 	pageOfCalls,
+	coversAnyCall,
+	recentCalls,
 	rowsOf,
 	settleClaim,
 	sweep,
@@ -69,6 +71,13 @@ async function act(
 	const account = { by, reason: reason.slice(0, 1000) };
 	if (action === 'stop' || action === 'start') {
 		const target = { scope: textOf(posted.scope) as Stop['scope'], name: textOf(posted.name) };
+		await indexCalls(guard.store, INDEX_WITHIN_MS);
+		if (action === 'stop' && !(await coversAnyCall(guard.store, target))) {
+			throw new ConfigurationError(
+				`Nothing was stopped, as no call has the ${target.scope} "${target.name}"`,
+				'Pick a name from the list, or stop everything.',
+			);
+		}
 		return void (await switchStop(guard, action, target, account));
 	}
 	if (action !== 'resolve' || (outcome !== 'succeeded' && outcome !== 'released')) {
@@ -108,7 +117,7 @@ async function pageFor(
 	framed: Framed,
 ): Promise<VNode> {
 	const after = textOf(query.after) || undefined;
-	if (query.page === 'stops') return <StopsPage {...framed} />;
+	if (query.page === 'stops') return <StopsPage {...framed} recent={await recentCalls(store)} />;
 	if (query.page === 'addresses') {
 		const addresses: AllowedAddress[] = [];
 		for await (const allowed of listAllowedAddresses(store, after)) {

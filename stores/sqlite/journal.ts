@@ -2,13 +2,19 @@ import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { Worker } from 'node:worker_threads';
+import { StoreError } from '../../core';
 
 /** Commits keep rewriting the same index pages, and a checkpoint copies each only once. */
 export const JOURNAL_BYTES = 32 * 2 ** 20;
 
+const EMPTY_WITHIN_MS = 5000;
+
+/** Its exit code is 1 if a reader or a writer was in the way. */
 const CHECKPOINT = `
-	const database = new (require('node:sqlite').DatabaseSync)(require('node:worker_threads').workerData);
-	database.exec('PRAGMA checkpoint_fullfsync = ON; PRAGMA wal_checkpoint(PASSIVE)');
+	const { file, pragmas, mode } = require('node:worker_threads').workerData;
+	const database = new (require('node:sqlite').DatabaseSync)(file);
+	database.exec(pragmas);
+	process.exitCode = database.prepare('PRAGMA wal_checkpoint(' + mode + ')').get().busy;
 	database.close();
 `;
 
@@ -31,11 +37,24 @@ export class Journal {
 		// A long read, such as a backup, keeps the file from starting over.
 		if (size <= this.#sizeAtCheckpoint + JOURNAL_BYTES) return;
 		this.#sizeAtCheckpoint = size;
+		await this.#checkpoint('PASSIVE');
+	}
+
+	async empty(): Promise<void> {
+		if (await this.#checkpoint('TRUNCATE')) return;
+		throw new StoreError(
+			"The store's journal still holds old copies, as something else is reading it. Run this again in a moment.",
+		);
+	}
+
+	async #checkpoint(mode: 'PASSIVE' | 'TRUNCATE'): Promise<boolean> {
+		const pragmas = `PRAGMA checkpoint_fullfsync = ON; PRAGMA busy_timeout = ${EMPTY_WITHIN_MS}`;
 		const worker = new Worker(CHECKPOINT, {
 			eval: true,
-			workerData: this.database,
+			workerData: { file: this.database, pragmas, mode },
 			execArgv: ['--no-warnings'],
 		});
-		await once(worker, 'exit').catch(() => {});
+		const [code] = await once(worker, 'exit').catch(() => [1]);
+		return code === 0;
 	}
 }

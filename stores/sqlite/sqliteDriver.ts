@@ -28,6 +28,7 @@ export function sqliteDriver(
 		clock,
 		now: async () => clock(),
 		close: async () => connection.close(),
+		emptyJournal: async () => await journal?.empty(),
 		async begin(request): Promise<Session> {
 			// SQLite would go on writing to a file that nobody can open again.
 			if (identity() !== opened) {

@@ -76,6 +76,9 @@ export function onAgentReply(
 		const first = items[0]?.json;
 		const content = typeof first?.output === 'string' && takeNotes(context).join('\n\n');
 		if (content) await append(context, first, content);
+		const waiting =
+			first && !first.error && afterReplies.get(runData(context) ?? context)?.splice(0);
+		for (const then of waiting || []) await then(Boolean(content));
 	});
 }
 
@@ -83,6 +86,16 @@ export function onAgentReply(
 export function pendingCalls<Call>(context: NodeContext): Call[] {
 	const data = runData(context)?.executionData?.contextData;
 	return data ? ((data.flow ??= {}).toolGuardCalls ??= []) : [];
+}
+
+const afterReplies = new WeakMap<object, Array<(hasNotes: boolean) => Promise<void>>>();
+
+/** Calls `then` once the agent has replied, and says if the reply could take text. Never if it fails. */
+export function afterReply(context: NodeContext, then: (hasNotes: boolean) => Promise<void>): void {
+	const execution = runData(context) ?? context;
+	const logged = (hasNotes: boolean): Promise<void> =>
+		then(hasNotes).catch((error: Error) => context.logger.error(`Guard Tools: ${error.message}`));
+	afterReplies.set(execution, [...(afterReplies.get(execution) ?? []), logged]);
 }
 
 const notes = new WeakMap<object, Set<string>>();

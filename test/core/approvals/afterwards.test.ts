@@ -8,7 +8,8 @@ import { indexCalls } from '../../../core/operations/indexCalls';
 import { pageOfCalls } from '../../../core/operations/listCalls';
 import { releaseStopped, switchStop } from '../../../core/operations/stopSwitch';
 import { rotateSecret } from '../../../core/operations/storeCare';
-import { catchUp, confirmCode } from '../../../core/review/asker';
+import { catchUp } from '../../../core/review/asker';
+import { confirmCode, noteShown } from '../../../core/review/confirmation';
 import { pressButton } from '../../../core/review/pressButton';
 import { updateLine } from '../../../pages/askerText';
 import { keyOf, said, useRig, type Rig } from '../steps/rig';
@@ -34,7 +35,9 @@ const hostOf = (rig: Rig, outcome = success({})): RunningHost => ({
 async function write(rig: Rig, who = {}, more = {}) {
 	const caller = readCaller({ user: 'ann', tenant: 'acme', session: 's1', ...who });
 	const asker = { node: 'tools', caller, ...more };
-	return (await catchUp(rig.guard(), hostOf(rig), asker)).map((request) => updateLine(request));
+	const { news, markTold } = await catchUp(rig.guard(), hostOf(rig), asker);
+	await markTold();
+	return news.map((request) => updateLine(request));
 }
 
 /** What follows an inbox's Approved. */
@@ -166,6 +169,66 @@ describe('after a change of secret', () => {
 		await rotateSecret(rig.guard(), WHY);
 		await write(rig, {}, { message });
 		expect(paid(rig)).toEqual([600]);
+	});
+});
+
+describe('an answer in the chat', () => {
+	const ANN = { user: 'ann', tenant: 'acme', session: 's1' };
+	async function asked(amounts: number[], { shown = true } = {}) {
+		const rig = await open();
+		const calls = amounts.map((amount, i) => ({
+			...refundOf(amount, `r${i}`),
+			caller: { ...ANN, request: `r${i}` },
+		}));
+		const { ids } = await submit(rig, calls, { ...BY_AGENT, byUser: true });
+		for (const id of shown ? ids : [])
+			await noteShown(rig.guard(), readCaller({ ...ANN, request: 'shown' }), id);
+		const withCodes = (text: string) =>
+			text.replace(/#(\d)/g, (_, i) => confirmCode(rig.store, ids[i]));
+		const states = () =>
+			Promise.all(ids.map(async (id) => (await rig.store.read('approval', id))!.state));
+		const send = (text: string, who = {}) => write(rig, who, { message: withCodes(text) });
+		return { rig, send, states };
+	}
+
+	test.each([
+		['Yes!', 'used'],
+		['yes, confirm #0', 'used'],
+		['Confirm', 'used'],
+		['No.', 'rejected'],
+		['yes?', 'pending'],
+		['yes, but 35', 'pending'],
+		['yes 不要', 'pending'],
+		['no, confirm #0', 'pending'],
+		['do not confirm #0', 'pending'],
+		['confirm #0 cancel #0', 'pending'],
+		['confirm 0000', 'pending'],
+		['always', 'pending'],
+	])('"%s" leaves the one question %s', async (text, state) => {
+		const { rig, send, states } = await asked([600]);
+		await send(text);
+		expect([await states(), paid(rig)]).toEqual([[state], state === 'used' ? [600] : []]);
+	});
+
+	test('takes several codes, and no bare yes to several questions', async () => {
+		const { rig, send, states } = await asked([600, 610, 620]);
+		await send('yes');
+		expect(paid(rig)).toEqual([]);
+		expect(await send('confirm #0 and #2, cancel #1')).toHaveLength(3);
+		expect([await states(), paid(rig).sort()]).toEqual([
+			['used', 'rejected', 'used'],
+			[600, 620],
+		]);
+	});
+
+	test.each([
+		['that was never shown', { shown: false }, {}],
+		['in another chat', {}, { session: 's2' }],
+		['that came after this very message', {}, { request: 'shown' }],
+	])('a bare yes answers no question %s', async (_, how, who) => {
+		const { rig, send, states } = await asked([600], how);
+		await send('yes', who);
+		expect([await states(), paid(rig)]).toEqual([['pending'], []]);
 	});
 });
 

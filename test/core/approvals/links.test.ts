@@ -126,6 +126,20 @@ describe('an inbox', () => {
 		expect(linksOn(await second.visit('boss', list))).toHaveLength(1);
 	});
 
+	test('counts what waits on all pages, and lists last what only waits for others', async () => {
+		const rig = await open({ quorum: 2 });
+		const calls = Array.from({ length: 30 }, (_, i) => refundOf(600 + i, `r${i}`));
+		const first = await submit(rig, [calls[0]], { inbox, approvers: ['boss', 'lead'] });
+		rig.advance('1m');
+		await submit(rig, calls.slice(1), { inbox, approvers: ['boss', 'lead'] });
+		const shown = async (person) => (await first.visit(person, list)).html;
+		expect(await shown('boss')).toContain('Waiting for your answer: 30.');
+		await first.answer('boss');
+		expect(await shown('boss')).toContain('Waiting for your answer: 29.');
+		expect(await shown('boss')).not.toContain('1 of 2 approvals');
+		expect(await shown('lead')).toMatch(/answer: 30\..*1 of 2 approvals/s);
+	});
+
 	test('wakes a waiting execution itself, and stores no link', async () => {
 		const rig = await open();
 		const asked = await submit(rig, [refundOf(600)], { inbox, waits: true });

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { personId } from '../../../core/audit/personalPart';
 import { execFileSync } from 'node:child_process';
 import { exportAudit } from '../../../core/audit/exportAudit';
@@ -167,6 +169,12 @@ describe.each(KINDS)('%s', (kind) => {
 			rowsNotErased: 0,
 		});
 		expect(await held()).toEqual(['note of bob']);
+		if (kind === 'embedded') {
+			const folder = rig.place as string;
+			const files = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'latin1'));
+			const inFiles = (words) => files.some((text) => text.includes(words));
+			expect(['note of ann', '"of ann', 'note of bob'].filter(inFiles)).toEqual(['note of bob']);
+		}
 		expect(await rig.audit({ event: 'erase' })).toMatchObject([{ details: WHY }]);
 
 		const effects = rig.effects.length;

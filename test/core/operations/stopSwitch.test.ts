@@ -1,6 +1,7 @@
 import { advance, resume, type Paused } from '../../../core/chain';
 import type { RunningHost } from '../../../core/host';
-import { switchStop } from '../../../core/operations/stopSwitch';
+import { indexCalls } from '../../../core/operations/indexCalls';
+import { coversAnyCall, switchStop } from '../../../core/operations/stopSwitch';
 import { requestApprovals } from '../../../core/steps/requestApprovals';
 import { KINDS, said, useRig } from '../steps/rig';
 import { input, KEYED, ORDER_TOTAL, refund, refunds, success } from '../steps/shop';
@@ -17,6 +18,7 @@ describe.each(KINDS)('%s', (kind) => {
 		['everything', '', 'stopped stopped stopped stopped'],
 		['tool', ' Look Up', 'ran ran ran stopped'],
 		['user', 'ANN', 'stopped ran stopped stopped'],
+		['tool', 'Look-Up', 'ran ran ran stopped'],
 		['user', 'an', 'ran ran ran ran'],
 		['tenant', 'globex', 'ran ran stopped ran'],
 	] as const)(
@@ -87,4 +89,17 @@ test('a stop that names nothing, or lifts nothing, is refused', async () => {
 	await expect(switchStop(guard, 'start', { scope: 'user', name: 'ann' }, WHY)).rejects.toThrow(
 		'no such stop',
 	);
+});
+
+test('knows a name that no call has, and refuses a reason past its limit', async () => {
+	const rig = await openRig('embedded', REGISTRY);
+	await rig.deliver({ tool: 'look_up' });
+	await indexCalls(rig.store);
+	const covers = (name) => coversAnyCall(rig.store, { scope: 'tool', name });
+	expect([await covers('look-up'), await covers('lookups')]).toEqual([true, false]);
+	const long = { ...WHY, reason: 'x'.repeat(10_000_000) };
+	await expect(
+		switchStop(rig.guard(), 'stop', { scope: 'everything', name: '' }, long),
+	).rejects.toThrow('at most 2000');
+	expect(await rig.audit({ event: 'stop' })).toEqual([]);
 });

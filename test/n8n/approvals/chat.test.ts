@@ -106,3 +106,31 @@ test.concurrent('Confirm in Chat shows the exact call, and its code runs it once
 	expect(await chat.say(codeIn(again))).toContain('Approved and done');
 	expect(payments(reloaded)).toEqual([7]);
 });
+
+test.concurrent(
+	'a plain yes confirms, an unclear answer is asked again, and a failed reply loses nothing',
+	async () => {
+		const chat = await chatWith({ confirmInChat: true });
+		const [order, unheard] = [stage.shop.addOrder(), stage.shop.addOrder()];
+		stage.model.on('Yes!', { text: 'Very well.' });
+		await chat.ask(order);
+		expect([await chat.say('confirm 1234'), payments(order)]).toEqual([
+			expect.stringMatching(RegExp(`only if you confirm.*${order.id}`, 's')),
+			[],
+		]);
+		expect([await chat.say('Yes!'), payments(order)]).toEqual([
+			expect.stringContaining('Approved and done'),
+			[7],
+		]);
+		await chat.photograph('yes');
+
+		// The model has no script for these words, and fails.
+		const [code] = /\d{5}(?=" to run)/.exec((await chat.ask(unheard)).replace(/[“”]/g, '"'))!;
+		expect([await chat.say(`YES ${code}`), payments(unheard)]).toEqual([
+			expect.not.stringContaining('Approved'),
+			[7],
+		]);
+		expect(await chat.say('Any news?')).toMatch(RegExp(`Approved and done.*${unheard.id}`, 's'));
+		expect(await chat.say('Any news?')).not.toContain('Approved');
+	},
+);
