@@ -1,5 +1,5 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
-import { heldByStop } from './approvals/heldByStop';
+import { pausedByStop } from './approvals/pausedByStop';
 import { noteOutcomes } from './approvals/outcome';
 import { ConfigurationError } from './base/errors';
 import { giveWay } from './base/inSlices';
@@ -319,7 +319,7 @@ export async function resume<Until extends Step = 'verify'>(
 	until?: Until,
 ): Promise<Answer[] | Paused> {
 	const decided =
-		(await heldByStop(guard, reviewId)) ??
+		(await pausedByStop(guard, reviewId)) ??
 		(await collectDecisions(guard, reviewId, answers, host.asker?.waitingUrl));
 	if (decided instanceof Date) {
 		await host.asker?.tell(reviewId, answers);

@@ -12,7 +12,7 @@ const NO_ITEM = 'There was an error: "The workflow did not return a response"';
 
 function gaveNoItem(reply: ToolReply): boolean {
 	if ('threw' in reply) return messageOf(reply.threw) === NO_ITEM;
-	return 'doubt' in reply && reply.doubt === NO_ITEM;
+	return 'unknown' in reply && reply.unknown === NO_ITEM;
 }
 
 /** The rows that a tool gave, as n8n lists its items. */

@@ -23,7 +23,7 @@ export { lintRegistry, type Finding } from './lintRegistry';
 export { loadRegistry } from './loadRegistry';
 export { loadUsableTools } from './loadUsableTools';
 export { readingFor } from './readingFor';
-export { refuseDoubts } from './refuseDoubts';
+export { refuseLikelyMistakes } from './refuseLikelyMistakes';
 export { settledFile } from './settledFile';
 export { runsOnce, type Registry, type Tool } from './types';
 export {

@@ -7,7 +7,7 @@ import { RegistryError, type Location } from '../settings/entry';
 import { compileRegistry } from './compileRegistry';
 import { TOOL_KEYS } from './compileTool';
 import { parseRegistryText } from './parseRegistryText';
-import { refuseDoubts } from './refuseDoubts';
+import { refuseLikelyMistakes } from './refuseLikelyMistakes';
 import type { Registry } from './types';
 
 /** A list has no place for these, and must not load as if they were in force. */
@@ -47,7 +47,7 @@ function load(text: string): Registry {
 	try {
 		listed = documentOfList(value);
 		const document = listed ?? value;
-		if (isObject(document)) return refuseDoubts(compileRegistry(document));
+		if (isObject(document)) return refuseLikelyMistakes(compileRegistry(document));
 	} catch (error) {
 		if (!(error instanceof RegistryError || error instanceof ContractError)) throw error;
 		const location = (listed && definitionOf(error.location[1], value)) ?? error.location;

@@ -7,7 +7,7 @@ import { compileRegistry, REGISTRY_KEYS } from './compileRegistry';
 import { TOOL_KEYS } from './compileTool';
 import { loadRegistry } from './loadRegistry';
 import { parseRegistryText, RegistrySyntaxError, type RegistryText } from './parseRegistryText';
-import { refuseDoubts } from './refuseDoubts';
+import { refuseLikelyMistakes } from './refuseLikelyMistakes';
 import type { Registry } from './types';
 
 /** Each costs one more reading of the registry. */
@@ -77,7 +77,9 @@ function loadAround(text: string): Registry | undefined {
 	const tools = { ...parsed.value.tools };
 	while (stopped.size <= MAX_STOPPED && stopped.size < Object.keys(tools).length) {
 		try {
-			const registry = refuseDoubts(compileRegistry({ ...parsed.value, tools: { ...tools } }));
+			const registry = refuseLikelyMistakes(
+				compileRegistry({ ...parsed.value, tools: { ...tools } }),
+			);
 			const notices = [...stopped].map(([name, why]) => `${name}: This tool is turned off. ${why}`);
 			return { ...registry, stopped, warnings: [...notices, ...registry.warnings] };
 		} catch (error) {

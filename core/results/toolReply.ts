@@ -14,7 +14,7 @@ export type ToolReply = Responder &
 		/** It was not called, for a reason that has nothing to do with the call. */
 		| { notStarted: string }
 		/** It started, and did not finish in a way that proves anything. */
-		| { doubt: string }
+		| { unknown: string }
 	);
 
 function classifyReturned(returned: unknown, reader: AnswerReader): Outcome {
@@ -33,7 +33,7 @@ export function classifyReply(reply: ToolReply, expected: Expectation): Outcome 
 	if ('notStarted' in reply) return { kind: 'transient', detail: reply.notStarted };
 	return 'argumentMismatch' in reply
 		? { kind: 'refused', detail: reply.argumentMismatch }
-		: reader.worded(reply.doubt);
+		: reader.worded(reply.unknown);
 }
 
 /** The reply with nothing checked or cleaned. */
@@ -41,5 +41,5 @@ export function untouchedReply(reply: ToolReply): { result: Json } | { failure: 
 	if ('returned' in reply) return { result: jsonOrText((reply.returned ?? null) as Json) };
 	if ('threw' in reply) return { failure: messageOf(reply.threw) };
 	if ('notStarted' in reply) return { failure: reply.notStarted };
-	return { failure: 'doubt' in reply ? reply.doubt : reply.argumentMismatch };
+	return { failure: 'unknown' in reply ? reply.unknown : reply.argumentMismatch };
 }

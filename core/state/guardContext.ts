@@ -28,7 +28,7 @@ export interface GuardContext {
 	/** Reads a large answer on another thread. Without it, that is done on this one. */
 	examineApart?: ExamineApart;
 	/** Texts that are saved once with the execution, and that its later gates can read. */
-	shelf?: Record<string, string>;
+	savedSeals?: Record<string, string>;
 	/** Whether n8n will never go on with that execution. In doubt, it will. */
 	hasEnded?(executionId: string): Promise<boolean>;
 	/** Whether one of these nodes of a workflow still names a person. In doubt, it does. */

@@ -4,12 +4,12 @@ import { decryptToken, encryptToken, readToken } from '../base/keyed';
 import type { Store } from '../model/store';
 import type { Call } from '../model/call';
 import { mapInSlices } from '../base/inSlices';
-import { LARGE_FACT_LENGTH, Shelf, type Sealed } from './shelf';
+import { LARGE_FACT_LENGTH, SavedSeals, type Sealed } from './savedSeals';
 
 /** Up to this many calls travel in their own seals. */
 const FEW_CALLS = 8;
 const TICKET = '#';
-const shelves = new WeakMap<GuardContext, Shelf>();
+const opened = new WeakMap<GuardContext, SavedSeals>();
 
 function scopeOf(guard: GuardContext): string {
 	return `${guard.workflowId}\n${guard.manual ? 'manual' : (guard.retriedExecutionId ?? guard.executionId)}`;
@@ -21,24 +21,24 @@ export function seal(guard: GuardContext, call: Call): string {
 	return `${guard.store.kind}:${encryptToken(guard.store.secret, 'seal', scopeOf(guard), sealed)}`;
 }
 
-function shelfOf(guard: GuardContext): Shelf | undefined {
-	if (guard.shelf && !shelves.has(guard))
-		shelves.set(guard, new Shelf(guard.store, scopeOf(guard), guard.shelf));
-	return shelves.get(guard);
+function savedSealsOf(guard: GuardContext): SavedSeals | undefined {
+	if (guard.savedSeals && !opened.has(guard))
+		opened.set(guard, new SavedSeals(guard.store, scopeOf(guard), guard.savedSeals));
+	return opened.get(guard);
 }
 
 /** The seals of all that leave a gate together. Those of many calls, or of large ones, are tickets. */
 export async function sealAll(guard: GuardContext, calls: Call[]): Promise<Map<Call, string>> {
 	const isSmall = ({ facts }: Call): boolean => JSON.stringify(facts).length < LARGE_FACT_LENGTH;
-	const shelf = calls.length <= FEW_CALLS && calls.every(isSmall) ? undefined : shelfOf(guard);
-	const seals = shelf
-		? (await shelf.put(calls)).map((ticket) => `${guard.store.kind}:${TICKET}${ticket}`)
+	const saved = calls.length <= FEW_CALLS && calls.every(isSmall) ? undefined : savedSealsOf(guard);
+	const seals = saved
+		? (await saved.put(calls)).map((ticket) => `${guard.store.kind}:${TICKET}${ticket}`)
 		: await mapInSlices(calls, (call) => seal(guard, call));
 	return new Map(calls.map((call, i) => [call, seals[i]]));
 }
 
 function unseal(guard: GuardContext, token: string): Sealed | undefined {
-	if (token.startsWith(TICKET)) return shelfOf(guard)?.take(token.slice(1));
+	if (token.startsWith(TICKET)) return savedSealsOf(guard)?.take(token.slice(1));
 	// An execution that has waited through an upgrade holds seals that are only signed.
 	const open = token.includes('.') ? readToken : decryptToken;
 	let sealed: Sealed | undefined;

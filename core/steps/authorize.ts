@@ -74,7 +74,11 @@ async function judgeNew(
 }
 
 /** Why a call may not join the request that holds its key, if it may not. */
-function heldBy(request: Approval, relation: Relation, call: Call): RefusalWithReasons | undefined {
+function blockedBy(
+	request: Approval,
+	relation: Relation,
+	call: Call,
+): RefusalWithReasons | undefined {
 	if (relation === 'sameAnswer') return { refusal: SAME_ANSWER, reasons: ['repeat: same answer'] };
 	const { id, state } = request;
 	const isOwn = isSameAsker(request.call, call);
@@ -124,7 +128,7 @@ export async function authorize(
 	const { approval: request, relation } = earlier;
 	const verdict = await judge(txn, tool, call);
 	if (verdict.decision === 'deny') return { call, ...verdict };
-	const denial = heldBy(request, relation, call);
+	const denial = blockedBy(request, relation, call);
 	return denial
 		? { call, request, ...denied(denial, verdict.observed) }
 		: { call, request, ...verdict, decision: 'ask', asks: request.asks };

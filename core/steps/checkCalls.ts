@@ -102,10 +102,10 @@ function isNew(verdict: Authorization): boolean {
 	return verdict.decision !== 'repeat' && !verdict.request && !verdict.call.approvalId;
 }
 
-/** `heldBy` is the open request that refused it. */
+/** `blockedBy` is the open request that refused it. */
 interface Decided {
 	answer: Passed | Refused;
-	heldBy?: Approval;
+	blockedBy?: Approval;
 }
 
 /** It gives nothing, and logs nothing, for a call that the reviewer is to read first. */
@@ -138,7 +138,7 @@ async function decide(
 		const answer = await txn.deny('policy', call, tool, denialOf(verdict));
 		const isOwnNo = request?.id === answer.refusal.approvalId && request?.state !== 'pending';
 		if (request && isOwnNo) answer.approval = summaryOf(request);
-		return { answer, heldBy: request };
+		return { answer, blockedBy: request };
 	}
 	if (verdict.decision === 'allow') promiseCharges(txn, call, verdict.charges);
 	const unanswerable =
@@ -200,10 +200,10 @@ export async function checkCalls(
 
 	const voided = await voidStranded(
 		guard,
-		decided.flatMap((one) => one?.heldBy ?? []),
+		decided.flatMap((one) => one?.blockedBy ?? []),
 	);
 	for (const [i, one] of decided.entries()) {
-		if (one?.heldBy && voided.has(one.heldBy.id))
+		if (one?.blockedBy && voided.has(one.blockedBy.id))
 			[decided[i]] = await decideEach(guard, [i], decideAt);
 	}
 

@@ -67,7 +67,7 @@ export interface CallOptions {
 	loggedAs?: number;
 }
 
-const WAITS = { doubt: 'The tool waits, which is not supported' };
+const WAITS = { unknown: 'The tool waits, which is not supported' };
 
 interface Connected {
 	attached: Attached;
@@ -238,7 +238,7 @@ export class Attachments {
 		const returned = await running.finally(() => fileUnderCall(context, own(), loggedAs));
 		if (transfer.waited || cancelWait(context)) return WAITS;
 		return transfer.loggedError && !(retryOnFail && own().length > 1)
-			? { doubt: messageOf(transfer.loggedError) }
+			? { unknown: messageOf(transfer.loggedError) }
 			: { returned, files: transfer.returned };
 	}
 

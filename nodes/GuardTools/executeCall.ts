@@ -11,7 +11,7 @@ import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { confirmsInChat, showToConfirm, UPDATES_TOOL, updatesForAgent } from './asker';
 import { deliveryOf } from './deliveryOf';
-import { followUp, withFollowUp, type Owed } from './followUp';
+import { followUp, withFollowUp, type PendingReview } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
 import { canFollowUp, type AgentInput } from './internals/afterTheRun';
 import { agentRequest } from './internals/agentRequest';
@@ -32,8 +32,8 @@ function waitMode(ready: SetUp, tool: string): WaitMode {
 /** One call from AI Agent 3, which has n8n run this node. Only here can the agent pause. */
 export async function executeCall(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	stopOnError(context);
-	const owed = queuedState<Array<Owed & AgentInput>>(context);
-	if (owed) return await followUp(context, owed);
+	const pending = queuedState<Array<PendingReview & AgentInput>>(context);
+	if (pending) return await followUp(context, pending);
 	// Taken before anything can fail, so that it is never mistaken for the next call's.
 	const memory = context.getContext('node');
 	const woken: Paused | undefined = memory.parked;

@@ -14,7 +14,7 @@ import {
 import { setUp, type SetUp } from './setUp';
 
 /** A request that an agent was told is pending. */
-export type Owed = Omit<Paused, 'until'>;
+export type PendingReview = Omit<Paused, 'until'>;
 
 /** Has `followUp` run for each request that this host opens for later. */
 export function withFollowUp(
@@ -24,7 +24,7 @@ export function withFollowUp(
 	const ask: Asker['ask'] = async (calls) => {
 		const { answers, review } = await host.asker.ask(calls);
 		if (review?.waiter.state === 'waiting' && review.waiter.answeredFirst)
-			followUpWith<Owed>(context, items, { reviewId: review.id, answers });
+			followUpWith<PendingReview>(context, items, { reviewId: review.id, answers });
 		return { answers, review };
 	};
 	return { ...host, asker: { ...host.asker, ask } };
@@ -36,12 +36,12 @@ export function withFollowUp(
  */
 export async function followUp(
 	context: IExecuteFunctions,
-	owed: Array<Owed & AgentInput>,
+	pending: Array<PendingReview & AgentInput>,
 ): Promise<INodeExecutionData[][]> {
 	const reply = lastOutput(context);
 	if (letOthersGoFirst(context)) return [reply];
 	const open: Array<Paused & AgentInput> = [];
-	for (const entry of owed) {
+	for (const entry of pending) {
 		restoreInput(context, entry);
 		const ready = await setUp(context);
 		const outcome = await resume(ready.guard, hostFor(ready, true), entry);

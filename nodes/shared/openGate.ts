@@ -11,7 +11,7 @@ export async function openGate(
 	refuseMiswiring(context);
 	const guard = await openGuard(context, useCredential);
 	await followRetry(context, guard);
-	// In the editor each step is an execution of its own, which would not find the last one's shelf.
-	if (!guard.manual) guard.shelf = context.getContext('flow').toolGuardShelf ??= {};
+	// In the editor each step is an execution of its own, which would not find the last one's seals.
+	if (!guard.manual) guard.savedSeals = context.getContext('flow').toolGuardShelf ??= {};
 	return guard;
 }

@@ -76,7 +76,15 @@ interface TextFieldProps extends FieldProps {
 	exact?: boolean;
 }
 
-export function Field({ label, hint, value = '', rows, exact, ...rest }: TextFieldProps): VNode {
+export function Field({
+	label,
+	hint,
+	value = '',
+	rows,
+	exact,
+	list,
+	...rest
+}: TextFieldProps): VNode {
 	const attributes = {
 		...rest,
 		...(exact && { spellcheck: false, autocapitalize: 'off' as const }),
@@ -87,7 +95,7 @@ export function Field({ label, hint, value = '', rows, exact, ...rest }: TextFie
 			{rows ? (
 				<textarea {...attributes} rows={rows}>{`\n${value}`}</textarea>
 			) : (
-				<input {...attributes} value={value} />
+				<input {...attributes} type="text" list={list} value={value} />
 			)}
 		</Labelled>
 	);

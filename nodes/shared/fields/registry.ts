@@ -10,7 +10,7 @@ import {
 	compileRegistry,
 	inFormWords,
 	loadUsableTools,
-	refuseDoubts,
+	refuseLikelyMistakes,
 	toolsDocument,
 	type Registry,
 	type ToolForm,
@@ -74,7 +74,7 @@ function registryOnNode({ registrySource, registry, tools }: INodeParameters): R
 	if (registrySource === 'text') return loadUsableTools(String(registry ?? ''));
 	const forms = (tools as { tool?: ToolForm[] } | undefined)?.tool ?? [];
 	try {
-		return refuseDoubts(compileRegistry(toolsDocument(forms)));
+		return refuseLikelyMistakes(compileRegistry(toolsDocument(forms)));
 	} catch (error) {
 		if (error instanceof ConfigurationError) error.message = inFormWords(error.message);
 		throw error;

@@ -13,7 +13,7 @@ test.each([
 	['404', response(404), absent],
 	['410', response(410), absent],
 	['no item', { returned: '[]' }, absent],
-	['a workflow with no item', { doubt: noItem }, absent],
+	['a workflow with no item', { unknown: noItem }, absent],
 	['401', response(401), failed],
 	['403', response(403), failed],
 	['400', response(400), failed],

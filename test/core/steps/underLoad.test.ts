@@ -84,8 +84,8 @@ test('many calls carry tickets, their large fact is kept once, and no ticket ope
 	const rig = await openRig('embedded', REGISTRY);
 	const terms = Array.from({ length: 1000 }, () => crypto.randomUUID()).join();
 	const made = await allowed(rig, 150, { ...facts, terms });
-	const shelf = {};
-	const gate = () => ({ ...made.guard, shelf });
+	const savedSeals = {};
+	const gate = () => ({ ...made.guard, savedSeals });
 	const seals = await sealAll(gate(), goingOn(made.answers));
 	const items = made.answers.map(
 		(answer) => itemFields(gate(), answer, seals).toolCall as Call & { seal: string },
@@ -94,8 +94,8 @@ test('many calls carry tickets, their large fact is kept once, and no ticket ope
 	const opened = items.map((item) => (openSeal(next, item) as { call: Call }).call);
 	expect(opened).toEqual(goingOn(made.answers));
 	await sealAll(next, opened);
-	expect(JSON.stringify([shelf, items]).length).toBeLessThan(terms.length + 150 * 800);
-	expect(JSON.stringify(shelf)).not.toContain(terms.slice(0, 36));
+	expect(JSON.stringify([savedSeals, items]).length).toBeLessThan(terms.length + 150 * 800);
+	expect(JSON.stringify(savedSeals)).not.toContain(terms.slice(0, 36));
 
 	const [one, two] = items;
 	expect(openSeal(gate(), { ...one, seal: two.seal })).toHaveProperty('edited');

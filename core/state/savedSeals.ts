@@ -7,8 +7,8 @@ import type { Call } from '../model/call';
 import type { GuardContext } from './guardContext';
 
 export type Sealed = Omit<Call, 'arguments'>;
-/** `apart` has the place on the shelf of each large fact. */
-type Shelved = Sealed & { apart?: Record<string, string> };
+/** `apart` has the place of each large fact. */
+type Saved = Sealed & { apart?: Record<string, string> };
 
 const CALLS_A_PIECE = 100;
 export const LARGE_FACT_LENGTH = 2048;
@@ -20,7 +20,7 @@ const TAG_LENGTH = 16;
  * Keeps the state of many calls with the execution, encrypted, so that each item needs only a short
  * ticket. n8n saves every node's items, and would save a full seal and its facts at each gate.
  */
-export class Shelf {
+export class SavedSeals {
 	readonly #opened = new Map<string, unknown>();
 	/** Where each large fact is, by the very value that was read or put there. */
 	readonly #places = new Map<Json, string>();
@@ -57,15 +57,15 @@ export class Shelf {
 		return place;
 	}
 
-	#shelved(call: Call): Shelved {
+	#saved(call: Call): Saved {
 		const facts: JsonObject = {};
-		let apart: Shelved['apart'];
+		let apart: Saved['apart'];
 		for (const [name, fact] of Object.entries(call.facts)) {
 			const place = this.#placeOf(fact);
 			if (place) (apart ??= {})[name] = place;
 			else facts[name] = fact;
 		}
-		return { ...call, arguments: undefined, facts, apart } as Shelved;
+		return { ...call, arguments: undefined, facts, apart } as Saved;
 	}
 
 	/** Gives a ticket for each call. */
@@ -73,7 +73,7 @@ export class Shelf {
 		const tickets: string[] = [];
 		for (let from = 0; from < calls.length; from += CALLS_A_PIECE) {
 			const some = await mapInSlices(calls.slice(from, from + CALLS_A_PIECE), (call) =>
-				this.#shelved(call),
+				this.#saved(call),
 			);
 			const random = randomBytes(((PLACE_LENGTH + some.length * TAG_LENGTH) * 3) / 4).toString(
 				'base64url',
@@ -87,8 +87,7 @@ export class Shelf {
 	}
 
 	take(ticket: string): Sealed | undefined {
-		const [tags = [], calls] =
-			this.#read<[string[], Shelved[]]>(ticket.slice(0, PLACE_LENGTH)) ?? [];
+		const [tags = [], calls] = this.#read<[string[], Saved[]]>(ticket.slice(0, PLACE_LENGTH)) ?? [];
 		const found = calls?.[tags.indexOf(ticket.slice(PLACE_LENGTH))];
 		if (!found) return undefined;
 		const { apart = {}, ...sealed } = found;
