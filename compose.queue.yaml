@@ -20,7 +20,7 @@ x-image: &image
     context: .
     dockerfile: docker/Dockerfile
     args:
-      N8N_VERSION: ${N8N_VERSION:-2.41.1}
+      N8N_VERSION: ${N8N_VERSION:-2.45.5}
   # So that "up" takes in a newer checkout or N8N_VERSION.
   pull_policy: build
   # Your other settings of n8n.

@@ -42,25 +42,30 @@ const BENCHMARKS: Record<string, Benchmark> = {
 	savedSize,
 };
 
+/** These fill a store with 100,000 calls or more, so they run only when named, or under `all`. */
+const SLOW = ['heap', 'rows', 'pages'];
+
 function line(measure: Measure): string {
 	const { name, value, unit, target, detail } = measure;
-	const aim = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
 	const figure = `${Number(value.toPrecision(3))}${unit}`;
+	if (!target) return `      ${name}: ${figure} (${detail})`;
+	const aim = 'atMost' in target ? `at most ${target.atMost}` : `at least ${target.atLeast}`;
 	return `${isMet(measure) ? 'met ' : 'MISS'}  ${name}: ${figure} (${detail}), target ${aim}${unit}`;
 }
 
-async function main(names: string[]): Promise<number> {
-	if (names[0] === 'reviewer') return await measureReviewer(names.slice(1));
+async function main(given: string[]): Promise<number> {
+	if (given[0] === 'reviewer') return await measureReviewer(given.slice(1));
 	const known = Object.keys(BENCHMARKS);
+	const names = given[0] === 'all' ? known : given;
 	if (!names.every((name) => known.includes(name))) {
-		console.error(`Usage: npm run bench -- [${known.join('] [')}], or reviewer`);
+		console.error(`Usage: npm run bench -- [${known.join('] [')}], or all, or reviewer`);
 		return 2;
 	}
 	console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`);
 	const measures: Measure[] = [];
-	for (const name of names.length > 0 ? names : known) {
+	for (const name of names.length > 0 ? names : known.filter((one) => !SLOW.includes(one))) {
 		for await (const measure of BENCHMARKS[name]()) {
-			measures.push(measure);
+			if (measure.target) measures.push(measure);
 			console.log(line(measure));
 		}
 	}

@@ -6,7 +6,8 @@ export interface Measure {
 	name: string;
 	value: number;
 	unit: '×' | ' kB' | ' MB' | ' ms';
-	target: { atMost: number } | { atLeast: number };
+	/** Absent for a reading that is only shown. */
+	target?: { atMost: number } | { atLeast: number };
 	/** The two figures that were compared. */
 	detail: string;
 }
@@ -14,10 +15,11 @@ export interface Measure {
 export type Benchmark = () => AsyncIterable<Measure>;
 
 export function isMet({ value, target }: Measure): boolean {
+	if (!target) return true;
 	return 'atMost' in target ? value <= target.atMost : value >= target.atLeast;
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
 	return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
@@ -42,7 +44,7 @@ export async function allocatedMegabytes(work: () => unknown): Promise<number> {
 
 export interface Comparison {
 	name: string;
-	target: Measure['target'];
+	target?: Measure['target'];
 	/** Each gives one reading. The measure is `subject` over `against`. */
 	subject: () => Promise<number>;
 	against: () => Promise<number>;

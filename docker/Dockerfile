@@ -1,5 +1,5 @@
 # n8n with this package. Build it from the root of the checkout: docker build -f docker/Dockerfile .
-ARG N8N_VERSION=2.41.1
+ARG N8N_VERSION=2.45.5
 
 FROM node:24-slim AS pack
 WORKDIR /source

@@ -1,6 +1,6 @@
 // Imports the templates, unpublished, before n8n's first start. It never overwrites anything.
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -46,10 +46,20 @@ function useDatabaseStore(workflows) {
 	}
 }
 
+/** A Telegram Trigger's secret and a chat's address are made of these, and the templates' are public. */
+function withFreshIds(template) {
+	const nodes = template.nodes.map((node) => ({
+		...node,
+		id: randomUUID(),
+		webhookId: node.webhookId && randomUUID(),
+	}));
+	return { ...template, id: newId(), nodes };
+}
+
 if (!existsSync(marker)) {
 	const workflows = readdirSync(templates)
 		.filter((file) => file.endsWith('.json'))
-		.map((file) => ({ ...JSON.parse(readFileSync(join(templates, file), 'utf8')), id: newId() }));
+		.map((file) => withFreshIds(JSON.parse(readFileSync(join(templates, file), 'utf8'))));
 	if (env.EXECUTIONS_MODE === 'queue') {
 		// Once in the credential, it could be mended only by hand.
 		if ((env.TOOL_GUARD_SECRET ?? '').trim().length < 32) {

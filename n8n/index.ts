@@ -63,3 +63,4 @@ export { takesChoices } from './tools/takesChoices';
 export { instructionsIn, onlyPassesOn, personsWords } from './whoWrote';
 export { argumentsOf, asAttached } from './tools/asAttached';
 export { argumentNaming, withAnyType, type ArgumentNaming } from './tools/argumentNaming';
+export { sendsItemsAtOnce } from './tools/sendsItemsAtOnce';

@@ -1,8 +1,17 @@
 import { buildArgv, runCLI } from 'jest';
+import { missingPrograms } from '../harness/programs';
 
 /** Runs Jest with the given arguments, and ends with one line of totals whatever happens. */
 async function main(): Promise<void> {
-	const { results } = await runCLI(await buildArgv(process.argv.slice(2)), [process.cwd()]);
+	const argv = await buildArgv(process.argv.slice(2));
+	const missing = argv._.length === 0 ? missingPrograms() : [];
+	if (missing.length > 0) {
+		console.error(
+			`The tests need ${missing.join(' and ')} on the PATH. On Debian, .ci/run installs what is missing.`,
+		);
+		return finish('0 passed, 1 failed', false);
+	}
+	const { results } = await runCLI(argv, [process.cwd()]);
 	const failed = results.numFailedTests + results.numRuntimeErrorTestSuites;
 	const skipped = results.numPendingTests + results.numTodoTests;
 	if (skipped) console.log(`${skipped} skipped`);

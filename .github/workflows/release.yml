@@ -17,7 +17,7 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: write
-      # npm signs the provenance statement with this job's identity.
+      # npm knows this job by its identity, and signs the provenance statement with it.
       id-token: write
     steps:
       - uses: actions/checkout@v4
@@ -35,16 +35,7 @@ jobs:
       - name: Attach the tarball to a GitHub release
         env:
           GH_TOKEN: ${{ github.token }}
-        # A job that is run again, once there is a token, finds the release made.
+        # A job that is run again finds the release made.
         run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" ./*.tgz --generate-notes
-      - name: Publish to npm, if the secret NPM_TOKEN is set
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: |
-          if [ -z "$NPM_TOKEN" ]; then
-            echo "::notice::Not published to npm: the repository has no secret NPM_TOKEN."
-            exit
-          fi
-          registry=$(npm config get registry)
-          echo "${registry#*:}:_authToken=\${NPM_TOKEN}" >> ~/.npmrc
-          npm publish ./*.tgz --provenance --access public
+      - name: Publish to npm, as its trusted publisher
+        run: npm publish ./*.tgz --provenance --access public

@@ -6,6 +6,14 @@ import { ok, problem, skipped, warning, type Finding } from './finding';
 const OLDEST_NODE = engines.node.replace('>=', '');
 export const TESTED_N8N = '2.41.1';
 
+/** n8n's published advisories that we know of, by the version that fixes each. */
+const FIXED_IN = {
+	'CVE-2026-119408': '2.42.6',
+	'CVE-2026-126389': '2.45.5',
+	'CVE-2026-126391': '2.45.5',
+};
+export const SAFE_N8N = '2.45.5';
+
 export const isBefore = (version: string, other: string): boolean =>
 	version.localeCompare(other, 'en', { numeric: true }) < 0;
 
@@ -40,6 +48,13 @@ export function checkN8n(version: string | undefined): Finding {
 	}
 	if (isBefore(version, TESTED_N8N)) {
 		return problem(`n8n is ${version}.`, `Update n8n to ${TESTED_N8N} or later.`);
+	}
+	const open = Object.entries(FIXED_IN).filter(([, fixed]) => isBefore(version, fixed));
+	if (open.length > 0) {
+		return warning(
+			`n8n is ${version}, which has known security faults: ${open.map(([id]) => id).join(', ')}.`,
+			`Update n8n to ${SAFE_N8N} or later.`,
+		);
 	}
 	if (parseInt(version) === parseInt(TESTED_N8N)) return ok(`n8n is ${version}.`);
 	return warning(

@@ -1,6 +1,6 @@
 import type { INodeProperties } from 'n8n-workflow';
 import { ConfigurationError, type Call } from '../../core';
-import { sendsItemsAtOnce } from '../../n8n/tools/sendsItemsAtOnce';
+import { sendsItemsAtOnce } from '../../n8n';
 import type { SetUp } from './setUp';
 
 const DEFAULT = 50;

@@ -29,7 +29,7 @@ beforeEach(() => {
 	);
 	write(join(installed, 'package.json'), JSON.stringify(manifest));
 	for (const file of manifest.n8n.nodes) write(join(installed, file));
-	setN8n('2.41.1');
+	setN8n('2.45.5');
 	write(join(home, 'lib/n8n/bin/n8n'));
 	mkdirSync(join(home, 'bin'));
 	symlinkSync(join(home, 'lib/n8n/bin/n8n'), join(home, 'bin/n8n'));
@@ -108,6 +108,8 @@ test('compares versions by their numbers', async () => {
 	expect(levels).toEqual(['problem', 'problem', 'ok', 'ok']);
 	setN8n('2.9.4');
 	expect(await doctor()).toEqual(one(/^problem n8n is 2\.9\.4.*Update/));
+	setN8n('2.42.6');
+	expect(await doctor()).toEqual(one(/^warning .*faults: CVE-2026-126389, CVE-2026-126391\. /));
 	setN8n('2.100.0');
 	expect(await doctor()).toEqual([]);
 	setN8n('3.0.0');

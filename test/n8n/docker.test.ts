@@ -65,8 +65,8 @@ test('compose.yaml: loads over an old copy in the volume, and keeps its store in
 	const address = { N8N_WEBHOOK_URL: 'https://n8n.example.com/' };
 	const doctor = await first.exec(['tool-guard', 'doctor'], address).catch((failed) => failed);
 	// The temporary folder may well be in memory.
-	expect(doctor.stdout.match(/^(?!ok| |$|.*in memory).*/gm)).toBeNull();
-	expect(doctor.stdout).toMatch(/^ok +n8n is \d.*opens with its secret/ms);
+	expect(doctor.stdout.match(/^(?!ok| |$|.*in memory|warning +n8n is).*/gm)).toBeNull();
+	expect(doctor.stdout).toMatch(/^\w+ +n8n is \d.*opens with its secret/ms);
 	await first.stop();
 
 	// The volume's link now leads nowhere.

@@ -1,13 +1,9 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium, type Browser } from 'playwright-core';
 import type { Connection } from '../../harness/n8n/n8nClient';
+import { findChromium } from '../../harness/programs';
 
 export function launchBrowser() {
-	const folders = (process.env.PATH ?? '').split(delimiter);
-	const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
-		.flatMap((name) => folders.map((folder) => join(folder, name)))
-		.find((path) => existsSync(path));
+	const executablePath = findChromium();
 	if (!executablePath) throw new Error('These tests need Chromium. Install it and put it on PATH.');
 	return chromium.launch({
 		executablePath,
