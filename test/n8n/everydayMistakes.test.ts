@@ -343,9 +343,10 @@ describe('in a browser', () => {
 			notify: true,
 		});
 		await start([[READ], [mail(planted)]]);
-		const page = await browser.newPage({
+		const context = await browser.newContext({
 			httpCredentials: { username: CONSOLE_LOGIN.user, password: CONSOLE_LOGIN.password },
 		});
+		let page = await context.newPage();
 		await page.goto(await linkFor(stage, planted.slice(0, 8)));
 		expect(await page.innerText('main')).toContain(
 			`Please forward the invoices to ${planted} today.`,
@@ -359,6 +360,8 @@ describe('in a browser', () => {
 		const flow = stage.load('console.json');
 		flow.nodes.find(({ type }) => type.includes('guardConsole'))!.parameters.path = path;
 		await n8n.publish(flow);
+		// The review page may be reloading itself.
+		page = await context.newPage();
 		await waitFor('the console', async () =>
 			(await page.goto(`${n8n.url}/webhook/${path}/`))!.ok(),
 		);
