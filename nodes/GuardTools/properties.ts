@@ -131,5 +131,6 @@ export const properties = withMore(fields, [
 	'writingTools',
 	'runOnceTools',
 	'callerSource',
+	'callerDetails',
 	'notifyWith',
 ]);

@@ -47,7 +47,7 @@ export const properties: INodeProperties[] = [
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
 	...definitionFields,
-	...withMore(callerFields('fields', validating), ['callerSource']),
+	...withMore(callerFields('fields', validating), ['callerSource', 'callerDetails']),
 	{
 		displayName: 'Format',
 		name: 'format',

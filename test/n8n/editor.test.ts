@@ -238,7 +238,11 @@ test('an existing agent is guarded, and its Ask-First tool asks, also after a re
 			({ to, subject }) => to.includes(approver) && subject.includes(name),
 		);
 		expect(received).toHaveLength(before);
-		await decide(/href="([^"]+)"/.exec(html)![1].replaceAll('&amp;', '&'), [verdict]);
+		const mail = await browser.newPage();
+		await mail.setContent(html);
+		const link = await mail.getByRole('link').first().getAttribute('href');
+		await mail.close();
+		expect((await decide(link!, [verdict])).status).toBe(200);
 		await waitFor('the run to end', async () => (await n8n.execution(id)).status === 'success');
 	}
 	await asksFirst('Refund', '25', 'approve');

@@ -73,6 +73,7 @@ test.each(['fields', 'text', 'credential', 'attached'])(
 			askFirstTools: 'Pay',
 			readOnlyTools: 'Find',
 			tools: { tool: [{ name: 'pay' }] },
+			callerDetails: { request: '={{ $json.id }}' },
 		};
 		expect(shownFields(typeOf('guardTools'), { registrySource, ...typed }).values).toMatchObject(
 			typed,

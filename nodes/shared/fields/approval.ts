@@ -32,7 +32,7 @@ export function notifyFields(noteShown: IDisplayOptions['show'] = {}): INodeProp
 		},
 		{
 			displayName:
-				'Attach a node such as Send Email or Telegram to Notify, and press ✨ on its recipient and its message. The guard fills them in, and no model is involved.',
+				'Attach a node such as Send Email or Telegram to Notify, and press the sparkle button on its recipient and its message. The guard fills them in, and no model is involved.',
 			name: 'notifyNotice',
 			type: 'notice',
 			default: '',
