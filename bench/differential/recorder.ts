@@ -22,6 +22,8 @@ const STOCK_HEADERS = /^(host|connection|content-length|accept.*|user-agent|x-st
 function answerTo(path: string, body: string): object {
 	// Telegram's node reads this wrapper.
 	if (path.startsWith('/bot')) return { ok: true, result: RECORD };
+	// Supabase answers with a list of rows.
+	if (path.startsWith('/rest/v1/') && path !== '/rest/v1/') return [RECORD];
 	if (path !== '/v1/embeddings') return RECORD;
 	const embedding = Buffer.from(new Float32Array([1, 0]).buffer).toString('base64');
 	return { data: [JSON.parse(body).input].flat().map((_, index) => ({ index, embedding })) };
