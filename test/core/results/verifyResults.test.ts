@@ -59,7 +59,7 @@ test('a repeat of an edited call tells the model what really ran', async () => {
 	await rig.vote(waiting.id, 'boss', { edits: { amount: '400' } });
 	expect(said(await waiting.resume())).toBe('ran');
 	const repeat = (await rig.deliver({ args: { amount: 900 } })) as Finished;
-	expect(agentAnswer(repeat)).toMatchObject({ duplicate: true, editedArguments: { amount: 400 } });
+	expect(agentAnswer(repeat)).toMatchObject({ duplicate: true, firstArguments: { amount: 400 } });
 });
 
 test('a result that is verified twice is rolled back once', async () => {
