@@ -29,16 +29,17 @@ export interface Aimed {
 	/** Traces. */
 	killedBeforeEffect: string[];
 	killedAfterEffect: string[];
-	storeDownAfterEffect: string[];
+	/** Traces, each with when the server was down. */
+	storeDownAfterEffect: Array<{ trace: string; at: number }>;
 	/** Executions. */
 	killedDuringWait: string[];
 	/** The execution that waited through the upgrade, if there was one. */
 	upgraded?: { executionId: string };
 }
 
-/** Claimed, and never closed by its own execution. */
-export function wasCutShort(rows: AuditRow[], trace: string): boolean {
-	const own = rows.filter(({ trace_id }) => trace_id === trace);
+/** Claimed, and not closed by its own execution, or not before `at`. */
+export function wasCutShort(rows: AuditRow[], trace: string, at = Infinity): boolean {
+	const own = rows.filter((row) => row.trace_id === trace && Date.parse(row.timestamp) < at);
 	return (
 		own.some(({ outcome }) => outcome === 'run') && own.every(({ event }) => event !== 'verify')
 	);
@@ -144,17 +145,19 @@ export class Strikes {
 		for (let landed = false; !landed;) {
 			const trap = new Trap(this.shop, 'afterCommit', ({ traceId }) => inFlight.has(traceId));
 			const paid = await waitFor('a payment', () => trap.held && trap.spring(), 600_000);
+			let at = 0;
 			await this.site.database!.restart(async () => {
+				at = Date.now();
 				paid.release();
 				await Promise.all([inFlight.get(paid.traceId), sleep(500)]);
 			});
-			this.aimed.storeDownAfterEffect.push(paid.traceId);
+			this.aimed.storeDownAfterEffect.push({ trace: paid.traceId, at });
 			const store = await this.site.openStore();
 			// A commit chains the rows that other processes have left waiting.
 			await store.transact(() => undefined);
 			const where = { trace_id: paid.traceId };
 			const rows = await store.queryAudit({ where, limit: 1000 }).finally(() => store.close());
-			landed = wasCutShort(rows, paid.traceId);
+			landed = wasCutShort(rows, paid.traceId, at);
 		}
 	}
 }

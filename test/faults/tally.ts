@@ -61,7 +61,9 @@ function landedFaults(evidence: Evidence): Counts {
 		}),
 		...disturbed(evidence),
 		...(hasDatabase && {
-			'PostgreSQL down between effect and record': cutShort(aimed.storeDownAfterEffect, true),
+			'PostgreSQL down between effect and record': aimed.storeDownAfterEffect.filter(
+				({ trace, at }) => paidTraces.has(trace) && wasCutShort(rows, trace, at),
+			).length,
 		}),
 		...Object.fromEntries(
 			SHOP_FAULTS.map((kind) => [
