@@ -198,3 +198,10 @@ test("reads local times in the zone that is named, or else in a recorded case's"
 		err: expect.stringContaining('is not a time zone'),
 	});
 });
+
+test('input with no call is an error, and not a pass', async () => {
+	expect(await check('\n')).toMatchObject({
+		code: 2,
+		err: expect.stringContaining('no call to check'),
+	});
+});
