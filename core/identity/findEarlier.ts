@@ -5,6 +5,7 @@ import { isSameRequest } from '../model/sameAsker';
 import { runsOnce, type Tool } from '../registry/types';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { workflowPolicy } from '../state/policyOf';
+import { earlierTry } from './earlierTry';
 import { identityOf, nthKey, SOON_MS } from './identityOf';
 import { asProposed, inCopies, latestEqual, unsettledEqual } from './names';
 import {
@@ -18,7 +19,7 @@ import {
 	type Occupant,
 } from './occupant';
 import { inOlderFormat, isOfOtherWorkflow } from './olderFormats';
-import { comesAgain, nextUnmatched, noteMatch, takenBy } from './requestCalls';
+import { comesAgain, isFirstRepeat, nextUnmatched, noteMatch, takenBy } from './requestCalls';
 import { underOtherKeys } from './toolHistory';
 
 /**
@@ -38,6 +39,8 @@ export interface Found {
 	/** The key that the call takes if it runs. */
 	key: CallKey;
 	earlier?: Earlier;
+	/** It had no effect at first, and a call that followed may have been made in its place. */
+	maybeReplaced?: boolean;
 }
 
 /** A call that has a key, and its tool. */
@@ -154,6 +157,20 @@ async function rewordedInRequest(
 	return await nextUnmatched(txn, tool, call, counts);
 }
 
+/** A call is no rewording of one that an earlier delivery proposed as well as it. */
+async function asRewording(
+	txn: DecisionTransaction,
+	call: Call,
+	key: CallKey,
+	occupant: Occupant,
+): Promise<Found> {
+	const origin = await earlierTry(txn, call, key.id);
+	const beside = origin && (await takenBy(txn, occupant, { ...call, origin }));
+	if (!beside) return repeating(txn, call, occupant, 'reworded');
+	const isOwnWish = isSameAnswer(beside.origin, origin) && (await isFirstRepeat(txn, call));
+	return { key, maybeReplaced: !isOwnWish };
+}
+
 /** An equal call of another request, if it has a bearing on this one. */
 async function equalElsewhere(
 	txn: DecisionTransaction,
@@ -200,7 +217,7 @@ async function byRequest(
 	if (stored && (hasId || !isOver(stored, txn.tx.now)) && !(await takenBy(txn, stored, call)))
 		return repeating(txn, call, stored, 'same');
 	const reworded = await rewordedInRequest(txn, tool, call, batch);
-	if (reworded) return repeating(txn, call, reworded, 'reworded');
+	if (reworded) return await asRewording(txn, call, key, reworded);
 	const earlier = await equalElsewhere(txn, tool, call);
 	return earlier?.relation === 'same' ? repeating(txn, call, earlier, 'same') : { key, earlier };
 }

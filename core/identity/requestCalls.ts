@@ -24,7 +24,7 @@ export interface Match {
 }
 
 /** As long as an approval may keep an execution waiting, or n8n keeps one for Retry. */
-const MATCH_KEPT_MS = 31 * 86_400_000;
+export const MATCH_KEPT_MS = 31 * 86_400_000;
 
 const entryId = (list: string, index: number): string => `${list}:${index}`;
 const matchId = (key: string, { execution }: Origin): string => fingerprint([key, execution]);
@@ -84,6 +84,11 @@ export async function comesAgain({ tx }: DecisionTransaction, call: Call): Promi
 	if (!call.caller.request && !agent?.attempt) return false;
 	const calls = await tx.get('requestCalls', requestCallsId(call));
 	return calls !== undefined && (calls.madeBy !== execution || Boolean(agent?.attempt));
+}
+
+/** Whether one execution made all of the request's calls of this tool. */
+export async function isFirstRepeat({ tx }: DecisionTransaction, call: Call): Promise<boolean> {
+	return (await tx.get('requestCalls', requestCallsId(call)))?.madeBy !== undefined;
 }
 
 /** The first call of the request that `counts`, and that this execution has not yet repeated. */

@@ -9,7 +9,7 @@ import { learnedFrom, rememberResult } from '../session/memory';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { workflowPolicy } from '../state/policyOf';
 
-export const OUTCOME_UNKNOWN = `It is not known whether this call took effect. It will not be run again until someone has checked. ${NO_OTHER_WAY}`;
+export const OUTCOME_UNKNOWN = `It is not known whether this call took effect. Do not send it again until someone has checked. ${NO_OTHER_WAY}`;
 
 export const SAME_ANSWER = refuse(
 	'repeated_call',

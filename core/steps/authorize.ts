@@ -3,6 +3,7 @@ import { withoutAnyone } from '../approvals/withoutAnyone';
 import type { Verdict } from '../checks/check';
 import { checkAccess, evaluatePolicy } from '../checks/evaluatePolicy';
 import type { Claim } from '../claims/claim';
+import { noteRefused } from '../identity/earlierTry';
 import { findEarlier, type Relation, type Surroundings } from '../identity/findEarlier';
 import { identityOf } from '../identity/identityOf';
 import { questionsFor } from '../identity/questions';
@@ -23,6 +24,14 @@ export interface Repeat {
 
 /** `call` has the key that it is to run under. `request` is the one that it joins or is held by. */
 export type Authorization = { call: Call } & ((Verdict & { request?: Approval }) | Repeat);
+
+const MAYBE_REPLACED: RefusalWithReasons = {
+	refusal: refuse(
+		'key_conflict',
+		'This request has come before, and this call did not go through then. Another call may have taken its place, so it was not run now either. It needs a new request.',
+	),
+	reasons: ['repeat: another call followed it'],
+};
 
 function denied(denial: RefusalWithReasons, observed: string[] = []): Verdict {
 	return { decision: 'deny', denial, rules: [], observed };
@@ -112,7 +121,7 @@ export async function authorize(
 		const denial = checkAccess(tool, await txn.ruleInput(given));
 		return { call: given, ...denied(denial ?? (identityOf(tool, given) as RefusalWithReasons)) };
 	}
-	const { key, earlier } = await findEarlier(txn, tool, given, surroundings);
+	const { key, earlier, maybeReplaced } = await findEarlier(txn, tool, given, surroundings);
 	const call = { ...given, key };
 	if (earlier?.kind === 'claim') {
 		const { claim, relation } = earlier;
@@ -123,7 +132,12 @@ export async function authorize(
 		if (verdict?.decision === 'deny') return { call, ...verdict };
 		return { call, decision: 'repeat', claim, relation };
 	}
-	if (!earlier || call.approvalId) return { call, ...(await judgeNew(txn, tool, call, canAsk)) };
+	if (!earlier || call.approvalId) {
+		const verdict = await judgeNew(txn, tool, call, canAsk);
+		if (verdict.decision === 'deny') await noteRefused(txn, call);
+		else if (maybeReplaced) return { call, ...denied(MAYBE_REPLACED, verdict.observed) };
+		return { call, ...verdict };
+	}
 
 	const { approval: request, relation } = earlier;
 	const verdict = await judge(txn, tool, call);

@@ -66,6 +66,44 @@ describe.each([
 	['run-once', ONCE],
 	['bare', BARE],
 ])('a %s tool, when its request comes again', (_, tool) => {
+	test.each([
+		['refused', REFUSED],
+		['failed', TRANSIENT],
+	])('sends a call that %s again, and never takes it for its neighbour', async (_, outcome) => {
+		const rig = await openDesk({ order: tool });
+		const send = (...wishes: Wish[]) => words(delivery(rig, { request: 'r1' }).answer(...wishes));
+		await send(wish('tea', { outcome }), wish('cake'));
+		expect(await send(wish('tea'), wish('cake'))).toBe('ran duplicate');
+		expect(await send(wish('tea'), wish('cake'))).toBe('duplicate duplicate');
+		expect(done(rig)).toEqual(['cake', 'tea']);
+	});
+
+	test('neither runs nor confirms a failed call that a later one may have replaced', async () => {
+		const rig = await openDesk({ order: tool });
+		const [first, again] = [0, 1].map(() => delivery(rig, { request: 'r1' }));
+		await first.answer(wish('tea', { outcome: TRANSIENT }));
+		await first.answer(wish('a tea'));
+		expect(await words(again.answer(wish('tea')))).toBe('key_conflict');
+		expect(await words(again.answer(wish('a tea')))).toBe('duplicate');
+		expect(done(rig)).toEqual(['a tea']);
+	});
+
+	test('takes a failed call for done once a redelivery has made it in other words', async () => {
+		const rig = await openDesk({ order: tool });
+		await batch(rig, { request: 'r1' }, wish('tea', { outcome: TRANSIENT }));
+		await batch(rig, { request: 'r1' }, wish('a tea'));
+		expect(await batch(rig, { request: 'r1' }, wish('tea'))).toBe('duplicate');
+		expect(done(rig)).toEqual(['a tea']);
+	});
+
+	test('refuses again what a rule refused', async () => {
+		const rules = [{ id: 'dry', require: 'args.what != "gin"' }];
+		const input = { type: 'object', properties: { what: { type: 'string' } } };
+		const rig = await openDesk({ order: { ...tool, input, rules } });
+		const send = () => words(delivery(rig, { request: 'r1' }).answer(wish('gin'), wish('tea')));
+		expect([await send(), await send()]).toEqual(['rule_denied ran', 'rule_denied duplicate']);
+	});
+
 	test('repeats nothing however it is worded, and runs what was not reached', async () => {
 		const rig = await openDesk({ order: tool });
 		const send = (...what: string[]) => batch(rig, { request: 'r1' }, ...what.map((w) => wish(w)));

@@ -72,6 +72,15 @@ test.each([
 	},
 );
 
+test('a call that was left to a person does not run when the reviewer is asked again', async () => {
+	const verdicts = ['send_back', 'send_back', 'send_back', 'pass', 'pass'];
+	const ask = async () => ({ text: JSON.stringify({ verdict: verdicts.shift(), reason: 'No.' }) });
+	const { seen, send } = await reviewed('', { ask });
+	for (let i = 0; i < 3; i++) await send([refund(5)]);
+	expect([(await send([refund(5)])).words, seen.runs]).toEqual([['reviewer_needs_person'], 0]);
+	expect((await send([refund(2)])).words).toEqual(['ran']);
+});
+
 test('its question opens a request, and the call does not run without one', async () => {
 	const { rig, send } = await reviewed('ask_person', { canBeOverruled: true });
 	const { execution, answers } = await send([refund()], 'policy');
