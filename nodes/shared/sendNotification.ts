@@ -54,7 +54,7 @@ export async function sendNotification(nodes: Invocable[], message: Notification
 	if (nodes.length === 0) {
 		throw new ConfigurationError(
 			'Nobody can be told that a call needs approval',
-			'Attach a node such as Send Email to Notify, or choose a workflow under Notify With.',
+			'Attach a node such as Send Email to Notify, or choose a workflow under Notify With. To have the user in a chat decide, turn on Options > Confirm in Chat on Guard Tools.',
 		);
 	}
 	for (const node of nodes) checkNames(node, message);
