@@ -13,6 +13,8 @@ const DATE = /^\d{4}-\d\d-\d\d(?:T\d\d)?$/;
 const MIN_ID_LENGTH = 6;
 
 const IBAN = /^[a-z]{2}\d\d(?=(?:[a-z]*\d){8})[a-z\d]{11,30}$/;
+/** One UUID or hash in twenty begins like an IBAN. */
+const HEXADECIMAL = /^[a-f]{2}\d+[a-f][\da-f]*$/;
 const WALLET = /^(?:0x[\da-f]{40}|bc1[a-z\d]{25,60})$/;
 const MAIL_ADDRESS = /^[^\s/]*@[^\s/]*$/;
 
@@ -34,7 +36,8 @@ export function skeleton(text: string): string {
 /** An id, or an account if it has the form of one. */
 export function asId(text: string): Value {
 	const key = skeleton(text);
-	const isAccount = !/[_/]/.test(text) && (IBAN.test(key) || WALLET.test(key));
+	const isIban = IBAN.test(key) && !HEXADECIMAL.test(key);
+	const isAccount = !/[_/]/.test(text) && (isIban || WALLET.test(key));
 	return { kind: isAccount ? 'account' : 'id', text, key };
 }
 

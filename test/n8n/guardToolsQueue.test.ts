@@ -85,7 +85,7 @@ test.each(ENTRIES)(
 			'invalid_arguments',
 			'resource_not_found',
 			'ran',
-			'repeated_call',
+			entry === 'MCP' ? 'duplicate' : 'repeated_call',
 		]);
 		expect([own.refunded, foreign.refunded]).toEqual([5, 0]);
 	},

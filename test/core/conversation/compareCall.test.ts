@@ -1,6 +1,7 @@
 import { compileRegistry } from '../../../core/registry';
 import { compareCall } from '../../../core/steps/traceCall';
 import { plantedInstructions } from '../../../demo/plantedInstructions';
+import { asId } from '../../../core/conversation/values';
 
 const input = { type: 'object', required: ['x'] };
 const registry = compileRegistry({
@@ -158,6 +159,11 @@ describe('invented', () => {
 		'T-17, T-18',
 		'{"ticket": "T-18"}',
 	])('finds %j', (value) => expect(found(value, [rows])).toBe('invented'));
+
+	it.each(['db949a80-e9c9-4b0b-b4eb-5fdc6d8b048c', 'de07f1f77bcf86cd79943901'])(
+		'takes %s for an id, though it begins like an IBAN',
+		(id) => expect([asId(id).kind, asId('DE89370400440532013000').kind]).toEqual(['id', 'account']),
+	);
 
 	it('finds a short number where its name calls it an id', () => {
 		expect([413, 412].map((orderId) => found('a', [rows], 'write', { orderId }))).toEqual([
