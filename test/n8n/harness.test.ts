@@ -139,7 +139,11 @@ test('the mail sink decodes what Send Email delivers', async () => {
 		{ credentials },
 	);
 	expect((await n8n.run(workflow('Mail').chain(start(), send))).error).toBeUndefined();
-	expect(await sink.awaitMail()).toEqual({ to: ['approver@example.com'], ...content });
+	expect(await sink.awaitMail()).toEqual({
+		to: ['approver@example.com'],
+		attachments: [],
+		...content,
+	});
 	expect(await n8n.testCredential('smtp', sink.credential)).toMatchObject({ status: 'OK' });
 });
 

@@ -33,7 +33,7 @@ const start = () => webhook({ responseMode: 'onReceived' });
 async function runningEach(way: string, url: string) {
 	const flow = workflow(way);
 	if (way === 'Run Tool Call') {
-		const run = gate('Run', 'runToolCall', registry());
+		const run = gate('Run', 'runToolCall', { ...registry(), options: { callsAtOnce: 1 } });
 		return flow.chain(start(), split(), run).attach(post(url, 'httpRequestTool'), 'ai_tool', run);
 	}
 	const { id } = await n8n.publish(workflow('Pay').chain(calledBy(), post(url)));

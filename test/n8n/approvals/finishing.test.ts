@@ -145,7 +145,8 @@ test.concurrent.each<Entry>(['Agent 2', 'Agent 3'])(
 		const { output } = JSON.parse(await chat.ask(order, 7));
 		expect(output).toContain(`issue_refund\norderId: "${order.id}"\namount: 7\n`);
 		const [confirm] = /confirm \d{5}/.exec(output)!;
-		const [cancel] = /cancel \d{5}/.exec(await chat.ask(other))!;
+		const [shownAgain, cancel] = (await chat.ask(other)).match(/cancel \d{5}/g)!;
+		expect(shownAgain).toBe(confirm.replace('confirm', 'cancel'));
 		expect(JSON.stringify(stage.model.requests)).not.toContain(confirm);
 
 		for (const text of [confirm, cancel]) stage.model.on(text, { text: confirm });
