@@ -62,7 +62,7 @@ export interface CallOptions {
 	unchecked?: boolean;
 	/** What the tool reads, if not the node's own input. */
 	items?: INodeExecutionData[];
-	files?: Pick<FileTransfer, 'item' | 'intoWorkflows'>;
+	files?: Pick<FileTransfer, 'item' | 'onMainPath'>;
 	/** The number under which n8n's log has the call. */
 	loggedAs?: number;
 }
@@ -225,7 +225,7 @@ export class Attachments {
 		if (isCancelled(context)) return { notStarted: 'The execution ended before the call began.' };
 		const count = runsOf(context, name).length;
 		if (!items) this.#runs.set(name, count + 1);
-		const transfer: FileTransfer = { node: name, intoWorkflows: false, ...files };
+		const transfer: FileTransfer = { node: name, onMainPath: false, ...files };
 		const running = Promise.resolve(
 			transferFiles(transfer, () => withoutRetry(context, () => tool._call(parsed))),
 		);

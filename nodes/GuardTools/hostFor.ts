@@ -39,7 +39,7 @@ function withAliases({ offered }: SetUp, { tool, arguments: args }: Call): JsonO
 
 function attachedNotifiers({ attachments, items, onMainPath }: SetUp, index: number): Invocable[] {
 	const item = items[index];
-	const options = onMainPath ? { items: [item], files: { item, intoWorkflows: true } } : {};
+	const options = onMainPath ? { items: [item], files: { item, onMainPath: true } } : {};
 	return attachments.on('Notify').map((attached) => ({
 		schema: { shape: attached.schema.properties },
 		async invoke(message): Promise<void> {
@@ -108,7 +108,7 @@ export function hostFor(
 			...checking,
 			loggedAs,
 			items: onMainPath ? [item] : asks ? [item, ...items.slice(1)] : undefined,
-			files: { item: hasFiles ? item : undefined, intoWorkflows: onMainPath },
+			files: { item: hasFiles ? item : undefined, onMainPath },
 		});
 	}
 

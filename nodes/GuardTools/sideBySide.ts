@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { ConfigurationError, type Call } from '../../core';
+import { ConfigurationError, Lines, type Call } from '../../core';
 import { sendsItemsAtOnce } from '../../n8n';
 import type { SetUp } from './setUp';
 
@@ -31,4 +31,18 @@ export function linesOf({ onMainPath, offered }: SetUp, { tool, origin }: Call):
 	const { node } = offered.get(tool)?.attached ?? {};
 	const inOrder = node && sendsItemsAtOnce(node) ? [] : ['one at a time'];
 	return [`item ${origin?.thread}`, ...inOrder];
+}
+
+const twins = new WeakMap<SetUp, Lines>();
+
+/** Of an agent's identical writes the first one runs, however long each takes to be checked. */
+export function afterTwins<Result>(
+	ready: SetUp,
+	tool: string,
+	args: unknown,
+	work: () => Promise<Result>,
+): Promise<Result> {
+	if (!ready.offered.get(tool)?.tool.once.claims) return work();
+	if (!twins.has(ready)) twins.set(ready, new Lines());
+	return twins.get(ready)!.inTurn([JSON.stringify([tool, args])], work);
 }

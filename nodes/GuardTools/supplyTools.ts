@@ -34,7 +34,7 @@ import { offeredTool } from './internals/langchain';
 import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';
-import { callsAtOnce } from './sideBySide';
+import { afterTwins, callsAtOnce } from './sideBySide';
 import { noteTurn } from './surroundings';
 import { toolForHost } from './toolForHost';
 
@@ -119,7 +119,9 @@ async function loggedCall(
 	const { index } = context.addInputData(NodeConnectionTypes.AiTool, [[{ json }]]);
 	try {
 		const answer = await withNodeErrors(context, () =>
-			answerCall({ ...ready, loggedAs: index }, tool, args, whence),
+			afterTwins(ready, tool, args, () =>
+				answerCall({ ...ready, loggedAs: index }, tool, args, whence),
+			),
 		);
 		context.addOutputData(NodeConnectionTypes.AiTool, index, [[{ json: answer }]]);
 		return answer;

@@ -156,7 +156,8 @@ test.concurrent.each(['Agent 3', 'Agent 2'] as const)(
 			[call('Scan', { id: 'a' })],
 		]);
 		expect(attachedTo(address)).toEqual([['the invoice']]);
-		expect(download.result).toMatchObject({ files: [{ mimeType: 'application/pdf' }] });
+		// As unguarded, where HTTP Request puts the file on the item that it was given.
+		expect(download.result).toMatchObject({ id: 'a' });
 		expect(scanned).toEqual({
 			result: { name: 'scan', content: '[left out: 80 kB of encoded data]' },
 			notice: expect.stringContaining('left out'),

@@ -19,8 +19,8 @@ export interface FileTransfer {
 	node: string;
 	/** The item whose files the tool may read. */
 	item?: INodeExecutionData;
-	/** Whether a sub-workflow gets them too. Unlike an app node, it does not name those that it wants. */
-	intoWorkflows: boolean;
+	/** Only there does a sub-workflow get them too. Unlike an app node, it does not name those that it wants. */
+	onMainPath: boolean;
 	returned?: IBinaryKeyData;
 	/** Code and MCP tools return their errors as if they were results, and only log them as errors. */
 	loggedError?: Error;
@@ -40,7 +40,7 @@ function transferFor(context: NodeContext): FileTransfer | undefined {
 	return transfer?.node === context.getNode().name ? transfer : undefined;
 }
 
-/** Notes the files. An item that holds nothing else, or only its own input, says what they are. */
+/** Notes the files. An item that holds nothing else, or on the main path only its own input, says what they are. */
 function takeFiles(
 	transfer: FileTransfer,
 	items: INodeExecutionData[],
@@ -50,7 +50,9 @@ function takeFiles(
 	transfer.returned = newFiles(items, given);
 	return items.map(({ binary, ...item }) => {
 		const made = newFiles([{ json: {}, binary }], given);
-		if (!made || (item.json !== input && Object.keys(item.json).length > 0)) return item;
+		const saysNothing =
+			Object.keys(item.json).length === 0 || (transfer.onMainPath && item.json === input);
+		if (!made || !saysNothing) return item;
 		const files = Object.values(made).map(({ fileName, mimeType, fileSize }) => ({
 			fileName,
 			mimeType,
@@ -89,7 +91,7 @@ function joinTransfers(context: ISupplyDataFunctions): void {
 	};
 	context.executeWorkflow = async (workflow, items, ...rest) => {
 		const transfer = transferFor(context);
-		const binary = transfer?.intoWorkflows ? transfer.item?.binary : undefined;
+		const binary = transfer?.onMainPath ? transfer.item?.binary : undefined;
 		const given = binary ? items?.map((item) => ({ ...item, binary: { ...binary } })) : items;
 		const run = await executeWorkflow.call(context, workflow, given, ...rest);
 		if (transfer && run.waitTill) {
