@@ -238,15 +238,19 @@ function reconcileFlow(shop: Shop, keys: Keys) {
 			returnAll: true,
 		}),
 		askShop,
-		ledger('Settle', {
-			operation: 'settle',
-			key: '={{ $("Claims").item.json.key }}',
-			outcome: '={{ $json.happened ? "succeeded" : "released" }}',
-			result: '={{ JSON.stringify($json.result) }}',
-			by: 'reconciliation',
-			reason: 'Asked the shop',
-			options: { graceMinutes: GRACE_SECONDS / 60 },
-		}),
+		// A call whose grace period is not over is refused, and met again in the next round.
+		{
+			onError: 'continueRegularOutput',
+			...ledger('Settle', {
+				operation: 'settle',
+				key: '={{ $("Claims").item.json.key }}',
+				outcome: '={{ $json.happened ? "succeeded" : "released" }}',
+				result: '={{ JSON.stringify($json.result) }}',
+				by: 'reconciliation',
+				reason: 'Asked the shop',
+				options: { graceMinutes: GRACE_SECONDS / 60 },
+			}),
+		},
 	);
 }
 
