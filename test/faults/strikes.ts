@@ -152,6 +152,8 @@ export class Strikes {
 				await Promise.all([inFlight.get(paid.traceId), sleep(500)]);
 			});
 			this.aimed.storeDownAfterEffect.push({ trace: paid.traceId, at });
+			// Opening the store here would migrate it under the earlier release. A later round aims again.
+			if (this.site.upgrade) return;
 			const store = await this.site.openStore();
 			// A commit chains the rows that other processes have left waiting.
 			await store.transact(() => undefined);
