@@ -47,7 +47,8 @@ async function unguardedSender(stage: Stage): Promise<Sender> {
 		genericAuthType: 'httpHeaderAuth',
 		sendBody: true,
 		specifyBody: 'json',
-		jsonBody: '={{ $json.output.arguments }}',
+		// An expression may not name a field `arguments`.
+		jsonBody: '={{ Object.values($json.output).find((part) => part.orderId) }}',
 	};
 	const credentials = [stage.credentials['Shop: refunds only']];
 	const flow = await stage.n8n.publish(
