@@ -27,9 +27,17 @@ const zones = [
 		message: 'Import the file itself.',
 	},
 	{ target: outside, from: 'core', except: entries, message: 'Enter core/ by an index.ts.' },
+	{
+		target: ['credentials', 'cli', 'nodes/!(internals)/**'],
+		from: 'nodes/internals',
+		except: ['./index.ts'],
+		message: "Reach n8n's internals by nodes/internals/index.ts.",
+	},
 	{ target: order, from: ['bench', 'demo', 'harness', 'scripts', 'test'] },
 	{ target: 'harness', from: ['bench', 'demo', 'test'] },
 ];
+const privateFields = `additionalData connectionInputData executeData instanceSettings
+	nodeExecutionStack parentNode runExecutionData`.split(/\s+/);
 
 export default [
 	// n8n Cloud forbids the file system and libraries, and the stores need both.
@@ -46,6 +54,19 @@ export default [
 	{
 		files: ['core/**'],
 		rules: { 'no-restricted-imports': ['error', { patterns: ['n8n-*', '@n8n/*'] }] },
+	},
+	{
+		files: ['{credentials,nodes}/**'],
+		ignores: ['nodes/internals/**'],
+		rules: {
+			'no-restricted-syntax': [
+				'error',
+				{
+					selector: `Identifier[name=/^(${privateFields.join('|')})$/]`,
+					message: 'This is private to n8n. Reach it in nodes/internals.',
+				},
+			],
+		},
 	},
 
 	// The validator, the rule engine and the PostgreSQL client are libraries.

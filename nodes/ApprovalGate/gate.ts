@@ -12,9 +12,9 @@ import {
 	type Paused,
 } from '../../core';
 import { personOf } from '../../core/review';
+import { prepareWait } from '../internals';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { askerFor } from '../shared/askApprovers';
-import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { notePause } from '../shared/lastPause';
 import { openGate } from '../shared/openGate';
 import { inboxPath } from '../shared/reviewLinks';

@@ -9,9 +9,9 @@ import {
 } from 'n8n-workflow';
 import { currentAnswers, tellNewApprovers, withToken } from '../../core/review';
 import { notification } from '../../pages/notification';
+import { workflowGraph } from '../internals';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
-import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { inboxAddress, inboxPath, pageWebhooks } from '../shared/reviewLinks';
 import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { workflowPolicy, type Answer } from '../../core';
 import { downstream, inputsOf, isGuardNode, type Outlet } from '../../n8n';
-import { workflowGraph } from '../shared/internals/workflowGraph';
+import { workflowGraph } from '../internals';
 
 /** Whether calls come into this workflow other than by its inbox. If not, it exists to run other workflows' calls. */
 function hasCallsOfItsOwn(context: IExecuteFunctions): boolean {

@@ -3,7 +3,7 @@ import { ConfigurationError } from '../../core';
 import { awaitOutcome, pressButton } from '../../core/review';
 import { telegramFields } from '../../pages/buttonMessage';
 import { inert } from '../../pages/inertText';
-import { triggerItems } from '../shared/internals/triggerItems';
+import { triggerItems } from '../internals';
 import { sendWakeUps } from '../shared/sendWakeUps';
 import { asItems, type Request } from './operation';
 

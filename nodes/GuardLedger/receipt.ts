@@ -2,7 +2,7 @@ import type { IExecuteFunctions, INodeExecutionData, INodeProperties } from 'n8n
 import { ConfigurationError, type JsonObject } from '../../core';
 import { standingEntries, type Fate } from '../../core/agent';
 import { receiptLine } from '../../pages/receiptText';
-import { savedReceipt, type SavedReceipt } from '../shared/internals/savedReceipts';
+import { savedReceipt, type SavedReceipt } from '../internals';
 import { shownFor } from './operation';
 
 export const receiptFields: INodeProperties[] = [

@@ -2,12 +2,11 @@ import { fingerprint, messageOf, type Caller, type Ended, type GuardContext } fr
 import { entryWith, type Fate } from '../../core/agent';
 import { catchUp, noteShown, toConfirm, type RequestView } from '../../core/review';
 import { confirmText, updateLine } from '../../pages/askerText';
+import { addToReply, afterReply, runData } from '../internals';
 import { readWording } from '../shared/fields/wording';
-import { runData } from '../shared/internals/runData';
 import { typed, userCanConfirm } from './chatUser';
 import { callerOfRun } from './deliveryOf';
 import { hostFor } from './hostFor';
-import { addToReply, afterReply } from './internals/agentReply';
 import { noteOnReceipt, proposedCall } from './receipt';
 import type { SetUp } from './setUp';
 

@@ -30,17 +30,26 @@ import {
 	type OwnTool,
 } from '../../n8n';
 import { respondingNode } from '../../n8n/answers';
-import { attachedReading } from '../shared/internals/attachedForItem';
-import { cancelWait } from '../shared/internals/cancelWait';
-import { watchRequests } from '../shared/internals/httpExchanges';
-import { isCancelled } from '../shared/internals/isCancelled';
-import { transferFiles, type FileTransfer } from '../shared/internals/toolFiles';
-import { withoutRetry } from '../shared/internals/withoutRetry';
-import { workflowGraph } from '../shared/internals/workflowGraph';
+import {
+	attachedReading,
+	cancelWait,
+	fileUnderCall,
+	isCancelled,
+	isToolkit,
+	ownSchema,
+	parseFor,
+	placeholderMismatch,
+	runsOf,
+	toolsIn,
+	toolStarts,
+	transferFiles,
+	watchRequests,
+	withoutRetry,
+	workflowGraph,
+	type FileTransfer,
+	type SuppliedTool,
+} from '../internals';
 import type { NodeContext } from '../shared/openGuard';
-import { isToolkit, ownSchema, parseFor, toolsIn, type SuppliedTool } from './internals/langchain';
-import { placeholderMismatch } from './internals/olderHttpTool';
-import { fileUnderCall, runsOf, toolStarts } from './internals/toolRuns';
 
 /** In the order of the node's inputs. */
 export const INPUTS = ['Tools', 'Lookups', 'Notify'] as const;

@@ -1,6 +1,6 @@
 import { namedBy } from '../../core/review';
 import { typedMessage } from '../../n8n';
-import { triggerItems } from '../shared/internals/triggerItems';
+import { triggerItems } from '../internals';
 import type { SetUp } from './setUp';
 
 export function typed({ context, items }: SetUp): string | undefined {

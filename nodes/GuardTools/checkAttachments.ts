@@ -1,6 +1,6 @@
 import { ConfigurationError } from '../../core';
 import { checkAttachedNode, type Graph } from '../../n8n';
-import { workflowGraph } from '../shared/internals/workflowGraph';
+import { workflowGraph } from '../internals';
 import { INPUTS, type Attachments } from './attachments';
 
 function hostsOf({ connections }: Graph, name: string): string[] {

@@ -1,7 +1,7 @@
 import { ConfigurationError, fingerprint, type Delivery, type Whence } from '../../core';
 import { LARGEST_SIZES, readProposals, type SizeLimits } from '../../core/registry';
+import { agentRunOf } from '../internals';
 import { callerReader, type BoundCaller } from '../shared/fields/caller';
-import { agentRunOf } from './internals/agentRequest';
 import { readsOf } from './readsOf';
 import type { SetUp } from './setUp';
 import { agentSurroundings } from './surroundings';

@@ -4,19 +4,23 @@ import { agentAnswer, entryFor } from '../../core/agent';
 import { isFromMessenger, withoutCallLabels } from '../../n8n';
 import { ownToolName } from '../../core/registry';
 import { say } from '../../pages/sentences';
+import {
+	agentRequest,
+	canFollowUp,
+	preparePause,
+	queuedState,
+	stopOnError,
+	triggerItems,
+	turnOfRequest,
+	type AgentInput,
+} from '../internals';
 import { readWording } from '../shared/fields/wording';
 import { hintAtKeys } from '../shared/hintAtKeys';
-import { queuedState } from '../shared/internals/runAgainLater';
-import { triggerItems } from '../shared/internals/triggerItems';
 import { labelExecution } from '../shared/routeAnswers';
 import { confirmsInChat, showToConfirm, UPDATES_TOOL, updatesForAgent } from './asker';
 import { deliveryOf } from './deliveryOf';
 import { followUp, withFollowUp, type PendingReview } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
-import { canFollowUp, type AgentInput } from './internals/afterTheRun';
-import { agentRequest } from './internals/agentRequest';
-import { preparePause, stopOnError } from './internals/agentRun';
-import { turnOfRequest } from './internals/agentTurn';
 import { noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';

@@ -1,16 +1,16 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { resume, type Asker, type Paused, type RunningHost } from '../../core';
-import { keepState } from '../shared/internals/runAgainLater';
-import { prepareWait } from '../shared/internals/waitAndRunAgain';
-import { labelExecution } from '../shared/routeAnswers';
-import { hostFor } from './hostFor';
 import {
 	followUpWith,
+	keepState,
 	lastOutput,
 	letOthersGoFirst,
+	prepareWait,
 	restoreInput,
 	type AgentInput,
-} from './internals/afterTheRun';
+} from '../internals';
+import { labelExecution } from '../shared/routeAnswers';
+import { hostFor } from './hostFor';
 import { setUp, type SetUp } from './setUp';
 
 /** A request that an agent was told is pending. */

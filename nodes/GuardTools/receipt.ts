@@ -2,17 +2,20 @@ import type { ITaskData } from 'n8n-workflow';
 import { standingEntries, type ProposedCall, type ReceiptEntry } from '../../core/agent';
 import type { Json } from '../../core';
 import { receiptLine } from '../../pages/receiptText';
-import { readWording } from '../shared/fields/wording';
 import {
+	agentItemOf,
 	asMetadata,
+	countAgentItem,
 	inputIndexOf,
+	modelAnswers,
+	onAgentReply,
+	pendingCalls,
+	servesMcp,
 	type Receipts,
+	type Reply,
 	type SavedEntry,
-} from '../shared/internals/savedReceipts';
-import { agentItemOf, countAgentItem } from './internals/agentItem';
-import { onAgentReply, pendingCalls, type Reply } from './internals/agentReply';
-import { servesMcp } from './internals/agentRequest';
-import { modelAnswers } from './internals/toolRuns';
+} from '../internals';
+import { readWording } from '../shared/fields/wording';
 import type { SetUp } from './setUp';
 
 /** A call of an agent that has not replied yet. */

@@ -1,7 +1,7 @@
 import { foldName, isHeldBack, trackTools, type AttachedNames } from '../../core/agent';
+import { mcpAnnotations } from '../internals';
 import type { NodeContext, NodeGuard } from '../shared/openGuard';
 import type { Attached } from './attachments';
-import { mcpAnnotations } from './internals/mcpAnnotations';
 import type { TypedOfTools } from './saidOfTools';
 
 /** n8n begins the name of a server's tool with that of its node. */

@@ -20,17 +20,20 @@ import {
 import { agentAnswer, entryFor } from '../../core/agent';
 import { senderFields } from '../../n8n';
 import { firstCharacters } from '../../pages/visibleText';
-import { mcpToolCall, triggerItems } from '../shared/internals/triggerItems';
+import {
+	canFollowUp,
+	mcpToolCall,
+	offeredTool,
+	servesMcp,
+	suppliedTurn,
+	triggerItems,
+} from '../internals';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { confirmsInChat, showToConfirm, takeUpdates, UPDATES_TOOL, updatesForAgent } from './asker';
 import { callerOfRun, deliveryOf } from './deliveryOf';
 import { withFollowUp } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
-import { canFollowUp } from './internals/afterTheRun';
-import { servesMcp } from './internals/agentRequest';
-import { suppliedTurn } from './internals/agentTurn';
-import { offeredTool } from './internals/langchain';
 import { keepReceipts, noteOnReceipt, proposedCall } from './receipt';
 import { setUp, type SetUp } from './setUp';
 import { showToolHints } from './showToolHints';

@@ -1,9 +1,9 @@
 import { messageOf, rememberTurn, type Surroundings } from '../../core';
 import { argumentRoles } from '../../n8n';
+import { argumentForm, servesMcp } from '../internals';
 import { ConversationReader } from '../shared/conversation/readConversation';
 import { checkModes } from '../shared/fields/everydayChecks';
 import type { BoundCaller } from '../shared/fields/caller';
-import { argumentForm, servesMcp } from './internals/agentRequest';
 import type { SetUp } from './setUp';
 
 /** What this node and its attached tools say of a call. */

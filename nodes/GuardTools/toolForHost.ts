@@ -8,9 +8,8 @@ import {
 	withoutCallLabels,
 } from '../../n8n';
 import { forMessageNode, portableTool, withoutChoices, type Tool } from '../../core/registry';
-import { workflowGraph } from '../shared/internals/workflowGraph';
+import { argumentForm, hostType, workflowGraph } from '../internals';
 import type { Attached } from './attachments';
-import { argumentForm, hostType } from './internals/agentRequest';
 import type { SetUp } from './setUp';
 
 export interface HostTool {

@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { messageOf } from '../../core';
-import { withoutRetry } from '../shared/internals/withoutRetry';
+import { withoutRetry } from '../internals';
 import { runWorkflow } from '../shared/runWorkflow';
 
 export type Attempt =

@@ -1,8 +1,8 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import type { Host } from '../../core';
+import { runData } from '../internals';
 import { arrivals, type Arrival } from '../shared/admitInput';
 import { lookupReader } from '../shared/fields/facts';
-import { runData } from '../shared/internals/runData';
 import { factsFromBeforeWait, pausedSinceChecked } from './factsFromBeforeWait';
 
 export const DEFAULT_WAIT_SECONDS = 5;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { isGuardNode } from '../../n8n';
-import { linkedAncestors, runData, type Ancestor } from '../shared/internals/runData';
+import { linkedAncestors, runData, type Ancestor } from '../internals';
 import { lastPause } from '../shared/lastPause';
 
 const NAMES_A_NODE = /\$(?:\(|node\[)\s*(["'`])(.+?)\1\s*[)\]]/g;

@@ -9,14 +9,20 @@ import {
 	serviceOf,
 } from '../../n8n';
 import { respondingNode } from '../../n8n/answers';
+import {
+	checkRetryIsGuarded,
+	guardRetry,
+	isPartialRun,
+	queuedState,
+	runAgainAtNextStep,
+	stopsBefore,
+	watchNodes,
+	workflowGraph,
+	type Again,
+} from '../internals';
 import { throughGate } from '../shared/admitInput';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
-import { checkRetryIsGuarded, guardRetry, type Again } from '../shared/internals/guardRetry';
-import { watchNodes } from '../shared/internals/nodeRequests';
-import { isPartialRun, runAgainAtNextStep, stopsBefore } from '../shared/internals/partialRun';
-import { queuedState } from '../shared/internals/runAgainLater';
-import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { refuseGoneFieldsAfterRun } from '../shared/refuseGoneFields';
 import { routeAnswers } from '../shared/routeAnswers';

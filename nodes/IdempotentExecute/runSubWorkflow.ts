@@ -10,11 +10,11 @@ import {
 	type Ran,
 } from '../../core';
 import { respondingNode } from '../../n8n/answers';
+import { watchRequests } from '../internals';
 import { throughGate } from '../shared/admitInput';
 import { newFiles, withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { showHints } from '../shared/hints';
-import { watchRequests } from '../shared/internals/httpExchanges';
 import { keepEnded } from '../shared/keepEnded';
 import { openGate } from '../shared/openGate';
 import { otherFields, routeAnswers } from '../shared/routeAnswers';

@@ -7,13 +7,13 @@ import {
 } from 'n8n-workflow';
 import { ConfigurationError, type Answer, type Host } from '../../core';
 import { policyAdditions } from '../../core/registry';
+import { workflowGraph } from '../internals';
 import { arrivals, throughGate } from '../shared/admitInput';
 import { lookupReader, namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { moreField, onRequest } from '../shared/fields/more';
 import { policyFields, RARE_POLICY_FIELDS, readPolicyForm } from '../shared/fields/policy';
 import { reviewerOptions } from '../shared/fields/reviewer';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
-import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGate } from '../shared/openGate';
 import { routeAnswers } from '../shared/routeAnswers';
 import { testToolGuard } from '../shared/testCredential';

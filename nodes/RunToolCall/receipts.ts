@@ -3,7 +3,7 @@ import type { Answer, Call, Ended, Paused } from '../../core';
 import { entryFor, entryWith, type ProposedCall } from '../../core/agent';
 import { proposedCall, withWording } from '../GuardTools/receipt';
 import type { SetUp } from '../GuardTools/setUp';
-import { asMetadata, type Receipts } from '../shared/internals/savedReceipts';
+import { asMetadata, type Receipts } from '../internals';
 import type { Routed } from '../shared/routeAnswers';
 
 /**

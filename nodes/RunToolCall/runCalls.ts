@@ -3,11 +3,16 @@ import { advance, resume, submit, type Answer, type RunningHost, type Paused } f
 import { hostFor } from '../GuardTools/hostFor';
 import { setUp } from '../GuardTools/setUp';
 import { showToolHints } from '../GuardTools/showToolHints';
+import {
+	inputIndexOf,
+	keepState,
+	prepareWait,
+	queuedState,
+	runAgainLater,
+	type Receipts,
+} from '../internals';
 import { withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
-import { keepState, queuedState, runAgainLater } from '../shared/internals/runAgainLater';
-import { inputIndexOf, type Receipts } from '../shared/internals/savedReceipts';
-import { prepareWait } from '../shared/internals/waitAndRunAgain';
 import { keepEnded } from '../shared/keepEnded';
 import { notePause } from '../shared/lastPause';
 import { REFUSED_OR_NOT, routeAnswers, type Routed } from '../shared/routeAnswers';

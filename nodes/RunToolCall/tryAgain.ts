@@ -2,8 +2,7 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError, type JsonObject, type Refused } from '../../core';
 import { feedback } from '../../core/registry';
 import { kindOf, type Graph } from '../../n8n';
-import { linkedAncestors, runData, type Ancestor } from '../shared/internals/runData';
-import { workflowGraph } from '../shared/internals/workflowGraph';
+import { linkedAncestors, runData, workflowGraph, type Ancestor } from '../internals';
 import type { Routed } from '../shared/routeAnswers';
 
 export const TRY_AGAIN = 2;

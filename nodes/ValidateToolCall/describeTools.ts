@@ -9,9 +9,9 @@ import {
 import { ConfigurationError } from '../../core';
 import { exportTools, findTool, type ExportedTool, type ExportFormat } from '../../core/registry';
 import { asAttached, inputsOf, isGuardNode } from '../../n8n';
+import { workflowGraph } from '../internals';
 import { entrySettings } from '../shared/entrySettings';
 import { readRegistry } from '../shared/fields/registry';
-import { workflowGraph } from '../shared/internals/workflowGraph';
 import { openGuard } from '../shared/openGuard';
 
 function nextEntry(context: IExecuteFunctions): NodeTypeAndVersion {

@@ -3,9 +3,14 @@ import type { Verdict } from '../../core/agent';
 import { isGuardNode, type GraphNode } from '../../n8n';
 import { undoneTogether } from '../../n8n/answers';
 import { ownFields } from '../VerifyResult/ownFields';
-import { requestsOf, type NodeRequests } from './internals/nodeRequests';
-import { linkedAncestors, runData, type Ancestor } from './internals/runData';
-import { workflowGraph } from './internals/workflowGraph';
+import {
+	linkedAncestors,
+	requestsOf,
+	runData,
+	workflowGraph,
+	type Ancestor,
+	type NodeRequests,
+} from '../internals';
 
 /** The item that left a gate. A result cannot name its own call, so this stands for it. */
 export type RunItem = INodeExecutionData;

@@ -16,7 +16,7 @@ import {
 	type Step,
 } from '../../core';
 import { GATES, kindOf } from '../../n8n';
-import { linkedAncestors } from './internals/runData';
+import { linkedAncestors } from '../internals';
 import { NodeRuns } from './NodeRuns';
 import type { Routed } from './routeAnswers';
 

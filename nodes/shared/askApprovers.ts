@@ -20,10 +20,13 @@ import {
 import { isGuardNode, typedMessage } from '../../n8n';
 import { notification } from '../../pages/notification';
 import { firstCharacters } from '../../pages/visibleText';
-import { attachedForItem } from './internals/attachedForItem';
-import { hasPermanentPage, permanentPath } from './internals/permanentPage';
-import { runData } from './internals/runData';
-import { triggerItems } from './internals/triggerItems';
+import {
+	attachedForItem,
+	hasPermanentPage,
+	permanentPath,
+	runData,
+	triggerItems,
+} from '../internals';
 import { nodesNaming } from './namedPeople';
 import { notifyItems } from './notifyItems';
 import { notifyNodes, notifyStyle, sendsToOnePlace } from './notifyNodes';

@@ -1,7 +1,7 @@
 import { NodeConnectionTypes } from 'n8n-workflow';
 import type { Reviewer } from '../../core/reviewer';
+import { askAttachedModel } from '../internals';
 import { REVIEWER_SECONDS } from './fields/reviewer';
-import { askAttachedModel } from './internals/chatModel';
 import type { NodeContext } from './openGuard';
 
 /** The model on this node's Reviewer input, unless there is none or it is turned off. */

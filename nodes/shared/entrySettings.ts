@@ -1,6 +1,6 @@
 import type { INodeParameters } from 'n8n-workflow';
 import type { ValidateSettings } from '../../core';
-import { isTestRun } from './internals/isTestRun';
+import { isTestRun } from '../internals';
 import type { NodeContext, NodeGuard } from './openGuard';
 
 /** What a node that takes calls in reads from its options. */

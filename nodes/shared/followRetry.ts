@@ -1,7 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import type { GuardContext } from '../../core';
 import { takeRetry } from '../../core/operations';
-import { runData } from './internals/runData';
+import { runData } from '../internals';
 import type { NodeContext } from './openGuard';
 
 /** The execution that this one is a retry of, however many retries back, or else this one. */

@@ -1,7 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { messageOf, type Answer, type Refused } from '../../core';
 import { lintWiring } from '../../workflowLint/lintWiring';
-import { workflowGraph } from './internals/workflowGraph';
+import { workflowGraph } from '../internals';
 import type { NodeContext } from './openGuard';
 
 const MAX_HINTS = 6;

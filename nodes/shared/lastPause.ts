@@ -1,7 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { isBaseNode, type GraphNode } from '../../n8n';
-import { runData } from './internals/runData';
-import { workflowGraph } from './internals/workflowGraph';
+import { runData, workflowGraph } from '../internals';
 
 function alwaysWaits(node: GraphNode): boolean {
 	const { operation, waitUserReply } = node.parameters ?? {};

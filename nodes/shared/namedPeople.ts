@@ -1,7 +1,6 @@
 import type { NamedOn } from '../../core';
 import { isGuardNode, type GraphNode } from '../../n8n';
-import { savedNodes } from './internals/n8nRecords';
-import { workflowGraph } from './internals/workflowGraph';
+import { savedNodes, workflowGraph } from '../internals';
 import type { NodeContext } from './openGuard';
 
 type Named = GraphNode & { id?: string };

@@ -1,6 +1,5 @@
 import { asAttached, inputsOf, isGuardNode, type GraphNode } from '../../n8n';
-import { savedNodes } from './internals/n8nRecords';
-import { workflowGraph } from './internals/workflowGraph';
+import { savedNodes, workflowGraph } from '../internals';
 import type { NodeContext } from './openGuard';
 import { selectedWorkflow } from './runWorkflow';
 

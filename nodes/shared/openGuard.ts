@@ -7,12 +7,9 @@ import type {
 import { ConfigurationError, messageOf, type GuardContext } from '../../core';
 import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
+import { asFirstGate, executionHasEnded, hostFileHelpers, isCancelled } from '../internals';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
-import { hostFileHelpers } from './internals/fileHelpers';
-import { asFirstGate } from './internals/firstGate';
 import { examineApart } from './examineApart';
-import { isCancelled } from './internals/isCancelled';
-import { executionHasEnded } from './internals/n8nRecords';
 import { namesReader } from './namedPeople';
 import { placeOf, sharedStore } from './sharedStore';
 

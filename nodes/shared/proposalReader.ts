@@ -2,10 +2,10 @@ import type { IDataObject, IExecuteFunctions, INodeExecutionData } from 'n8n-wor
 import { ConfigurationError, type Delivery, type Surroundings } from '../../core';
 import { pathSteps, readingFor, type Proposal, type Registry } from '../../core/registry';
 import { isBaseNode, isGuardNode, kindOf, nearestBefore } from '../../n8n';
+import { workflowGraph } from '../internals';
 import { ConversationReader } from './conversation/readConversation';
 import { callerReader } from './fields/caller';
 import { checkModes } from './fields/everydayChecks';
-import { workflowGraph } from './internals/workflowGraph';
 import { perItem } from './perItem';
 import { takeProposals } from './takeProposals';
 import { threadReader } from './threadReader';

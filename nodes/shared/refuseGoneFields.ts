@@ -10,8 +10,7 @@ import {
 	untilVerified,
 	type GraphNode,
 } from '../../n8n';
-import { linkedAncestors } from './internals/runData';
-import { workflowGraph } from './internals/workflowGraph';
+import { linkedAncestors, workflowGraph } from '../internals';
 
 /** n8n reads a field that is not there as nothing, so the action would be sent with a gap in it. */
 export function refuseGoneFields(

@@ -1,8 +1,7 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { ConfigurationError } from '../../core';
 import { miswiringsFrom } from '../../workflowLint/miswired';
-import { answerWebhookFromAnyOutput } from './internals/lastNodeAnswer';
-import { workflowGraph } from './internals/workflowGraph';
+import { alwaysStopOnError, answerWebhookFromAnyOutput, workflowGraph } from '../internals';
 
 /** Fails a gate, before it decides anything, if a call could get from it to an effect unchecked. */
 export function refuseMiswiring(context: IExecuteFunctions): void {
@@ -10,7 +9,6 @@ export function refuseMiswiring(context: IExecuteFunctions): void {
 	const [found] = miswiringsFrom(workflowGraph(context), name);
 	if (!found) return answerWebhookFromAnyOutput(context);
 	// Set to continue, the node would hand its input to the very wire that is wrong.
-	const run = context.getExecuteData();
-	run.node = { ...run.node, onError: 'stopWorkflow', continueOnFail: false };
+	alwaysStopOnError(context);
 	throw new ConfigurationError(found.problem, found.fix);
 }

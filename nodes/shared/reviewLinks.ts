@@ -2,9 +2,7 @@ import type { IWebhookDescription } from 'n8n-workflow';
 import { ConfigurationError, type GuardContext } from '../../core';
 import { withToken } from '../../core/review';
 import { isGuardNode } from '../../n8n';
-import { isQueueMode } from './internals/isQueueMode';
-import { PERMANENT_WEBHOOKS } from './internals/permanentPage';
-import { nodeAtPath } from './internals/n8nRecords';
+import { isQueueMode, nodeAtPath, PERMANENT_WEBHOOKS } from '../internals';
 import type { NodeContext } from './openGuard';
 
 /** The hidden parameter by which n8n accepts a signed link to a waiting node. */

@@ -8,8 +8,8 @@ import {
 	type Answer,
 	type GuardContext,
 } from '../../core';
+import { wakeGateOnEmpty } from '../internals';
 import { showReasons } from './hints';
-import { wakeGateOnEmpty } from './internals/wakeGateOnEmpty';
 import type { NodeContext } from './openGuard';
 import { withoutLookups } from './withoutLookups';
 

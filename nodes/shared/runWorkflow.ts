@@ -1,6 +1,6 @@
 import type { ExecuteWorkflowData, IDataObject, INodeExecutionData } from 'n8n-workflow';
 import { ConfigurationError, type RollBack } from '../../core';
-import { cancelWait } from './internals/cancelWait';
+import { cancelWait } from '../internals';
 import type { NodeContext } from './openGuard';
 
 export function selectedWorkflow(context: NodeContext, parameter: string): string {

@@ -3,7 +3,7 @@ import { messageOf, type GuardContext } from '../../core';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
-import { PERMANENT, permanentPath } from './internals/permanentPage';
+import { PERMANENT, permanentPath } from '../internals';
 import { openGuard } from './openGuard';
 import { sendWakeUps } from './sendWakeUps';
 

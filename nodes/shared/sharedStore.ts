@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { ConfigurationError, fingerprint, type Store } from '../../core';
 import { openStore, type Place } from '../../stores/openStore';
 import type { PostgresSettings } from '../../stores/postgres/openPostgresStore';
+import { isQueueMode } from '../internals';
 import { checkChosen, type CredentialData } from './credential';
-import { isQueueMode } from './internals/isQueueMode';
 import { refuseFleetingFolder } from './refuseFleetingFolder';
 
 /** One of each for the life of the process, so that concurrent executions share their commits. */

@@ -5,8 +5,8 @@ import type {
 } from 'n8n-workflow';
 import { ConfigurationError, messageOf } from '../../core';
 import { inDoubt } from '../../stores/inDoubt';
+import { hostFileHelpers } from '../internals';
 import { credentialRegistry, type CredentialData } from './credential';
-import { hostFileHelpers } from './internals/fileHelpers';
 import { openDurable, placeOf } from './sharedStore';
 
 async function testRegistry(data: CredentialData): Promise<string> {

@@ -1,7 +1,6 @@
 import type { IExecuteFunctions, ISourceData } from 'n8n-workflow';
 import { kindOf } from '../../n8n';
-import { linkedAncestors, runData } from './internals/runData';
-import { workflowGraph } from './internals/workflowGraph';
+import { linkedAncestors, runData, workflowGraph } from '../internals';
 
 /**
  * Names the exchange with a model that an input item belongs to. An item that left this node and has

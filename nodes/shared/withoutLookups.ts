@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { isObject, type JsonObject } from '../../core';
 import { isGuardNode } from '../../n8n';
-import { linkedAncestors } from './internals/runData';
-import { workflowGraph } from './internals/workflowGraph';
+import { linkedAncestors, workflowGraph } from '../internals';
 import type { Routed } from './routeAnswers';
 
 function isFromFacts(name: string, value: unknown, facts: JsonObject): boolean {

@@ -1,4 +1,4 @@
-import { checkRetryIsGuarded } from '../../nodes/shared/internals/guardRetry';
+import { checkRetryIsGuarded } from '../../nodes/internals/guardRetry';
 
 const SETTING = 'N8N_WORKER_SUSPEND_EXECUTIONS_ON_SHUTDOWN';
 afterEach(() => void delete process.env[SETTING]);

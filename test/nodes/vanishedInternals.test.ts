@@ -1,5 +1,5 @@
-import { useAgentInput } from '../../nodes/GuardTools/internals/agentRequest';
-import { modelAnswers, runsOf } from '../../nodes/GuardTools/internals/toolRuns';
+import { useAgentInput } from '../../nodes/internals/agent/agentRequest';
+import { modelAnswers, runsOf } from '../../nodes/internals/agent/toolRuns';
 
 /** What Guard Tools reads of its context when AI Agent 3 has n8n run it. */
 function context() {

@@ -14,12 +14,15 @@ import {
 	callsOf,
 	historiesOf,
 	isReview,
+	linkedAncestors,
 	promptsOf,
+	runData,
+	triggerItems,
+	workflowGraph,
+	type Ancestor,
 	type Remembered,
-} from '../internals/modelRecord';
-import { linkedAncestors, runData, type Ancestor } from '../internals/runData';
-import { triggerItems, type TriggerItems } from '../internals/triggerItems';
-import { workflowGraph } from '../internals/workflowGraph';
+	type TriggerItems,
+} from '../../internals';
 import type { NodeContext } from '../openGuard';
 import { itemShownIn, partsOf, promptFor, shows } from './prompt';
 import { Wiring } from './wiring';

@@ -10,8 +10,8 @@ import {
 	type Whence,
 } from '../../../core';
 import { senderFields, triggerRequest, typedMessage, type Triggered } from '../../../n8n';
+import { triggerItems, type TriggerItems } from '../../internals';
 import { firstExecutionId } from '../followRetry';
-import { triggerItems, type TriggerItems } from '../internals/triggerItems';
 import type { NodeContext } from '../openGuard';
 import { perItem } from '../perItem';
 import { claimsFields, readClaims } from './claims';

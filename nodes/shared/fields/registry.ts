@@ -15,8 +15,8 @@ import {
 	type Registry,
 	type ToolForm,
 } from '../../../core/registry';
+import { hostFileHelpers } from '../../internals';
 import { credentialRegistry, pickedCredential } from '../credential';
-import { hostFileHelpers } from '../internals/fileHelpers';
 import type { NodeContext, NodeGuard } from '../openGuard';
 import { withNodeErrors } from '../withNodeErrors';
 import { keptWhileUnused } from './more';

@@ -1,6 +1,6 @@
 import type { INode, IWebhookDescription } from 'n8n-workflow';
-import { CREDENTIAL } from '../credential';
-import type { NodeContext } from '../openGuard';
+import { CREDENTIAL } from '../shared/credential';
+import type { NodeContext } from '../shared/openGuard';
 import { nodeAtPath, savedNodes } from './n8nRecords';
 import { workflowGraph } from './workflowGraph';
 

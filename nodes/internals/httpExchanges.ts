@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe } from 'node:diagnostics_channel';
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { brotliDecompressSync, unzipSync } from 'node:zlib';
-import type { Exchange } from '../../../core';
+import type { Exchange } from '../../core';
 
 // n8n does not say whether a request was redirected, or how many a node made. Node.js does, for as
 // long as n8n uses its HTTP client. If it stops, no request is seen, and so no failure frees a key.

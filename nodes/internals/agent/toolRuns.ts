@@ -1,7 +1,7 @@
 import type { IExecuteData, IRunData, ITaskData } from 'n8n-workflow';
 import { ConfigurationError, Lines } from '../../../core';
-import { isReview } from '../../shared/internals/modelRecord';
-import { runData } from '../../shared/internals/runData';
+import { isReview } from '../modelRecord';
+import { runData } from '../runData';
 import type { NodeContext } from '../../shared/openGuard';
 
 /** Without it, a tool's error would pass for a result, and a call made twice for two calls. */

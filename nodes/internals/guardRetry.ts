@@ -8,7 +8,7 @@ import type {
 	ITaskData,
 	Workflow,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
+import { ConfigurationError } from '../../core';
 import {
 	feedsVerify,
 	isEffect,
@@ -16,7 +16,7 @@ import {
 	stopsOnError,
 	upToEffect,
 	waitsForPerson,
-} from '../../../n8n';
+} from '../../n8n';
 import { hooksOf } from './executionHooks';
 import { isQueueMode } from './isQueueMode';
 import { queuedRun } from './runAgainLater';

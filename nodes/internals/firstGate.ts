@@ -1,7 +1,7 @@
 import type { INode } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
-import { isGuardNode, nearestBefore } from '../../../n8n';
-import { CREDENTIAL } from '../credential';
+import { ConfigurationError } from '../../core';
+import { isGuardNode, nearestBefore } from '../../n8n';
+import { CREDENTIAL } from '../shared/credential';
 import { workflowGraph } from './workflowGraph';
 
 const credentialOf = (node: INode): string | null | undefined => node.credentials?.[CREDENTIAL]?.id;

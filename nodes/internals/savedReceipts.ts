@@ -1,7 +1,7 @@
 import type { IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
-import type { ReceiptEntry } from '../../../core/agent';
-import { agentsAbove, isGuardNode } from '../../../n8n';
-import type { Wording } from '../../../pages/sentences';
+import type { ReceiptEntry } from '../../core/agent';
+import { agentsAbove, isGuardNode } from '../../n8n';
+import type { Wording } from '../../pages/sentences';
 import { linkedAncestors, runData, type Ancestor } from './runData';
 import { workflowGraph } from './workflowGraph';
 

@@ -9,9 +9,9 @@ import type {
 	ITaskDataConnections,
 	Workflow,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
-import { newFiles } from '../files';
-import type { NodeContext } from '../openGuard';
+import { ConfigurationError } from '../../core';
+import { newFiles } from '../shared/files';
+import type { NodeContext } from '../shared/openGuard';
 import { cancelWait } from './cancelWait';
 
 /** What passes between one call and its tool beside the text. n8n itself carries no files either way. */

@@ -1,7 +1,7 @@
 import { NodeConnectionTypes, type INode, type INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
-import { asAttached } from '../../../n8n';
-import type { NodeContext } from '../openGuard';
+import { ConfigurationError } from '../../core';
+import { asAttached } from '../../n8n';
+import type { NodeContext } from '../shared/openGuard';
 import { carryingFiles } from './toolFiles';
 import { workflowGraph } from './workflowGraph';
 

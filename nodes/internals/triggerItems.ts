@@ -1,6 +1,6 @@
 import type { IExecuteFunctions, INode, INodeExecutionData } from 'n8n-workflow';
-import { isObject, type Json } from '../../../core';
-import { isTrigger, type Triggered } from '../../../n8n';
+import { isObject, type Json } from '../../core';
+import { isTrigger, type Triggered } from '../../n8n';
 import { linkedAncestors, runData } from './runData';
 import { workflowGraph } from './workflowGraph';
 

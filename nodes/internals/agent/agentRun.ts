@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { runData } from '../../shared/internals/runData';
-import { prepareWait } from '../../shared/internals/waitAndRunAgain';
+import { runData } from '../runData';
+import { prepareWait } from '../waitAndRunAgain';
 import { takeNotes } from './agentReply';
 
 /** Pauses the agent inside this call, which n8n runs again when the execution wakes. */
@@ -32,10 +32,4 @@ export function preparePause(
 		}
 		await waitUntil(until);
 	};
-}
-
-/** By default n8n shows a tool's error to the model and goes on, so no error workflow would run. */
-export function stopOnError(context: IExecuteFunctions): void {
-	const run = context.getExecuteData();
-	run.node = { ...run.node, onError: run.node.onError ?? 'stopWorkflow' };
 }

@@ -1,5 +1,5 @@
 import type { IExecuteData, IExecuteFunctions } from 'n8n-workflow';
-import type { Exchange } from '../../../core';
+import type { Exchange } from '../../core';
 import { watchRequests } from './httpExchanges';
 import { runData } from './runData';
 

@@ -6,8 +6,8 @@ import type {
 	ISourceData,
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
-import { runData } from '../../shared/internals/runData';
-import { workflowGraph } from '../../shared/internals/workflowGraph';
+import { runData } from '../runData';
+import { workflowGraph } from '../workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 
 /** The parts of n8n's context that say which input a node's expressions read. */

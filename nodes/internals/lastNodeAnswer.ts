@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
-import { isBaseNode, isGuardNode } from '../../../n8n';
+import { ConfigurationError } from '../../core';
+import { isBaseNode, isGuardNode } from '../../n8n';
 import { hooksOf } from './executionHooks';
 import { isQueueMode } from './isQueueMode';
 import { runData } from './runData';

@@ -1,5 +1,5 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
+import { ConfigurationError } from '../../core';
 import { runData } from './runData';
 
 /**

@@ -1,6 +1,6 @@
 import type { Workflow } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
-import type { Graph } from '../../../n8n';
+import { ConfigurationError } from '../../core';
+import type { Graph } from '../../n8n';
 
 /** The public node API shows other nodes without their settings, such as Retry On Fail. */
 export function workflowGraph(context: object): Graph {

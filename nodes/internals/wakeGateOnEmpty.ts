@@ -1,5 +1,5 @@
 import type { IExecuteFunctions, INode, ITaskData } from 'n8n-workflow';
-import { downstream, GATES, isBaseNode, isGuardNode, kindOf, type Graph } from '../../../n8n';
+import { downstream, GATES, isBaseNode, isGuardNode, kindOf, type Graph } from '../../n8n';
 import { runData } from './runData';
 import { workflowGraph } from './workflowGraph';
 

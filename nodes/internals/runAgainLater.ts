@@ -1,5 +1,5 @@
 import type { IExecuteData, IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
-import { ConfigurationError } from '../../../core';
+import { ConfigurationError } from '../../core';
 import { runData } from './runData';
 
 type Noted<State> = ITaskMetadata & { toolGuard?: State };

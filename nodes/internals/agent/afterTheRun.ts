@@ -5,8 +5,8 @@ import type {
 	IRunExecutionData,
 	ITaskMetadata,
 } from 'n8n-workflow';
-import { runData } from '../../shared/internals/runData';
-import { workflowGraph } from '../../shared/internals/workflowGraph';
+import { runData } from '../runData';
+import { workflowGraph } from '../workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 import { onNodeFinished } from './agentReply';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IExecuteData, IPairedItemData } from 'n8n-workflow';
 import type { Whence } from '../../../core';
-import type { SetUp } from '../setUp';
+import type { SetUp } from '../../GuardTools/setUp';
 import { agentRequest, agentRunOf, servesMcp } from './agentRequest';
 import { modelAnswers, runsOf } from './toolRuns';
 

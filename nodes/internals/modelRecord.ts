@@ -1,6 +1,6 @@
 import type { IRunData, ITaskData } from 'n8n-workflow';
-import { isObject, valueAt, type Json, type JsonObject, type PastCall } from '../../../core';
-import { REVIEWER_OPENING } from '../../../core/reviewer';
+import { isObject, valueAt, type Json, type JsonObject, type PastCall } from '../../core';
+import { REVIEWER_OPENING } from '../../core/reviewer';
 
 // What n8n's record of an execution says that a model was sent. Should it be gone, these find nothing.
 

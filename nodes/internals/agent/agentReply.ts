@@ -1,8 +1,8 @@
 import type { IDataObject, ITaskData } from 'n8n-workflow';
 import { agentsAbove } from '../../../n8n';
-import { runData } from '../../shared/internals/runData';
-import { inputIndexOf } from '../../shared/internals/savedReceipts';
-import { workflowGraph } from '../../shared/internals/workflowGraph';
+import { runData } from '../runData';
+import { inputIndexOf } from '../savedReceipts';
+import { workflowGraph } from '../workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 
 interface Hooks {

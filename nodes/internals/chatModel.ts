@@ -1,8 +1,8 @@
 import { NodeConnectionTypes } from 'n8n-workflow';
-import type { Reviewer, ReviewerPrompt } from '../../../core/reviewer';
-import type { NodeContext } from '../openGuard';
+import type { Reviewer, ReviewerPrompt } from '../../core/reviewer';
+import type { NodeContext } from '../shared/openGuard';
 import { textOf } from './modelRecord';
-import type { Json } from '../../../core';
+import type { Json } from '../../core';
 
 // What n8n's model nodes supply is LangChain's. Should its shape change, the review fails, and nothing passes.
 
