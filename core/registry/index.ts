@@ -32,7 +32,7 @@ export {
 	type ExportedTool,
 	type ExportFormat,
 } from '../schema/exportTools';
-export { isTimeZone } from '../base/localTime';
+export { fromClock, isTimeZone, toClock } from '../base/localTime';
 export { withoutChoices } from '../schema/withoutChoices';
 export { forMessageNode } from '../schema/forMessageNode';
 export { SCHEMA_RULES } from '../schema/lintSchema';

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { revealUnseen } from '../visibleText';
 import { SEND_ONCE } from './headers';
+import { Zone } from './parts';
 import { STYLES } from './styles';
 import { Text } from './Text';
 
@@ -62,6 +63,6 @@ export function Page({ title, nav = [], wide, reloadAfter, children }: PageProps
 }
 
 /** To be sent with `PAGE_HEADERS`. */
-export function renderPage(page: VNode): string {
-	return `<!doctype html>${renderToString(page)}`;
+export function renderPage(page: VNode, timeZone = 'UTC'): string {
+	return `<!doctype html>${renderToString(<Zone.Provider value={timeZone}>{page}</Zone.Provider>)}`;
 }

@@ -1,5 +1,5 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { utcTime } from '../wording';
+import { createContext, type ComponentChildren, type VNode } from 'preact';
+import { timeInWords, zonedTime } from '../times';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
@@ -53,8 +53,16 @@ export function Fold({ summary, children }: Parent & { summary: string }): VNode
 	);
 }
 
-export function Time({ at }: { at: number }): VNode {
-	return <time datetime={new Date(at).toISOString()}>{utcTime(at)}</time>;
+/** The zone of every `Time` on a page. */
+export const Zone = createContext('UTC');
+
+/** It names the zone, unless it is `brief`. */
+export function Time({ at, brief }: { at: number; brief?: boolean }): VNode {
+	return (
+		<time datetime={new Date(at).toISOString()}>
+			<Zone.Consumer>{(zone) => (brief ? timeInWords : zonedTime)(at, zone)}</Zone.Consumer>
+		</time>
+	);
 }
 
 export function Pager(props: Parent & { previous?: string; next?: string }): VNode {

@@ -89,9 +89,9 @@ describe('review page', () => {
 			'User customer-17',
 			'Refunds above 500',
 			'order.total 900',
-			'3 h 45 min left, until 2030-01-15 13:15 UTC',
+			'3 h 45 min left, until 15 Jan 2030, 13:15 UTC',
 			'1 of 2 approvals',
-			'controller approved 2030-01-15 09:30 UTC · Name as typed, not verified Checked',
+			'controller approved 15 Jan 2030, 09:30 UTC · Name as typed, not verified Checked',
 			'Test run',
 		]) {
 			expect(text).toContain(part);
