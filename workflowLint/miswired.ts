@@ -22,6 +22,7 @@ import { referencesIn } from './references';
 export interface Miswiring {
 	/** The gate that it hangs on. */
 	gate: GraphNode;
+	node: GraphNode;
 	problem: string;
 	fix: string;
 }
@@ -126,6 +127,7 @@ function onWrongOutput(graph: Graph): Miswiring[] {
 					const calls = isRefusal(source) ? 'must not run' : 'have not passed every check';
 					return {
 						gate: source.node,
+						node,
 						problem: `"${node.name}" is wired to ${describeSource(source)}, so it would act on calls that ${calls}`,
 						fix: fixFor(node, source, rule),
 					};
@@ -138,6 +140,7 @@ export function miswirings(graph: Graph): Miswiring[] {
 		.filter(({ node }) => !waiverOf(node, 'unguarded-effect'))
 		.map(({ gate, node, problem, fix }) => ({
 			gate,
+			node,
 			problem: `"${node.name}" ${problem}`,
 			fix: `${fix} If it is meant so, write this in its Notes, under Settings: tool-guard: allow unguarded-effect: it is another action`,
 		}));
@@ -147,11 +150,15 @@ export function miswirings(graph: Graph): Miswiring[] {
 /** By the wiring of one execution, which each of its gates asks about. */
 const known = new WeakMap<Graph['connections'], Miswiring[]>();
 
+export function miswiringsOf(graph: Graph): Miswiring[] {
+	if (!known.has(graph.connections)) known.set(graph.connections, miswirings(graph));
+	return known.get(graph.connections)!;
+}
+
 /** Those on a gate, or on any that its calls go on to. */
 export function miswiringsFrom(graph: Graph, name: string): Miswiring[] {
-	if (!known.has(graph.connections)) known.set(graph.connections, miswirings(graph));
 	const gate = graph.nodes.find((node) => node.name === name)!;
 	const reaches = (found: Miswiring): boolean =>
 		[gate, ...after(graph, gate)].some((node) => node.name === found.gate.name);
-	return known.get(graph.connections)!.filter(reaches);
+	return miswiringsOf(graph).filter(reaches);
 }

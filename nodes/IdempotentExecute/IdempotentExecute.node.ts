@@ -7,11 +7,14 @@ import {
 } from 'n8n-workflow';
 import { namedValuesField, refreshCallerField } from '../shared/fields/facts';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
+import { guardRunStart } from '../shared/guardRunStart';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { DEFAULT_WAIT_SECONDS, MAX_WAIT_SECONDS } from './claimInput';
 import { runNextNodes } from './runNextNodes';
 import { runSubWorkflow } from './runSubWorkflow';
+
+guardRunStart();
 
 const subWorkflow = { show: { '/mode': ['subWorkflow'] } };
 
@@ -48,8 +51,7 @@ export class IdempotentExecute implements INodeType {
 					{
 						name: 'A Sub-Workflow',
 						value: 'subWorkflow',
-						description:
-							'This node runs it and checks its result. Execute Step in the editor cannot skip the checks.',
+						description: 'This node runs it and checks its result',
 					},
 				],
 			},

@@ -14,7 +14,7 @@ import {
 	guardRetry,
 	isPartialRun,
 	queuedState,
-	runAgainAtNextStep,
+	wasSeenAtStart,
 	stopsBefore,
 	watchNodes,
 	workflowGraph,
@@ -34,8 +34,15 @@ const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTP
 /** The editor shows the calls on Run, but nothing will run them. */
 const STOPPED_EARLY = 'The test stopped before the action.';
 
-const ONLY_SHOWN =
-	'Nothing was sent. This node runs again when you execute the action, and until then n8n marks it on the canvas.';
+const ONLY_SHOWN = 'Nothing was sent. This node runs again when you execute the action.';
+
+const SENT_BEFORE =
+	'An earlier step has sent this call, and it is not sent twice. To try again, run the workflow from its start with another call.';
+
+function mayHaveBeenSent(answer: Answer): boolean {
+	if (answer.status !== 'refused') return answer.status === 'finished';
+	return ['in_progress', 'outcome_unknown'].includes(answer.refusal.code);
+}
 
 /** Throws before anything is claimed, so that the calls can be sent again once it is mended. */
 function checkWiring(context: IExecuteFunctions): void {
@@ -85,10 +92,12 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 		effects.length > 0 ? effects : downstream(workflowGraph(context), from, () => false);
 	const isPreview = isPartialRun(context) && acting.every(({ name }) => stopsBefore(context, name));
 	// Otherwise Execute Step on the action would send calls whose keys are free again.
-	if (isPreview && running.length > 0 && runAgainAtNextStep(context)) {
+	if (isPreview && running.length > 0 && wasSeenAtStart(context)) {
 		await giveBack(guard, goingOn(running.map(({ answer }) => answer)), STOPPED_EARLY);
 		showHints(context, 'info', () => [ONLY_SHOWN]);
 	}
+	if (isPartialRun(context) && routed.some(({ answer }) => mayHaveBeenSent(answer)))
+		showHints(context, 'info', () => [SENT_BEFORE]);
 	watchNodes(
 		context,
 		next.map(({ name }) => name),

@@ -15,10 +15,11 @@ export { callsOf, historiesOf, isReview, promptsOf, type Remembered } from './mo
 export { executionHasEnded, nodeAtPath, savedNodes } from './n8nRecords';
 export { requestsOf, watchNodes, type NodeRequests } from './nodeRequests';
 export { alwaysStopOnError, stopOnError } from './onError';
-export { isPartialRun, runAgainAtNextStep, stopsBefore } from './partialRun';
+export { isPartialRun, stopsBefore } from './partialRun';
 export { hasPermanentPage, PERMANENT, PERMANENT_WEBHOOKS, permanentPath } from './permanentPage';
 export { keepState, queuedState, runAgainLater } from './runAgainLater';
 export { linkedAncestors, runData, type Ancestor } from './runData';
+export { onRunStart, wasSeenAtStart, type StartingRun } from './runStart';
 export {
 	asMetadata,
 	inputIndexOf,

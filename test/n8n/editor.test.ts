@@ -107,6 +107,10 @@ test('the five gates are built with Execute Step, and the good call is sent once
 	expect(first.outputs('Policy Check')[0]).toMatchObject([{ refusal: { code: 'rule_denied' } }]);
 	expect(first.outputs('Verify Result')[1]).toMatchObject([{ result: orders[0] }]);
 	await editor.part('canvas-node-status-success', editor.node('Verify Result')).waitFor();
+	await editor.openPanel('HTTP Request');
+	const again = await n8n.awaitExecution(await editor.step());
+	await editor.closePanel();
+	expect(again.outputs('Idempotent Execute')[2]).toMatchObject([{ duplicate: true }]);
 	const second = await n8n.awaitExecution(await editor.execute());
 	expect(second.outputs('Idempotent Execute')[2]).toMatchObject([{ duplicate: true }]);
 	expect(orders.map(({ orderId }) => shop.effects({ orderId }).length)).toEqual([1, 0, 0]);

@@ -1,7 +1,10 @@
 import type { INode } from 'n8n-workflow';
 import { calledBy, node, webhook, workflow } from '../../harness/n8n/workflow';
 import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { startN8n } from '../../harness/n8n/startN8n';
+import { waitFor } from '../../harness/waitFor';
 import { sharedN8n } from '../support/sharedN8n';
+import { buttonTool } from './buttonTool';
 import { dropsTheLine, inTurn, json, startService, type Reply, type Service } from './anyService';
 import { formValidate } from './forms';
 
@@ -160,6 +163,33 @@ test.concurrent('Execute Previous Nodes on the action does not use the call up',
 	expect(amounts(pay)).toEqual([5]);
 });
 
+test.concurrent('a second Execute Step on the action does not send it again', async () => {
+	const pay = service.endpoint();
+	const body = node('Body', 'set', 3.4, {
+		mode: 'raw',
+		jsonOutput: JSON.stringify({ body: calls(5) }),
+	});
+	const gate = execute({ options: { waitSeconds: 0 } });
+	const flow = await n8n.createWorkflow(
+		workflow('Twice').chain(
+			node('Start', 'manualTrigger', 1),
+			body,
+			[entry(), 1],
+			[policy(), 1],
+			[gate, 1],
+			post(pay.url),
+		),
+	);
+	await n8n.rest('PATCH', `/workflows/${flow.id}`, { pinData: {} });
+	let run = await step(flow, 'exclusive');
+	expect(pay.received).toEqual([]);
+	for (let i = 0; i < 2; i++) {
+		run = await step(flow, 'inclusive', run.data.resultData.runData);
+		expect(amounts(pay)).toEqual([5]);
+	}
+	expect(JSON.stringify(run.data.resultData.runData.Execute)).toContain('is not sent twice');
+});
+
 test.concurrent(
 	'an action that reads what the gate has removed fails before it is sent',
 	async () => {
@@ -189,3 +219,63 @@ test.concurrent(
 		]);
 	},
 );
+
+describe('an action that is wired past the gates sends nothing', () => {
+	const raw = (url: string) => ({ ...post(url), name: 'Pay copy' });
+	const WIRINGS = {
+		'the old wire, which n8n takes first': (url: string) => {
+			const [start, action] = [webhook(), post(url)];
+			const flow = workflow('Around')
+				.chain(start, [entry(), 1], [policy(), 1], [execute(), 1], action, verify())
+				.chain(start, action);
+			action.position = [900, -900];
+			action.onError = 'continueRegularOutput';
+			return [flow, '"Pay" also gets items from "Webhook", around the gates'];
+		},
+		'after Verify Result': (url: string) => [
+			gates(execute(), [verify(), 1] as never, post(url)),
+			'"Pay" comes after Verify Result',
+		],
+		'a copy on Confirmed': (url: string) => [
+			gates(execute(), post(url), [verify(), 1] as never, raw(url)),
+			'"Pay copy" sends to the same place as "Pay"',
+		],
+		'a copy on Done': (url: string) => {
+			const run = node('Run', 'guard.runToolCall', 1);
+			const flow = workflow('Copy')
+				.chain(webhook(), [run, 1], raw(url))
+				.attach(buttonTool('pay', url, 'amount'), 'ai_tool', run);
+			return [flow, '"Pay copy" sends to the same place as "pay"'];
+		},
+	};
+	test.concurrent.each(Object.keys(WIRINGS))('%s', async (name) => {
+		const pay = service.endpoint();
+		const [flow, message] = WIRINGS[name](pay.url);
+		const { error } = await failure(await n8n.publish(flow), calls(5));
+		expect([error, pay.received]).toEqual([expect.stringContaining(message), []]);
+	});
+});
+
+test('Retry after a crash in the action does not repeat it, though progress was saved', async () => {
+	const pay = service.endpoint(inTurn(() => undefined, json(200)));
+	const own = await startN8n();
+	try {
+		const gate = execute({ options: { waitSeconds: 0 } });
+		const built = gates(gate, post(pay.url), verify());
+		built.settings.saveExecutionProgress = true;
+		const flow = await own.publish(built);
+		void own.call(flow, calls(5)).catch(() => undefined);
+		await waitFor('the action to be saved as next', async () => {
+			const [running] = pay.received.length > 0 ? await own.executions(flow) : [];
+			return running && (await own.execution(running.id)).data.resultData.runData.Execute;
+		});
+		await own.kill();
+		await own.restart();
+		const [crashed] = await own.awaitExecutions(flow, 1, ['crashed', 'error']);
+		const retried = await own.retry(crashed.id);
+		expect(retried.data.resultData.runData.Execute).toHaveLength(2);
+		expect(amounts(pay)).toEqual([5]);
+	} finally {
+		await own.stop();
+	}
+});
