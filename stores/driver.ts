@@ -111,6 +111,7 @@ export interface Driver extends Reader {
 	/** The time in this process, where a few seconds do not matter. */
 	clock(): number;
 	readonly pending?: PendingRows;
+	size(): Promise<number>;
 	emptyJournal?(): Promise<void>;
 	begin(request: SessionRequest): Promise<Session>;
 	close(): Promise<void>;

@@ -1,5 +1,5 @@
-import { subtract, type AuditEntry, type JsonObject } from '../core';
-import { entryText, splitDetails, type Chain } from '../core/operations';
+import { subtract, type AuditEntry } from '../core';
+import { entryText, splitEntry, type Chain } from '../core/operations';
 import type {
 	Changes,
 	Loaded,
@@ -145,36 +145,29 @@ export class Group {
 	}
 
 	async #newRows(): Promise<NewLogRow[]> {
-		const people = new Map<string, string>();
-		const split: Array<ReturnType<typeof splitDetails> & { given: AuditEntry; name?: string }> = [];
+		const split: Array<ReturnType<typeof splitEntry> & { given: AuditEntry; name?: string }> = [];
 		for (const given of this.log) {
-			const { open, personal } = splitDetails(given.details);
-			const who = `${given.tenant_id.length} ${given.tenant_id}${given.acting_user}`;
-			if (personal && !people.has(who)) people.set(who, keyRecordOf(given));
-			split.push({ open, personal, given, name: people.get(who) });
+			const { open, personal } = splitEntry(given);
+			split.push({ open, personal, given, name: keyRecordOf(open, personal !== undefined) });
 			if (this.#pace.isDue) await this.pause();
 		}
-		await this.load(
-			[...people.values()].filter((name) => !this.has(name)),
-			[],
-		);
-		const lockers = new Map<string, ReturnType<typeof locker>>();
-		const lock = (name: string, personal: JsonObject): string => {
-			if (!lockers.has(name)) {
-				const { key, row } = keyFor(name, this.body(name));
-				if (row) this.written.set(name, row);
-				lockers.set(name, locker(key));
-			}
-			return lockers.get(name)!(personal);
-		};
+		const unread = split.flatMap(({ name }) => (name && !this.has(name) ? name : []));
+		await this.load([...new Set(unread)], []);
 
+		const keys = new Map<string, ReturnType<typeof keyFor>>();
+		const lockers = new Map<string, ReturnType<typeof locker>>();
 		const rows: NewLogRow[] = [];
-		for (const { open: details, personal, given, name } of split) {
-			if (personal) {
-				details.digest = this.chain.digest(personal);
-				details.locked = lock(name!, personal);
+		for (const { open, personal, given, name } of split) {
+			if (name && !keys.has(name)) {
+				const { row } = keys.set(name, keyFor(name, this.body(name), given)).get(name)!;
+				if (row) this.written.set(name, row);
 			}
-			const entry = entryText({ ...given, details });
+			if (name && personal) {
+				if (!lockers.has(name)) lockers.set(name, locker(keys.get(name)!.key));
+				open.details.digest = this.chain.digest(personal);
+				open.details.locked = lockers.get(name)!(personal);
+			}
+			const entry = entryText(open);
 			rows.push({ time: Math.floor(this.now), trace: storageKey(given.trace_id), entry });
 			if (this.#pace.isDue) await this.pause();
 		}

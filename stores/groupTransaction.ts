@@ -143,6 +143,17 @@ export class GroupTransaction implements Transaction {
 		this.#undo.push(() => state.givenBack.delete(key));
 	}
 
+	async expireBy(counter: string, time: number): Promise<void> {
+		const name = storageKey(counter);
+		const { givenBack } = await this.#counter(name);
+		const sql = 'SELECT * FROM @spends WHERE counter = ? AND expires_at > ?';
+		for (const { ref, amount } of await this.group.all<SpendRow>(sql, [name, time])) {
+			if (givenBack.has(ref)) continue;
+			await this.giveBack(counter, ref);
+			await this.spend({ counter, ref, amount, expiresAt: time });
+		}
+	}
+
 	audit(entry: AuditEntry): void {
 		// Through its text, so that an entry which cannot be stored fails its own transaction only.
 		const text = entryText(entry);

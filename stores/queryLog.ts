@@ -6,7 +6,7 @@ import {
 	type AuditQuery,
 	type AuditRow,
 } from '../core';
-import { auditEntry, reasonLabel } from '../core/operations';
+import { aliasOf, auditEntry, ID_MARK, openReason, reasonLabel } from '../core/operations';
 import { auditRow } from './auditRow';
 import type { Driver, LogRow, SqlValue } from './driver';
 import { unlockRows } from './personalParts';
@@ -43,7 +43,8 @@ export async function queryLog(
 		const last = newestFirst ? high : Math.min(high, low + window);
 		const size = step === 0 ? Math.min(PAGE, Math.ceil(limit)) : PAGE;
 		const rows = await driver.all<LogRow>(sql, [first, last, ...valuesOf(conditions), size]);
-		found.push(...rows.map(auditRow).filter((row) => filters.every((it) => matches(row, it))));
+		const unlocked = await unlockRows(driver, rows.map(auditRow));
+		found.push(...unlocked.filter((row) => filters.every((it) => matches(row, it))));
 
 		const stoppedAt = rows.length === size ? rows[size - 1].seq : undefined;
 		if (newestFirst) high = (stoppedAt ?? first) - 1;
@@ -59,7 +60,7 @@ export async function queryLog(
 			high = Math.min(high, span.high ?? 0);
 		}
 	}
-	return await unlockRows(driver, found.slice(0, limit));
+	return found.slice(0, limit);
 }
 
 function filtersOf({ where = {} }: AuditQuery): Filter[] {
@@ -89,10 +90,12 @@ function wholeTime(time: number): number {
 /** True of every row that matches, and of few others. */
 function narrowing(driver: Driver, [field, values]: Filter): Condition {
 	const isTrace = field === 'trace_id';
-	const texts = values.map((value) => {
-		const quoted = JSON.stringify(value);
+	const texts = values.flatMap((value) => {
 		if (isTrace) return storageKey(value);
-		return Array.isArray(BLANK[field]) ? quoted.slice(0, -1) : `"${field}":${quoted}`;
+		if (Array.isArray(BLANK[field])) return JSON.stringify(openReason(value)).slice(0, -1);
+		const stored = field === 'acting_user' ? [value, aliasOf(value)] : [value];
+		const pairs = stored.map((text) => `"${field}":${JSON.stringify(text)}`);
+		return field === 'agent_session_id' ? [...pairs, ID_MARK] : pairs;
 	});
 	const test = isTrace ? 'trace = ?' : `${driver.positionFunction}(entry, ?) > 0`;
 	return [`(${texts.map(() => test).join(' OR ')})`, ...texts];

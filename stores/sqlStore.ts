@@ -137,6 +137,10 @@ export class SqlStore implements Store {
 		)[0].count;
 	}
 
+	size(): Promise<number> {
+		return this.#driver.size();
+	}
+
 	async prune(): Promise<number> {
 		// The log may be all that shows a leap of the clock.
 		await this.auditBounds();

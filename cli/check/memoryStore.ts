@@ -80,6 +80,11 @@ export class MemoryStore implements Transaction {
 		if (at >= 0) tally.total = subtract(tally.total, tally.spends.splice(at, 1)[0].amount);
 	}
 
+	async expireBy(counter: string, time: number): Promise<void> {
+		for (const spend of this.#tally(counter).spends)
+			spend.expiresAt &&= Math.min(spend.expiresAt, time);
+	}
+
 	audit(entry: AuditEntry): void {
 		this.rows.push(entry);
 	}

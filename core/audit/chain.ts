@@ -3,7 +3,7 @@ import type { JsonObject } from '../base/json';
 import type { AuditHead, AuditRow } from '../model/auditRow';
 import type { Secrets } from '../model/store';
 import { entryText } from './entry';
-import { splitDetails } from './personalPart';
+import { splitEntry, splitOlderEntry } from './personalPart';
 
 /** What row 1 follows. */
 export const CHAIN_START: AuditHead = Object.freeze({ seq: 0, mac: '0'.repeat(64) });
@@ -40,15 +40,13 @@ export class Chain {
 	}
 
 	follows(previous: AuditHead, row: AuditRow): boolean {
-		const { digest } = row.details;
-		const { open, personal } =
-			digest === undefined ? { open: row.details } : splitDetails(row.details);
-		const next = this.next(previous, row.timestamp, entryText({ ...row, details: open }));
-		return (
-			row.seq === next.seq &&
-			row.mac === next.mac &&
-			(!personal || this.digest(personal) === digest)
-		);
+		// Nothing in a row says which release wrote it.
+		return [splitEntry, splitOlderEntry].some((split) => {
+			const { open, personal } = split(row);
+			const next = this.next(previous, row.timestamp, entryText(open));
+			const isWhole = !personal || this.digest(personal) === row.details.digest;
+			return row.seq === next.seq && row.mac === next.mac && isWhole;
+		});
 	}
 
 	/** Stands for a row's personal part in its MAC. */

@@ -111,6 +111,11 @@ async function talliesOf(
 			if (compare(part, 0) > 0) tally.inUse.push(counter);
 			tally.used = add(tally.used, part);
 		}
+		// Spends from a clock that was ahead would block it for that much longer. They count as made now.
+		if (charge.windowMs !== undefined && compare(add(tally.used, charge.amount), charge.max) > 0) {
+			for (const counter of tally.inUse)
+				await txn.tx.expireBy(counter, txn.tx.now + charge.windowMs);
+		}
 		tallies.push(tally);
 	}
 	return tallies;

@@ -41,7 +41,7 @@ export function withoutSender(user: string): string {
 }
 
 /** The user as their own channel knows them, such as a Telegram ID or a mail address. Empty if nobody is named. */
-export function senderOf({ user }: Caller): string {
+export function senderOf({ user }: Pick<Caller, 'user'>): string {
 	const found = DEFAULT_USER.exec(user);
 	return found ? (found[2] ?? '') : user;
 }

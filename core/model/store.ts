@@ -63,6 +63,8 @@ export interface Transaction {
 	spend(spend: Spend): Promise<void>;
 	/** Does nothing if the spend has expired or was given back already. */
 	giveBack(counter: string, ref: string): Promise<void>;
+	/** The counter's spends that would expire after `time` expire then. */
+	expireBy(counter: string, time: number): Promise<void>;
 	audit(entry: AuditEntry): void;
 	/** Lets the rest of the process run, if it has waited long. Long work calls it often. */
 	pause(): Promise<void>;
@@ -116,6 +118,8 @@ export interface Store extends Secrets {
 	read<Kind extends RecordKind>(kind: Kind, id: string): Promise<Records[Kind] | undefined>;
 	list<Kind extends RecordKind>(query: RecordQuery<Kind>): Promise<Array<Records[Kind]>>;
 	count(kind: RecordKind, state: string): Promise<number>;
+	/** In bytes, with its indexes. */
+	size(): Promise<number>;
 	/** Removes records and spends whose time is up, in short steps. Gives how many. */
 	prune(): Promise<number>;
 	queryAudit(query: AuditQuery): Promise<AuditRow[]>;

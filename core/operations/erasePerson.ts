@@ -1,9 +1,10 @@
 import { closeApproval, readApproval, saveApproval } from '../approvals/approval';
-import { personId, splitDetails } from '../audit/personalPart';
+import { personKeyId } from '../audit/personalPart';
 import { ConfigurationError } from '../base/errors';
 import type { JsonObject } from '../base/json';
 import { readClaim, saveClaim } from '../claims/claim';
 import type { Call } from '../model/call';
+import { aliasOf, erasedId } from '../model/erasable';
 import type { Records } from '../model/store';
 import { decideEach, DecisionTransaction, inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
@@ -99,9 +100,7 @@ export async function erasePerson(
 		if (!isTheirs(call)) continue;
 		calls++;
 		const rows = await rowsOf(store, call);
-		rowsNotErased += rows.filter(
-			({ details }) => !details.digest && splitDetails(details).personal,
-		).length;
+		rowsNotErased += rows.filter(({ details }) => !details.digest && 'proposal' in details).length;
 	}
 	const erased = {
 		calls,
@@ -117,10 +116,12 @@ export async function erasePerson(
 			'Give the user exactly as the log shows it.',
 		);
 	}
+	const erasedThrough = (await store.auditBounds()).head.seq;
 	await inTransaction(guard, async (txn) => {
 		for (const name of tenants) {
-			txn.tx.remove('personKey', personId(name, user));
-			const whose = { acting_user: user, tenant_id: name };
+			txn.tx.remove('personKey', personKeyId(name, user));
+			txn.tx.put('personKey', personKeyId(name, aliasOf(user)), { erasedThrough });
+			const whose = { acting_user: erasedId(user), tenant_id: name };
 			recordAction(
 				txn,
 				{ event: 'erase', outcome: 'erased', ...whose, details: { ...erased, rowsNotErased } },

@@ -4,11 +4,18 @@ export { Chain, CHAIN_START, keyCheck } from '../audit/chain';
 export type { Verification } from '../audit/chainWalk';
 export { auditEntry, entryText, reasonLabel } from '../audit/entry';
 export { exportAudit } from '../audit/exportAudit';
-export { personId, splitDetails } from '../audit/personalPart';
+export {
+	joinEntry,
+	openReason,
+	personKeyId,
+	splitEntry,
+	type PersonKey,
+} from '../audit/personalPart';
 export { lockRetired, secretsFrom } from '../audit/secrets';
 export { topRefusals } from '../audit/topRefusals';
 export { verifyChain } from '../audit/verifyChain';
 export { verifyExport } from '../audit/verifyExport';
+export { aliasOf, ID_MARK, isAlias, isErasedId } from '../model/erasable';
 export { listAllowedAddresses, withdrawAddress, type AllowedAddress } from './allowedAddresses';
 export { describeApproval, revokeApproval } from './approvals';
 export { DAY_MS } from './callCounts';

@@ -1,11 +1,12 @@
 import { auditEntry, reasonLabel } from '../audit/entry';
-import { personId } from '../audit/personalPart';
+import { personKeyId } from '../audit/personalPart';
 import { firstSecret } from '../audit/secrets';
 import { keyedHash } from '../base/keyed';
 import type { RuleInput } from '../expression/types';
 import type { AuditEntry } from '../model/auditRow';
 import type { Call, CallLabel, Refused } from '../model/call';
 import type { Caller } from '../model/caller';
+import { aliasOf } from '../model/erasable';
 import type { Refusal, RefusalWithReasons } from '../model/refusal';
 import type { Prefetch, RecordKey, RecordKind, Records, Transaction } from '../model/store';
 import type { Tool } from '../registry/types';
@@ -43,8 +44,6 @@ interface OpenSession {
 declare module '../model/store' {
 	interface Records {
 		session: SavedSession;
-		/** The store makes and reads it. The core only removes it. */
-		personKey: never;
 	}
 }
 
@@ -256,7 +255,7 @@ export async function decideInBatches<Input, Result>(
 }
 
 export function personKeyOf({ tenant, user }: Caller): RecordKey {
-	return { kind: 'personKey', id: personId(tenant, user) };
+	return { kind: 'personKey', id: personKeyId(tenant, aliasOf(user)) };
 }
 
 /** The records that deciding on these calls is likely to read. */

@@ -76,11 +76,6 @@ export class Connection implements Reader {
 		}
 	}
 
-	/** A journal that is left beside a database which someone then restores would damage it. */
-	emptyJournal(): Promise<void> {
-		return this.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-	}
-
 	rollBack(): void {
 		try {
 			if (this.database.isTransaction !== false) this.database.exec('ROLLBACK');

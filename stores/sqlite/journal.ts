@@ -47,6 +47,11 @@ export class Journal {
 		);
 	}
 
+	/** A journal that is left beside a database which someone then restores would damage it. */
+	async emptyBeforeRestore(): Promise<void> {
+		await this.#checkpoint('TRUNCATE');
+	}
+
 	async #checkpoint(mode: 'PASSIVE' | 'TRUNCATE'): Promise<boolean> {
 		const pragmas = `PRAGMA checkpoint_fullfsync = ON; PRAGMA busy_timeout = ${EMPTY_WITHIN_MS}`;
 		const worker = new Worker(CHECKPOINT, {

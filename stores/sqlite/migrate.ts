@@ -28,7 +28,6 @@ export async function migrate(
 			await connection.all('UPDATE meta SET format = ?', [FORMAT]);
 		}
 		await connection.exec('COMMIT');
-		if (doubt) await connection.emptyJournal();
 	} catch (error) {
 		connection.rollBack();
 		throw error;

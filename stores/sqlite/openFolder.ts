@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { storeFailure } from '../storeFailure';
 import { LOST } from '../witness';
 import { Connection } from './connection';
+import { Journal } from './journal';
 import { migrate } from './migrate';
 import { SecretFile } from './secretFile';
 
@@ -21,11 +22,13 @@ export async function openFolder(
 		await mkdir(folder, { recursive: true, mode: 0o700 });
 		connection = await Connection.open(join(folder, DATABASE_FILE));
 		const secrets = new SecretFile(folder);
+		let left: Buffer | undefined;
 		await migrate(connection, (meta) => {
 			if (meta) return { secret: secrets.fitting(meta) };
-			const left = secrets.leftBehind();
+			left = secrets.leftBehind();
 			return left ? { secret: left, doubt: LOST } : { secret: secrets.next() };
 		});
+		if (left) await new Journal(join(folder, DATABASE_FILE)).emptyBeforeRestore();
 		return { connection, secrets };
 	} catch (error) {
 		connection?.close();

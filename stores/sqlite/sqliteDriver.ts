@@ -6,6 +6,8 @@ import type { Connection } from './connection';
 import { Journal } from './journal';
 import { writeChanges } from './writeChanges';
 
+const SIZE = 'SELECT page_count * page_size AS bytes FROM pragma_page_count(), pragma_page_size()';
+
 /** Every session is alone. One connection serves reads too, which wait while a commit is written. */
 export function sqliteDriver(
 	connection: Connection,
@@ -28,6 +30,7 @@ export function sqliteDriver(
 		clock,
 		now: async () => clock(),
 		close: async () => connection.close(),
+		size: async () => (await all<{ bytes: number }>(SIZE))[0].bytes,
 		emptyJournal: async () => await journal?.empty(),
 		async begin(request): Promise<Session> {
 			// SQLite would go on writing to a file that nobody can open again.
@@ -61,7 +64,7 @@ export function sqliteDriver(
 							.catch(() => connection.rollBack())
 							.finally(() => (writing = undefined));
 						const head = await written;
-						if (changes.meta?.doubt) await connection.emptyJournal();
+						if (changes.meta?.doubt) await journal?.emptyBeforeRestore();
 						return head ?? true;
 					},
 					release: async () => connection.rollBack(),

@@ -63,7 +63,7 @@ test('moves a store to PostgreSQL, where it verifies, and prints no secret', asy
 	const move = () =>
 		runCli(['store', 'move', '--embedded', folder, ...args], '', { PGPASSWORD: env.PGPASSWORD });
 	const { code, json, out, err } = await move();
-	expect([code, json()]).toEqual([0, [{ records: 4, counters: 1, spends: 2, audit: 3 }]]);
+	expect([code, json()]).toEqual([0, [{ records: 5, counters: 1, spends: 2, audit: 3 }]]);
 	expect(out + err).not.toContain(secret);
 	expect((await verify([...args, '--head', save(head)], '', env)).json()).toEqual([
 		{ ok: true, rows: 3, head },

@@ -74,6 +74,25 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 		expect(await runSql(place, 'SELECT trace FROM audit')).toHaveLength(1);
 	});
 
+	test('finds a row by its user, session and reason, though the table holds none of them', async () => {
+		const caller = {
+			acting_user: 'workflow:7/phone:447700900456',
+			agent_session_id: '~user/447700900456',
+		};
+		const reasons = { validation_reasons: ['field.maiden name: is not allowed'] };
+		await append(1, { ...caller, ...reasons });
+		for (const where of [caller, { validation_reasons: 'field.maiden name' }])
+			expect(await store.queryAudit({ where, limit: 9 })).toMatchObject([
+				{ seq: 7, ...caller, ...reasons },
+			]);
+		expect(JSON.stringify(await runSql(place, 'SELECT entry FROM audit'))).not.toMatch(
+			/900456|maiden/,
+		);
+		expect(await verifyChain(store)).toMatchObject({ ok: true });
+		await runSql(place, "UPDATE records SET body = replace(body, '900456', '900457')");
+		expect(await verifyChain(store)).toMatchObject({ ok: false, seq: 7 });
+	});
+
 	test.each([
 		"UPDATE audit SET mac = '' WHERE seq = 2",
 		'DELETE FROM audit WHERE seq = 1',
@@ -89,7 +108,10 @@ describe.each(KINDS)('audit log of the %s store', (kind) => {
 		['an edited time', 'UPDATE audit SET time = time + 1 WHERE seq = 3'],
 		['an edited trace column', "UPDATE audit SET trace = 'hidden' WHERE seq = 3"],
 		['an edited MAC', "UPDATE audit SET mac = 'x' WHERE seq = 3"],
-		['a respelt value', "UPDATE audit SET entry = replace(entry, 'user3', 'user\\u0033')"],
+		[
+			'a respelt value',
+			"UPDATE audit SET entry = replace(entry, 'allow', 'all\\u006fw') WHERE seq = 3",
+		],
 		['an unreadable row', "UPDATE audit SET entry = '{' WHERE seq = 3"],
 		['a removed row', 'DELETE FROM audit WHERE seq = 3'],
 		['a removed tail', 'DELETE FROM audit WHERE seq >= 3'],

@@ -17,7 +17,7 @@ beforeEach(async () => {
 });
 
 test('moves everything, and the embedded store then refuses writes', async () => {
-	expect(await moveStore(folder, target)).toEqual({ records: 4, counters: 1, spends: 2, audit: 3 });
+	expect(await moveStore(folder, target)).toEqual({ records: 5, counters: 1, spends: 2, audit: 3 });
 	await expectSample((clock) => open(target, clock));
 	await expect(write(embedded)).rejects.toThrow(/moved to PostgreSQL.*schema/);
 	await expect(write(await open(folder))).rejects.toThrow('moved to PostgreSQL');

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { personId } from '../../../core/audit/personalPart';
+import { personKeyId } from '../../../core/audit/personalPart';
+import { aliasOf } from '../../../core/model/erasable';
 import { execFileSync } from 'node:child_process';
 import { exportAudit } from '../../../core/audit/exportAudit';
 import { verifyChain } from '../../../core/audit/verifyChain';
@@ -196,7 +197,10 @@ describe.each(KINDS)('%s', (kind) => {
 
 	test('a changed personal part fails verification', async () => {
 		const rig = await aDay(kind);
-		const { id } = (await rig.store.read<{ id: string }>('personKey', personId('acme', 'ann')))!;
+		const { id } = (await rig.store.read<{ id: string }>(
+			'personKey',
+			personKeyId('acme', aliasOf('ann')),
+		))!;
 		await dropAuditTriggers(rig.place);
 		await runSql(
 			rig.place,

@@ -73,6 +73,18 @@ describe.each(KINDS)('%s', (kind) => {
 		expect(refusalOf(await rig.deliver(refund(0.01, 'r3'))).retryAfterSeconds).toBe(600);
 	});
 
+	test('what was spent while the clock was 31 days ahead counts for one window, and no longer', async () => {
+		const rig = await openRig(kind, refunds(hourly(2)));
+		rig.advance('31d');
+		for (const amount of [1, 2]) await rig.deliver(refund(amount, `for-${amount}`));
+		rig.advance(-31 * 86_400_000);
+		expect(refusalOf(await rig.deliver(refund(5, 'r3'))).retryAfterSeconds).toBe(3600);
+		rig.advance('59m');
+		expect(refusalOf(await rig.deliver(refund(5, 'r3'))).retryAfterSeconds).toBe(60);
+		rig.advance('1m');
+		expect(said(await rig.deliver(refund(5, 'r3')))).toBe('ran');
+	});
+
 	test('a quota outlasts executions, restarts, pruning and the claims that spent it', async () => {
 		const rig = await openRig(kind, refunds({ limits: [{ max: 2 }] }));
 		const words: string[] = [];
