@@ -1,7 +1,7 @@
 // What code outside core/ may use.
 export { add, compare, subtract, toDecimal } from './base/decimal';
 export { ConfigurationError, messageOf, StoreError, StoreInDoubt } from './base/errors';
-export { giveWay, mapInSlices } from './base/inSlices';
+export { giveWay, hasRunLong, mapInSlices } from './base/inSlices';
 export { fingerprint, isObject, type Json, type JsonObject } from './base/json';
 export { decryptToken, encrypter, keyedHash } from './base/keyed';
 export { toList, toWords } from './base/list';

@@ -1,7 +1,8 @@
-import type { AuditEntry, AuditRow } from '../core';
+import type { AuditRow } from '../core';
 import { auditEntry, entryText } from '../core/operations';
 import type { LogRow } from './driver';
 import { storageKey } from './storageKey';
+import { storedEntry, storedText } from './storedEntry';
 
 /**
  * Searches go by the stored text, the time and the trace column. So a row in which they are not
@@ -9,9 +10,11 @@ import { storageKey } from './storageKey';
  */
 export function auditRow({ seq, time, trace, entry: text, mac }: LogRow): AuditRow {
 	try {
-		const entry = JSON.parse(text) as AuditEntry;
+		const entry = storedEntry(text);
 		const isAsWritten =
-			Number.isInteger(time) && entryText(entry) === text && storageKey(entry.trace_id) === trace;
+			Number.isInteger(time) &&
+			(storedText(entry) === text || entryText(entry) === text) &&
+			storageKey(entry.trace_id) === trace;
 		const timestamp = new Date(time).toISOString();
 		return { seq, timestamp, ...auditEntry(entry), mac: isAsWritten ? mac : '' };
 	} catch {

@@ -1,14 +1,11 @@
-import type { AuditEntry, AuditHead } from '../core';
+import type { AuditHead } from '../core';
 import { entryText, type Chain } from '../core/operations';
 import type { LogRow, NewLogRow } from './driver';
+import { storedEntry } from './storedEntry';
 
 /** The MAC covers a personal part's digest, and not its encrypted text. */
 function signedText(text: string): string {
-	if (!text.includes('"locked":')) return text;
-	// It is written last, so the row need not be parsed.
-	const at = text.lastIndexOf(',"locked":');
-	if (at > 0 && /^,"locked":"[\w.-]*"\}\}$/.test(text.slice(at))) return `${text.slice(0, at)}}}`;
-	const entry = JSON.parse(text) as AuditEntry;
+	const entry = storedEntry(text);
 	delete entry.details.locked;
 	return entryText(entry);
 }

@@ -1,5 +1,5 @@
-import { subtract, type AuditEntry } from '../core';
-import { entryText, splitEntry, type Chain } from '../core/operations';
+import { giveWay, hasRunLong, subtract, type AuditEntry } from '../core';
+import { splitEntry, type Chain } from '../core/operations';
 import type {
 	Changes,
 	Loaded,
@@ -10,9 +10,9 @@ import type {
 	SqlValue,
 	Wanted,
 } from './driver';
-import { Pace } from './pace';
 import { keyFor, keyRecordOf, locker } from './personalParts';
 import { storageKey } from './storageKey';
+import { storedText } from './storedEntry';
 
 /** In characters. A commit takes no more transactions after that. */
 const FULL = 2_000_000;
@@ -39,7 +39,6 @@ export class Group {
 	readonly upkeep: Pick<Changes, 'meta' | 'trimLogTo'> = {};
 	/** How many characters have been written. */
 	size = 0;
-	readonly #pace = new Pace();
 	readonly #stored = new Map<string, string | undefined>();
 	#failure: unknown;
 
@@ -56,8 +55,8 @@ export class Group {
 	}
 
 	async pause(): Promise<void> {
-		if (!this.#pace.isDue) return;
-		await this.#pace.pause();
+		if (!hasRunLong()) return;
+		await giveWay();
 		await this.session.keepAlive?.();
 	}
 
@@ -149,7 +148,7 @@ export class Group {
 		for (const given of this.log) {
 			const { open, personal } = splitEntry(given);
 			split.push({ open, personal, given, name: keyRecordOf(open, personal !== undefined) });
-			if (this.#pace.isDue) await this.pause();
+			if (hasRunLong()) await this.pause();
 		}
 		const unread = split.flatMap(({ name }) => (name && !this.has(name) ? name : []));
 		await this.load([...new Set(unread)], []);
@@ -167,9 +166,9 @@ export class Group {
 				open.details.digest = this.chain.digest(personal);
 				open.details.locked = lockers.get(name)!(personal);
 			}
-			const entry = entryText(open);
+			const entry = storedText(open);
 			rows.push({ time: Math.floor(this.now), trace: storageKey(given.trace_id), entry });
-			if (this.#pace.isDue) await this.pause();
+			if (hasRunLong()) await this.pause();
 		}
 		return rows;
 	}

@@ -1,6 +1,5 @@
-import type { RecordQuery } from '../core';
+import { giveWay, hasRunLong, type RecordQuery } from '../core';
 import type { Driver, SqlValue } from './driver';
-import { Pace } from './pace';
 import { recordKey, storageKey } from './storageKey';
 
 /** A page's larger bodies are read one by one, as all at once they would hold up the event loop. */
@@ -26,7 +25,7 @@ export async function listRecords<T>(driver: Driver, query: RecordQuery): Promis
 		`${source} WHERE ${conditions.join(' AND ')} ORDER BY key LIMIT ?`,
 		[...values, Math.max(0, Math.floor(limit))],
 	);
-	const [records, pace] = [[] as T[], new Pace()];
+	const records: T[] = [];
 	for (const row of rows) {
 		const [whole] =
 			row.body === null
@@ -35,7 +34,7 @@ export async function listRecords<T>(driver: Driver, query: RecordQuery): Promis
 		// It was removed meanwhile, and a short page would be taken for the last.
 		if (!whole) return await listRecords(driver, query);
 		records.push(JSON.parse(whole.body!) as T);
-		if (pace.isDue) await pace.pause();
+		if (hasRunLong()) await giveWay();
 	}
 	return records;
 }

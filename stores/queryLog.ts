@@ -94,8 +94,8 @@ function narrowing(driver: Driver, [field, values]: Filter): Condition {
 		if (isTrace) return storageKey(value);
 		if (Array.isArray(BLANK[field])) return JSON.stringify(openReason(value)).slice(0, -1);
 		const stored = field === 'acting_user' ? [value, aliasOf(value)] : [value];
-		const pairs = stored.map((text) => `"${field}":${JSON.stringify(text)}`);
-		return field === 'agent_session_id' ? [...pairs, ID_MARK] : pairs;
+		const quoted = stored.map((text) => JSON.stringify(text));
+		return field === 'agent_session_id' ? [...quoted, ID_MARK] : quoted;
 	});
 	const test = isTrace ? 'trace = ?' : `${driver.positionFunction}(entry, ?) > 0`;
 	return [`(${texts.map(() => test).join(' OR ')})`, ...texts];

@@ -4,7 +4,7 @@ const SLICE_MS = 15;
 let busySince: number | undefined;
 
 /** Whether the event loop has waited long. The first to ask in a turn starts the count. */
-function isDue(): boolean {
+export function hasRunLong(): boolean {
 	if (busySince !== undefined) return performance.now() - busySince >= SLICE_MS;
 	busySince = performance.now();
 	void setImmediate().then(() => (busySince = undefined));
@@ -13,7 +13,7 @@ function isDue(): boolean {
 
 /** Lets the rest of the process run, if it has waited long. */
 export async function giveWay(): Promise<void> {
-	if (isDue()) await setImmediate();
+	if (hasRunLong()) await setImmediate();
 }
 
 /** As `Array.map`, one at a time, and giving way. */
@@ -23,7 +23,7 @@ export async function mapInSlices<Item, Result>(
 ): Promise<Result[]> {
 	const results: Result[] = [];
 	for (const item of items) {
-		if (isDue()) await setImmediate();
+		if (hasRunLong()) await setImmediate();
 		const result = each(item, results.length);
 		// In n8n, whose async hooks see every promise, one for each item would cost more than most work.
 		results.push(result instanceof Promise ? await result : result);

@@ -2,6 +2,7 @@ import { auditEntry, reasonLabel } from '../audit/entry';
 import { personKeyId } from '../audit/personalPart';
 import { firstSecret } from '../audit/secrets';
 import { keyedHash } from '../base/keyed';
+import { RecentCache } from '../base/recentCache';
 import type { RuleInput } from '../expression/types';
 import type { AuditEntry } from '../model/auditRow';
 import type { Call, CallLabel, Refused } from '../model/call';
@@ -75,6 +76,7 @@ function isReplayable(
 /** One transaction of a gate: its decisions, their audit rows and what the sessions learn. */
 export class DecisionTransaction {
 	readonly #sessions = new Map<string, OpenSession>();
+	readonly #hashes = new RecentCache<string, string>(64);
 	readonly #read = new Map<string, unknown>();
 
 	constructor(
@@ -82,8 +84,9 @@ export class DecisionTransaction {
 		readonly tx: Transaction,
 	) {}
 
+	/** The calls of a batch ask for the same few again and again. */
 	readonly provenanceHash = (text: string): string =>
-		hasherWith(firstSecret(this.guard.store))(text);
+		this.#hashes.getOrCreate(text, () => hasherWith(firstSecret(this.guard.store))(text));
 
 	/** Keyed, so that a redacted value cannot be guessed from the hash beside it. */
 	contentHash(fingerprint: string): string {

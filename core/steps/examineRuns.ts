@@ -105,6 +105,9 @@ export async function examineRuns(guard: GuardContext, runs: Ran[]): Promise<Exa
 			? unseenAnswer(tool)
 			: await examine(guard, tool, answer);
 		const isLarge = shown!.length > READ_HERE_LENGTH;
-		return { ...examined, ran, tool, outcome, isLarge, result: JSON.parse(shown!) as Json };
+		await giveWay();
+		const result = JSON.parse(shown!) as Json;
+		await giveWay();
+		return { ...examined, ran, tool, outcome, isLarge, result };
 	});
 }

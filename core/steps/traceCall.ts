@@ -49,13 +49,24 @@ export function rolesOf(
 	return destinations ? { ...ofNode, destinations, guessesOthers: false } : ofNode;
 }
 
+const descriptions = new WeakMap<Tool, Passage>();
+
+/** What the model was told of the tool. */
+function descriptionOf(tool: Tool): Passage {
+	if (!descriptions.has(tool)) {
+		const schema = JSON.stringify(tool.input.schema).replace(/\\[nt"]/g, ' ');
+		const text = `${tool.description}\n${schema}`;
+		descriptions.set(tool, passageOf({ role: 'instructions', text }));
+	}
+	return descriptions.get(tool)!;
+}
+
 function passagesFor(registry: Registry, tool: Tool, conversation: Conversation): Passage[] {
-	const described = `${tool.description}\n${JSON.stringify(tool.input.schema).replace(/\\[nt"]/g, ' ')}`;
 	const passages = passagesOf(conversation, (name) => {
 		const called = registry.tools.get(ownToolName(registry, name));
 		return called && { vouches: called.result.vouches, writes: !onlyReads(called) };
 	});
-	return [passageOf({ role: 'instructions', text: described }), ...passages];
+	return [descriptionOf(tool), ...passages];
 }
 
 /** Compares a call with what the model was shown. It needs no store, so no transaction waits for it. */

@@ -9,18 +9,12 @@ import type {
 	Workflow,
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../core';
-import {
-	feedsVerify,
-	isEffect,
-	RUN_OUTPUT,
-	stopsOnError,
-	upToEffect,
-	waitsForPerson,
-} from '../../n8n';
+import { feedsVerify, isEffect, stopsOnError, upToEffect, waitsForPerson } from '../../n8n';
 import { hooksOf } from './executionHooks';
 import { isQueueMode } from './isQueueMode';
 import { queuedRun } from './runAgainLater';
 import { linkedAncestors, runData } from './runData';
+import { wasSeenAtStart } from './runStart';
 import { workflowGraph } from './workflowGraph';
 
 /** What Idempotent Execute is queued with for a retry: the input items whose calls did not end well. */
@@ -121,25 +115,9 @@ class RetryGuard {
 		);
 		const again = [...this.runs].flatMap(([number, { from, failed, again }]) => {
 			const only = whole.has(number) ? from : from.filter((_, i) => failed?.has(i));
-			if (only.length > 0 && this.context.getMode() !== 'manual') this.#withdraw(number);
 			return only.length > 0 ? again(only.flat()) : [];
 		});
 		stack!.splice(0, stack!.length, ...again, ...stack!.filter((entry) => !open.includes(entry)));
-	}
-
-	/** Execute Step on a loaded execution would send the saved items again, with no gate before it. */
-	#withdraw(number: number): void {
-		const { runData: tasks } = this.execution.resultData;
-		const gate = tasks[this.#gate]?.[number];
-		if (!gate?.data) return;
-		gate.data.main[RUN_OUTPUT] = [];
-		const message =
-			'The items that left by Run are not kept, so that Execute Step cannot send them again. They are the input of this node. Use Retry.';
-		gate.hints = [...(gate.hints ?? []), { message, location: 'outputPane' }];
-		for (const name of this.#risky) {
-			const isBefore = !this.#continued.has(name);
-			for (const task of isBefore ? (tasks[name] ?? []) : []) task.data &&= { main: [[]] };
-		}
 	}
 }
 
@@ -155,7 +133,8 @@ export function checkRetryIsGuarded(context: IExecuteFunctions): void {
 	const stopping = risky.find((node) => isEffect(node) && stopsOnError(node));
 	// The hooks do not outlast a wait.
 	const waits = risky.find((node) => node.type.endsWith('.wait') || waitsForPerson(node));
-	const keepsHooks = hooksOf(context) && !mayBeParked(context) && (!waits || waits === stopping);
+	const keepsHooks =
+		wasSeenAtStart(context) && !mayBeParked(context) && (!waits || waits === stopping);
 	if (!stopping || keepsHooks) return;
 	throw new ConfigurationError(
 		`If "${stopping.name}" failed, n8n's Retry would repeat its effect`,

@@ -1,5 +1,6 @@
 // All that this package uses of n8n beyond its public node API. Nodes import it from here only.
 
+export { atSuccess } from './atSuccess';
 export { attachedForItem, attachedReading } from './attachedForItem';
 export { cancelWait } from './cancelWait';
 export { askAttachedModel } from './chatModel';

@@ -1,13 +1,15 @@
-import type { AuditHead } from '../../core';
+import { giveWay, hasRunLong, type AuditHead } from '../../core';
 import type { Chain } from '../../core/operations';
 import { chainRow } from '../chainRow';
 import type { Changes, LogRow, SqlValue } from '../driver';
 import { setColumns, type Meta } from '../meta';
-import { Pace } from '../pace';
 import type { Connection } from './connection';
 import type { Journal } from './journal';
 
 type Statement = [sql: string, ...values: SqlValue[]];
+
+/** After writing for this long, the commit's own sync would hold up the event loop. */
+const LONG_MS = 15;
 
 const PUT_RECORD = `INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET state = excluded.state,
 	owner = excluded.owner, due_at = excluded.due_at, prune_at = excluded.prune_at, body = excluded.body`;
@@ -40,10 +42,10 @@ export async function writeChanges(
 	{ meta, now, chain, journal }: { meta: Meta; now: number; chain: Chain; journal?: Journal },
 ): Promise<LogRow | undefined> {
 	const run = (...[sql, ...values]: Statement): unknown => connection.statement(sql).run(...values);
-	const pace = new Pace();
+	const start = performance.now();
 	for (const statement of stateChanges(changes, now)) {
 		run(...statement);
-		if (pace.isDue) await pace.pause();
+		if (hasRunLong()) await giveWay();
 	}
 	const head: AuditHead = { seq: meta.head_seq, mac: meta.head_mac };
 	let last: LogRow | undefined;
@@ -58,7 +60,7 @@ export async function writeChanges(
 			row.entry,
 			last.mac,
 		);
-		if (pace.isDue) await pace.pause();
+		if (hasRunLong()) await giveWay();
 	}
 	if (last || changes.meta) {
 		const [sql, values] = setColumns({
@@ -68,7 +70,7 @@ export async function writeChanges(
 		run(sql, ...values);
 	}
 	if (changes.trimLogTo !== undefined) run('DELETE FROM audit WHERE seq <= ?', changes.trimLogTo);
-	if (pace.isLong) await journal?.sync();
+	if (performance.now() - start >= LONG_MS) await journal?.sync();
 	run('COMMIT');
 	return last;
 }
