@@ -47,8 +47,13 @@ export function isGuardNode(node: Pick<GraphNode, 'type'>, ...names: string[]): 
 	);
 }
 
+export function isOwnNode(node: Pick<GraphNode, 'type'>): boolean {
+	return isGuardNode(node, node.type.split('.').at(-1)!);
+}
+
 interface Index {
 	byName: Map<string, GraphNode>;
+	own: GraphNode[];
 	/** By the name of the node that they lead to, in the order of the nodes. */
 	wires: Map<string, Array<Outlet & { type: string; input: number }>>;
 }
@@ -59,9 +64,10 @@ const indexes = new WeakMap<Graph, Index>();
 function indexOf(graph: Graph): Index {
 	const known = indexes.get(graph);
 	if (known) return known;
-	const index: Index = { byName: new Map(), wires: new Map() };
+	const index: Index = { byName: new Map(), own: [], wires: new Map() };
 	for (const node of graph.nodes) {
 		index.byName.set(node.name, node);
+		if (isOwnNode(node)) index.own.push(node);
 		for (const [type, outputs] of Object.entries(graph.connections[node.name] ?? {})) {
 			for (const [output, targets] of outputs.entries()) {
 				for (const { node: to, index: input = 0 } of targets ?? []) {
@@ -73,6 +79,21 @@ function indexOf(graph: Graph): Index {
 	}
 	indexes.set(graph, index);
 	return index;
+}
+
+export function nodeNamed(graph: Graph, name: string): GraphNode | undefined {
+	return indexOf(graph).byName.get(name);
+}
+
+/** Those of this package. */
+export function ownNodes(graph: Graph): GraphNode[] {
+	return indexOf(graph).own;
+}
+
+/** The nodes that hang from one, by any wire but a main one. */
+export function subNodesOf(graph: Graph, { name }: GraphNode): GraphNode[] {
+	const wires = indexOf(graph).wires.get(name) ?? [];
+	return wires.filter(({ type }) => type !== 'main').map(({ node }) => node);
 }
 
 /** The nodes that items from one output can reach, without entering a node that `stopAt` picks. */

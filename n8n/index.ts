@@ -17,6 +17,8 @@ export {
 	inputsOf,
 	isGuardNode,
 	nearestBefore,
+	nodeNamed,
+	ownNodes,
 	type Graph,
 	type GraphNode,
 	type Outlet,

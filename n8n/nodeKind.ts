@@ -1,6 +1,6 @@
 import { effectOf } from './effect/effectOf';
 import { MODEL_URL } from './effect/requestEffect';
-import { isGuardNode, type GraphNode } from './graph';
+import { isOwnNode, type GraphNode } from './graph';
 
 /**
  * - `model`: its output is a model's.
@@ -117,7 +117,7 @@ function appKind(type: string, parameters: Record<string, unknown>): NodeKind {
 export function kindOf(node: GraphNode): NodeKind {
 	const { type, parameters = {} } = node;
 	if (node.disabled) return 'flow';
-	if (isGuardNode(node, type.split('.').at(-1)!)) return 'guard';
+	if (isOwnNode(node)) return 'guard';
 	if (isBaseNode(node, 'code', 'function', 'functionItem') && codeWrites(parameters))
 		return 'write';
 	const listed = KIND_OF_TYPE.get(type);

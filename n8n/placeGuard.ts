@@ -1,4 +1,4 @@
-import type { Graph, GraphNode } from './graph';
+import { subNodesOf, type Graph, type GraphNode } from './graph';
 
 export interface PlacedNode extends GraphNode {
 	id?: string;
@@ -15,17 +15,10 @@ const snap = (value: number): number => Math.round(value / GRID) * GRID;
 const at = ({ position }: PlacedNode): number[] => position ?? [0, 0];
 
 /** The nodes, with the models, stores and tools that hang from them. */
-function withSubNodes({ nodes, connections }: Graph, roots: PlacedNode[]): PlacedNode[] {
+function withSubNodes(graph: Graph, roots: PlacedNode[]): Set<PlacedNode> {
 	const found = new Set(roots);
-	for (const parent of found) {
-		for (const node of nodes) {
-			const targets = Object.entries(connections[node.name] ?? {}).flatMap(([type, outputs]) =>
-				type === 'main' ? [] : outputs.flat(),
-			);
-			if (targets.some((target) => target?.node === parent.name)) found.add(node);
-		}
-	}
-	return [...found];
+	for (const parent of found) for (const node of subNodesOf(graph, parent)) found.add(node);
+	return found;
 }
 
 /**
@@ -38,9 +31,13 @@ export function placeGuard(
 	host: PlacedNode,
 	tools: PlacedNode[],
 ): void {
-	const moving = withSubNodes(graph, tools).filter((node) => node !== host && node.position);
+	// The wires have changed since the graph was last asked about.
+	const hanging = withSubNodes({ ...graph }, tools);
+	hanging.delete(host);
+	const moving = [...hanging].filter(({ position }) => position);
 	const fixed = (graph.nodes as PlacedNode[]).filter(
-		(node) => node !== guard && !moving.includes(node) && !node.type.endsWith('.stickyNote'),
+		(node) =>
+			node !== guard && !(hanging.has(node) && node.position) && !node.type.endsWith('.stickyNote'),
 	);
 	const widths = new Map(
 		[...fixed, ...moving].map((node) => [

@@ -55,9 +55,8 @@ export class Group {
 	}
 
 	async pause(): Promise<void> {
-		if (!hasRunLong()) return;
-		await giveWay();
-		await this.session.keepAlive?.();
+		if (hasRunLong()) await giveWay();
+		if (this.session.keepAlive) await this.session.keepAlive();
 	}
 
 	has(key: string): boolean {

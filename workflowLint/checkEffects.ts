@@ -5,6 +5,7 @@ import {
 	isGuardNode,
 	kindOf,
 	nearestBefore,
+	ownNodes,
 	retryingEffects,
 	type Graph,
 	type GraphNode,
@@ -29,7 +30,7 @@ function recipientsIn(parameter: unknown): unknown[] {
 function messageIsEffect(graph: Graph, node: GraphNode, { output }: Source): boolean {
 	const recipients = referencesIn(recipientsIn(node.parameters));
 	if (recipients.some((reference) => isModelData(graph, node, reference, true))) return true;
-	const runsNothing = !graph.nodes.some((other) =>
+	const runsNothing = !ownNodes(graph).some((other) =>
 		isGuardNode(other, 'idempotentExecute', 'runToolCall'),
 	);
 	return runsNothing && ['Valid', 'Allowed', 'Approved'].includes(output);

@@ -30,16 +30,15 @@ function isInert(tool: GraphNode): boolean {
 
 /** Reads count too: they cross tenants, and bring in text that nothing has sanitized. */
 function bypasses(graph: Graph, host: GraphNode): NodeFinding[] {
+	const guards = toolsOf(graph, host).filter((tool) => kindOf(tool) === 'guard');
+	const guarded = new Set(guards.flatMap((guard) => toolsOf(graph, guard, TOOLS_INPUT)));
 	return (
 		toolsOf(graph, host)
 			// A tool with tools of its own, such as a review step, is judged by those.
 			.filter((tool) => kindOf(tool) !== 'guard' && toolsOf(graph, tool).length === 0)
 			.filter((tool) => !isInert(tool) && !waitsForPerson(tool))
 			.map((tool) => {
-				const isOldWire = toolsOf(graph, host).some(
-					(guard) => kindOf(guard) === 'guard' && toolsOf(graph, guard, TOOLS_INPUT).includes(tool),
-				);
-				const fix = isOldWire ? 'Delete that wire.' : 'Attach it to Guard Tools.';
+				const fix = guarded.has(tool) ? 'Delete that wire.' : 'Attach it to Guard Tools.';
 				const problem = `is attached straight to "${host.name}", so its calls are not checked. ${fix}`;
 				return finding('unguarded-tool', tool, problem);
 			})

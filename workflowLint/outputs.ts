@@ -1,4 +1,5 @@
 import {
+	downstream,
 	isGuardNode,
 	kindOf,
 	nearestBefore,
@@ -54,15 +55,34 @@ function toSource({ node, output }: Outlet): Source {
 	return { node, output: names[output] ?? names[0] };
 }
 
-/** The nearest gate or model on each path into a node. A model after Run is part of the tool. */
-export function sourcesOf(graph: Graph, target: GraphNode): Source[] {
+/** By the name of each node that they reach. Walking back from each would take quadratic time. */
+function allSources(graph: Graph): Map<string, Source[]> {
 	const isGate = (node: GraphNode): boolean => gateOf(node) !== undefined;
 	const isPartOfTool = (node: GraphNode): boolean => {
 		const gates = nearestBefore(graph, node, isGate).map(toSource);
 		return gates.length > 0 && gates.every(({ output }) => output === 'Run');
 	};
 	const proposes = (node: GraphNode): boolean => kindOf(node) === 'model' && !isPartOfTool(node);
-	return nearestBefore(graph, target, (node) => isGate(node) || proposes(node)).map(toSource);
+	const starts = new Set(graph.nodes.filter((node) => isGate(node) || proposes(node)));
+	const found = new Map<string, Source[]>();
+	for (const node of starts) {
+		for (const output of (graph.connections[node.name]?.main ?? []).keys()) {
+			const ends = new Set<GraphNode>();
+			const endsAt = (next: GraphNode): boolean => starts.has(next) && Boolean(ends.add(next));
+			const source = toSource({ node, output });
+			for (const { name } of [...downstream(graph, { node: node.name, output }, endsAt), ...ends])
+				if (!found.get(name)?.push(source)) found.set(name, [source]);
+		}
+	}
+	return found;
+}
+
+const known = new WeakMap<Graph, Map<string, Source[]>>();
+
+/** The nearest gate or model on each path into a node. A model after Run is part of the tool. */
+export function sourcesOf(graph: Graph, { name }: GraphNode): Source[] {
+	if (!known.has(graph)) known.set(graph, allSources(graph));
+	return known.get(graph)!.get(name) ?? [];
 }
 
 export function describeSource({ node, output }: Source): string {

@@ -6,6 +6,8 @@ import {
 	isBaseNode,
 	isGuardNode,
 	kindOf,
+	nodeNamed,
+	ownNodes,
 	startsWithChange,
 	type Graph,
 	type GraphNode,
@@ -75,10 +77,10 @@ function ofEffect(graph: Graph, node: GraphNode): Severity {
 export function severityOf(graph: Graph, { rule, node: name }: NodeFinding): Severity {
 	if (['no-error-workflow', 'unknown-name', 'one-caller'].includes(rule)) return 'warning';
 	if (rule !== 'unguarded-tool' && rule !== 'unguarded-effect') return 'error';
-	const node = graph.nodes.find((one) => one.name === name)!;
+	const node = nodeNamed(graph, name)!;
 	const severity = rule === 'unguarded-tool' ? ofTool(node) : ofEffect(graph, node);
 	// Where there is a guard, whatever goes around it is likely to be an oversight.
-	const isGuarded = graph.nodes.some((one) =>
+	const isGuarded = ownNodes(graph).some((one) =>
 		rule === 'unguarded-tool' ? kindOf(one) === 'guard' : isGuardNode(one, ...GATES, 'runToolCall'),
 	);
 	if (!isGuarded || severity === 'error') return severity;
