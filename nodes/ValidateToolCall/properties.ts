@@ -47,7 +47,12 @@ export const properties: INodeProperties[] = [
 		displayOptions: { show: { operation: ['describeTools'] } },
 	},
 	...definitionFields,
-	...withMore(callerFields('fields', validating), ['callerSource', 'callerDetails']),
+	...withMore(callerFields('fields', validating), [
+		'callerSource',
+		'user',
+		'tenant',
+		'callerDetails',
+	]),
 	{
 		displayName: 'Format',
 		name: 'format',

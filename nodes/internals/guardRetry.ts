@@ -14,7 +14,6 @@ import { hooksOf } from './executionHooks';
 import { isQueueMode } from './isQueueMode';
 import { queuedRun } from './runAgainLater';
 import { linkedAncestors, runData } from './runData';
-import { wasSeenAtStart } from './runStart';
 import { workflowGraph } from './workflowGraph';
 
 /** What Idempotent Execute is queued with for a retry: the input items whose calls did not end well. */
@@ -133,8 +132,7 @@ export function checkRetryIsGuarded(context: IExecuteFunctions): void {
 	const stopping = risky.find((node) => isEffect(node) && stopsOnError(node));
 	// The hooks do not outlast a wait.
 	const waits = risky.find((node) => node.type.endsWith('.wait') || waitsForPerson(node));
-	const keepsHooks =
-		wasSeenAtStart(context) && !mayBeParked(context) && (!waits || waits === stopping);
+	const keepsHooks = hooksOf(context) && !mayBeParked(context) && (!waits || waits === stopping);
 	if (!stopping || keepsHooks) return;
 	throw new ConfigurationError(
 		`If "${stopping.name}" failed, n8n's Retry would repeat its effect`,

@@ -46,6 +46,9 @@ test('a new node shows few fields, and a saved one those that it uses', () => {
 			'Options',
 		]);
 	}
+	const validate = typeOf('validateToolCall');
+	expect(shown(validate)).toEqual(['operation=validate', 'more=false', 'store=embedded']);
+	expect(shown(validate, { tenant: 'acme' })).toContain('tenant=acme');
 	const policyCheck = typeOf('policyCheck');
 	expect(shown(policyCheck)).toEqual(['addReviewer=false', 'more=false', 'store=embedded']);
 	expect(
