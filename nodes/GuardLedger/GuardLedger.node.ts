@@ -1,9 +1,10 @@
-import {
-	NodeConnectionTypes,
-	type IExecuteFunctions,
-	type INodeExecutionData,
-	type INodeType,
-	type INodeTypeDescription,
+import type {
+	IExecuteFunctions,
+	INodeExecutionData,
+	INodeType,
+	INodeTypeDescription,
+	ISupplyDataFunctions,
+	SupplyData,
 } from 'n8n-workflow';
 import { ConfigurationError, messageOf, StoreInDoubt } from '../../core';
 import { sweep } from '../../core/operations';
@@ -18,8 +19,10 @@ import { callFields, callOperations } from './call';
 import { caseFields, caseOperations } from './cases';
 import { claimFields, claimOperations } from './claim';
 import { asItems, asText, type Operations } from './operation';
+import { pretendModel } from './pretendModel';
 import { receiptFields, withReceipts } from './receipt';
 import { coverageFields, registryOperations } from './registry';
+import { selfCheckFields, selfCheckOperations } from './selfCheck';
 import { stopFields, stopOperations } from './stopSwitch';
 import { storeCareFields, storeCareOperations } from './storeCare';
 
@@ -31,6 +34,7 @@ const RESOURCES: Record<string, Operations> = {
 	call: callOperations,
 	claim: claimOperations,
 	registry: registryOperations,
+	selfCheck: selfCheckOperations,
 	stop: stopOperations,
 	store: storeCareOperations,
 };
@@ -45,9 +49,11 @@ export class GuardLedger implements INodeType {
 		description: 'See what the agents did, resolve unknown calls, and stop or start tools',
 		defaults: { name: 'Guard Ledger' },
 		subtitle:
-			'={{ $parameter.operation.replace("getAll", "getMany").replace("settle", "resolve").replace(/[A-Z]/g, (letter) => " " + letter.toLowerCase()) + ": " + $parameter.resource.replace("claim", "run-once call") }}',
-		inputs: [NodeConnectionTypes.Main],
-		outputs: [NodeConnectionTypes.Main],
+			'={{ $parameter.resource === "selfCheck" ? "self-check" : $parameter.operation.replace("getAll", "getMany").replace("settle", "resolve").replace(/[A-Z]/g, (letter) => " " + letter.toLowerCase()) + ": " + $parameter.resource.replace("claim", "run-once call") }}',
+		inputs: "={{ $parameter.operation === 'pretendModel' ? [] : ['main'] }}",
+		// Spelt out, the type would put this node in the editor's list of real models.
+		outputs:
+			"={{ $parameter.operation === 'pretendModel' ? ['ai_' + 'languageModel'] : ['main'] }}",
 		credentials: STORE_CREDENTIAL,
 		properties: [
 			storeField,
@@ -67,6 +73,7 @@ export class GuardLedger implements INodeType {
 					{ name: 'Recorded Case', value: 'case' },
 					{ name: 'Registry', value: 'registry' },
 					{ name: 'Run-Once Call', value: 'claim' },
+					{ name: 'Self-Check', value: 'selfCheck' },
 					{ name: 'Stop Switch', value: 'stop' },
 					{ name: 'Store', value: 'store' },
 				],
@@ -81,10 +88,15 @@ export class GuardLedger implements INodeType {
 			...approvalFields,
 			...caseFields,
 			...coverageFields,
+			...selfCheckFields,
 		],
 	};
 
 	methods = { credentialTest: { testToolGuard } };
+
+	async supplyData(this: ISupplyDataFunctions, index: number): Promise<SupplyData> {
+		return await withNodeErrors(this, async () => pretendModel(this, index));
+	}
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, async () => {

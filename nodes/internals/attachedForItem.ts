@@ -1,7 +1,7 @@
 import { NodeConnectionTypes, type INode, type INodeExecutionData } from 'n8n-workflow';
-import { ConfigurationError } from '../../core';
 import { asAttached } from '../../n8n';
 import type { NodeContext } from '../shared/openGuard';
+import { refusalForChange } from './changes';
 import { carryingFiles } from './toolFiles';
 import { workflowGraph } from './workflowGraph';
 
@@ -36,10 +36,7 @@ export async function attachedReading(
 	only?: INode,
 ): Promise<unknown[]> {
 	if (items && !(context as InputSide).connectionInputData) {
-		throw new ConfigurationError(
-			'In this version of n8n, an attached node cannot read the item of its own call',
-			'Update this package.',
-		);
+		throw refusalForChange('attachedNodes');
 	}
 	const asked = carryingFiles(withAttached(context, only));
 	const input = { connectionInputData: { value: items }, inputData: { value: { main: [items] } } };

@@ -1,5 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { IRun, ITaskData } from 'n8n-workflow';
+import { noteChange, unlessChanged } from './changes';
+import { unwatched } from './httpExchanges';
+import { runData } from './runData';
 
 type AtEnd = (run: IRun) => void;
 
@@ -8,7 +11,7 @@ interface Hooks {
 	mode: string;
 	handlers: {
 		workflowExecuteAfter: AtEnd[];
-		nodeExecuteAfter: Array<(node: string, task: ITaskData) => void>;
+		nodeExecuteAfter: Array<(node: string, task: ITaskData) => unknown>;
 	};
 	runHook(name: string, parameters: unknown[]): Promise<void>;
 }
@@ -18,11 +21,28 @@ export function hooksOf(context: object): Hooks | undefined {
 	const { hooks } =
 		(context as { additionalData?: { hooks?: Partial<Hooks> } }).additionalData ?? {};
 	const { workflowExecuteAfter, nodeExecuteAfter } = hooks?.handlers ?? {};
-	return workflowExecuteAfter && nodeExecuteAfter && hooks?.runHook ? (hooks as Hooks) : undefined;
+	if (Array.isArray(workflowExecuteAfter) && Array.isArray(nodeExecuteAfter) && hooks?.runHook)
+		return hooks as Hooks;
+	// MCP Server Trigger answers a call outside any execution, where there never are any.
+	return runData(context)?.executionData ? noteChange('hooks') : undefined;
 }
 
-const atChildEnd = new AsyncLocalStorage<AtEnd>();
+const atChildEnd = new AsyncLocalStorage<AtEnd | undefined>();
 const wrapped = new WeakSet<object>();
+
+function wrap(shared: Hooks): void {
+	const { runHook } = shared;
+	shared.runHook = function (this: Hooks, ...given): Promise<void> {
+		const [name, parameters] = given;
+		const beforeSave = atChildEnd.getStore();
+		const run = (): Promise<void> => runHook.apply(this, given);
+		if (!beforeSave || name !== 'workflowExecuteAfter') return run();
+		if (this.mode === 'integrated') unlessChanged('hooks', () => beforeSave(parameters[0] as IRun));
+		// These hooks start the error workflow, which is no part of the call.
+		return atChildEnd.run(undefined, () => unwatched(run));
+	};
+	wrapped.add(shared);
+}
 
 /**
  * Calls `beforeSave` as each sub-workflow that `work` starts ends. n8n hands out no hooks of a
@@ -34,14 +54,8 @@ export function watchSubWorkflows<Result>(
 	work: () => Result,
 ): Result {
 	const shared: Hooks = Object.getPrototypeOf(hooks);
-	if (!wrapped.has(shared)) {
-		wrapped.add(shared);
-		const { runHook } = shared;
-		shared.runHook = function (this: Hooks, name, parameters): Promise<void> {
-			if (name === 'workflowExecuteAfter' && this.mode === 'integrated')
-				atChildEnd.getStore()?.(parameters[0] as IRun);
-			return runHook.call(this, name, parameters);
-		};
-	}
+	// Were the hooks a plain object, this would be what every object in n8n inherits from.
+	if (!Object.hasOwn(shared, 'runHook')) noteChange('hooks');
+	else if (!wrapped.has(shared)) unlessChanged('hooks', () => wrap(shared));
 	return atChildEnd.run(beforeSave, work);
 }

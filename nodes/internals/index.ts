@@ -3,6 +3,8 @@
 export { atSuccess } from './atSuccess';
 export { attachedForItem, attachedReading } from './attachedForItem';
 export { cancelWait } from './cancelWait';
+export { changedParts } from './changedParts';
+export { refusalForChange } from './changes';
 export { askAttachedModel } from './chatModel';
 export { hostFileHelpers } from './fileHelpers';
 export { asFirstGate } from './firstGate';

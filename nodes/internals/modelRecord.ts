@@ -1,6 +1,7 @@
 import type { IRunData, ITaskData } from 'n8n-workflow';
 import { isObject, valueAt, type Json, type JsonObject, type PastCall } from '../../core';
 import { REVIEWER_OPENING } from '../../core/reviewer';
+import { noteChange } from './changes';
 
 // What n8n's record of an execution says that a model was sent. Should it be gone, these find nothing.
 
@@ -16,7 +17,9 @@ export function isReview(run: ITaskData): boolean {
 
 /** The whole prompt of each of a model's runs for an agent, oldest first. */
 export function promptsOf(runs: IRunData, model: string): string[] {
-	return (runs[model] ?? []).flatMap((run) => (isReview(run) ? [] : (promptOf(run) ?? [])));
+	const logged = runs[model] ?? [];
+	if (logged.some((run) => run.data && promptOf(run) === undefined)) noteChange('modelLog');
+	return logged.flatMap((run) => (isReview(run) ? [] : (promptOf(run) ?? [])));
 }
 
 const calls = new WeakMap<ITaskData, PastCall>();

@@ -1,4 +1,5 @@
 import type { INode } from 'n8n-workflow';
+import { noteChange } from './changes';
 
 // The node API says nothing of other workflows and executions, so these read n8n's own tables.
 // Each gives undefined if it cannot, and its callers then behave as if all were well.
@@ -13,8 +14,8 @@ async function findOne<Row>(repository: string, query: object): Promise<Row | nu
 		const rows: Repository = require('@n8n/di').Container.get(require('@n8n/db')[repository]);
 		/* eslint-enable @typescript-eslint/no-require-imports */
 		return await rows.findOne<Row>(query);
-	} catch {
-		return undefined;
+	} catch (error) {
+		return noteChange('tables', error);
 	}
 }
 

@@ -1,5 +1,6 @@
 import type { IExecuteData, IExecuteFunctions } from 'n8n-workflow';
 import type { Exchange } from '../../core';
+import { unlessChanged } from './changes';
 import { watchRequests } from './httpExchanges';
 import { runData } from './runData';
 
@@ -23,30 +24,41 @@ export interface NodeRequests {
 
 /** By execution, then by node and run. */
 const watched = new WeakMap<object, Map<string, NodeRequests[]>>();
-let isWrapped = false;
+const wrapped = new WeakSet<object>();
 
-function wrapEngine(): void {
-	isWrapped = true;
-	// eslint-disable-next-line @typescript-eslint/no-require-imports -- n8n supplies it at run time
-	const engine: { runNode?: RunNode } | undefined = require('n8n-core').WorkflowExecute?.prototype;
-	const runNode = engine?.runNode;
-	if (!runNode) return;
-	engine.runNode = function (...given): unknown {
-		const [, step, execution, runIndex] = given;
-		const runs = watched.get(execution)?.get(step.node.name);
-		if (!runs) return runNode.apply(this, given);
-		// Retry On Fail runs a node again under the same number.
-		runs[runIndex] ??= { exchanges: [], complete: step.data.main?.[0]?.length === 1 };
-		const { exchanges, complete } = runs[runIndex];
-		return watchRequests({ exchanges, keepsBodies: complete }, () => runNode.apply(this, given));
-	};
+function runsOf([, step, execution, runIndex]: Parameters<RunNode>): NodeRequests | undefined {
+	const runs = watched.get(execution)?.get(step.node.name);
+	// Retry On Fail runs a node again under the same number.
+	return (
+		runs && (runs[runIndex] ??= { exchanges: [], complete: step.data.main?.[0]?.length === 1 })
+	);
+}
+
+/** Gives what it wrapped, or undefined if it cannot. */
+export function wrapEngine(): object | undefined {
+	return unlessChanged('requests', () => {
+		// eslint-disable-next-line @typescript-eslint/no-require-imports -- n8n supplies it at run time
+		const engine: { runNode: RunNode } = require('n8n-core').WorkflowExecute.prototype;
+		const { runNode } = engine;
+		if (typeof runNode !== 'function') throw new Error('There is no runNode');
+		if (wrapped.has(engine)) return engine;
+		engine.runNode = function (...given): unknown {
+			const run = (): unknown => runNode.apply(this, given);
+			const own = unlessChanged('requests', () => runsOf(given));
+			return own
+				? watchRequests({ exchanges: own.exchanges, keepsBodies: own.complete }, run)
+				: run();
+		};
+		wrapped.add(engine);
+		return engine;
+	});
 }
 
 /** From now on, notes the requests that these nodes make in this execution. */
 export function watchNodes(context: IExecuteFunctions, names: string[]): void {
 	const execution = runData(context);
 	if (!execution) return;
-	if (!isWrapped) wrapEngine();
+	if (!wrapEngine()) return;
 	const nodes = watched.get(execution) ?? new Map<string, NodeRequests[]>();
 	for (const name of names) if (!nodes.has(name)) nodes.set(name, []);
 	watched.set(execution, nodes);

@@ -1,6 +1,5 @@
 import type { IExecuteData, IExecuteFunctions, ITaskMetadata } from 'n8n-workflow';
-import { ConfigurationError } from '../../core';
-import { runData } from './runData';
+import { queueOf } from './runData';
 
 type Noted<State> = ITaskMetadata & { toolGuard?: State };
 
@@ -23,7 +22,5 @@ export function queuedRun<State>(context: IExecuteFunctions, state: State): IExe
 
 /** Queues this node again, on the same input, behind all that its outputs set going. */
 export function runAgainLater<State>(context: IExecuteFunctions, state: State): void {
-	const queue = runData(context)?.executionData?.nodeExecutionStack;
-	if (!queue) throw new ConfigurationError('This node cannot wait in this version of n8n');
-	queue.push(queuedRun(context, state));
+	queueOf(context).push(queuedRun(context, state));
 }

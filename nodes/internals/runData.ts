@@ -1,13 +1,28 @@
 import type {
+	IExecuteData,
 	IExecuteFunctions,
 	INodeExecutionData,
 	IRunExecutionData,
 	ISourceData,
 } from 'n8n-workflow';
+import { refusalForChange } from './changes';
 
-/** n8n's own record of the execution. It is not in the public node API. */
+/**
+ * n8n's own record of the execution. Only a page or a poll has none. Without it, a node could not
+ * tell one sender from another, nor an earlier wait.
+ */
 export function runData(context: object): IRunExecutionData | undefined {
-	return (context as { runExecutionData?: IRunExecutionData }).runExecutionData;
+	const { runExecutionData } = context as { runExecutionData?: IRunExecutionData };
+	if (runExecutionData?.resultData?.runData || !('getInputData' in context))
+		return runExecutionData;
+	throw refusalForChange('runRecord');
+}
+
+/** The nodes that n8n runs next. */
+export function queueOf(context: object): IExecuteData[] {
+	const queue = runData(context)?.executionData?.nodeExecutionStack;
+	if (Array.isArray(queue)) return queue;
+	throw refusalForChange('queue');
 }
 
 export interface Ancestor {
@@ -21,8 +36,7 @@ export interface Ancestor {
 /**
  * Follows n8n's item linking back from an input item, or from an item of the output `from`, to the
  * nearest items that `matches` picks.
- * `$('Node').item` cannot do this: in a loop it may reach into an earlier round. If n8n's record is
- * gone this finds nothing, and the gate refuses.
+ * `$('Node').item` cannot do this: in a loop it may reach into an earlier round.
  */
 export function linkedAncestors(
 	context: IExecuteFunctions,

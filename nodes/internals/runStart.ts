@@ -5,6 +5,7 @@ import {
 	type Workflow,
 } from 'n8n-workflow';
 import type { Graph } from '../../n8n';
+import { noteChange, unlessChanged } from './changes';
 import { hooksOf } from './executionHooks';
 import { workflowGraph } from './workflowGraph';
 
@@ -95,16 +96,14 @@ export function onRunStart(
 	};
 	if (isWrapped || typeof begin !== 'function') return;
 	shared.processRunExecutionData = function (this: Engine, ...given): unknown {
-		try {
-			shared[LISTENER]!(this, given[0]);
-		} catch {
-			// The gates notice by `wasSeenAtStart`.
-		}
+		unlessChanged('runStart', () => shared[LISTENER]!(this, given[0]));
 		return begin.apply(this, given);
 	};
 }
 
 /** Whether the listener saw this run begin, and so will see the next. */
 export function wasSeenAtStart(context: object): boolean {
-	return seen.has(hooksOf(context) ?? {});
+	const wasSeen = seen.has(hooksOf(context) ?? {});
+	if (!wasSeen) noteChange('runStart');
+	return wasSeen;
 }

@@ -9,10 +9,10 @@ import type {
 	ITaskDataConnections,
 	Workflow,
 } from 'n8n-workflow';
-import { ConfigurationError } from '../../core';
 import { newFiles } from '../shared/files';
 import type { NodeContext } from '../shared/openGuard';
 import { cancelWait } from './cancelWait';
+import { refusalForChange } from './changes';
 
 /** What passes between one call and its tool beside the text. n8n itself carries no files either way. */
 export interface FileTransfer {
@@ -122,10 +122,7 @@ function carryingType(type: INodeType, workflow: Workflow): INodeType {
 export function carryingFiles(context: NodeContext): NodeContext {
 	const { workflow } = context as unknown as Partial<Inside>;
 	if (!workflow?.nodeTypes) {
-		throw new ConfigurationError(
-			"An attached tool's errors and files cannot be seen in this version of n8n",
-			'Update this package.',
-		);
+		throw refusalForChange('attachedNodes');
 	}
 	const getByNameAndVersion = (name: string, version?: number): INodeType =>
 		carryingType(workflow.nodeTypes.getByNameAndVersion(name, version), workflow);

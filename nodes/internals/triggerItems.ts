@@ -32,7 +32,6 @@ export function mcpToolCall(context: object): { name: string } | undefined {
 	return typeof name === 'string' ? { name } : undefined;
 }
 
-/** If n8n's record of the run is gone, this finds nothing, and the caller is the workflow itself. */
 export function triggerItems(context: object): TriggerItems {
 	const { parentNode } = context as McpSide;
 	if (parentNode?.type.endsWith('.mcpTrigger')) {

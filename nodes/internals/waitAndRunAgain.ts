@@ -1,6 +1,6 @@
 import type { IExecuteFunctions } from 'n8n-workflow';
 import { ConfigurationError } from '../../core';
-import { runData } from './runData';
+import { queueOf } from './runData';
 
 /**
  * n8n wakes a waiting node by skipping it: its input goes to the first output, and none of its code
@@ -17,13 +17,7 @@ export function prepareWait(context: IExecuteFunctions): (until: Date) => Promis
 			'Run the workflow on the default engine. Or have it answer pending, and add an Approval Inbox.',
 		);
 	}
-	const queue = runData(context)?.executionData?.nodeExecutionStack;
-	if (!Array.isArray(queue)) {
-		throw new ConfigurationError(
-			'This node cannot wait in this version of n8n',
-			'Have it answer pending instead, and add an Approval Inbox.',
-		);
-	}
+	const queue = queueOf(context);
 	return async (until) => {
 		const waiting = context.getExecuteData();
 		queue.unshift({ ...waiting, node: { ...waiting.node } });

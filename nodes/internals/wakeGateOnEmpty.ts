@@ -1,11 +1,8 @@
-import type { IExecuteFunctions, INode, ITaskData } from 'n8n-workflow';
+import type { IExecuteFunctions, INode } from 'n8n-workflow';
 import { downstream, GATES, isBaseNode, isGuardNode, kindOf, type Graph } from '../../n8n';
+import { hooksOf } from './executionHooks';
 import { runData } from './runData';
 import { workflowGraph } from './workflowGraph';
-
-interface Hooks {
-	addHandler?(event: string, handler: (node: string, task: ITaskData) => void): void;
-}
 
 /** For each execution, the nodes that calls are on their way through. */
 const onTheWay = new WeakMap<object, Set<string>>();
@@ -25,8 +22,8 @@ function nextGate(graph: Graph, node: string): INode | undefined {
  */
 export function wakeGateOnEmpty(context: IExecuteFunctions, passingOutputs: number[]): void {
 	const execution = runData(context);
-	const { hooks } = (context as { additionalData?: { hooks?: Hooks } }).additionalData ?? {};
-	if (!execution || !hooks?.addHandler) return;
+	const hooks = hooksOf(context);
+	if (!execution || !hooks) return;
 	const graph = workflowGraph(context);
 	const between = passingOutputs
 		.flatMap((output) =>
@@ -36,7 +33,7 @@ export function wakeGateOnEmpty(context: IExecuteFunctions, passingOutputs: numb
 	if (between.length === 0) return;
 	if (!onTheWay.has(execution)) {
 		onTheWay.set(execution, new Set());
-		hooks.addHandler('nodeExecuteAfter', (name, task) => {
+		hooks.handlers.nodeExecuteAfter.push((name, task) => {
 			const isEmpty = !task.error && task.data?.main?.every((items) => !items?.length);
 			const gate = isEmpty && onTheWay.get(execution)!.has(name) && nextGate(graph, name);
 			if (!gate || execution.waitTill) return;

@@ -2,7 +2,7 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 
 const SLOWEST_FIRST = [
 	/faults/,
-	/docker|console|restart|editor|templateImport|Approvals|Queue/,
+	/docker|selfCheck|console|restart|editor|templateImport|Approvals|Queue/,
 	/n8n/,
 ];
 

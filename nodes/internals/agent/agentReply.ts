@@ -1,23 +1,16 @@
 import type { IDataObject, ITaskData } from 'n8n-workflow';
 import { agentsAbove } from '../../../n8n';
+import { hooksOf } from '../executionHooks';
 import { runData } from '../runData';
 import { inputIndexOf } from '../savedReceipts';
 import { workflowGraph } from '../workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
 
-interface Hooks {
-	addHandler(name: 'nodeExecuteAfter', handler: (node: string, run: ITaskData) => unknown): void;
-	runHook(name: 'sendChunk', chunks: object[]): Promise<void>;
-}
-
-const hooksOf = (context: NodeContext): Hooks | undefined =>
-	(context as { additionalData?: { hooks?: Hooks } }).additionalData?.hooks;
-
 export function onNodeFinished(
 	context: NodeContext,
 	handler: (node: string, run: ITaskData) => unknown,
 ): void {
-	hooksOf(context)?.addHandler('nodeExecuteAfter', handler);
+	hooksOf(context)?.handlers.nodeExecuteAfter.push(handler);
 }
 
 /** The agent's answer to one of its input items. */

@@ -6,6 +6,7 @@ import type {
 	ISourceData,
 } from 'n8n-workflow';
 import { ConfigurationError } from '../../../core';
+import { refusalForChange } from '../changes';
 import { runData } from '../runData';
 import { workflowGraph } from '../workflowGraph';
 import type { NodeContext } from '../../shared/openGuard';
@@ -101,19 +102,13 @@ export function useAgentInput(context: NodeContext): INodeExecutionData[] {
 	const isReadable = side.executeData?.node && Array.isArray(side.connectionInputData);
 	// A node that supplies tools has a host, whose type says in what form arguments come.
 	if (!isReadable || ('cloneWith' in context && !side.parentNode)) {
-		throw new ConfigurationError(
-			'Guard Tools cannot tell what it is attached to in this version of n8n',
-			'Update this package.',
-		);
+		throw refusalForChange('agentInput');
 	}
 	const items = agentItems(context);
 	side.connectionInputData = items;
 	side.inputData = { main: [items] };
 	if (items.length > 0 && context.getWorkflowDataProxy(0).$json !== items[0].json) {
-		throw new ConfigurationError(
-			"Guard Tools cannot keep the model's arguments out of its input in this version of n8n",
-			'Update this package.',
-		);
+		throw refusalForChange('agentInput');
 	}
 	return items;
 }

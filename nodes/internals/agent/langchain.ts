@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../../../core';
+import { refusalForChange, unlessChanged } from '../changes';
 
 interface ZodSchema {
 	safeParse(
@@ -27,11 +28,28 @@ export function toolsIn(supplied: unknown): SuppliedTool[] {
 	return isToolkit(supplied) ? supplied.tools : [supplied as SuppliedTool];
 }
 
+interface LangChain {
+	toJsonSchema(schema: SuppliedTool['schema']): JsonObject;
+	DynamicTool: new (fields: object) => {
+		call(input: string, callbacks: unknown): Promise<unknown>;
+	};
+}
+
+/** Required only now, so that the other nodes load on a host that does not share this package. */
+export function langChain(): LangChain {
+	const found = unlessChanged('langChain', () => ({
+		/* eslint-disable @typescript-eslint/no-require-imports -- n8n shares its packages through require only */
+		toJsonSchema: require('@langchain/core/utils/json_schema').toJsonSchema,
+		DynamicTool: require('@langchain/core/tools').DynamicTool,
+		/* eslint-enable @typescript-eslint/no-require-imports */
+	}));
+	if (found?.toJsonSchema && found.DynamicTool) return found;
+	throw refusalForChange('langChain');
+}
+
 /** The schema that the model would be shown without the guard. */
 export function ownSchema({ schema }: SuppliedTool): JsonObject {
-	// Required here, so that the other nodes load on a host that does not share this package.
-	// eslint-disable-next-line @typescript-eslint/no-require-imports -- n8n shares its packages through require only
-	return require('@langchain/core/utils/json_schema').toJsonSchema(schema);
+	return langChain().toJsonSchema(schema);
 }
 
 /** The arguments as the tool's own schema hands them on, or why it does not. */
@@ -72,8 +90,7 @@ export function offeredTool(
 		invoke,
 		// A streaming agent calls this one, and learns of the result from LangChain's events.
 		async call(args: unknown, callbacks: unknown): Promise<unknown> {
-			// eslint-disable-next-line @typescript-eslint/no-require-imports -- as above
-			const { DynamicTool } = require('@langchain/core/tools');
+			const { DynamicTool } = langChain();
 			const { name, description } = described;
 			const traced = new DynamicTool({ name, description, func: () => invoke(args) });
 			return await traced.call(JSON.stringify(args), callbacks);

@@ -2,6 +2,7 @@ import * as n8nWorkflow from 'n8n-workflow';
 import { messageOf, type JsonObject } from '../../../core';
 import { isMcpNode, type GraphNode } from '../../../n8n';
 import type { NodeContext } from '../../shared/openGuard';
+import { noteChange } from '../changes';
 
 interface McpClient {
 	close(): Promise<void>;
@@ -77,6 +78,10 @@ export async function mcpAnnotations(
 	if (!isMcpNode(node)) return undefined;
 	try {
 		const n8n = loadedModules();
+		if (
+			[n8n.connectMcpClientForCredential, n8n.getAllTools, n8n.buildMcpToolName].some((one) => !one)
+		)
+			return noteChange('mcpClient');
 		const asNode: object = Object.create(context, { node: { value: node } });
 		const isClient = node.type.endsWith('.mcpClientTool');
 		const { ok, result: client } = await n8n.connectMcpClientForCredential(asNode, {

@@ -1,13 +1,12 @@
 import type { Workflow } from 'n8n-workflow';
 import type { GraphNode, NodeDescription } from '../../../n8n';
 import type { NodeContext } from '../../shared/openGuard';
+import { unlessChanged } from '../changes';
 
 /** n8n's description of another node's type. Without it, a node is judged as it is in an export. */
 export function nodeTypeOf(context: NodeContext, node: GraphNode): NodeDescription | undefined {
-	try {
+	return unlessChanged('nodeTypes', () => {
 		const { nodeTypes } = (context as unknown as { workflow: Workflow }).workflow;
 		return nodeTypes.getByNameAndVersion(node.type, node.typeVersion).description;
-	} catch {
-		return undefined;
-	}
+	});
 }

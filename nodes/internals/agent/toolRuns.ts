@@ -1,5 +1,6 @@
 import type { IExecuteData, IRunData, ITaskData } from 'n8n-workflow';
-import { ConfigurationError, Lines } from '../../../core';
+import { Lines } from '../../../core';
+import { refusalForChange } from '../changes';
 import { isReview } from '../modelRecord';
 import { runData } from '../runData';
 import type { NodeContext } from '../../shared/openGuard';
@@ -8,10 +9,7 @@ import type { NodeContext } from '../../shared/openGuard';
 function logOf(context: NodeContext): IRunData {
 	const log = runData(context)?.resultData?.runData;
 	if (log) return log;
-	throw new ConfigurationError(
-		'What the attached tools did cannot be read in this version of n8n',
-		'Update this package.',
-	);
+	throw refusalForChange('runRecord');
 }
 
 /** n8n's log of an attached node. `$fromAI` reads a call's arguments from it. */
