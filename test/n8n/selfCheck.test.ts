@@ -20,7 +20,7 @@ afterAll(() => n8n.stop());
 const timesLogged = (words: string) =>
 	readFileSync(n8n.logFile, 'utf8')
 		.split('\n')
-		.filter((line) => line.startsWith('Tool Guard cannot') && line.includes(words)).length;
+		.filter((line) => line.endsWith('Update n8n-nodes-tool-guard.') && line.includes(words)).length;
 
 test('it passes by one click, and again by a second', async () => {
 	const browser = await launchBrowser();
