@@ -51,7 +51,7 @@ export { listAll } from './state/listAll';
 export { workflowPolicy } from './state/policyOf';
 export type { RecordedCase } from './state/recordedCase';
 export { sealAll } from './state/seal';
-export { foldedName, readStops, type Stop } from './state/stops';
+export { foldedName, readStops, stopFor, type Stop } from './state/stops';
 export { toolFrom } from './state/toolOf';
 export { admit, ambiguousLookup, droppedBy, type Gate } from './steps/admit';
 export { checkProposal } from './steps/checkProposal';

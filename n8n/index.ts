@@ -66,3 +66,4 @@ export { instructionsIn, onlyPassesOn, personsWords } from './whoWrote';
 export { argumentsOf, asAttached } from './tools/asAttached';
 export { argumentNaming, withAnyType, type ArgumentNaming } from './tools/argumentNaming';
 export { sendsItemsAtOnce } from './tools/sendsItemsAtOnce';
+export { writtenRequest } from './writtenRequest';

@@ -1,3 +1,4 @@
+import { isErasedId } from '../core/operations';
 import { requesterInWords } from './requesterInWords';
 
 /** Words that are read letter by letter, or as a code. */
@@ -29,6 +30,6 @@ export function pathInWords(path: string): string {
 /** A user, an approver or an operator. A workflow that names no sender is one user. */
 export function personInWords(person: string): string {
 	if (/^workflow:[^/]*$/.test(person)) return 'an unnamed caller';
-	if (person.startsWith('erased:')) return 'an erased person';
+	if (isErasedId(person)) return 'an erased person';
 	return requesterInWords(person);
 }

@@ -5,15 +5,18 @@ import type { Store } from '../../core/model/store';
 import { serveConsole } from '../../pages/console/serveConsole';
 import { newExecution, placeOrders, unansweredOrders } from '../chain';
 import { compare, perSecond, type Measure } from '../measure';
-import { ORDER_CALLER, orderRegistry } from '../orderExample';
+import { oneCall } from '../oneCall';
+import { ORDER_ARGUMENTS, ORDER_CALLER, orderRegistry } from '../orderExample';
 import { newStore, STORE_KINDS } from '../stores';
 
 const ROWS_A_CALL = 4;
 const CALLS_A_RUN = 20;
+const OLD_ORDER = 'Order 1042';
 const registry = orderRegistry();
 
 /** The calls in doubt are the oldest, so that a page which searches for them would show it. */
 async function fill(store: Store, rows: number): Promise<void> {
+	await oneCall(store, { args: { text: OLD_ORDER } });
 	await unansweredOrders(store, registry, 60);
 	await perSecond(rows / ROWS_A_CALL / CALLS_A_RUN, 20, () =>
 		placeOrders(store, registry, CALLS_A_RUN),
@@ -36,6 +39,11 @@ const PAGES: Record<string, (store: Store) => Promise<unknown>> = {
 	'Overview of 30 days': (store) => openPage(store, { span: 'month' }),
 	Calls: calls({}),
 	'Calls of a tool and a user': calls({ tool: 'createOrder', user: ORDER_CALLER.user }),
+	'Search for an old order': calls({ search: OLD_ORDER }),
+	'Search for a word that every call has': calls({
+		search: ORDER_ARGUMENTS.customer,
+	}),
+	'Search for what no call has': calls({ search: 'ORD-0' }),
 	'Calls of a rare outcome': calls({ outcome: 'unknown' }),
 	'Calls of a day': calls({ from: today, to: today }),
 	'Calls of an approver who has none': calls({ approver: 'nobody' }),
@@ -45,6 +53,8 @@ const PAGES: Record<string, (store: Store) => Promise<unknown>> = {
 		await openPage(store, { page: 'call', id });
 	},
 	'Unknown calls': (store) => openPage(store, { page: 'unknown' }),
+	Waiting: (store) => openPage(store, { page: 'waiting' }),
+	Upkeep: (store) => openPage(store, { page: 'upkeep' }),
 	'Stop switch': (store) => openPage(store, { page: 'stops' }),
 	Metrics: async (store) => metrics(store, await indexCalls(store)),
 };

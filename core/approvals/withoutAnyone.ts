@@ -1,6 +1,7 @@
 import { fingerprint } from '../base/json';
 import type { Ask } from '../checks/check';
 import type { Call } from '../model/call';
+import { withoutId } from '../model/erasable';
 import type { RefusalWithReasons } from '../model/refusal';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 
@@ -27,7 +28,7 @@ export async function withoutAnyone(
 ): Promise<RefusalWithReasons | undefined> {
 	const { sessionKey, caller, origin } = call;
 	const now: SentBack = {
-		request: caller.request || origin.input || origin.execution,
+		request: withoutId(caller.request, caller.user) || origin.input || origin.execution,
 		answer: `${origin.execution} ${origin.answer}`,
 	};
 	for (const { rule, otherwise } of asks) {

@@ -8,7 +8,15 @@ import {
 } from 'node:crypto';
 
 type Purpose =
-	'seal' | 'link' | 'content' | 'provenance' | 'trace' | 'personal' | 'console' | 'retired';
+	| 'seal'
+	| 'link'
+	| 'content'
+	| 'provenance'
+	| 'trace'
+	| 'personal'
+	| 'console'
+	| 'retired'
+	| 'search';
 
 /** One secret serves several ends, so each hash names its purpose and is good for no other. */
 export function keyedHash(secret: Buffer, purpose: Purpose, text: string): string {

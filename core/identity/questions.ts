@@ -1,7 +1,8 @@
 import { fingerprint } from '../base/json';
 import type { Ask } from '../checks/check';
 import { readClaim, standingAt, type Claim } from '../claims/claim';
-import type { Call } from '../model/call';
+import type { Call, CallLabel } from '../model/call';
+import { withoutId } from '../model/erasable';
 import { isSameAnswer, isSameThread } from '../model/origin';
 import { NO_OTHER_WAY, refuse } from '../model/refusal';
 import { isSameRequest } from '../model/sameAsker';
@@ -16,6 +17,7 @@ import { callOf, unsettledAt, type Occupant } from './occupant';
 
 /** The latest write in a conversation. */
 export interface LastWrite {
+	/** Without its user's ID, as erasing does not look here. */
 	request: string;
 	tool: string;
 	answer: string;
@@ -85,9 +87,11 @@ async function afterUnknown(txn: DecisionTransaction, call: Call): Promise<Ask |
 async function hasMovedOn({ tx }: DecisionTransaction, first: Claim, call: Call): Promise<boolean> {
 	const last = await tx.get('lastWrite', lastWriteId(call));
 	if (!last) return false;
-	if (last.request !== first.call.request) return true;
+	const isIn = ({ request = '', caller }: CallLabel): boolean =>
+		last.request === withoutId(request, caller.user);
+	if (!isIn(first.call)) return true;
 	const isSetBack = last.tool === toolIdOf(call) && last.answer !== first.call.origin?.answer;
-	return isSetBack && call.request === last.request;
+	return isSetBack && isIn(call);
 }
 
 async function justRan(txn: DecisionTransaction, call: Call): Promise<Ask | undefined> {

@@ -2,6 +2,7 @@ import type { Approval } from '../approvals/approval';
 import { pointTo, requestPointer } from '../approvals/openRequests';
 import type { Claim } from '../claims/claim';
 import type { Call } from '../model/call';
+import { withoutId } from '../model/erasable';
 import { isSameRequest } from '../model/sameAsker';
 import type { RecordKey } from '../model/store';
 import { runsOnce, type Tool } from '../registry/types';
@@ -35,7 +36,11 @@ export async function rememberRun(
 	const pruneAt = tx.now + tool.once.leaseMs + tool.once.keepMs;
 	await listInRequest(txn, call, pruneAt);
 	if (caller.session || origin.agent) {
-		const write = { request, tool: toolIdOf(call), answer: origin.answer };
+		const write = {
+			request: withoutId(request, caller.user),
+			tool: toolIdOf(call),
+			answer: origin.answer,
+		};
 		tx.put('lastWrite', lastWriteId(call), write, { pruneAt: tx.now + 86_400_000 });
 	}
 	const inConversation = isOnce && caller.session ? [names.unknownInConversation(call)] : [];

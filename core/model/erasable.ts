@@ -10,22 +10,19 @@ const MIN_ID_LENGTH = 5;
 /** Begins a mark in a text that `withoutId` has changed. */
 export const ID_MARK = '~';
 
-function hashOf(user: string): string {
-	return hash('sha256', JSON.stringify(['person', user]), 'base64url').slice(0, 14);
-}
-
 /** Stands for the user in a stored row of the log. It is read as their ID until they are erased. */
 export function aliasOf(user: string): string {
-	return user === '' || isAlias(user) ? user : `anon:${hashOf(user)}`;
+	if (user === '' || isAlias(user)) return user;
+	return `anon:${hash('sha256', JSON.stringify(['person', user]), 'base64url').slice(0, 14)}`;
 }
 
 export function isAlias(user: string): boolean {
 	return ALIAS.test(user);
 }
 
-/** Takes the user's place in the records that erasing keeps. */
+/** Takes the user's place in the records that erasing keeps. Their alias gives the same. */
 export function erasedId(user: string): string {
-	return `erased:${hashOf(user)}`;
+	return `erased:${aliasOf(user).slice('anon:'.length)}`;
 }
 
 export function isErasedId(user: string): boolean {

@@ -1,17 +1,19 @@
 import type { Call, CallLabel } from './call';
 import { withoutSender } from './caller';
+import { isErasedId, isUser, withoutId } from './erasable';
 
 export function isSamePerson({ caller: earlier, origin }: CallLabel, { caller }: Call): boolean {
-	if (earlier.user === caller.user) return true;
+	if (isUser(earlier.user, caller.user)) return true;
 	// Store format 1 names no sender, so only the session can say.
 	const sameSession = earlier.session === '' || earlier.session === caller.session;
-	return !origin && earlier.user === withoutSender(caller.user) && sameSession;
+	return !origin && isUser(earlier.user, withoutSender(caller.user)) && sameSession;
 }
 
 export function isSameRequest(earlier: CallLabel, call: Call): boolean {
-	return (
-		(earlier.request ?? earlier.caller.request) === call.request && isSamePerson(earlier, call)
-	);
+	const request = isErasedId(earlier.caller.user)
+		? withoutId(call.request, call.caller.user)
+		: call.request;
+	return (earlier.request ?? earlier.caller.request) === request && isSamePerson(earlier, call);
 }
 
 /** Whether whoever makes `call` may have the result of `earlier`. Nameless callers share a user ID. */

@@ -1,4 +1,6 @@
 import { reasonLabel } from '../audit/entry';
+import { isErased } from '../audit/personalPart';
+import type { Json } from '../base/json';
 import type { AuditRow } from '../model/auditRow';
 import { figuresOf } from './reviewerCounts';
 
@@ -9,8 +11,12 @@ export const CALL_OUTCOMES = [
 	'failed',
 	'unconfirmed',
 	'unknown',
+	'checked',
 	'waiting',
+	'approved',
 	'open',
+	'dropped',
+	'unanswered',
 ] as const;
 export type CallOutcome = (typeof CALL_OUTCOMES)[number];
 
@@ -22,10 +28,14 @@ export const OUTCOME_WORDS: Record<CallOutcome, string> = {
 	unconfirmed: 'Not Confirmed',
 	unknown: 'Unknown',
 	waiting: 'Waiting',
+	checked: 'Checked by a Person',
+	approved: 'Approved, Not Run Yet',
 	open: 'Under Way',
+	dropped: 'Not Run',
+	unanswered: 'No Answer',
 };
 
-/** What the log says of one call, apart from what it sent and got. */
+/** What the log says of one call. */
 export interface CallSummary {
 	/** Sorts the newest first. */
 	id: string;
@@ -49,23 +59,25 @@ export interface CallSummary {
 	key?: string;
 	/** It went to the tool, and has not turned out to have had no effect. */
 	sent?: boolean;
-	/** Its rows in the log. */
-	rows: number[];
-	/** The records by which later rows find it. */
-	pointers: string[];
+	/** The start of the message that led to it. */
+	asked?: string;
+	proposed: Json;
+	/** The arguments as an approver last changed them. */
+	edited?: Json;
+	erased: boolean;
+	rows: AuditRow[];
+	/** The rows of an earlier delivery that decided the approval on which it ran. */
+	borrowed: AuditRow[];
 }
 
-const ROWS_KEPT = 64;
 const NAME_LENGTH = 200;
-
-declare module '../model/store' {
-	interface Records {
-		call: CallSummary;
-	}
-}
 
 export function callId(seq: number): string {
 	return String(Number.MAX_SAFE_INTEGER - seq);
+}
+
+export function seqOf(id: string): number {
+	return Number.MAX_SAFE_INTEGER - Number(id);
 }
 
 export function newSummary(row: AuditRow): CallSummary {
@@ -84,8 +96,11 @@ export function newSummary(row: AuditRow): CallSummary {
 		code: '',
 		reasons: [],
 		votes: [],
+		asked: row.details.asked as string | undefined,
+		proposed: row.details.proposal ?? null,
+		erased: isErased(row),
 		rows: [],
-		pointers: [],
+		borrowed: [],
 	};
 }
 
@@ -96,18 +111,21 @@ const BY_ROW: Record<string, CallOutcome> = {
 	unverified: 'unconfirmed',
 	unknown: 'unknown',
 	requested: 'waiting',
+	approved: 'approved',
 	run: 'open',
 };
 
 function outcomeAfter(row: AuditRow, { outcome: before, sent }: CallSummary): CallOutcome {
 	if (row.event === 'rollback' || row.outcome === 'edit_refused') return before;
+	if (row.outcome === 'checked' || before === 'checked') return 'checked';
 	// What is said of a held result leaves the call unconfirmed, until a person accepts it.
 	if (before === 'unconfirmed') return row.outcome === 'approved' ? 'done' : before;
 	// An inbox and a waiting execution may both take a call up, and the second is turned away.
 	if (sent && ['duplicate', 'refused'].includes(row.outcome)) return before;
 	// An approval that a failed run gave back ends later.
 	if (row.event === 'approval' && ['failed', 'duplicate'].includes(before)) return before;
-	if (row.outcome === 'approved') return 'open';
+	// A stop only holds an approved call, which runs once it is lifted.
+	if (before === 'approved' && row.refusal_code === 'stopped') return before;
 	if (Object.hasOwn(BY_ROW, row.outcome)) return BY_ROW[row.outcome];
 	if (row.outcome === 'joined' && row.refusal_code === 'approval_pending') return 'duplicate';
 	return row.refusal_code ? 'refused' : before;
@@ -121,15 +139,32 @@ export function reasonLabels(row: AuditRow): string[] {
 	return [...new Set(general)].slice(0, 8);
 }
 
+function isVote({ event, outcome, details }: AuditRow): boolean {
+	return event === 'approval' && outcome !== 'edit_refused' && 'identifiedBy' in details;
+}
+
+function applyVote(call: CallSummary, { outcome, timestamp, details }: AuditRow): void {
+	// A user who confirmed their own call is erased as its approver too.
+	const by = String(details.approver ?? call.user);
+	call.votes.push({
+		by,
+		verdict: outcome === 'voted' ? 'approved' : outcome,
+		at: Date.parse(timestamp),
+	});
+	if (outcome === 'edited') call.edited = details.proposal;
+}
+
+export function borrowVotes(call: CallSummary, rows: AuditRow[]): void {
+	call.borrowed = rows.filter(isVote);
+	for (const row of call.borrowed) applyVote(call, row);
+}
+
 /** Takes one more of its rows into a summary. */
 export function applyRow(call: CallSummary, row: AuditRow): void {
-	const { approver, key, watching } = row.details;
-	if (call.rows.length < ROWS_KEPT) call.rows.push(row.seq);
+	const { key, watching } = row.details;
+	call.rows.push(row);
 	if (typeof key === 'string' && row.outcome === 'run') call.key = key;
-	if (typeof approver === 'string' && row.event === 'approval' && row.outcome !== 'edit_refused') {
-		const verdict = row.outcome === 'voted' ? 'approved' : row.outcome;
-		call.votes.push({ by: approver, verdict, at: Date.parse(row.timestamp) });
-	}
+	if (isVote(row)) applyVote(call, row);
 	// A reviewer may watch by itself, while every other check is enforced.
 	const unheeded = figuresOf(row)?.wouldHave;
 	if (unheeded) call.wouldHave ??= unheeded;

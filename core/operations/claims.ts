@@ -6,6 +6,7 @@ import { fingerprint, type Json, type JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 import { checkSettledResult } from './checkSettledResult';
 import { listAll } from '../state/listAll';
+import { checkLength } from './operatorRow';
 import { stateInWords } from './stateInWords';
 
 export interface Settlement {
@@ -75,6 +76,7 @@ export async function settleClaim(
 	settlement: Settlement,
 ): Promise<JsonObject> {
 	const { key, outcome, by, reason } = settlement;
+	checkLength(by, reason);
 	const given = outcome === 'succeeded' ? settlement.result : null;
 	const { result, problem: badResult } = await checkSettledResult(guard.store, key, given);
 	return await inTransaction(guard, async (txn): Promise<JsonObject> => {

@@ -1,21 +1,19 @@
-import { fingerprint, type JsonObject } from '../base/json';
+import type { JsonObject } from '../base/json';
 import type { AuditRow } from '../model/auditRow';
-import type { RecordIndex, RecordKey, Store, Transaction } from '../model/store';
-import { foldedName } from '../state/stops';
-import { countReview, DAY_MS, recount } from './callCounts';
-import { applyRow, callId, newSummary, type CallSummary } from './callSummary';
+import type { Store, Transaction } from '../model/store';
+import { countReview, DAY_MS, moveOf, recount, type Move } from './callCounts';
+import { applyRow, borrowVotes, callId, newSummary, seqOf, type CallSummary } from './callSummary';
+import { nameTerms, wordTerms } from './callTerms';
 import { OpenRecords } from './openRecords';
+import { callsWithRefs, refOfCall, refOfRow, saveCall } from './storedCalls';
+import { addPostings, dropPostings, posting, termHash } from './termIndex';
 
 const ROWS_AT_ONCE = 250;
 const CALL_EVENTS = ['validate', 'policy', 'approval', 'execute', 'verify', 'rollback', 'settle'];
-const POSITION = 'calls';
+const POSITION = 'callRows';
+/** How far format 2 had read. Its totals are kept, and must not count those rows again. */
+const OLDER_POSITION = 'calls';
 const NEAR_LIMIT_SHOWN_MS = 7 * DAY_MS;
-
-/** An entry of one list, such as a user's calls. Its id is the list's name and then the call's id. */
-export interface Listed {
-	list: string;
-	call: string;
-}
 
 export interface NearLimit {
 	id: string;
@@ -24,141 +22,171 @@ export interface NearLimit {
 	max: string;
 	tool: string;
 	user: string;
+	tenant: string;
 	at: number;
 	until: number;
 }
 
-export const LISTED_BY = ['approver', 'user', 'tool', 'workflowId'] as const;
-
-const seqOf = (position?: object): number => (position as { seq: number } | undefined)?.seq ?? 0;
+/** `turn` rises with every change to the index, so that one made from an older reading is dropped. */
+export interface IndexPosition {
+	seq: number;
+	turn: number;
+}
 
 declare module '../model/store' {
 	interface Records {
-		callIndex: Listed;
 		nearLimit: NearLimit;
 		/** How far a reader has got. Each keeps its own form under its own id. */
 		position: object;
 	}
 }
 
-export function listName(field: (typeof LISTED_BY)[number], value: string): string {
-	return `${field}/${fingerprint(foldedName(value)).slice(0, 16)}/`;
+const asPosition = (stored?: object): IndexPosition => ({ seq: 0, turn: 0, ...stored });
+const termsOf = (call: CallSummary): string[] => [...nameTerms(call), ...wordTerms(call)];
+
+export async function indexPosition(store: Store): Promise<IndexPosition> {
+	return asPosition(await store.read('position', POSITION));
 }
 
-/** Rows of 1.0.0 have no name for their call, but its trace and its provider's id come close. */
-function pointerOf({ details, trace_id: trace, call_id: id }: AuditRow): string {
-	return `row/${details.call ?? fingerprint([trace, id]).slice(0, 24)}`;
+/** Makes a change, unless another has been made since `from`. Gives the position after either. */
+export async function changeIndex(
+	store: Store,
+	from: IndexPosition,
+	seq: number,
+	change: (tx: Transaction, records: OpenRecords) => Promise<void>,
+): Promise<IndexPosition> {
+	return await store.transact(async (tx) => {
+		const stored = asPosition(await tx.get('position', POSITION));
+		if (stored.turn !== from.turn) return stored;
+		const records = new OpenRecords(tx);
+		await change(tx, records);
+		const position = records.set('position', POSITION, { seq, turn: from.turn + 1 });
+		records.save();
+		return position;
+	});
 }
 
-/** Every record that only leads to a call. */
-function entriesOf(call: CallSummary): Array<[list: string, id: string]> {
-	const lists = [
-		...(['user', 'tool', 'workflowId'] as const).map((field) => listName(field, call[field])),
-		...call.votes.map(({ by }) => listName('approver', by)),
-	];
-	return lists.map((list) => [list, list + call.id]);
-}
+/** What some rows change. It is worked out before the transaction, for which calls would have to wait. */
+class Batch {
+	readonly #byRef = new Map<string, CallSummary>();
+	/** Each call that is touched, with the terms that it is indexed by already. */
+	readonly #calls = new Map<CallSummary, string[]>();
+	readonly #moves: Move[] = [];
+	readonly #reviews: Array<[CallSummary, AuditRow]> = [];
+	readonly #nearLimits: NearLimit[] = [];
 
-async function summaryAt(records: OpenRecords, pointer: string): Promise<CallSummary | undefined> {
-	const listed = await records.find('callIndex', pointer);
-	return listed && (await records.find('call', listed.call));
-}
+	constructor(
+		private readonly store: Store,
+		private readonly inTotalsThrough: number,
+	) {}
 
-/** A call that runs on an approval which an earlier delivery asked for takes that one's place. */
-async function takeOver(
-	records: OpenRecords,
-	call: CallSummary,
-	approvalId: string,
-): Promise<void> {
-	const asked = await summaryAt(records, `approval/${approvalId}`);
-	if (!asked || asked.id === call.id) return;
-	call.votes = [...asked.votes];
-	if (asked.outcome !== 'open') return;
-	const repeated = records.set(
-		'call',
-		asked.id,
-		{ ...asked, outcome: 'duplicate' as const },
-		indexOfCall,
-	);
-	await recount(records, repeated, asked);
-}
-
-const indexOfCall = ({ outcome }: CallSummary): RecordIndex => ({ state: `call ${outcome}` });
-
-async function indexRow(records: OpenRecords, row: AuditRow): Promise<void> {
-	const known = row.event === 'validate' ? undefined : await summaryAt(records, pointerOf(row));
-	const before = known && { outcome: known.outcome, wouldHave: known.wouldHave };
-	const call = known ?? newSummary(row);
-	const votes = call.votes.length;
-	applyRow(call, row);
-	records.set('call', call.id, call, indexOfCall);
-
-	const { approvalId, nearlyFull = [] } = row.details;
-	const point = (pointer: string): void => {
-		call.pointers.push(pointer);
-		records.set('callIndex', pointer, { list: '', call: call.id });
-	};
-	if (!known) point(pointerOf(row));
-	if (row.outcome === 'requested') point(`approval/${approvalId}`);
-	const used =
-		row.outcome === 'run' && row.authz_reasons.find((why) => why.startsWith('approval: '));
-	if (used) await takeOver(records, call, used.slice('approval: '.length));
-	for (const [list, id] of !known || call.votes.length > votes ? entriesOf(call) : []) {
-		records.set('callIndex', id, { list, call: call.id });
+	async take(rows: AuditRow[]): Promise<void> {
+		const begun = new Set(rows.filter(({ event }) => event === 'validate').map(refOfRow));
+		// A call of 1.0.0 may share its name with a later one, which begins among these rows.
+		const earlier = rows.filter((row) => !begun.has(refOfRow(row)) || !row.details.call);
+		await this.#load(earlier.map(refOfRow));
+		for (const row of rows) await this.#takeRow(row);
 	}
-	const at = Date.parse(row.timestamp);
-	for (const { counter: id, expiresAt, ...tally } of call.testRun
-		? []
-		: (nearlyFull as JsonObject[])) {
-		const pruneAt = Math.min(Number(expiresAt ?? Infinity), at + NEAR_LIMIT_SHOWN_MS);
-		const near = { ...tally, id, tool: call.tool, user: call.user, at, until: pruneAt };
-		records.set('nearLimit', String(id), near as NearLimit, () => ({ pruneAt }));
+
+	postings(): string {
+		const hashes = new Map<string, string>();
+		let postings = '';
+		for (const [call, known] of this.#calls) {
+			const terms = new Set(termsOf(call));
+			for (const term of known) terms.delete(term);
+			for (const term of terms) {
+				if (!hashes.has(term)) hashes.set(term, termHash(this.store, term));
+				postings += posting(hashes.get(term)!, seqOf(call.id));
+			}
+		}
+		return postings;
 	}
-	if (row.outcome === 'reviewed') await countReview(records, call, row);
-	await recount(records, call, before);
+
+	async save(tx: Transaction, records: OpenRecords): Promise<void> {
+		for (const call of this.#calls.keys()) saveCall(tx, call);
+		for (const move of this.#moves) await recount(records, move);
+		for (const [call, row] of this.#reviews) await countReview(records, call, row);
+		for (const near of this.#nearLimits)
+			tx.put('nearLimit', near.id, near, { pruneAt: near.until });
+	}
+
+	async #load(refs: string[]): Promise<void> {
+		const wanted = [...new Set(refs)].filter((ref) => !this.#byRef.has(ref));
+		for (const call of await callsWithRefs(this.store, wanted)) this.#add(call, termsOf(call));
+	}
+
+	#add(call: CallSummary, known: string[], ref = refOfRow(call.rows[0])): CallSummary {
+		this.#byRef.set(ref, call);
+		this.#calls.set(call, known);
+		return call;
+	}
+
+	#move(call: CallSummary, row: AuditRow, change: () => void): void {
+		this.#moves.push({ ...moveOf(call, change), isInTotals: row.seq <= this.inTotalsThrough });
+	}
+
+	async #takeRow(row: AuditRow): Promise<void> {
+		const ref = refOfRow(row);
+		const known = row.event === 'validate' ? undefined : this.#byRef.get(ref);
+		const call = known ?? this.#add(newSummary(row), [], ref);
+		this.#move(call, row, () => applyRow(call, row));
+		if (row.outcome === 'run') await this.#takeOver(call, row);
+		if (row.outcome === 'reviewed') this.#reviews.push([call, row]);
+
+		const at = Date.parse(row.timestamp);
+		const { tool, user, tenant, testRun, erased } = call;
+		const tallies = testRun || erased ? [] : ((row.details.nearlyFull ?? []) as JsonObject[]);
+		for (const { counter: id, expiresAt, ...tally } of tallies) {
+			const until = Math.min(Number(expiresAt ?? Infinity), at + NEAR_LIMIT_SHOWN_MS);
+			this.#nearLimits.push({ ...tally, id, tool, user, tenant, at, until } as NearLimit);
+		}
+	}
+
+	/** A call that runs on an approval which an earlier delivery asked for takes that one's place. */
+	async #takeOver(call: CallSummary, row: AuditRow): Promise<void> {
+		const used = row.authz_reasons.find((why) => why.startsWith('approval: '));
+		const approval = used && (await this.store.read('approval', used.slice('approval: '.length)));
+		if (!approval) return;
+		await this.#load([refOfCall(approval.call)]);
+		const asked = this.#byRef.get(refOfCall(approval.call));
+		if (!asked || asked === call || call.borrowed.length > 0) return;
+		borrowVotes(call, asked.rows);
+		if (asked.outcome === 'approved') this.#move(asked, row, () => (asked.outcome = 'duplicate'));
+	}
 }
 
 /**
- * Folds the log's new rows into one summary for each call, off the path of the calls themselves.
- * It stops after `withinMs`, and gives how many rows are left. Workers may run it at the same time.
+ * Indexes the log's new rows by call, off the path of the calls themselves. It stops after
+ * `withinMs`, and gives how many rows are left. Workers may run it at the same time.
  */
 export async function indexCalls(store: Store, withinMs = Infinity): Promise<number> {
 	const deadline = performance.now() + withinMs;
 	const { head } = await store.auditBounds();
-	let seq = seqOf(await store.read('position', POSITION));
-	while (seq < head.seq && performance.now() < deadline) {
-		const from = seq;
-		const rows = await store.queryAudit({ cursor: from, limit: ROWS_AT_ONCE });
-		const ofCalls = rows.filter(({ event, timestamp }) => CALL_EVENTS.includes(event) && timestamp);
-		const pointers = ofCalls.map((row): RecordKey => ({ kind: 'callIndex', id: pointerOf(row) }));
-		const work = async (tx: Transaction): Promise<number> => {
-			const stored = seqOf(await tx.get('position', POSITION));
-			if (stored !== from) return stored;
-			const records = new OpenRecords(tx);
-			for (const row of ofCalls) await indexRow(records, row);
-			const position = records.set('position', POSITION, { seq: rows.at(-1)?.seq ?? head.seq });
-			records.save();
-			return position.seq;
-		};
-		seq = await store.transact(work, {
-			records: [{ kind: 'position', id: POSITION }, ...pointers],
+	let position = await indexPosition(store);
+	while (position.seq < head.seq && performance.now() < deadline) {
+		const rows = await store.queryAudit({ cursor: position.seq, limit: ROWS_AT_ONCE });
+		const seq = rows.at(-1)?.seq ?? head.seq;
+		const batch = new Batch(store, asPosition(await store.read('position', OLDER_POSITION)).seq);
+		await batch.take(
+			rows.filter(({ event, timestamp }) => CALL_EVENTS.includes(event) && timestamp),
+		);
+		const postings = batch.postings();
+		position = await changeIndex(store, position, seq, async (tx, records) => {
+			await batch.save(tx, records);
+			await addPostings(tx, postings, seq);
 		});
 	}
-	return Math.max(0, head.seq - seq);
+	return Math.max(0, head.seq - position.seq);
 }
 
-/** Removes the summaries of calls whose first row retention has removed. */
+/** Takes the calls whose first row retention has removed out of the index. */
 export async function forgetCalls(store: Store): Promise<void> {
 	const { anchor } = await store.auditBounds();
-	const query = { kind: 'call', cursor: callId(anchor.seq + 1), limit: ROWS_AT_ONCE } as const;
-	for (let calls; (calls = await store.list(query)).length > 0;) {
+	const query = { kind: 'callRows', cursor: callId(anchor.seq + 1), limit: ROWS_AT_ONCE } as const;
+	let calls = await store.list(query);
+	if (calls.length > 0) await dropPostings(store, (_, seq) => seq <= anchor.seq);
+	for (; calls.length > 0; calls = await store.list(query)) {
 		const old = calls;
-		await store.transact((tx) => {
-			for (const call of old) {
-				tx.remove('call', call.id);
-				for (const id of [...call.pointers, ...entriesOf(call).map(([, one]) => one)])
-					tx.remove('callIndex', id);
-			}
-		});
+		await store.transact((tx) => old.forEach(({ id }) => tx.remove('callRows', id)));
 	}
 }

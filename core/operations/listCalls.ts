@@ -1,29 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
-import { auditEntry } from '../audit/entry';
-import { isErased } from '../audit/personalPart';
 import { ConfigurationError } from '../base/errors';
 import type { Json, JsonObject } from '../base/json';
-import type { AuditRow } from '../model/auditRow';
 import type { Store } from '../model/store';
-import { foldedName } from '../state/stops';
-import { csvHeader, csvLine } from '../text/csv';
-import {
-	CALL_OUTCOMES,
-	callId,
-	newSummary,
-	type CallOutcome,
-	type CallSummary,
-} from './callSummary';
-import { LISTED_BY, listName } from './indexCalls';
+import { CALL_OUTCOMES, callId, seqOf, type CallOutcome, type CallSummary } from './callSummary';
+import { NAMED_BY, nameTerm, nameTerms, wordTerms } from './callTerms';
+import { readingsOf } from './searchWords';
+import { loadCalls } from './storedCalls';
+import { callsWith } from './termIndex';
 
-export interface CallFilter {
-	tool?: string;
-	user?: string;
-	approver?: string;
-	workflowId?: string;
+export interface CallFilter extends Partial<Record<(typeof NAMED_BY)[number], string>> {
+	/** Words that the call has all of: in its arguments, its result, its message or its user. */
+	search?: string;
 	outcome?: string;
-	environment?: string;
-	tenant?: string;
 	from?: number;
 	to?: number;
 }
@@ -34,137 +22,146 @@ export interface CallPage {
 	next?: string;
 }
 
-/** The most summaries that one page looks through for filters that no list serves. */
-const SEARCHED = 1000;
+/** The first rows of some calls, the newest first. */
+type Seqs = AsyncGenerator<number>;
 
-function fits(call: CallSummary, filter: CallFilter): boolean {
-	const is = (wanted: string | undefined, ...values: string[]): boolean =>
-		wanted === undefined || values.map(foldedName).includes(foldedName(wanted));
-	const fields = ['tool', 'user', 'workflowId', 'outcome', 'environment', 'tenant'] as const;
-	return (
-		fields.every((field) => is(filter[field], call[field])) &&
-		is(filter.approver, ...call.votes.map(({ by }) => by)) &&
-		call.at < (filter.to ?? Infinity)
+/** The most calls that one page looks through, where each of several filters fits many. */
+const SEARCHED = 1000;
+const SAMPLED = 64;
+const TERMS_SAMPLED = 12;
+
+async function take(seqs: Seqs, count: number): Promise<number[]> {
+	const taken: number[] = [];
+	for (let next; taken.length < count && !(next = await seqs.next()).done;) taken.push(next.value);
+	return taken;
+}
+
+async function* callsIn(store: Store, state: string | undefined, before: number): Seqs {
+	for (let cursor = callId(before); ;) {
+		const page = await store.list({ kind: 'callRows', state, cursor, limit: SAMPLED });
+		yield* page.map(({ id }) => seqOf(id));
+		if (page.length < SAMPLED) return;
+		cursor = page.at(-1)!.id;
+	}
+}
+
+/** Any of these lists holds all the calls that are wanted, so the one with the fewest others is read. */
+async function* sparsest(lists: Seqs[]): Seqs {
+	const samples = await Promise.all(lists.map((list) => take(list, SAMPLED)));
+	const reach = samples.map((sample) => sample[SAMPLED - 1] ?? sample.length - SAMPLED);
+	const best = reach.indexOf(Math.min(...reach));
+	yield* samples[best];
+	yield* lists[best];
+}
+
+async function* union(one: Seqs, other: Seqs): Seqs {
+	let [a, b] = [await one.next(), await other.next()];
+	while (!a.done || !b.done) {
+		const seq = Math.max(a.value ?? 0, b.value ?? 0);
+		yield seq;
+		if (a.value === seq) a = await one.next();
+		if (b.value === seq) b = await other.next();
+	}
+}
+
+function outcomeIn({ outcome }: CallFilter): CallOutcome | undefined {
+	const known = CALL_OUTCOMES.find((one) => one === outcome?.toLowerCase());
+	if (known || outcome === undefined) return known;
+	throw new ConfigurationError(
+		`"${outcome}" is no outcome of a call`,
+		`Use ${CALL_OUTCOMES.join(', ')}.`,
 	);
 }
 
-/** The summaries after `cursor`, from the narrowest list that the filter names. */
-async function candidates(
+/** Each call that is looked at, the newest first, and whether it fits. */
+async function* lookThrough(
 	store: Store,
 	filter: CallFilter,
-	cursor: string,
-	limit: number,
-): Promise<CallSummary[]> {
-	const field = LISTED_BY.find((name) => filter[name] !== undefined);
-	const isRare = filter.outcome !== undefined && !['done', 'refused'].includes(filter.outcome);
-	if (!field || (isRare && field !== 'approver' && field !== 'user')) {
-		const state = filter.outcome && `call ${filter.outcome}`;
-		return await store.list({ kind: 'call', state, cursor, limit });
+	atOnce: number,
+	after?: string,
+): AsyncGenerator<[CallSummary, fits: boolean]> {
+	const { search, from = 0, to = Infinity } = filter;
+	const outcome = outcomeIn(filter);
+	const names = NAMED_BY.flatMap((field) =>
+		filter[field] === undefined ? [] : nameTerm(field, filter[field]),
+	);
+	const readings = search === undefined ? [[]] : readingsOf(search).filter(({ length }) => length);
+	if (readings.length === 0) return;
+	const hasAll = (wanted: string[], had: string[]): boolean =>
+		wanted.every((term) => had.includes(term));
+	const fits = (call: CallSummary): boolean =>
+		call.at < to &&
+		call.outcome === (outcome ?? call.outcome) &&
+		hasAll(names, nameTerms(call)) &&
+		readings.some((words) => words.length === 0 || hasAll(words, wordTerms(call)));
+
+	const later = after ? seqOf(after) : to < Infinity && (await store.firstRowFrom(to));
+	const before = later || Number.MAX_SAFE_INTEGER;
+	const candidates = (words: string[]): Seqs => {
+		const longest = [...new Set(words)].sort((a, b) => b.length - a.length).slice(0, TERMS_SAMPLED);
+		const lists = [...names, ...longest].map((term) => callsWith(store, term, before));
+		if (outcome || lists.length === 0) lists.push(callsIn(store, outcome, before));
+		return sparsest(lists);
+	};
+	const seqs = readings.map(candidates).reduce(union);
+	for (let some; (some = await take(seqs, atOnce)).length > 0; await setImmediate()) {
+		const stored = await Promise.all(some.map((seq) => store.read('callRows', callId(seq))));
+		for (const call of await loadCalls(store, stored)) {
+			if (call.at < from) return;
+			yield [call, fits(call)];
+		}
 	}
-	const list = listName(field, filter[field]!);
-	const entries = await store.list({ kind: 'callIndex', cursor: list + cursor, limit });
-	const own = entries.filter((entry) => entry.list === list);
-	const calls = await Promise.all(own.map(({ call }) => store.read('call', call)));
-	return calls.filter((call) => call !== undefined);
 }
 
 /** One page of calls, the newest first. */
 export async function pageOfCalls(
 	store: Store,
-	given: CallFilter,
+	filter: CallFilter,
 	limit: number,
 	after?: string,
 ): Promise<CallPage> {
-	const filter = { ...given, outcome: given.outcome?.toLowerCase() };
-	if (filter.outcome !== undefined && !CALL_OUTCOMES.includes(filter.outcome as CallOutcome)) {
-		throw new ConfigurationError(
-			`"${given.outcome}" is no outcome of a call`,
-			`Use ${CALL_OUTCOMES.join(', ')}.`,
-		);
-	}
-	const later = filter.to === undefined || after ? undefined : await store.firstRowFrom(filter.to);
-	let cursor = after ?? (later ? callId(later) : '');
 	const calls: CallSummary[] = [];
-	for (let searched = 0; searched < SEARCHED; searched += limit) {
-		const found = await candidates(store, filter, cursor, limit);
-		for (const call of found) {
-			if (call.at < (filter.from ?? 0)) return { calls };
-			if (fits(call, filter) && calls.push(call) === limit) return { calls, next: call.id };
-		}
-		if (found.length < limit) return { calls };
-		cursor = found.at(-1)!.id;
+	let searched = 0;
+	for await (const [call, fits] of lookThrough(store, filter, limit + 1, after)) {
+		if (fits && calls.length === limit) return { calls, next: calls.at(-1)!.id };
+		if (fits) calls.push(call);
+		else if (++searched === SEARCHED) return { calls, next: call.id };
 	}
-	return { calls, next: cursor };
+	return { calls };
 }
 
 export async function* allCalls(
 	store: Store,
 	filter: CallFilter,
-	pageSize = 200,
+	atOnce = 100,
 ): AsyncGenerator<CallSummary> {
-	for (let page: CallPage | undefined; !page || page.next;) {
-		page = await pageOfCalls(store, filter, pageSize, page?.next);
-		yield* page.calls;
-		await setImmediate();
-	}
-}
-
-/** The call's rows that retention has kept. */
-export async function rowsOf(store: Store, { rows }: CallSummary): Promise<AuditRow[]> {
-	return await store.auditRowsAt(rows);
+	for await (const [call, fits] of lookThrough(store, filter, atOnce)) if (fits) yield call;
 }
 
 const iso = (time: number): string => new Date(time).toISOString();
 
 /** One call in one flat row, for Guard Ledger and for an auditor's file. */
-export function describeCall(call: CallSummary, rows: AuditRow[]): JsonObject {
+export function describeCall(call: CallSummary): JsonObject {
+	const { id, tool, user, tenant, outcome, code, reasons, asked, proposed, edited, erased } = call;
+	const { environment, workflowId, executionId, traceId, testRun } = call;
 	const last = (name: string): Json =>
-		rows.findLast(({ details }) => name in details)?.details[name] ?? null;
+		call.rows.findLast(({ details }) => name in details)?.details[name] ?? null;
 	const by = (verdict: string): string[] =>
 		call.votes.filter((vote) => vote.verdict === verdict).map((vote) => vote.by);
 	const decided = call.votes.at(-1);
-	const {
-		id,
-		tool,
-		user,
-		tenant,
-		outcome,
-		code,
-		reasons,
-		environment,
-		workflowId,
-		executionId,
-		traceId,
-		testRun,
-	} = call;
 	return {
 		...{ time: iso(call.at), tool, user, tenant, outcome, code, reasons },
 		message: code ? (last('message') ?? last('error')) : null,
-		args: last('proposal'),
+		asked: asked ?? null,
+		args: edited ?? proposed,
+		proposedArgs: edited === undefined ? null : proposed,
 		facts: last('facts'),
 		result: last('result'),
 		approvedBy: by('approved'),
 		rejectedBy: by('rejected'),
 		decidedAt: decided ? iso(decided.at) : null,
 		wouldHave: call.wouldHave ?? null,
-		erased: rows.some(isErased),
-		...{ environment, testRun, workflowId, executionId, traceId, key: call.key ?? null, id },
+		...{ erased, environment, testRun, workflowId, executionId, traceId },
+		...{ key: call.key ?? null, id },
 	};
-}
-
-/** The calls as CSV that is safe to open in a spreadsheet, in pieces of whole lines. */
-export async function* exportCalls(store: Store, filter: CallFilter): AsyncGenerator<string> {
-	const blank = newSummary({
-		...auditEntry({ event: 'validate', outcome: '' }),
-		seq: 0,
-		mac: '',
-		timestamp: iso(0),
-	});
-	yield csvHeader(Object.keys(describeCall(blank, [])));
-	for await (const call of allCalls(store, filter)) {
-		const cells = Object.values(describeCall(call, await rowsOf(store, call)));
-		const isNames = (cell: Json): cell is string[] =>
-			Array.isArray(cell) && cell.every((one) => typeof one === 'string');
-		yield csvLine(cells.map((cell) => (isNames(cell) ? cell.join(', ') : (cell ?? ''))));
-	}
 }

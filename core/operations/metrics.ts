@@ -47,6 +47,7 @@ export async function metrics(store: Store, rowsBehind: number): Promise<string>
 		family('audit_rows_total', 'counter', 'Rows ever written to the audit log.', [
 			[{}, (await store.auditBounds()).head.seq],
 		]),
+		gauge('store_bytes', 'The size of the store.', await store.size()),
 		gauge('audit_rows_behind', 'Rows that these figures do not count yet.', rowsBehind),
 	].join('');
 }

@@ -3,6 +3,7 @@ import { mustReadApproval } from '../approvals/collectDecisions';
 import { waitsOutStop } from '../approvals/outcome';
 import { mustReadReview } from '../approvals/review';
 import { ConfigurationError } from '../base/errors';
+import { isErasedId } from '../model/erasable';
 import type { Store } from '../model/store';
 import { firesInbox, wakeUpsFor, type WakeUp } from '../review/wake';
 import { inTransaction } from '../state/decisionTransaction';
@@ -10,13 +11,15 @@ import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
 import { foldedName, readStops, STOP_SCOPES, stopFor, STOPS, type Stop } from '../state/stops';
 import { redactText } from '../text/redact';
-import type { CallSummary } from './callSummary';
-import { allCalls } from './listCalls';
+import { calledTools } from './callCounts';
+import { allCalls, pageOfCalls } from './listCalls';
 import { checkLength, recordAction, type Account } from './operatorRow';
 
 export type StopTarget = Pick<Stop, 'scope' | 'name'>;
 
-const RECENT_CALLS = 1000;
+type NamedScope = Exclude<Stop['scope'], 'everything'>;
+
+const RECENT_CALLS = 200;
 
 function checked({ scope, name }: StopTarget): StopTarget {
 	if (!STOP_SCOPES.includes(scope)) {
@@ -33,18 +36,27 @@ function checked({ scope, name }: StopTarget): StopTarget {
 	);
 }
 
-/** The newest calls, whose tools, users and tenants a stop is picked from. */
-export async function recentCalls(store: Store): Promise<CallSummary[]> {
-	return await store.list({ kind: 'call', limit: RECENT_CALLS });
+/** What a stop is picked from: each tool that has been called, and the users and tenants of the newest calls. */
+export async function stopChoices(store: Store): Promise<Record<NamedScope, string[]>> {
+	const { calls } = await pageOfCalls(store, {}, RECENT_CALLS);
+	const distinct = (names: string[]): string[] => [...new Set(names)].filter(Boolean).sort();
+	const valid = calls.filter(({ rows }) => rows[0].validation_decision === 'passed');
+	return {
+		tool: distinct([...(await calledTools(store)), ...valid.map(({ tool }) => tool)]),
+		user: distinct(calls.map(({ user }) => user).filter((user) => !isErasedId(user))),
+		tenant: distinct(calls.map(({ tenant }) => tenant)),
+	};
 }
 
 /** Whether the stop would have covered a call that the log has. A misspelt one covers none. */
 export async function coversAnyCall(store: Store, given: StopTarget): Promise<boolean> {
 	const target = checked(given);
 	if (target.scope === 'everything') return true;
-	const covers = ({ tool, ...caller }: CallSummary): unknown => stopFor([target], { tool, caller });
-	if ((await recentCalls(store)).some(covers)) return true;
-	return !(await allCalls(store, { [target.scope]: target.name }).next()).done;
+	const { scope } = target;
+	const covers = (name: string): unknown =>
+		stopFor([target], { tool: name, caller: { user: name, tenant: name } });
+	if ((await stopChoices(store))[scope].some(covers)) return true;
+	return !(await allCalls(store, { [scope]: target.name }, 1).next()).done;
 }
 
 /** Turns one switch on or off, and gives all that are on. */
@@ -68,7 +80,13 @@ export async function switchStop(
 		if (action === 'stop') stops.push({ ...target, by: account.by, reason, at: txn.tx.now });
 		txn.tx.put(STOPS.kind, STOPS.id, { stops });
 		const outcome = action === 'stop' ? 'stopped' : 'started';
-		recordAction(txn, { event: 'stop', outcome, details: { ...target } }, account);
+		// A stop on a user is a row of theirs, and is erased with them.
+		const user = target.scope === 'user' ? target.name : '';
+		recordAction(
+			txn,
+			{ event: 'stop', outcome, acting_user: user, details: { ...target } },
+			account,
+		);
 		return stops;
 	});
 }

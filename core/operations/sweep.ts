@@ -4,6 +4,7 @@ import type { Store } from '../model/store';
 import { decideEach } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { indexCalls } from './indexCalls';
+import { measureStore } from './storeSize';
 
 const BATCH = 200;
 const SWEEP_EVERY_MS = 2_000;
@@ -36,5 +37,7 @@ export async function tidyUp(guard: GuardContext): Promise<void> {
 	lastRuns.set(guard.store, { sweptAt: now, prunedAt: prune ? now : prunedAt });
 	await sweep(guard);
 	await indexCalls(guard.store, INDEX_FOR_MS);
-	if (prune) await guard.store.prune();
+	if (!prune) return;
+	await guard.store.prune();
+	await measureStore(guard.store);
 }

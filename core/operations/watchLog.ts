@@ -181,6 +181,7 @@ export async function watchLog(
 			summary,
 			time: new Date(now).toISOString(),
 			seq: failure.seq,
+			problem: failure.problem,
 		});
 	}
 	// A log that has become shorter is read on from its new end.

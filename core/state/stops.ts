@@ -1,5 +1,6 @@
 import type { Call } from '../model/call';
 import { withoutSender } from '../model/caller';
+import { erasedId } from '../model/erasable';
 import { NO_OTHER_WAY, refuse, type RefusalWithReasons } from '../model/refusal';
 import type { Store } from '../model/store';
 import { DecisionTransaction } from './decisionTransaction';
@@ -40,10 +41,11 @@ export function stopFor<One extends Pick<Stop, 'scope' | 'name'>>(
 	stops: One[],
 	{ tool, caller }: { tool: string; caller: Pick<Call['caller'], 'user' | 'tenant'> },
 ): One | undefined {
+	if (stops.length === 0) return undefined;
 	const names = {
 		everything: [''],
 		tool: [tool],
-		user: [caller.user, withoutSender(caller.user)],
+		user: [caller.user, withoutSender(caller.user), erasedId(caller.user)],
 		tenant: [caller.tenant],
 	};
 	return stops.find(({ scope, name }) => {

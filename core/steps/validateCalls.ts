@@ -23,6 +23,7 @@ import { keepRegistry } from '../state/toolOf';
 import { isUpgraded, withoutItsSender } from '../identity/olderFormats';
 import { withoutDeclared } from '../text/hideDeclared';
 import { redactText } from '../text/redact';
+import { messageAuditor } from './auditedMessage';
 import { auditedProposal, redactedArguments } from './auditedProposal';
 import { checkProposal, type CheckedProposal } from './checkProposal';
 import { placer } from './placer';
@@ -54,6 +55,8 @@ export interface Delivery {
 	caller: Caller;
 	/** What the user themselves wrote. Addresses and ids in it are trusted in this session. */
 	userMessage?: Json;
+	/** Stands for the message in the log, where no user wrote one: a mail, or a request's text. */
+	written?: Json;
 	/** What the tool would fill in, so that it is there before any rule, person or log sees the call. */
 	defaultsFor?(tool: string, args: JsonObject): Default[];
 	surroundings?: Surroundings;
@@ -69,6 +72,7 @@ interface Prepared extends Delivery {
 	checked: CheckedProposal;
 	defaults: Default[];
 	compared: Compared;
+	asked?: string;
 	/** The arguments with the defaults, or as proposed if they are invalid. */
 	args?: JsonObject;
 	label: Pick<Call, 'request' | 'origin' | 'reads' | 'toolId' | 'inputHash'>;
@@ -108,6 +112,7 @@ export async function validateCalls(
 	const upgraded = await isUpgraded(guard.store);
 	const place = placer(guard);
 	const hash = hasherWith(firstSecret(guard.store));
+	const audited = messageAuditor(registry);
 	// A conversation may have begun before sessions named their environment.
 	const unscopedSession = (caller: Caller): string =>
 		sessionKeyOf(guard, withoutItsSender({ caller }).caller, testRun);
@@ -145,7 +150,9 @@ export async function validateCalls(
 			'denial' in checked
 				? {}
 				: compareCall(registry, checked.tool, checked.arguments, delivery, hash);
-		return { ...delivery, ...own, ...placed, checked, defaults, args, label, compared };
+		// A request may be the call itself, and what an unknown tool was sent is not logged.
+		const asked = audited(delivery.userMessage || (checked.tool && delivery.written));
+		return { ...delivery, ...own, ...placed, checked, defaults, args, label, compared, asked };
 	});
 
 	const vouched = new Map<Json, Learned>();
@@ -181,6 +188,7 @@ export async function validateCalls(
 				: proposal;
 		const details = {
 			proposal: auditedProposal(logged, checked.tool),
+			...(input.asked && { asked: input.asked }),
 			...(defaults.length > 0 && {
 				defaults: defaults.map(({ path }) => redactText(path.join('.'))),
 			}),

@@ -14,7 +14,7 @@ async function turnSwitch({ n8n }: Stage, action: string, user: string): Promise
 		const page = await (await fetch(url, { headers })).text();
 		return /name="token" value="(.+?)"/.exec(page) ?? undefined;
 	});
-	const fields = { token, action, scope: 'user', name: user, reason: 'The account was taken over' };
+	const fields = { token, action, target: `user:${user}`, reason: 'The account was taken over' };
 	const { ok, status } = await fetch(url, {
 		method: 'POST',
 		headers,

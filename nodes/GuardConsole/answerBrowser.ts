@@ -1,10 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import type { IWebhookFunctions } from 'n8n-workflow';
 import { messageOf } from '../../core';
-import { indexCalls, metrics, releaseStopped, sweep } from '../../core/operations';
+import { catchUp, metrics, releaseStopped } from '../../core/operations';
+import { wakeUpsFor } from '../../core/review';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { consoleMessage, serveConsole } from '../../pages/console/serveConsole';
 import { mayPost, signIn } from '../../pages/console/signIn';
+import { CONSOLE_POLICY } from '../../pages/console/styles';
 import { openChosenStore } from '../shared/fields/store';
 import { sendWakeUps } from '../shared/sendWakeUps';
 import { readLogins } from './logins';
@@ -43,8 +45,7 @@ async function answer(context: IWebhookFunctions): Promise<unknown> {
 		return response.status(signedIn.status).send(TURNED_AWAY[signedIn.status]);
 	}
 	if (isMetrics) {
-		await sweep(guard);
-		const text = await metrics(guard.store, await indexCalls(guard.store, METRICS_WITHIN_MS));
+		const text = await metrics(guard.store, await catchUp(guard, METRICS_WITHIN_MS));
 		return response.type('text/plain; version=0.0.4; charset=utf-8').send(text);
 	}
 	const { operator, cookie } = signedIn;
@@ -57,14 +58,18 @@ async function answer(context: IWebhookFunctions): Promise<unknown> {
 	const page = await serveConsole(guard, { operator, query, posted, editorUrl });
 	if ('location' in page && posted?.action === 'start')
 		await sendWakeUps(await releaseStopped(guard), context.logger, socket.localPort);
-	if ('location' in page) return response.redirect(303, page.location);
-	if ('html' in page) {
-		const policy = PAGE_HEADERS['Content-Security-Policy'].replace(
-			'sandbox ',
-			'sandbox allow-downloads ',
+	if ('location' in page && ['reassign', 'revoke'].includes(String(posted?.action)))
+		await sendWakeUps(
+			await wakeUpsFor(guard.store, String(posted?.id)),
+			context.logger,
+			socket.localPort,
 		);
-		return response.status(page.status).set('Content-Security-Policy', policy).send(page.html);
-	}
+	if ('location' in page) return response.redirect(303, page.location);
+	if ('html' in page)
+		return response
+			.status(page.status)
+			.set('Content-Security-Policy', CONSOLE_POLICY)
+			.send(page.html);
 	return await pipeline(page.csv, response.attachment('calls.csv').type('text/csv; charset=utf-8'));
 }
 

@@ -8,7 +8,7 @@ import {
 	forgetDocuments,
 	recordFailure,
 	topRefusals,
-	verifyChain,
+	verifyLog,
 } from '../../core/operations';
 import { auditQuery } from './auditQuery';
 import { jsonParameter } from './jsonParameter';
@@ -79,7 +79,7 @@ export const auditOperations: Operations = {
 
 	async verify({ guard, read }) {
 		const head = expectedHead(read('expectedHead'));
-		const verification = await verifyChain(guard.store, head);
+		const verification = await verifyLog(guard.store, head);
 		const { anchor } = await guard.store.auditBounds();
 		// A head whose row retention has removed proves nothing.
 		const headChecked = verification.ok && head !== undefined && head.seq >= anchor.seq;

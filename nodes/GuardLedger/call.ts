@@ -3,12 +3,11 @@ import type { INodeProperties } from 'n8n-workflow';
 import {
 	allCalls,
 	CALL_OUTCOMES,
+	catchUp,
 	describeCall,
 	erasePerson,
 	exportCalls,
-	indexCalls,
 	OUTCOME_WORDS,
-	rowsOf,
 	type CallFilter,
 } from '../../core/operations';
 import { timeOf } from './auditQuery';
@@ -43,7 +42,7 @@ export const callFields: INodeProperties[] = [
 				name: 'Erase a Person',
 				value: 'erase',
 				action: 'Erase a person',
-				description: 'Remove what one user sent and got, for good',
+				description: 'Remove one user, and what they sent and got, for good',
 			},
 			{
 				name: 'Export',
@@ -78,6 +77,10 @@ export const callFields: INodeProperties[] = [
 				default: 'refused',
 				options: CALL_OUTCOMES.map((value) => ({ name: OUTCOME_WORDS[value], value })),
 			},
+			{
+				...textFilter('Search', 'search'),
+				description: 'Words or numbers that the call has, such as an order number',
+			},
 			textFilter('Tenant', 'tenant'),
 			{ displayName: 'To', name: 'to', type: 'dateTime', default: '' },
 			textFilter('Tool', 'tool'),
@@ -107,7 +110,7 @@ export const callFields: INodeProperties[] = [
 ];
 
 async function callFilter(request: Request): Promise<CallFilter> {
-	await indexCalls(request.guard.store);
+	await catchUp(request.guard);
 	const { from, to, ...names } = filtersOf(request);
 	return { ...names, from: timeOf(request, from), to: timeOf(request, to) };
 }
@@ -116,15 +119,16 @@ export const callOperations: Operations = {
 	async getAll(request) {
 		const { store } = request.guard;
 		const calls = allCalls(store, await callFilter(request), Math.min(limitOf(request), 200));
-		return await takeRows(request, calls, async (call) =>
-			describeCall(call, await rowsOf(store, call)),
-		);
+		return await takeRows(request, calls, describeCall);
 	},
 
 	async export(request) {
-		const text = Readable.from(exportCalls(request.guard.store, await callFilter(request)), {
-			objectMode: false,
-		});
+		const text = Readable.from(
+			exportCalls(request.guard.store, await callFilter(request), request.guard.timeZone),
+			{
+				objectMode: false,
+			},
+		);
 		const data = await request.context.helpers.prepareBinaryData(text, 'calls.csv', 'text/csv');
 		return [{ json: { fileName: 'calls.csv' }, binary: { data } }];
 	},

@@ -18,6 +18,7 @@ export { callsOf, historiesOf, isReview, promptsOf, type Remembered } from './mo
 export { executionHasEnded, nodeAtPath, savedNodes } from './n8nRecords';
 export { requestsOf, watchNodes, type NodeRequests } from './nodeRequests';
 export { alwaysStopOnError, stopOnError } from './onError';
+export { onExecutionEnd } from './onExecutionEnd';
 export { isPartialRun, stopsBefore } from './partialRun';
 export { hasPermanentPage, PERMANENT, PERMANENT_WEBHOOKS, permanentPath } from './permanentPage';
 export { keepState, queuedState, runAgainLater } from './runAgainLater';

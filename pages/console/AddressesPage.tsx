@@ -4,8 +4,8 @@ import { Button } from '../components/forms';
 import { Time } from '../components/parts';
 import { Table, type Column } from '../components/Table';
 import { Text } from '../components/Text';
-import { requesterInWords } from '../requesterInWords';
 import { ActionForm, Frame, link, type Framed } from './Frame';
+import { Person } from './parts';
 
 export function AddressesPage(
 	props: Framed & { addresses: AllowedAddress[]; next?: string },
@@ -13,14 +13,14 @@ export function AddressesPage(
 	const { operator, addresses, next } = props;
 	const columns: Array<Column<AllowedAddress>> = [
 		{ title: 'Address', cell: ({ address }) => <Text value={address} /> },
-		{ title: 'For', cell: ({ user }) => <Text value={requesterInWords(user) || user} /> },
-		{ title: 'Allowed by', cell: ({ by }) => <Text value={requesterInWords(by) || by} /> },
-		{ title: 'Since', cell: ({ at }) => <Time at={at} /> },
+		{ title: 'For', cell: ({ user }) => <Person name={user} /> },
+		{ title: 'Allowed by', cell: ({ by }) => <Person name={by} /> },
+		{ title: 'Since', cell: ({ at }) => <Time at={at} brief /> },
 	];
 	const withdraw: Column<AllowedAddress> = {
 		title: 'Withdraw',
 		cell: ({ id }) => (
-			<ActionForm operator={operator} fields={{ action: 'withdraw', id }}>
+			<ActionForm framed={props} fields={{ action: 'withdraw', id }}>
 				<Button kind="quiet">Ask again</Button>
 			</ActionForm>
 		),

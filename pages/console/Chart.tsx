@@ -1,12 +1,17 @@
 import type { VNode } from 'preact';
 import type { CallOutcome, Overview } from '../../core/operations';
 import { Badge, type Tone } from '../components/parts';
+import { clockInWords, dayInWords } from '../times';
 
 const SERIES: Array<{ label: string; tone: Tone; outcomes: CallOutcome[] }> = [
 	{ label: 'done', tone: 'good', outcomes: ['done'] },
 	{ label: 'refused', tone: 'bad', outcomes: ['refused'] },
-	{ label: 'failed or unknown', tone: 'warn', outcomes: ['failed', 'unconfirmed', 'unknown'] },
-	{ label: 'waiting', tone: 'info', outcomes: ['waiting', 'open'] },
+	{
+		label: 'failed or unknown',
+		tone: 'warn',
+		outcomes: ['failed', 'unconfirmed', 'unknown', 'checked', 'dropped', 'unanswered'],
+	},
+	{ label: 'waiting', tone: 'info', outcomes: ['waiting', 'approved', 'open'] },
 	{ label: 'repeats', tone: 'plain', outcomes: ['duplicate'] },
 ];
 const HEIGHT = 140;
@@ -19,9 +24,11 @@ const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
 export function Chart({
 	periods,
 	span,
+	timeZone,
 }: {
 	periods: Overview['periods'];
 	span: 'day' | 'month';
+	timeZone: string;
 }): VNode {
 	const stacks = periods.map(({ outcomes }) =>
 		SERIES.map((one) => sum(one.outcomes.map((name) => outcomes[name] ?? 0))),
@@ -32,7 +39,7 @@ export function Chart({
 	);
 	const slot = 100 / periods.length;
 	const when = (start: number): string =>
-		new Date(start).toISOString().slice(...(span === 'day' ? [11, 16] : [5, 10]));
+		span === 'day' ? clockInWords(start, timeZone) : dayInWords(start, timeZone).slice(0, -5);
 	const bars = stacks.flatMap((stack, at) =>
 		stack.map((count, i) => {
 			const y = TOP + HEIGHT * (1 - sum(stack.slice(0, i + 1)) / highest);
@@ -46,7 +53,7 @@ export function Chart({
 						y={y}
 						height={(HEIGHT * count) / highest}
 					>
-						<title>{`${when(periods[at].start)} UTC: ${count} ${SERIES[i].label}`}</title>
+						<title>{`${when(periods[at].start)}: ${count} ${SERIES[i].label}`}</title>
 					</rect>
 				)
 			);

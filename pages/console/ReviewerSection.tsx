@@ -2,19 +2,20 @@ import type { VNode } from 'preact';
 import type { ReviewerView } from '../../core/operations';
 import { Card, Row, Time } from '../components/parts';
 import { Table, type Column } from '../components/Table';
-import { Prose, Text } from '../components/Text';
+import { Prose } from '../components/Text';
 import { link } from './Frame';
+import { Tool } from './parts';
 import { stepInWords } from './words';
 
 const figure = (count = 0): string => count.toLocaleString('en');
 
 const COLUMNS: Array<Column<ReviewerView['latest'][number]>> = [
-	{ title: 'Time', cell: ({ row }) => <Time at={Date.parse(row.timestamp)} /> },
+	{ title: 'Time', cell: ({ row }) => <Time at={Date.parse(row.timestamp)} brief /> },
 	{
 		title: 'Tool',
 		cell: ({ call, row }) => (
 			<a href={link({ page: 'call', id: call })}>
-				<Text value={row.tool_name} />
+				<Tool name={row.tool_name} />
 			</a>
 		),
 	},

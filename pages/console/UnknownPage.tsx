@@ -1,49 +1,59 @@
 import type { VNode } from 'preact';
-import { Value } from '../components/Value';
-import { Text } from '../components/Text';
 import type { Claim } from '../../core';
-import { describeClaim, LISTED } from '../../core/operations';
-import { Button, Field } from '../components/forms';
+import { describeClaim, LISTED, refOfCall } from '../../core/operations';
+import { Button } from '../components/forms';
 import { Card, Pager, Section, Time } from '../components/parts';
-import { ActionForm, Frame, link, type Framed, type Operator } from './Frame';
+import { ActionForm, Frame, link, ReasonField, type Framed } from './Frame';
+import { Fields, Person, Tool } from './parts';
 
-function UnknownCall({ claim, operator }: { claim: Claim; operator: Operator }): VNode {
-	const { call, key, idempotencyKey, startedAt } = claim;
+/** How long after its lease a request may still be on its way to the service. */
+export const GRACE_MS = 600_000;
+
+function UnknownCall({ claim, framed }: { claim: Claim; framed: Framed }): VNode {
+	const { call, key, idempotencyKey, startedAt, leaseUntil, erased } = claim;
+	const form = { framed, fields: { action: 'resolve', key } };
+	// The next whole minute, since the page shows no seconds.
+	const safeAt = Math.ceil((leaseUntil + GRACE_MS) / 60_000) * 60_000;
+	const isTooEarly = framed.now < leaseUntil + GRACE_MS;
 	return (
 		<Card>
 			<header>
 				<h2>
-					<Text value={call.tool} />
+					<a href={link({ page: 'call', ref: refOfCall(call) })}>
+						<Tool name={call.tool} />
+					</a>
 				</h2>
 				<p class="muted">
-					For <Text value={call.caller.user} />, at <Time at={startedAt} />
+					For <Person name={call.caller.user} />, on <Time at={startedAt} brief />
 					{call.testRun && ', in a test run'}
 				</p>
 			</header>
 			<Section title="What was sent">
-				<Value value={describeClaim(claim).args} />
+				{erased ? 'It has been erased.' : <Fields value={describeClaim(claim).args} />}
 			</Section>
 			<Section title="Ask the service about this idempotency key">
 				<code>{idempotencyKey}</code>
 			</Section>
-			{operator.mayAct && (
+			{framed.operator.mayAct && (
 				<footer>
-					<ActionForm operator={operator} fields={{ action: 'resolve', key }}>
-						<Field
-							name="reason"
-							label="How do you know?"
-							hint="This goes into the log."
-							required
-							maxlength={1000}
-						/>
+					<ActionForm {...form}>
+						<ReasonField {...form} label="How do you know?" />
 						<div class="choices">
 							<Button name="outcome" value="succeeded">
 								It took effect
 							</Button>
-							<Button name="outcome" value="released" kind="quiet">
-								It had no effect
-							</Button>
+							{!isTooEarly && (
+								<Button name="outcome" value="released" kind="quiet">
+									It had no effect
+								</Button>
+							)}
 						</div>
+						{isTooEarly && (
+							<p class="muted">
+								It may still reach the service. You can say that it had no effect from{' '}
+								<Time at={safeAt} brief />.
+							</p>
+						)}
 					</ActionForm>
 				</footer>
 			)}
@@ -61,7 +71,7 @@ export function UnknownPage({ claims, ...framed }: Framed & { claims: Claim[] })
 			</p>
 			{claims.length === 0 && <p class="empty">Every call's outcome is known.</p>}
 			{claims.map((claim) => (
-				<UnknownCall claim={claim} operator={framed.operator} />
+				<UnknownCall claim={claim} framed={framed} />
 			))}
 			{after && <Pager next={link({ page: 'unknown', after })} />}
 		</Frame>

@@ -2,6 +2,7 @@ import type { AuditRow } from '../../core';
 import { figuresOf, type CallOutcome } from '../../core/operations';
 import { REVIEWER_RULE, type Opinion } from '../../core/reviewer';
 import type { Tone } from '../components/parts';
+import { nameInWords, pathInWords } from '../names';
 
 export const TONES: Record<CallOutcome, Tone> = {
 	done: 'good',
@@ -11,7 +12,11 @@ export const TONES: Record<CallOutcome, Tone> = {
 	unconfirmed: 'warn',
 	unknown: 'warn',
 	waiting: 'info',
+	checked: 'plain',
+	approved: 'info',
 	open: 'plain',
+	dropped: 'warn',
+	unanswered: 'warn',
 };
 
 const CODES: Record<string, string> = {
@@ -43,26 +48,42 @@ export function codeInWords(code: string): string {
 	return CODES[code] ?? code.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
 }
 
+const NAMED = /^(rule|limit|field)\.(.+?)(?: #\w{8})?(: .*)?$/s;
+
+function namedInWords(kind: string, name: string): string {
+	// A rule with no name of its own goes by its condition.
+	if (!/^[\w.*-]+$/.test(name)) return name;
+	return kind === 'field' ? pathInWords(name.replaceAll('.*', '')) : nameInWords(name);
+}
+
 /** The rule, limit or field that a reason names. Other reasons only repeat their code. */
 export function namedIn(reasons: string[]): string {
 	return reasons
 		.filter((reason) => reason !== `rule.${REVIEWER_RULE}`)
-		.flatMap((reason) => /^(?:rule|limit|field)\.(.+?)(?: #\w{8})?$/s.exec(reason)?.[1] ?? [])
+		.map((reason) => NAMED.exec(reason))
+		.flatMap((found) => (found ? namedInWords(found[1], found[2]) : []))
 		.join(', ');
 }
 
 const REASONS: Array<[RegExp, string]> = [
-	[/^(rule|limit|field)\.(.+?)(?: #\w{8})?(: .*)?$/s, 'The $1 $2$3'],
 	[/^output\.dropped: /, 'Left out of the result: '],
+	[/^effect\.not_as_declared: /, 'It did not change as it should have: '],
+	[/^effect\.undeclared_change: /, 'It should not have changed: '],
 	[/^approval: .*/, 'On that approval'],
 	[/^claim: another workflow's$/, 'Another workflow has made this call'],
 	[/^claim: running$/, 'The same call was still running'],
 	[/^claim: .*/, 'An earlier call has the same key'],
+	// These say no more than their step does.
+	[/^(?:field|(?:approval|outcome|stop)\.\w+)$/, ''],
+	[/^approval\.\w+: /, ''],
 ];
 
 export function reasonInWords(reason: string): string {
+	const [, kind, name, detail = ''] = NAMED.exec(reason) ?? [];
+	if (kind) return `The ${kind} "${namedInWords(kind, name)}"${detail}`;
 	const known = REASONS.find(([pattern]) => pattern.test(reason));
-	return known ? reason.replace(...known) : reason;
+	if (known) return reason.replace(...known);
+	return reason.replace(/^[\w.]+/, (label) => codeInWords(label.replace('.', ', ')));
 }
 
 const STEPS: Record<string, string> = {
@@ -74,6 +95,11 @@ const STEPS: Record<string, string> = {
 	'approval voted': 'Approved by one of several',
 	'approval edited': 'Changed by an approver',
 	'approval rejected': 'Rejected',
+	'approval reassigned': 'Reassigned',
+	'approval revoked': 'Called off',
+	'approval expired': 'The time for approval ran out',
+	'approval not_notified': 'The request could not be sent',
+	'approval approver_removed': 'No longer an approver',
 	'approval void': 'The request is no longer valid',
 	'approval joined': 'It met an earlier request',
 	'execute run': 'Sent to the tool',
@@ -82,6 +108,7 @@ const STEPS: Record<string, string> = {
 	'verify released': 'It had no effect',
 	'verify unverified': 'It ran, and failed a check',
 	'settle succeeded': 'Resolved: it took effect',
+	'settle checked': 'Checked',
 	'settle released': 'Resolved: it had no effect',
 };
 

@@ -155,5 +155,8 @@ export const MIGRATIONS = [
 	// The core finishes this step, in upgradeRecords.
 	`
 	INSERT INTO @records (key, body) SELECT 'upgrade:all', '{}' WHERE EXISTS (SELECT 1 FROM @records);
+	-- The console's lists are made anew from the log.
+	DELETE FROM @records WHERE key >= 'call:' AND key < 'call;' OR key >= 'callIndex:' AND key < 'callIndex;'
+		OR key >= 'nearLimit:' AND key < 'nearLimit;' OR key >= 'callCounts:' AND key < 'callCounts:totals';
 	`,
 ];

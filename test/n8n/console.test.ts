@@ -1,12 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
 import { deliver, refundRequest } from '../../demo/refundFlow';
 import { startN8n, type N8n } from '../../harness/n8n/startN8n';
 import { node, workflow } from '../../harness/n8n/workflow';
+import { decide, linkIn } from '../../harness/reviewForm';
 import { CONSOLE_LOGIN, setStage, type Stage } from '../../harness/stage';
 import { listen } from '../../harness/standIns/listen';
 import { waitFor } from '../../harness/waitFor';
+import { allStored, dropAuditTriggers, KINDS, runSql, useBackends } from '../stores/backends';
 import { launchBrowser } from '../support/browser';
 import { goodRefund } from './badRefunds';
 
@@ -15,11 +18,17 @@ const AUDITOR = { username: CONSOLE_LOGIN.readOnlyUser, password: CONSOLE_LOGIN.
 const MARKUP = '<img src=x onerror=alert(1)>';
 // With this schedule, only n8n's start makes a trigger look.
 const AT_START = { pollTimes: { item: [{ mode: 'custom', cronExpression: '0 0 0 29 2 *' }] } };
+// A zone in which today is not the day that it is in UTC.
+const ZONE = Date.now() % 86_400_000 > 37_800_000 ? 'Pacific/Kiritimati' : 'Pacific/Pago_Pago';
+const backends = useBackends();
 
 // An n8n of its own: these tests stop a tool for everyone, and restart it.
 let n8n: N8n, stage: Stage, browser: Browser, page: Page, flow, url: string;
 beforeAll(async () => {
-	[n8n, browser] = await Promise.all([startN8n(), launchBrowser()]);
+	[n8n, browser] = await Promise.all([
+		startN8n({ env: { GENERIC_TIMEZONE: ZONE } }),
+		launchBrowser(),
+	]);
 	stage = await setStage(n8n);
 	const parameters = { 'A Call Ended Unknown': AT_START };
 	flow = await stage.publish('refund.json', { keepAlert: true, parameters });
@@ -28,21 +37,27 @@ beforeAll(async () => {
 }, 240_000);
 afterAll(() => Promise.all([browser.close(), stage.stop(), n8n.stop()]));
 
-async function open(httpCredentials) {
-	const opened = await (await browser.newContext({ httpCredentials, bypassCSP: true })).newPage();
+/** axe is injected past the page's policy. */
+async function open(httpCredentials, bypassCSP = true) {
+	const opened = await (await browser.newContext({ httpCredentials, bypassCSP })).newPage();
 	await opened.goto(url);
 	return opened;
 }
 
 function refund(
 	amount: number,
-	{ claims = {}, order = stage.shop.addOrder(), tool = 'issue_refund' } = {},
+	{ claims = {}, order = stage.shop.addOrder(), tool = 'issue_refund', words = '' } = {},
 ) {
-	const request = refundRequest(`${order.id} ${amount}`, claims);
+	const request = refundRequest(`Please refund ${amount} on ${order.id}. ${words}`.trim(), claims);
 	stage.model.on(request.message, { output: { tool, arguments: goodRefund(order.id, amount) } });
 	return {
 		order,
 		user: String(request.claims.sub),
+		deliver: () => deliver(stage, flow, request),
+		link: async (to = 'finance@example.com') =>
+			linkIn(
+				await stage.mail.awaitMail((mail) => mail.text.includes(order.id) && mail.to.includes(to)),
+			),
 		send: async () => (await deliver(stage, flow, request)).refusal?.code ?? 'paid',
 		paid: () => stage.shop.effects({ orderId: order.id }).map((effect) => effect.amount),
 	};
@@ -63,6 +78,18 @@ async function expectAccessible() {
 	expect(found).toEqual([]);
 }
 
+/** Checks the page at the widths of a desktop and a phone. SCREENSHOTS names a folder for pictures. */
+async function look(name: string) {
+	await expectAccessible();
+	for (const width of [390, 1280]) {
+		await page.setViewportSize({ width, height: 800 });
+		expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(width);
+		const folder = process.env.SCREENSHOTS;
+		if (folder)
+			await page.screenshot({ path: join(folder, `console-${name}-${width}.png`), fullPage: true });
+	}
+}
+
 test('an operator finds why a call was refused, and markup stays text', async () => {
 	const tooMuch = refund(400, {
 		claims: { sub: MARKUP },
@@ -76,7 +103,7 @@ test('an operator finds why a call was refused, and markup stays text', async ()
 	await go('Overview');
 	expect(await shown()).toMatch(/1 done\s+1 refused/);
 	await expectAccessible();
-	await go('issue_refund');
+	await go('Issue refund');
 	await expectAccessible();
 	expect(await page.locator('tbody tr').count()).toBe(1);
 	const [download] = await Promise.all([page.waitForEvent('download'), go('Download as CSV')]);
@@ -103,10 +130,10 @@ test('an operator finds why a call was refused, and markup stays text', async ()
 test('an operator stops a tool and starts it again', async () => {
 	const call = refund(30);
 	await go('Stop switch');
-	await page.getByLabel('Name').fill('Issue Refund');
+	await page.getByLabel('What should stop?').selectOption({ label: 'Issue refund' });
 	await page.getByLabel('Why').fill('Odd refunds');
 	await press('Stop');
-	expect(await shown()).toMatch(/The tool Issue Refund.*operator.*Odd refunds/s);
+	expect(await shown()).toMatch(/The tool Issue refund.*operator.*Odd refunds/s);
 	await expectAccessible();
 	expect([await call.send(), call.paid()]).toEqual(['stopped', []]);
 	await press('Start again');
@@ -182,7 +209,9 @@ test('Guard Ledger gives calls, stops a user and erases them', async () => {
 		{ code: 'stopped' },
 	]);
 	await ledger({ resource: 'call', operation: 'erase', user: call.user });
-	expect(await ledger(theirs)).toMatchObject([{ args: null, result: null }, { erased: true }]);
+	expect(await ledger(theirs)).toEqual([]);
+	const erased = { args: null, result: null, erased: true, user: expect.stringMatching(/^anon:/) };
+	expect(await ledger({ ...theirs, filters: {}, limit: 2 })).toMatchObject([erased, erased]);
 	expect([await call.send(), call.paid()]).toEqual(['paid', [40]]);
 	expect(await ledger({ resource: 'audit', operation: 'verify' })).toMatchObject([{ ok: true }]);
 });
@@ -192,7 +221,10 @@ test('nobody gets in, or acts, without the right', async () => {
 	delete bare.nodes[0].credentials;
 	await expect(n8n.publish(bare)).rejects.toThrow(/credential/i);
 
-	const auditor = await open(AUDITOR);
+	const auditor = await open(AUDITOR, false);
+	expect(
+		await auditor.evaluate('getComputedStyle(document.querySelector(".search")).display'),
+	).toBe('flex');
 	await go('Stop switch', auditor);
 	expect(await auditor.locator('form').count()).toBe(0);
 	await go('Stop switch');
@@ -200,7 +232,7 @@ test('nobody gets in, or acts, without the right', async () => {
 	const post = async (login, fields, headers = {}) => {
 		const body = new URLSearchParams({
 			action: 'stop',
-			scope: 'everything',
+			target: 'everything:',
 			reason: 'x',
 			...fields,
 		});
@@ -224,7 +256,274 @@ test('nobody gets in, or acts, without the right', async () => {
 		'tool_guard_calls_total{tool="issue_refund",outcome="done"} 5',
 	);
 	expect((await fetch(`${url}/metrics`)).status).toBe(401);
+});
 
+/** Has the refund template compare the order after a refund with what was meant. */
+function lookUpAfterwards({ nodes, connections }) {
+	const named = (name: string) => nodes.find((one) => one.name === name);
+	const after = { ...structuredClone(named('Look Up Order Again')), id: 'after', name: 'After' };
+	after.parameters.url = after.parameters.url.replace('$json', "$('Idempotent Execute').item.json");
+	nodes.push(after);
+	connections.After = { main: [connections['Issue Refund'].main[0]] };
+	connections['Issue Refund'].main[0] = [{ node: 'After', type: 'main', index: 0 }];
+	named('Verify Result').parameters = {
+		stateAfter: { values: [{ name: 'order', value: '={{ $json }}' }] },
+		options: { resultNode: 'Issue Refund' },
+	};
+}
+
+describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
+	let place, onStore;
+	beforeAll(async () => {
+		place = kind === 'embedded' ? join(n8n.folder, '.n8n', 'tool-guard') : backends.settings();
+		const data = kind === 'postgres' && { ...place, store: 'postgres', registrySource: 'none' };
+		const credential = data && (await n8n.createCredential('toolGuardApi', data));
+		onStore = (file, values = {}, change?) => {
+			const loaded = stage.load(file, values);
+			change?.(loaded);
+			for (const one of loaded.nodes.filter(({ type }) =>
+				/\.(validateToolCall|\w+(Inbox|Console|Ledger)Trigger)$/.test(type),
+			)) {
+				if (!credential) continue;
+				one.parameters.store = 'credential';
+				one.credentials = {
+					...one.credentials,
+					toolGuardApi: { id: credential.id, name: credential.name },
+				};
+			}
+			return n8n.publish(loaded);
+		};
+		const effect =
+			'effect: { resource: args.orderId, changes: { order.refunded: before.order.refunded + args.amount }, ignore: order.updatedAt }';
+		const replace = {
+			'      effect: The order is not looked up after the refund.': `    ${effect}`,
+			'max: 25, window': 'max: 4, window',
+		};
+		flow = await onStore('refund.json', { replace }, lookUpAfterwards);
+		url = `${n8n.url}/webhook/${(await onStore('console.json')).nodes[0].parameters.path}`;
+		await waitFor('the console', async () => (await page.goto(url))!.ok());
+	}, 120_000);
+
+	async function search(words: string) {
+		await go('Overview');
+		await page.getByLabel('Find a call').fill(words);
+		await press('Search');
+		await page.waitForURL(/search=/);
+		return await page.locator('tbody tr').allInnerTexts();
+	}
+	const overview = () => go('Overview').then(() => shown());
+	const card = (words: string) => page.locator('article', { hasText: words });
+
+	test('finds an order and its message, under the local day, and sums the file', async () => {
+		const [first, other] = [refund(25, { words: 'The kettle leaks.' }), refund(60)];
+		const second = refund(15, { order: first.order });
+		for (const call of [first, other, second]) expect(await call.send()).toBe('paid');
+		expect(await search(first.order.id.toLowerCase())).toEqual([
+			expect.stringMatching(/Issue refund\s+Order ID: \S+ · Amount: 15/),
+			expect.stringContaining('The kettle leaks.'),
+		]);
+		await look('calls');
+
+		const at = new Date((await page.locator('tbody time').first().getAttribute('datetime'))!);
+		const [day, clock] = at.toLocaleString('sv', { timeZone: ZONE }).split(' ');
+		expect(await page.locator('tbody time').first().innerText()).toContain(clock.slice(0, 5));
+		await page.getByText('Filters').click();
+		for (const label of ['First day', 'Last day']) await page.getByLabel(label).fill(day);
+		await press('Filter');
+		await page.waitForURL(/from=\d/);
+		expect(await shown()).toContain('Amount: 15');
+		await look('filters');
+
+		await search(first.order.id);
+		const [download] = await Promise.all([page.waitForEvent('download'), go('Download as CSV')]);
+		const lines = readFileSync(await download.path(), 'utf8')
+			.trimEnd()
+			.split('\r\n');
+		const [header, ...rows] = lines.map((line) => line.match(/"(?:[^"]|"")*"|[^,]+/g)!);
+		expect(rows.reduce((sum, row) => sum + Number(row[header.indexOf('args.amount')]), 0)).toBe(40);
+	});
+
+	test('sees who is awaited, asks someone else, and sees both amounts and the stop that holds it', async () => {
+		const call = refund(900);
+		await call.deliver();
+		await call.link();
+		expect(await overview()).toMatch(
+			/1 request waits for finance@example.com. It expires on \d+ \w+ \d{4}, \d\d:\d\d/,
+		);
+		await go('1 request');
+		expect(await card(call.order.id).innerText()).toMatch(
+			/Waits for\s+finance@example.com\s+Until.*3 h 5\d min left/s,
+		);
+		await page.getByText('Ask someone else').click();
+		await page.getByLabel('Who should decide?').fill('deputy@example.com');
+		await page.getByLabel('Why?').fill('On holiday');
+		await look('waiting');
+		await press('Reassign');
+		expect(await shown()).toMatch(/Reassigned.*Waits for\s+deputy@example.com/s);
+		const link = await call.link('deputy@example.com');
+
+		await go('Stop switch');
+		await page.getByLabel('What should stop?').selectOption({ label: 'Issue refund' });
+		await page.getByLabel('Why?').fill('Odd refunds');
+		await press('Stop');
+		await look('stops');
+		const [, amount] = /name="(edit:[^"]+amount)"/.exec(await (await fetch(link)).text())!;
+		await decide(link, ['approve'], { [amount]: '550' });
+		expect(await overview()).toContain('1 approved call is held by a stop.');
+		await go('1 approved call');
+		await look('held');
+		await go('Issue refund');
+		expect(await shown()).toMatch(
+			/Held by a Stop.*What was proposed.*900.*approver changed\s+Amount\s+from 900 to 550/is,
+		);
+		await look('story');
+		expect(call.paid()).toEqual([]);
+
+		await go('Waiting');
+		await page.getByText('Call it off').click();
+		await page.getByLabel('Why should it not run?').fill('Paid by hand');
+		await press('Do not run it');
+		expect(await shown()).toContain('No call is waiting.');
+		await go('Stop switch');
+		await press('Start again');
+		expect([await call.send(), call.paid()]).toEqual(['approval_revoked', []]);
+	});
+
+	test('is told of a wrong amount, an unknown call and a lost alert, and of a lookup that failed', async () => {
+		const onCall = `on-call-${kind}@example.com`;
+		const parameters = { 'Something Needs a Person': { ...AT_START, events: ['unconfirmed'] } };
+		let alerts = await onStore('alerts.json', {
+			parameters,
+			replace: { 'on-call@example.com': onCall },
+		});
+		// Publishing makes a trigger look.
+		const poll = async (count: number) => {
+			alerts.nodes[0].parameters.options = { burstRefusals: 10 + count };
+			alerts = await n8n.republish(alerts);
+			return (await n8n.awaitExecutions(alerts, count)).at(-1)!.status;
+		};
+		const [wrong, lost, unread] = [refund(20), refund(30), refund(35)];
+		stage.shop.faults.next(wrong.order.id, 'wrongAmount');
+		stage.shop.faults.next(lost.order.id, 'commitThenDrop');
+		stage.shop.faults.next(`GET /orders/${unread.order.id}`, 'error', 'error', 'error');
+		expect([await wrong.send(), wrong.paid(), await lost.send()]).toEqual([
+			'effect_mismatch',
+			[21],
+			'outcome_unknown',
+		]);
+		await unread.deliver();
+		await waitFor('its end', async () => (await search(unread.order.id))[0].includes('Not Run'));
+
+		stage.mail.refused.push(onCall);
+		expect(await poll(1)).toBe('error');
+		await waitFor('the lost alert', async () =>
+			(await overview()).includes('could not send 1 event'),
+		);
+		expect(await shown()).toMatch(
+			new RegExp(
+				`Issue refund ran, and failed a check. Order ID: ${wrong.order.id}.*1 call may or may not`,
+				's',
+			),
+		);
+		await look('overview');
+		stage.mail.refused.pop();
+		expect(await poll(2)).toBe('success');
+		expect(stage.mail.mails.filter(({ to }) => to.includes(onCall))).toMatchObject([
+			{ text: expect.stringContaining(wrong.user) },
+		]);
+
+		await go('Issue refund');
+		await page.getByLabel('What did you find?').fill('Took 1 back');
+		await look('unconfirmed');
+		await press('Mark as checked');
+		await go('Unknown calls');
+		expect(await shown()).toMatch(
+			/You can say that it had no effect from \d+ \w+ \d{4}, \d\d:\d\d/,
+		);
+		expect(await page.getByRole('button', { name: 'It had no effect' }).count()).toBe(0);
+		await look('unknown');
+		await page.getByLabel('How do you know?').fill('The shop shows it');
+		await press('It took effect');
+		await waitFor('the alert', async () => !(await overview()).includes('could not send'));
+		expect(await shown()).toContain('Nothing needs a person now.');
+	});
+
+	test('erases a person, of whom no byte stays', async () => {
+		const claims = { sub: 'zoe.quill@example.com' };
+		const [paid, rejected] = [
+			refund(450, { claims, words: 'Sent from Quillhaven.' }),
+			refund(600, { claims }),
+		];
+		expect(await paid.send()).toBe('paid');
+		await rejected.deliver();
+		await decide(await rejected.link(), ['reject'], { reason: 'Quill has asked twice' });
+		const traces = async () =>
+			(await allStored(place)).match(
+				new RegExp(`quill|${paid.order.id}|${rejected.order.id}`, 'gi'),
+			) ?? [];
+		await waitFor('the executions', async () =>
+			(await n8n.executions(flow)).every(({ status }) => status !== 'running'),
+		);
+		expect([(await search('quillhaven')).length, (await traces()).length > 3]).toEqual([1, true]);
+
+		await go('Upkeep');
+		await page.getByLabel('Who?').fill('Zoe.Quill@example.com');
+		await press('Find');
+		await page.getByLabel('Why?').fill('zoe.quill@example.com asked');
+		await look('erase');
+		await press('Erase for good');
+		expect(await shown()).toContain('Erased, with 2 calls.');
+		expect(await traces()).toEqual([]);
+		for (const words of ['quillhaven', 'zoe', paid.order.id])
+			expect(await search(words)).toEqual([]);
+		await go('Calls');
+		expect(await page.locator('tbody tr').first().innerText()).toContain('an erased person');
+		expect([await paid.send(), paid.paid()]).toEqual(['paid', [450]]);
+	});
+
+	test('is not shut out by a clock that was ahead, nor by a huge reason', async () => {
+		const claims = { sub: 'early bird' };
+		for (const amount of [5, 10, 15, 20])
+			expect(await refund(amount, { claims }).send()).toBe('paid');
+		await runSql(place, 'UPDATE spends SET expires_at = expires_at + 31 * 86400000.0');
+		expect((await refund(25, { claims }).deliver()).refusal).toMatchObject({
+			code: 'limit_exceeded',
+			retryAfterSeconds: 3600,
+		});
+
+		await go('Stop switch');
+		const token = (await page.locator('[name=token]').getAttribute('value'))!;
+		const body = new URLSearchParams({
+			token,
+			action: 'stop',
+			target: 'everything:',
+			reason: 'x'.repeat(1e7),
+		});
+		const answer = await fetch(`${url}/?page=stops`, {
+			method: 'POST',
+			body,
+			headers: basic(OPERATOR),
+		});
+		expect([answer.status, await answer.text()]).toEqual([
+			422,
+			expect.stringContaining('Nothing is stopped.'),
+		]);
+	});
+
+	test("verifies the log, sees its damage, and sees the store's size", async () => {
+		await go('Upkeep');
+		await press('Verify the log');
+		expect(await shown()).toMatch(/The log is sound: \d+ rows checked.*Size\s+[\d.]+ [kM]B/s);
+		await look('upkeep');
+		await dropAuditTriggers(place);
+		await runSql(place, 'UPDATE audit SET time = time + 1 WHERE seq = 2');
+		expect(await overview()).toContain('The log is damaged. Row 2 was changed');
+		await go('The log is damaged.');
+		await look('damaged');
+	});
+});
+
+test('guesses at the password are slowed, and the operator is not', async () => {
 	const guess = async (password) =>
 		(await fetch(`${url}/`, { headers: basic({ ...OPERATOR, password }) })).status;
 	expect(await guess('wrong')).toBe(401);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -72,6 +72,16 @@ export async function runSql(place: Place, sql: string) {
 	} finally {
 		await client.end();
 	}
+}
+
+/** Every byte of the embedded store's files, or every row of PostgreSQL's tables. */
+export async function allStored(place: Place): Promise<string> {
+	if (typeof place === 'string')
+		return readdirSync(place)
+			.map((name) => readFileSync(join(place, name), 'latin1'))
+			.join('');
+	const tables = ['meta', 'records', 'counters', 'spends', 'audit', 'pending'];
+	return JSON.stringify(await Promise.all(tables.map((table) => runSql(place, `TABLE ${table}`))));
 }
 
 export function dropAuditTriggers(place: Place) {

@@ -9,7 +9,13 @@ import {
 	type Json,
 	type Whence,
 } from '../../../core';
-import { senderFields, triggerRequest, typedMessage, type Triggered } from '../../../n8n';
+import {
+	senderFields,
+	triggerRequest,
+	typedMessage,
+	writtenRequest,
+	type Triggered,
+} from '../../../n8n';
 import { triggerItems, type TriggerItems } from '../../internals';
 import { firstExecutionId } from '../followRetry';
 import type { NodeContext } from '../openGuard';
@@ -137,6 +143,7 @@ export function callerFields(
 export interface BoundCaller {
 	caller: Caller;
 	userMessage?: Json;
+	written?: Json;
 	whence: Pick<Whence, 'input' | 'nameless'>;
 }
 
@@ -184,6 +191,7 @@ export function callerReader(context: NodeContext): CallerReader {
 		const bound = {
 			caller: isAsLast ? last!.bound.caller : { ...mapped.caller, ...filled },
 			userMessage: mapped.userMessage ?? typedMessage(items),
+			written: writtenRequest(items),
 			whence: { input: request.input, nameless: nameless || undefined },
 		};
 		last = { mapped, origins, items, bound };

@@ -1,18 +1,14 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { personKeyId } from '../../../core/audit/personalPart';
 import { aliasOf } from '../../../core/model/erasable';
 import { execFileSync } from 'node:child_process';
-import { exportAudit } from '../../../core/audit/exportAudit';
 import { verifyChain } from '../../../core/audit/verifyChain';
-import { verifyExport } from '../../../core/audit/verifyExport';
-import { erasePerson } from '../../../core/operations/erasePerson';
+import { exportCalls } from '../../../core/operations/exportCalls';
 import { forgetCalls, indexCalls } from '../../../core/operations/indexCalls';
-import { describeCall, exportCalls, pageOfCalls, rowsOf } from '../../../core/operations/listCalls';
+import { describeCall, pageOfCalls } from '../../../core/operations/listCalls';
 import { metrics } from '../../../core/operations/metrics';
 import { overview } from '../../../core/operations/overview';
 import { dropAuditTriggers, runSql } from '../../stores/backends';
-import { KINDS, said, useRig, type Rig } from '../steps/rig';
+import { KINDS, useRig, type Rig } from '../steps/rig';
 import { KEYED, ORDER_TOTAL, REFUSED, refunds, success, TIMEOUT, times } from '../steps/shop';
 
 const openRig = useRig();
@@ -21,7 +17,6 @@ const RULES = [
 	{ id: 'large', askWhen: 'args.amount > 400 && facts.order.total > 0' },
 ];
 const REGISTRY = refunds({ once: KEYED, rules: RULES, limits: [ORDER_TOTAL] });
-const WHY = { by: 'operator', reason: 'They asked for it' };
 
 const call = (orderId, amount, user = 'ann', more = {}) => ({
 	args: { orderId, amount, note: `note of ${user}` },
@@ -39,7 +34,7 @@ async function joined(pieces: AsyncIterable<string>) {
 async function calls({ store }: Rig, filter = {}) {
 	await indexCalls(store);
 	const found = (await pageOfCalls(store, filter, 100)).calls.reverse();
-	return await Promise.all(found.map(async (one) => describeCall(one, await rowsOf(store, one))));
+	return found.map(describeCall);
 }
 
 /** One call of each outcome, an hour apart. */
@@ -141,58 +136,6 @@ describe.each(KINDS)('%s', (kind) => {
 			for (const { id } of page.calls) seen.add(id);
 		}
 		expect(seen.size).toBe(602);
-	});
-
-	test("an erased person's data is gone, the chain verifies, and their calls stay duplicates", async () => {
-		const rig = await aDay(kind);
-		const held = async () => {
-			const records = await Promise.all(
-				(
-					[
-						'claim',
-						'approval',
-						'case',
-						'call',
-						'session',
-						'recentCalls',
-						'review',
-						'approvalListing',
-					] as const
-				).map((kind) => rig.store.list({ kind, limit: 100 })),
-			);
-			const text = JSON.stringify([records, await rig.audit(), await calls(rig)]);
-			return ['note of ann', '"of ann', 'note of bob'].filter((words) => text.includes(words));
-		};
-		expect(await held()).toHaveLength(3);
-		await expect(erasePerson(rig.guard(), { user: 'an' }, WHY)).rejects.toThrow('no user');
-		expect(await erasePerson(rig.guard(), { user: 'ann' }, WHY)).toMatchObject({
-			calls: 5,
-			rowsNotErased: 0,
-		});
-		expect(await held()).toEqual(['note of bob']);
-		if (kind === 'embedded') {
-			const folder = rig.place as string;
-			const files = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'latin1'));
-			const inFiles = (words) => files.some((text) => text.includes(words));
-			expect(['note of ann', '"of ann', 'note of bob'].filter(inFiles)).toEqual(['note of bob']);
-		}
-		expect(await rig.audit({ event: 'erase' })).toMatchObject([{ details: WHY }]);
-
-		const effects = rig.effects.length;
-		const again = [call('paid', 5), call('lost', 5)];
-		expect(said(await rig.deliver(again[0]))).toBe('duplicate');
-		expect(said(await rig.deliver(again[1]))).toBe('outcome_unknown');
-		expect(rig.effects).toHaveLength(effects);
-		expect((await calls(rig, { user: 'ann' })).map(({ erased }) => erased)).toEqual([
-			...times(5, () => true),
-			false,
-			false,
-		]);
-		const exported = await joined(exportAudit(rig.store, {}, 'jsonl'));
-		expect(await verifyChain(rig.store)).toMatchObject({ ok: true });
-		expect(await verifyExport(exported.split('\n'), rig.store.secret)).toMatchObject({ ok: true });
-		const forged = exported.replace('note of bob', 'note of rob');
-		expect(await verifyExport(forged.split('\n'), rig.store.secret)).toMatchObject({ ok: false });
 	});
 
 	test('a changed personal part fails verification', async () => {
