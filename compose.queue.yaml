@@ -66,6 +66,12 @@ services:
       test: [CMD, redis-cli, ping]
       interval: 5s
 
+  self-check:
+    <<: *image
+    entrypoint: [node, /opt/tool-guard/selfCheck.mjs, --if-new]
+    volumes:
+      - n8n:/home/node/.n8n
+
   templates:
     <<: *image
     entrypoint: [sh, /opt/tool-guard/link.sh, node, /opt/tool-guard/importTemplates.mjs]
@@ -76,6 +82,7 @@ services:
     volumes:
       - n8n:/home/node/.n8n
     depends_on:
+      self-check: { condition: service_completed_successfully }
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
 

@@ -18,9 +18,15 @@ x-n8n: &n8n
     - n8n:/home/node/.n8n
 
 services:
+  self-check:
+    <<: *n8n
+    entrypoint: [node, /opt/tool-guard/selfCheck.mjs, --if-new]
+
   templates:
     <<: *n8n
     entrypoint: [sh, /opt/tool-guard/link.sh, node, /opt/tool-guard/importTemplates.mjs]
+    depends_on:
+      self-check: { condition: service_completed_successfully }
 
   n8n:
     <<: *n8n

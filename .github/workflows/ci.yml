@@ -19,7 +19,7 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      # The tests take PostgreSQL, Redis, Compose and actionlint from conda-forge.
+      # The tests take PostgreSQL, Redis, Compose, promtool and actionlint from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:
@@ -59,5 +59,33 @@ jobs:
         run: docker compose down && docker compose up --wait
       - name: The first template does not pay again
         run: node scripts/launch.mjs test/docker/smoke.ts http://127.0.0.1:5678 duplicate
+      - if: failure()
+        run: docker compose logs
+
+  self-check:
+    name: Self-check on n8n ${{ matrix.n8n }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest that is supported, and the newest of each line.
+        n8n: [2.41.1, 2.x, 3.x]
+    steps:
+      - uses: actions/checkout@v4
+      - name: Find the version
+        env:
+          GH_TOKEN: ${{ github.token }}
+          WANTED: ${{ matrix.n8n }}
+        run: |
+          version=$WANTED
+          if [[ $WANTED == *.x ]]; then
+            version=$(gh release list --repo n8n-io/n8n --exclude-pre-releases --limit 500 --json tagName --jq '.[].tagName' |
+              sed -nE "s/^n8n@(${WANTED%.x}\.[0-9]+\.[0-9]+)$/\1/p" | sort -V | tail -n 1)
+          fi
+          echo "N8N_VERSION=${version:?n8n has no such release}" >>"$GITHUB_ENV"
+      - run: docker compose run --rm --no-TTY self-check
+      - name: The templates import, and n8n starts
+        run: docker compose up --wait
       - if: failure()
         run: docker compose logs

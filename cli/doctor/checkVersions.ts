@@ -12,10 +12,11 @@ const FIXED_IN = {
 	'CVE-2026-126389': '2.45.5',
 	'CVE-2026-126391': '2.45.5',
 };
-export const SAFE_N8N = '2.45.5';
 
 export const isBefore = (version: string, other: string): boolean =>
 	version.localeCompare(other, 'en', { numeric: true }) < 0;
+
+export const SAFE_N8N = Object.values(FIXED_IN).reduce((a, b) => (isBefore(a, b) ? b : a));
 
 export function checkNode(version: string): Finding {
 	if (!isBefore(version, OLDEST_NODE)) return ok(`Node.js is ${version}.`);
@@ -59,6 +60,6 @@ export function checkN8n(version: string | undefined): Finding {
 	if (parseInt(version) === parseInt(TESTED_N8N)) return ok(`n8n is ${version}.`);
 	return warning(
 		`n8n is ${version}, and the package was tested on ${TESTED_N8N}.`,
-		'Try a guarded call and an approval before you rely on them.',
+		'Run the template self-check.json before you rely on it.',
 	);
 }

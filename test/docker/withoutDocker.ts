@@ -107,7 +107,7 @@ export async function container(
 		...image.env,
 		...service.environment,
 	};
-	for (const key of Object.keys(service.environment).filter((it) => it.endsWith('_HOST'))) {
+	for (const key of Object.keys(service.environment ?? {}).filter((it) => it.endsWith('_HOST'))) {
 		const server = hosts[env[key]];
 		Object.assign(env, { [key]: server.host, [key.replace(/HOST$/, 'PORT')]: `${server.port}` });
 	}

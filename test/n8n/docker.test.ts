@@ -10,7 +10,7 @@ import {
 	writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { startPostgres } from '../../harness/services/postgres';
 import { startRedis } from '../../harness/services/redis';
 import { runFirstTemplate } from '../docker/firstTemplate';
@@ -40,6 +40,20 @@ async function kept<Service extends (typeof running)[number]>(starting: Promise<
 
 const newHome = () => join(folder, randomUUID());
 
+test("the image has the lock file's version of each dependency, and nothing that only builds", () => {
+	const { packages } = JSON.parse(readFileSync(join(CHECKOUT, 'package-lock.json'), 'utf8'));
+	const root = join(image.root, 'opt', 'tool-guard');
+	const installed = globSync('node_modules/{*,@*/*}/package.json', { cwd: root })
+		.map((file) => dirname(file))
+		.filter((path) => !path.endsWith('n8n-nodes-tool-guard'));
+	expect(installed).toContain('node_modules/ajv');
+	expect(installed).not.toContain('node_modules/n8n-workflow');
+	for (const path of installed) {
+		const { version } = JSON.parse(readFileSync(join(root, path, 'package.json'), 'utf8'));
+		expect([path, version, undefined]).toEqual([path, packages[path].version, packages[path].dev]);
+	}
+});
+
 test('compose.yaml: loads over an old copy in the volume, and keeps its store in a new image', async () => {
 	const { services } = await readCompose('compose.yaml', folder);
 	const volumes = join(folder, 'single');
@@ -47,7 +61,10 @@ test('compose.yaml: loads over an old copy in the volume, and keeps its store in
 	mkdirSync(oldCopy, { recursive: true });
 	writeFileSync(join(oldCopy, 'package.json'), '{"name":"n8n-nodes-tool-guard"}');
 
+	const checks: string[] = [];
 	async function up(from: Image) {
+		const check = await container(from, services['self-check'], { home: newHome(), volumes });
+		checks.push((await check.runToEnd()).stdout);
 		await (await container(from, services.templates, { home: newHome(), volumes })).runToEnd();
 		const n8n = await container(from, services.n8n, { home: newHome(), volumes });
 		expect(await n8n.healthCheck()).toBe(false);
@@ -76,6 +93,8 @@ test('compose.yaml: loads over an old copy in the volume, and keeps its store in
 	const second = await up(image);
 	await runFirstTemplate(second.url, 'duplicate');
 	await second.stop();
+	expect(services.templates.depends_on).toHaveProperty('self-check');
+	expect(checks).toEqual([expect.stringMatching(/(^works .*\.\n){6}\nTool Guard works/m), '']);
 }, 900_000);
 
 test('compose.queue.yaml: a worker runs the first template on a store in PostgreSQL', async () => {
@@ -103,6 +122,20 @@ test('compose.queue.yaml: a worker runs the first template on a store in Postgre
 	const volumes = join(folder, 'queue');
 	const create = (service) =>
 		container(image, service, { home: newHome(), volumes, hosts: { postgres, redis } });
+	// A self-check that fails holds up the first start only.
+	expect(services.templates.depends_on).toHaveProperty('self-check');
+	const preload = join(folder, 'noTables.cjs');
+	writeFileSync(
+		preload,
+		`process.env.EVERY_RUN_WITHOUT = 'tables'; require(${JSON.stringify(join(CHECKOUT, 'test/support/changedN8n.cjs'))});`,
+	);
+	const environment = { NODE_OPTIONS: `--require "${preload}"` };
+	const check = await create({ ...services['self-check'], environment });
+	await expect(check.runToEnd()).rejects.toMatchObject({
+		code: 1,
+		stdout: expect.stringMatching(/^FAILED.*its tables.*Still works: a refusal.*not started/ms),
+	});
+	await check.runToEnd();
 	await (await create(services.templates)).runToEnd();
 	const [n8n, worker] = [await create(services.n8n), await create(services.worker)];
 	await Promise.all([kept(n8n.start()), kept(worker.start())]);

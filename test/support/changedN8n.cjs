@@ -46,7 +46,8 @@ function intercept(prototype) {
 	for (const method of ['execute', 'supplyData'].filter((name) => prototype[name])) {
 		const own = prototype[method];
 		prototype[method] = function (...given) {
-			const part = /^Without (\w+)/.exec(this.getWorkflow().name)?.[1];
+			const part =
+				/^Without (\w+)/.exec(this.getWorkflow().name)?.[1] ?? process.env.EVERY_RUN_WITHOUT;
 			return current.run(part, () => own.apply(changed(this, part), given));
 		};
 	}
