@@ -1,19 +1,10 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-
-function onPath(...names: string[]): string | undefined {
-	const folders = (process.env.PATH ?? '').split(delimiter);
-	return names
-		.flatMap((name) => folders.map((folder) => join(folder, name)))
-		.find((path) => existsSync(path));
-}
+import { missingFetchable, onPath } from './services/findProgram';
 
 export function findChromium(): string | undefined {
-	return onPath('chromium', 'chromium-browser', 'google-chrome');
+	return ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
 }
 
-/** What the whole suite needs, and does not fetch by itself. */
+/** What the whole suite needs, and cannot fetch by itself. conda-forge has no Chromium. */
 export function missingPrograms(): string[] {
-	const found = { Chromium: findChromium(), promtool: onPath('promtool') };
-	return Object.entries(found).flatMap(([name, path]) => (path ? [] : name));
+	return [...(findChromium() ? [] : ['Chromium']), ...missingFetchable()];
 }

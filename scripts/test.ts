@@ -7,7 +7,7 @@ async function main(): Promise<void> {
 	const missing = argv._.length === 0 ? missingPrograms() : [];
 	if (missing.length > 0) {
 		console.error(
-			`The tests need ${missing.join(' and ')} on the PATH. On Debian, .ci/run installs what is missing.`,
+			`The tests need these on the PATH: ${missing.join(', ')}. With micromamba there, they fetch all but Chromium. On Debian, .ci/run installs Chromium.`,
 		);
 		return finish('0 passed, 1 failed', false);
 	}

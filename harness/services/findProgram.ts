@@ -9,6 +9,7 @@ const condaPackages = {
 	'redis-server': 'redis-server',
 	'docker-compose': 'docker-compose',
 	actionlint: 'actionlint',
+	promtool: 'prometheus',
 };
 type Program = keyof typeof condaPackages;
 
@@ -41,7 +42,12 @@ async function install(name: Program, folder: string, finalFolder: string): Prom
 	]);
 }
 
-function onPath(name: string): string | undefined {
+/** Those that are not on PATH, if there is no micromamba to fetch them. */
+export function missingFetchable(): string[] {
+	return onPath('micromamba') ? [] : Object.keys(condaPackages).filter((name) => !onPath(name));
+}
+
+export function onPath(name: string): string | undefined {
 	return (process.env.PATH ?? '')
 		.split(delimiter)
 		.map((folder) => join(folder, name))

@@ -7,6 +7,7 @@ import { forgetCalls, indexCalls } from '../../../core/operations/indexCalls';
 import { describeCall, pageOfCalls } from '../../../core/operations/listCalls';
 import { metrics } from '../../../core/operations/metrics';
 import { overview } from '../../../core/operations/overview';
+import { findProgram } from '../../../harness/services/findProgram';
 import { dropAuditTriggers, runSql } from '../../stores/backends';
 import { KINDS, useRig, type Rig } from '../steps/rig';
 import { KEYED, ORDER_TOTAL, REFUSED, refunds, success, TIMEOUT, times } from '../steps/shop';
@@ -125,8 +126,9 @@ describe.each(KINDS)('%s', (kind) => {
 			'tool_guard_calls_total{tool="refund",outcome="unknown"} 1',
 			'tool_guard_unknown_calls 1',
 		]);
+		const promtool = await findProgram('promtool');
 		const check = (input) => () =>
-			execFileSync('promtool', ['check', 'metrics'], { input, stdio: 'pipe' });
+			execFileSync(promtool, ['check', 'metrics'], { input, stdio: 'pipe' });
 		expect(check(one)).not.toThrow();
 		expect(check(one.replaceAll('calls_total', 'calls'))).toThrow('_total');
 
