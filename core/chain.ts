@@ -1,5 +1,4 @@
 import { collectDecisions, currentAnswers } from './approvals/collectDecisions';
-import { pausedByStop } from './approvals/pausedByStop';
 import { noteOutcomes } from './approvals/outcome';
 import { ConfigurationError } from './base/errors';
 import { giveWay } from './base/inSlices';
@@ -284,6 +283,29 @@ async function ending(batch: Batch, until: Step): Promise<Answer[] | Paused> {
 /** The host that the steps up to `Until` need. */
 export type HostUntil<Until extends Step> = 'verify' extends Until ? RunningHost : Host;
 
+async function takeSteps(
+	guard: GuardContext,
+	host: Host,
+	answers: Paused['answers'],
+	from: Step,
+	last: Step,
+): Promise<Batch> {
+	const steps = STEPS.slice(STEPS.indexOf(from), STEPS.indexOf(last) + 1);
+	if (last !== 'verify') {
+		const batch = new Batch<Host>(guard, host, [...answers]);
+		for (const step of steps) await batch[step as Exclude<Step, 'verify'>](batch.passed());
+		return batch;
+	}
+	const batch = new RunningBatch(guard, host as RunningHost, [...answers]);
+	const calls = batch.passed();
+	if (from === 'verify') await batch.verify(calls);
+	if (from === 'policy')
+		await (calls.length === 1 ? batch.checkAndRun(calls[0]) : batch.policy(calls));
+	if (steps.includes('approval')) await batch.approval(batch.passed());
+	if (steps.includes('execute')) await batch.runEach();
+	return batch;
+}
+
 /**
  * Takes the calls that have passed so far through the steps from `from` to `until`, and leaves the
  * other answers as they are. Calls that need nobody go on while others wait.
@@ -295,37 +317,22 @@ export async function advance<Until extends Step = 'verify'>(
 	{ from = 'policy', until }: { from?: Step; until?: Until } = {},
 ): Promise<Answer[] | Paused> {
 	const last: Step = until ?? 'verify';
-	const steps = STEPS.slice(STEPS.indexOf(from), STEPS.indexOf(last) + 1);
-	if (last !== 'verify') {
-		const batch = new Batch<Host>(guard, host, [...answers]);
-		for (const step of steps) await batch[step as Exclude<Step, 'verify'>](batch.passed());
-		return await ending(batch, last);
-	}
-	const batch = new RunningBatch(guard, host as RunningHost, [...answers]);
-	const calls = batch.passed();
-	if (from === 'verify') await batch.verify(calls);
-	if (from === 'policy')
-		await (calls.length === 1 ? batch.checkAndRun(calls[0]) : batch.policy(calls));
-	if (steps.includes('approval')) await batch.approval(batch.passed());
-	if (steps.includes('execute')) await batch.runEach();
-	return await ending(batch, last);
+	return await ending(await takeSteps(guard, host, answers, from, last), last);
 }
 
-/** Goes on after a pause, however it ended. */
+/** Goes on after a pause, however it ended. Each call that is decided goes on, though others still wait. */
 export async function resume<Until extends Step = 'verify'>(
 	guard: GuardContext,
 	host: HostUntil<Until>,
-	{ reviewId, answers }: Omit<Paused, 'until'>,
+	{ reviewId, answers: parked }: Omit<Paused, 'until'>,
 	until?: Until,
 ): Promise<Answer[] | Paused> {
-	const decided =
-		(await pausedByStop(guard, reviewId)) ??
-		(await collectDecisions(guard, reviewId, answers, host.asker?.waitingUrl));
-	if (decided instanceof Date) {
-		await host.asker?.tell(reviewId, answers);
-		return { reviewId, answers, until: decided.toISOString() };
-	}
-	return await advance(guard, host, decided, { from: 'execute', until });
+	const last: Step = until ?? 'verify';
+	const collected = await collectDecisions(guard, reviewId, parked, host.asker?.waitingUrl);
+	if (collected.until) await host.asker?.tell(reviewId, collected.answers);
+	const batch = await takeSteps(guard, host, collected.answers, 'execute', last);
+	if (!collected.until) return await ending(batch, last);
+	return { reviewId, answers: batch.answers, until: collected.until.toISOString() };
 }
 
 /** Takes what a model proposed through every step. */

@@ -4,7 +4,7 @@ import { waitFor } from './waitFor';
 
 export interface ChatTurn {
 	executionId: string;
-	/** Listens as the chat page does, until the workflow has answered. */
+	/** Listens as the chat page does, until the workflow has ended. Gives its last message. */
 	reply(): Promise<string>;
 }
 
@@ -16,7 +16,10 @@ async function listen(url: string): Promise<string> {
 		else if (!String(data).startsWith('n8n|')) reply = String(data);
 	});
 	try {
-		return await waitFor('a reply in the chat', () => reply);
+		return await waitFor(
+			'a reply in the chat',
+			() => socket.readyState === WebSocket.CLOSED && reply,
+		);
 	} finally {
 		socket.close();
 	}

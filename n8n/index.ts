@@ -67,3 +67,4 @@ export { argumentsOf, asAttached } from './tools/asAttached';
 export { argumentNaming, withAnyType, type ArgumentNaming } from './tools/argumentNaming';
 export { sendsItemsAtOnce } from './tools/sendsItemsAtOnce';
 export { writtenRequest } from './writtenRequest';
+export { messengerChat, staysConnected, writtenText } from './behindACall';

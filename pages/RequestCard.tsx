@@ -1,14 +1,14 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { isObject, valueAt, type Json, type Vote } from '../core';
+import { DEFAULT_TENANT, isObject, valueAt, type Json, type Vote } from '../core';
 import type { RequestView } from '../core/review';
 import { Badge, Callout, Card, Row, Section, Time } from './components/parts';
 import { Prose, Text } from './components/Text';
 import { Value, ValueRows } from './components/Value';
-import { requesterInWords } from './requesterInWords';
-import { explanationOf, stateAt, statusOf } from './status';
+import { nameInWords, pathInWords, personInWords } from './names';
+import { explanationOf, relatedWarnings, stateAt, statusOf } from './status';
 import { counted, timeLeft } from './wording';
 
-const VERDICTS: Record<Vote['verdict'], string> = {
+export const VERDICTS: Record<Vote['verdict'], string> = {
 	approve: 'approved',
 	reject: 'rejected',
 	edit: 'changed the values',
@@ -57,6 +57,11 @@ function Standing({ request, now }: Shown): VNode {
 						Still needs <Text value={people.join(' or ')} />
 					</p>
 				))}
+			{relatedWarnings(request).map((warning) => (
+				<Callout tone="warn">
+					<Text value={warning} />
+				</Callout>
+			))}
 			{request.testRun && (
 				<Callout tone="info">
 					This comes from a test run in the editor. Its effects can still be real.
@@ -130,7 +135,7 @@ function changedRows(before: Json | undefined, after: Json | undefined, path: st
 	}
 	if (before === after) return [];
 	return [
-		<Row label={<Text value={path.join('.')} />}>
+		<Row label={<Text value={pathInWords(path.join('.'))} />}>
 			<dl class="pair">
 				<Row label="Asked">
 					<Value value={before} />
@@ -141,6 +146,16 @@ function changedRows(before: Json | undefined, after: Json | undefined, path: st
 			</dl>
 		</Row>,
 	];
+}
+
+/** For a list: what an approver has changed, in a few words. */
+export function Changes({ request }: Pick<Shown, 'request'>): VNode {
+	return (
+		<div class="callout warn">
+			<strong>Changed by an approver</strong>
+			<dl class="changes">{changedRows(request.proposedArguments, request.arguments, [])}</dl>
+		</div>
+	);
 }
 
 function Subject({ request, now }: Shown): VNode {
@@ -179,11 +194,10 @@ function Subject({ request, now }: Shown): VNode {
 function Requester({ request }: Pick<Shown, 'request'>): VNode {
 	const { user, tenant, agent, chain } = request.requester;
 	const rows = {
-		User: requesterInWords(user),
-		Tenant: tenant,
+		User: personInWords(user),
+		Tenant: tenant === DEFAULT_TENANT ? '' : tenant,
 		Agent: agent,
 		'Delegated through': chain.join(' → '),
-		'They wrote': request.message,
 	};
 	return (
 		<Section title="Who asked">
@@ -212,7 +226,7 @@ export function RequestCard(props: Shown & { place: string; children?: Component
 				<Badges request={request} now={now} />
 				<h2>
 					{place && <span class="muted">{place} </span>}
-					<Text value={tool} />
+					<Text value={nameInWords(tool)} />
 				</h2>
 				{description && (
 					<p>
@@ -223,6 +237,13 @@ export function RequestCard(props: Shown & { place: string; children?: Component
 			</header>
 			{!open && <Votes title="Recorded decision" votes={votes} />}
 			<Subject request={request} now={now} />
+			{request.message && (
+				<Section title="They wrote">
+					<blockquote>
+						<Prose value={request.message} />
+					</blockquote>
+				</Section>
+			)}
 			{reasons.length > 0 && (
 				<Section title={`Why it ${open ? 'needs' : 'needed'} approval`}>
 					<ul>
@@ -236,7 +257,7 @@ export function RequestCard(props: Shown & { place: string; children?: Component
 			)}
 			{facts.length > 0 && (
 				<Section title="From your systems">
-					<ValueRows entries={facts.map(({ path, value }) => [path, value])} />
+					<ValueRows entries={facts.map(({ path, value }) => [pathInWords(path), value])} />
 				</Section>
 			)}
 			<Requester request={request} />

@@ -1,10 +1,15 @@
+import { isObject, type Json, type JsonObject } from '../core';
 import { ALWAYS, type OutcomeView, type RequestView } from '../core/review';
-import { inert } from './inertText';
+import { chatLine } from './inertText';
+import { nameInWords } from './names';
 import { explanationOf } from './status';
+import { titleOf } from './title';
 import { revealUnseen } from './visibleText';
 import { say, type Sentence, type Wording } from './sentences';
 
 const LINE_LENGTH = 200;
+const VALUE_LENGTH = 80;
+const VALUES_SHOWN = 4;
 
 const OUTCOMES: Record<OutcomeView['kind'], Sentence> = {
 	done: 'approvedDone',
@@ -20,18 +25,44 @@ function sentenceFor({ outcome, state }: RequestView): Sentence {
 	return state === 'rejected' || state === 'expired' ? state : 'withdrawn';
 }
 
-const plain = (text: string): string => inert(text, LINE_LENGTH).replaceAll('_', '＿');
+const plain = (text: string): string => chatLine(text, LINE_LENGTH);
+
+/** A held result is the model's only once it is released. */
+export function resultOf({ subject, state, result, outcome }: RequestView): Json | undefined {
+	if (subject === 'call') return outcome?.result ?? undefined;
+	return state === 'used' ? result : undefined;
+}
+
+/** The first short values that a result adds, such as a booking's number. A long text is for the model to retell. */
+function resultInWords(result: Json | undefined, args: JsonObject): string {
+	const [record] = Array.isArray(result) && result.length === 1 ? result : [result];
+	const isShort = (value: unknown): boolean =>
+		['string', 'number', 'boolean'].includes(typeof value) &&
+		value !== '' &&
+		String(value).length <= VALUE_LENGTH;
+	if (!isObject(record)) return isShort(record) ? String(record) : '';
+	const values = Object.entries(record).filter(
+		([name, value]) => isShort(value) && value !== args[name],
+	);
+	return values
+		.slice(0, VALUES_SHOWN)
+		.map(([name, value]) => `${nameInWords(name)} ${String(value)}`)
+		.join(', ');
+}
 
 /** What came of a request, for whoever asked. It names no approver. */
 export function updateLine(request: RequestView, wording: Wording = {}): string {
-	const { tool, summary, state, votes } = request;
-	const inWords = summary.startsWith(tool)
-		? tool.replaceAll('_', ' ') + summary.slice(tool.length)
-		: summary;
+	const { state, votes } = request;
 	const why = (request.outcome && state !== 'revoked' && explanationOf(request)) || '';
-	const line = say(wording, sentenceFor(request), { call: plain(inWords), reason: plain(why) });
 	const reason = state === 'rejected' && votes.at(-1)?.reason;
-	return reason ? `${line} ${say(wording, 'rejectedBecause', { reason: plain(reason) })}` : line;
+	const result = resultInWords(resultOf(request), request.arguments);
+	return [
+		say(wording, sentenceFor(request), { call: plain(titleOf(request)), reason: plain(why) }),
+		reason && say(wording, 'rejectedBecause', { reason: plain(reason) }),
+		result && say(wording, 'result', { result: plain(result) }),
+	]
+		.filter(Boolean)
+		.join(' ');
 }
 
 /** The exact call and why it waits, in a code block that nothing in it can close. */

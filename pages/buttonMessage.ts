@@ -1,10 +1,11 @@
 import { redact } from '../core';
 import { TOO_LONG, type Notification, type RequestView } from '../core/review';
 import { inert, quoted, valueLines } from './inertText';
-import { requesterInWords } from './requesterInWords';
-import { explanationOf, stateAt, statusOf } from './status';
+import { nameInWords, personInWords } from './names';
+import { explanationOf, relatedWarnings, stateAt, statusOf } from './status';
+import { zonedTime } from './times';
 import { firstCharacters } from './visibleText';
-import { counted, utcTime } from './wording';
+import { counted } from './wording';
 
 /** Slack takes 3,000 characters in a section, and Telegram 4,096 in a message. */
 const ROOM_FOR_VALUES = 2900;
@@ -21,21 +22,22 @@ interface ChatMessage {
 }
 
 /** It holds no link, so a whole channel may read it. What it cannot show whole cannot be approved from it. */
-function chatMessage(request: RequestView, now: number): ChatMessage {
+function chatMessage(request: RequestView, now: number, timeZone = 'UTC'): ChatMessage {
 	const { requester, votes, buttons, expiresAt } = request;
 	const open = stateAt(request, now) === 'pending';
 	const why = explanationOf(request);
 	const head = [
-		`${request.testRun ? 'Test run. ' : ''}${statusOf(request, now)[0]}: ${inert(request.tool, LINE_LENGTH)}`,
+		`${request.testRun ? 'Test run. ' : ''}${statusOf(request, now)[0]}: ${inert(nameInWords(request.tool), LINE_LENGTH)}`,
 		why && inert(why, 2 * LINE_LENGTH),
 		...votes
 			.slice(-3)
 			.map(
 				({ verdict, approver, at }) =>
-					`${{ approve: 'Approved', reject: 'Rejected', edit: 'Changed' }[verdict]} by ${inert(approver, 60)}, ${utcTime(at)}`,
+					`${{ approve: 'Approved', reject: 'Rejected', edit: 'Changed' }[verdict]} by ${inert(approver, 60)}, ${zonedTime(at, timeZone)}`,
 			),
-		open && `Decide by ${utcTime(expiresAt)}`,
-		`Asked by ${quoted(requesterInWords(requester.user) || requester.agent, 60)}`,
+		...relatedWarnings(request).map((warning) => inert(warning, 2 * LINE_LENGTH)),
+		open && `Decide by ${zonedTime(expiresAt, timeZone)}`,
+		`Asked by ${quoted(personInWords(requester.user) || requester.agent, 60)}`,
 		`Why: ${inert(request.reasons.join(' '), LINE_LENGTH)}`,
 	];
 	const all =
@@ -52,8 +54,8 @@ function chatMessage(request: RequestView, now: number): ChatMessage {
 
 const plain = (text: string): object => ({ type: 'plain_text', text, emoji: false });
 
-export function slackBlocks(request: RequestView, now: number): object[] {
-	const { head, values, buttons } = chatMessage(request, now);
+export function slackBlocks(request: RequestView, now: number, timeZone?: string): object[] {
+	const { head, values, buttons } = chatMessage(request, now, timeZone);
 	const button = (verdict: 'approve' | 'reject', label: string, style: string): object => ({
 		type: 'button',
 		action_id: `tool-guard-${verdict}`,
@@ -74,8 +76,12 @@ export function slackBlocks(request: RequestView, now: number): object[] {
 
 type TelegramFields = Pick<Notification, 'telegramText' | 'approveData' | 'rejectData'>;
 
-export function telegramFields(request: RequestView, now: number): TelegramFields {
-	const { head, values, buttons } = chatMessage(request, now);
+export function telegramFields(
+	request: RequestView,
+	now: number,
+	timeZone?: string,
+): TelegramFields {
+	const { head, values, buttons } = chatMessage(request, now, timeZone);
 	const escaped = (text: string): string => text.replaceAll('&', '&amp;');
 	return {
 		telegramText: `${escaped(head)}\n<pre>${escaped(values)}</pre>`,
@@ -85,10 +91,15 @@ export function telegramFields(request: RequestView, now: number): TelegramField
 }
 
 /** Telegram's buttons are for the first request only, which is all that its text shows. */
-export function buttonFields(requests: RequestView[]): TelegramFields & { slackBlocks: string } {
-	const blocks = requests.slice(0, MOST_REQUESTS).flatMap((request) => slackBlocks(request, 0));
+export function buttonFields(
+	requests: RequestView[],
+	timeZone?: string,
+): TelegramFields & { slackBlocks: string } {
+	const blocks = requests
+		.slice(0, MOST_REQUESTS)
+		.flatMap((request) => slackBlocks(request, 0, timeZone));
 	const others = requests.length - MOST_REQUESTS;
 	if (others > 0)
 		blocks.push({ type: 'section', text: plain(`And ${counted(others, 'more request')}.`) });
-	return { slackBlocks: JSON.stringify({ blocks }), ...telegramFields(requests[0], 0) };
+	return { slackBlocks: JSON.stringify({ blocks }), ...telegramFields(requests[0], 0, timeZone) };
 }

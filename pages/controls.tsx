@@ -10,6 +10,7 @@ import {
 	raiseField,
 	verdictField,
 } from './fields';
+import { pathInWords } from './names';
 import { revealUnseen } from './visibleText';
 
 /** A browser turns these into other characters on their way through a form. */
@@ -65,7 +66,7 @@ export function EditInputs({ request, sent }: Answering): VNode | null {
 			return (
 				<p class="field">
 					<strong>
-						<Text value={path} />
+						<Text value={pathInWords(path)} />
 					</strong>{' '}
 					<span class="muted">Read-only: it holds characters that a form would alter.</span>
 				</p>
@@ -75,7 +76,7 @@ export function EditInputs({ request, sent }: Answering): VNode | null {
 		const rows = text.length > ONE_LINE_LENGTH || text.includes('\n') ? 5 : undefined;
 		return (
 			<Field
-				label={<Text value={path} />}
+				label={<Text value={pathInWords(path)} />}
 				hint={editHint(value, original)}
 				name={editField(request.id, path)}
 				value={text}

@@ -8,9 +8,10 @@ import { Text } from './components/Text';
 import { Value } from './components/Value';
 import { ReasonInput } from './controls';
 import { SHARED_REASON_FIELD, TICKED_FIELD, verdictField } from './fields';
-import { Badges } from './RequestCard';
-import { requesterInWords } from './requesterInWords';
-import { explanationOf } from './status';
+import { Badges, Changes, VERDICTS } from './RequestCard';
+import { personInWords } from './names';
+import { explanationOf, relatedWarnings } from './status';
+import { titleOf } from './title';
 import { revealUnseen } from './visibleText';
 import { timeLeft } from './wording';
 
@@ -27,7 +28,9 @@ function addressOf({ token }: InboxView, query: Record<string, string | undefine
 const canTick = ({ request }: Row): boolean => request.subject === 'call' && !request.cannotDecide;
 
 function Title(row: Row & { ticks: boolean }): VNode {
-	const { id, revision, summary } = row.request;
+	const { id, revision } = row.request;
+	const summary = titleOf(row.request);
+	const text = <Text value={summary} />;
 	return (
 		<p class="tick">
 			{row.ticks && canTick(row) && (
@@ -38,9 +41,7 @@ function Title(row: Row & { ticks: boolean }): VNode {
 					aria-label={revealUnseen(summary, (name) => `[${name}]`)}
 				/>
 			)}
-			<a href={row.link}>
-				<Text value={summary} />
-			</a>
+			{row.link ? <a href={row.link}>{text}</a> : text}
 		</p>
 	);
 }
@@ -48,7 +49,7 @@ function Title(row: Row & { ticks: boolean }): VNode {
 const ASKED_BY: Column<Row> = {
 	title: 'Asked by',
 	cell: ({ request: { requester } }) => (
-		<Text value={requesterInWords(requester.user) || requester.agent} />
+		<Text value={personInWords(requester.user) || requester.agent} />
 	),
 };
 
@@ -56,16 +57,17 @@ function openColumns(now: number): Array<Column<Row>> {
 	const details = ({ request }: Row): VNode => (
 		<>
 			{(request.testRun || request.subject === 'result') && <Badges request={request} now={now} />}
+			{relatedWarnings(request).map((warning) => (
+				<Callout tone="warn">
+					<Text value={warning} />
+				</Callout>
+			))}
 			{request.quorum > 1 && (
 				<p class="muted">
 					{request.approvals} of {request.quorum} approvals
 				</p>
 			)}
-			{request.proposedArguments && (
-				<Fold summary="An approver changed it. What was proposed">
-					<Value value={request.proposedArguments} />
-				</Fold>
-			)}
+			{request.proposedArguments && <Changes request={request} />}
 			{request.cannotDecide && (
 				<p class="muted">
 					<Text value={request.cannotDecide} />
@@ -104,16 +106,14 @@ function pastColumns(now: number): Array<Column<Row>> {
 	const decided = ({ request: { votes } }: Row): VNode[] | string =>
 		votes.length === 0
 			? 'Nobody'
-			: votes
-					.filter(({ verdict }) => verdict !== 'edit')
-					.map(({ approver, verdict, at }) => (
-						<p>
-							<Text value={approver} /> {verdict === 'approve' ? 'approved' : 'rejected'}{' '}
-							<span class="muted">
-								<Time at={at} />
-							</span>
-						</p>
-					));
+			: votes.map(({ approver, verdict, at }) => (
+					<p>
+						<Text value={approver} /> {VERDICTS[verdict]}{' '}
+						<span class="muted">
+							<Time at={at} />
+						</span>
+					</p>
+				));
 	return [
 		{ title: 'Request', cell: (row) => <Title {...row} ticks={false} /> },
 		{ title: 'Outcome', cell: outcome },
@@ -122,7 +122,7 @@ function pastColumns(now: number): Array<Column<Row>> {
 	];
 }
 
-export function inboxPage(view: InboxView): string {
+export function inboxPage(view: InboxView, timeZone?: string): string {
 	const { approver, token, list, filter, rows, waiting, after, next, notice, now } = view;
 	const isOpen = list === 'open';
 	const nav = Object.entries(TITLES).map(([name, label]) => ({
@@ -140,7 +140,7 @@ export function inboxPage(view: InboxView): string {
 		/>
 	);
 	return renderPage(
-		<Page title={TITLES[list]} nav={nav} wide>
+		<Page title={TITLES[list]} nav={view.onlyPast ? [] : nav} wide>
 			<p class="muted">
 				For{' '}
 				<strong>
@@ -156,8 +156,7 @@ export function inboxPage(view: InboxView): string {
 			)}
 			{waiting > 0 && (
 				<p>
-					<strong>Waiting for your answer: {waiting}.</strong>{' '}
-					{(after || next) && 'Ticks count on this page only, so decide them before you turn it.'}
+					<strong>Waiting for your answer: {waiting}.</strong>
 				</p>
 			)}
 			<FilterForm keep={{ inbox: token, list }}>
@@ -182,10 +181,16 @@ export function inboxPage(view: InboxView): string {
 				table
 			)}
 			{(after || next) && (
+				<p class="callout warn if-ticked">
+					Approve or reject what you have ticked, or untick it, before you turn the page.
+				</p>
+			)}
+			{(after || next) && (
 				<Pager next={next && addressOf(view, { list, q: filter, after: next })}>
 					{after && <a href={addressOf(view, { list, q: filter })}>Back to the start</a>}
 				</Pager>
 			)}
 		</Page>,
+		timeZone,
 	);
 }

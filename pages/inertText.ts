@@ -1,4 +1,5 @@
 import { redactText, type Json } from '../core';
+import { labelsOf } from './title';
 import { firstCharacters, revealUnseen } from './visibleText';
 
 const MAX_NAME_LENGTH = 60;
@@ -42,15 +43,33 @@ export function quoted(text: string, length: number): string {
 
 export function inertName(text: string, length = MAX_NAME_LENGTH): string {
 	const shown = inert(text, length);
-	return /^\w+$/.test(shown) ? shown : `"${shown}"`;
+	return /^\w+(?: \w+)*$/.test(shown) ? shown : `"${shown}"`;
 }
 
 /** A line for each value. With a `length` of Infinity, nothing is shortened. */
 export function* valueLines(value: Json, length: number, path: string[] = []): Generator<string> {
-	const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
-	for (const key of keys)
-		yield* valueLines((value as Record<string, Json>)[key], length, [...path, key]);
-	if (keys.length || !path.length) return;
+	const parts = typeof value === 'object' && value !== null ? value : {};
+	const labels = labelsOf(parts);
+	for (const [i, part] of Object.values<Json>(parts).entries())
+		yield* valueLines(part, length, [...path, labels[i]]);
+	if (labels.length || !path.length) return;
 	const shown = typeof value === 'string' ? quoted(value, length) : JSON.stringify(value);
-	yield `${path.map((step) => inertName(step, length / 2)).join(' / ')} = ${shown}`;
+	yield `${path.map((step) => inertName(step, length / 2)).join(' / ')}: ${shown}`;
+}
+
+/** A mail address or a link, in only such characters as cannot leave a code span. */
+const ADDRESS = /([\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)+|https?:\/\/[\w./%?=#:+-]*[\w/])/i;
+
+/**
+ * The same for a chat's user, who may want to copy an address. It stays as it is, in a code span, where
+ * no chat reads it as markup. Elsewhere Telegram refuses a lone underscore.
+ */
+export function chatLine(text: string, length: number): string {
+	const safe = redactText(text);
+	const start = firstCharacters(safe, length);
+	const pieces = start
+		.split(ADDRESS)
+		.map((piece, i) => (i % 2 ? `\`${piece}\`` : inert(piece, Infinity).replaceAll('_', '＿')));
+	// Two spans side by side would open a longer one.
+	return `${pieces.join('').replaceAll('``', '` `')}${start === safe ? '' : '…'}`;
 }

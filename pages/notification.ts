@@ -1,16 +1,25 @@
 import { redact } from '../core';
-import type { Addressed, Notification, RequestView } from '../core/review';
+import {
+	withoutDeclared,
+	type Addressed,
+	type Notification,
+	type RequestView,
+} from '../core/review';
 import { buttonFields } from './buttonMessage';
 import { inert, inertName, quoted, valueLines } from './inertText';
-import { requesterInWords } from './requesterInWords';
+import { nameInWords, personInWords } from './names';
+import { relatedWarnings } from './status';
+import { zonedTime } from './times';
+import { titleOf } from './title';
 import { escapeHtml } from './visibleText';
-import { counted, utcTime } from './wording';
+import { counted } from './wording';
 
 const MAX_REQUESTS = 5;
 const MAX_VALUES = 8;
 const MAX_REASONS = 3;
 /** Enough for an address and the sentence that it came from. */
 const MAX_WHY_LENGTH = 400;
+const MAX_MESSAGE_LENGTH = 300;
 const MAX_TEXT_LENGTH = 120;
 const MAX_NAME_LENGTH = 60;
 /** Keeps the whole text within the 2,000 characters of the strictest chat services, given a link of 400. */
@@ -25,7 +34,10 @@ interface Summary {
 }
 
 /** A short account of the requests. The review page, and not this, has the exact values. */
-export function notification({ approver, url, requests }: Addressed): Notification {
+export function notification(
+	{ approver, url, requests }: Addressed,
+	timeZone = 'UTC',
+): Notification {
 	const expiresAt = requests.reduce(
 		(soonest, request) => Math.min(soonest, request.expiresAt),
 		Infinity,
@@ -35,7 +47,7 @@ export function notification({ approver, url, requests }: Addressed): Notificati
 	const others = requests.length - summaries.length;
 	const notes = [
 		...(others ? [`And ${counted(others, 'more request')}.`] : []),
-		`Decide by ${utcTime(expiresAt)}. The review page has the exact values.`,
+		`Decide by ${zonedTime(expiresAt, timeZone)}. The review page has the exact values.`,
 	];
 	const warning = 'Do not forward this message: its link lets the holder decide.';
 	const text = [
@@ -48,12 +60,12 @@ export function notification({ approver, url, requests }: Addressed): Notificati
 		warning,
 	].join('\n\n');
 	const html = [
-		'<div style="font:15px/1.5 system-ui,Arial,sans-serif;max-width:600px;overflow-wrap:anywhere">',
+		'<div style="font:16px/1.5 system-ui,Arial,sans-serif;max-width:600px;overflow-wrap:anywhere">',
 		`<h2 style="font-size:19px">${escapeHtml(subject)}</h2>`,
 		...summaries.map(
 			({ heading, lines }) =>
 				`<p style="margin-bottom:4px"><strong>${escapeHtml(heading)}</strong></p>` +
-				`<ul style="margin-top:0">${lines.map((line) => `<li>${escapeHtml(line)}</li>`).join('')}</ul>`,
+				lines.map(htmlLine).join(''),
 		),
 		...notes.map((note) => `<p>${note}</p>`),
 		`<p><a href="${escapeHtml(url)}" style="${BUTTON_STYLE}">Review and decide</a></p>`,
@@ -66,8 +78,15 @@ export function notification({ approver, url, requests }: Addressed): Notificati
 		text,
 		html,
 		expiresAt: new Date(expiresAt).toISOString(),
-		...buttonFields(requests),
+		...buttonFields(requests, timeZone),
 	};
+}
+
+/** Each takes the whole width, as columns would leave a phone little room for the value. */
+function htmlLine(line: string): string {
+	const [, label = '', rest = line] = /^([\w /]+: )(.*)$/s.exec(line) ?? [];
+	const style = 'margin:0;padding:6px 0;border-top:1px solid #dce1e9';
+	return `<p style="${style}"><span style="color:#525e70">${escapeHtml(label)}</span>${escapeHtml(rest)}</p>`;
 }
 
 /** Telegram reads text as Markdown unless told otherwise, and refuses a lone underscore. */
@@ -77,7 +96,7 @@ function withoutUnderscores(text: string): string {
 
 function subjectLine(requests: RequestView[]): string {
 	const [first] = requests;
-	const line = inert(first.summary, MAX_TEXT_LENGTH);
+	const line = inert(titleOf(first), MAX_TEXT_LENGTH);
 	const about = first.subject === 'result' ? `result of ${line}` : line;
 	const more = requests.length > 1 ? `, and ${requests.length - 1} more` : '';
 	const test = requests.every(({ testRun }) => testRun) ? 'Test run: ' : '';
@@ -107,14 +126,18 @@ function summarize(request: RequestView): Summary {
 		}
 		values.push(line);
 	}
-	const action = request.subject === 'result' ? 'Release the result of' : 'Run';
+	const tool = inertName(nameInWords(request.tool));
+	const message =
+		request.message && withoutDeclared(request.message, request.arguments, request.redact);
 	return {
-		heading: `${action} ${inertName(request.tool)}, asked by ${quoted(requesterInWords(user) || agent, MAX_NAME_LENGTH)}`,
+		heading: `${request.subject === 'result' ? `Release the result of ${tool}` : tool}, asked by ${quoted(personInWords(user) || agent, MAX_NAME_LENGTH)}`,
 		lines: [
+			...relatedWarnings(request).map((warning) => `Note: ${inert(warning, MAX_WHY_LENGTH)}`),
 			...request.reasons
 				.slice(0, MAX_REASONS)
 				.map((reason) => `Why: ${quoted(reason, MAX_WHY_LENGTH)}`),
 			...values,
+			...(message ? [`They wrote: ${quoted(String(message), MAX_MESSAGE_LENGTH)}`] : []),
 		],
 	};
 }

@@ -13,9 +13,6 @@ import { counted } from './wording';
 /** n8n silently drops a form's fields after the 1,000th. Two are kept for the name and a shared reason. */
 const FIELD_BUDGET = 998;
 
-const TOGETHER =
-	'Nothing in this batch goes on until all its requests are decided, and an approval can expire meanwhile.';
-
 const RELOAD_SECONDS = 3;
 
 interface Form {
@@ -23,8 +20,8 @@ interface Form {
 	foot?: VNode;
 }
 
-export function reviewPage(view: ReviewView): string {
-	const { requests, now, approver, inboxLink, notice } = view;
+export function reviewPage(view: ReviewView, timeZone?: string): string {
+	const { requests, now, approver, inboxLink, historyLink, notice } = view;
 	const pending = requests.filter((request) => stateAt(request, now) === 'pending');
 	const open = pending.filter((request) => !request.cannotDecide);
 	const { controls, foot } = requests.length === 1 ? singleForm(view, open) : batchForm(view, open);
@@ -47,7 +44,10 @@ export function reviewPage(view: ReviewView): string {
 	return renderPage(
 		<Page
 			title={title(view, open)}
-			nav={inboxLink ? [{ label: 'All your open requests', href: inboxLink }] : []}
+			nav={[
+				...(inboxLink ? [{ label: 'All your open requests', href: inboxLink }] : []),
+				...(historyLink ? [{ label: 'Past decisions', href: historyLink }] : []),
+			]}
 			reloadAfter={view.reload ? RELOAD_SECONDS : undefined}
 		>
 			{approver && (
@@ -68,7 +68,6 @@ export function reviewPage(view: ReviewView): string {
 					<Text value={notice} />
 				</Callout>
 			)}
-			{view.together && <Callout tone="plain">{TOGETHER}</Callout>}
 			{isBatch && problems.length > 0 && (
 				<Callout tone="bad">Check your answer to request {problems.join(', ')}.</Callout>
 			)}
@@ -81,6 +80,7 @@ export function reviewPage(view: ReviewView): string {
 				cards
 			)}
 		</Page>,
+		timeZone,
 	);
 }
 

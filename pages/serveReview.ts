@@ -7,9 +7,9 @@ import { reviewPage } from './reviewPage';
 
 export type PageResponse = Omit<Visit, 'page'> & { html: string };
 
-function render(page: Visit['page']): string {
+function render(page: Visit['page'], timeZone?: string): string {
 	if ('title' in page) return messagePage(page.title, page.help);
-	return 'rows' in page ? inboxPage(page) : reviewPage(page);
+	return 'rows' in page ? inboxPage(page, timeZone) : reviewPage(page, timeZone);
 }
 
 /** Answers one request for a review page. Only a POST decides. */
@@ -19,5 +19,5 @@ export async function serveReview(
 ): Promise<PageResponse> {
 	const posted = request.method === 'POST' ? readAnswer(request.body) : undefined;
 	const { page, ...visit } = await visitReview(guard, { ...request, posted });
-	return { ...visit, html: render(page) };
+	return { ...visit, html: render(page, guard.timeZone) };
 }

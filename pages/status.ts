@@ -1,5 +1,6 @@
 import type { ApprovalState, OutcomeView, RequestView } from '../core/review';
 import type { Tone } from './components/parts';
+import { titleOf } from './title';
 
 type Status = [label: string, tone: Tone];
 
@@ -38,4 +39,13 @@ export function explanationOf({ outcome, closedBecause, state }: RequestView): s
 	const lapsed =
 		outcome && state === 'expired' ? 'The approval expired before the call ran.' : undefined;
 	return outcome?.why ?? closedBecause ?? lapsed;
+}
+
+/** A warning for each request that this one may correct, or be corrected by. */
+export function relatedWarnings({ related = [] }: RequestView): string[] {
+	return related.map((other) => {
+		const fate = other.state === 'pending' ? 'also waits' : 'was approved';
+		const which = other.isLater ? 'A later' : 'An earlier';
+		return `${which} request from the same conversation ${fate}, and only one may be meant. ${titleOf(other)}`;
+	});
 }

@@ -1,6 +1,9 @@
-/** Controls, format and bidi characters, odd blanks, and marks piled high enough to cover a neighbour. */
+/**
+ * Controls, format and bidi characters, odd blanks, and marks piled high enough to cover a neighbour.
+ * A no-break space after a digit is how much of the world writes 1 200,00 €.
+ */
 const UNSEEN =
-	/(?:(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]|(?<=\p{M}{4})\p{M})/gu;
+	/(?:(?! |(?<=\d)[\u00a0\u2009\u202f](?=[\d\p{L}\p{Sc}%]))[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]|(?<=\p{M}{4})\p{M})/gu;
 
 export function escapeHtml(text: string): string {
 	return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -2,11 +2,6 @@ export function counted(count: number, noun: string): string {
 	return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** With no script, a page cannot know the reader's time zone. */
-export function utcTime(time: number): string {
-	return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-}
-
 /** Rounded down, so that it never promises more time than there is. */
 export function timeLeft(milliseconds: number): string {
 	const minutes = Math.floor(milliseconds / 60_000);

@@ -18,8 +18,11 @@ import type { ApprovalState } from './view';
  */
 export type Delivery = 'sending' | 'sent' | 'inChat';
 
-/** Whether an agent's user has heard how their request ended. `list` is from `askerOf`. */
-export type News = { state: 'due' | 'told'; list: string };
+/**
+ * Whether an agent and its user have heard how their request ended. `dueToModel`: a message has told
+ * the user. `list` is from `askerOf`.
+ */
+export type News = { state: 'due' | 'dueToModel' | 'told'; list: string };
 
 /** One stored request for a person's decision. */
 export interface Approval {
@@ -47,13 +50,15 @@ export interface Approval {
 	expiresAt: number;
 	/** Until then a repeat of the call gets this request's rejection. */
 	keepUntil: number;
-	/** Later than `keepUntil` if another request on its page is kept longer. */
+	/** Later than `keepUntil` if it is in a history, or another request on its page is kept longer. */
 	pruneAt?: number;
 	closedBecause?: string;
 	/** Those whom the tool or the node names, for the rules that name nobody. Absent: `approvers`. */
 	general?: string[];
 	/** Whom each person that it was reassigned to speaks for. */
 	standIns?: Record<string, string[]>;
+	/** Those of the stand-ins whom the policy itself put in another's place, and can remove again. */
+	successors?: string[];
 	/** No longer approvers. Their votes do not count. */
 	removed?: string[];
 	/** Approvers who have yet to be sent it. */
@@ -68,17 +73,27 @@ export interface Approval {
 	unannounced?: boolean;
 	summary?: string;
 	background?: Background;
-	/** Why its last run did not succeed, or null if it did. */
-	outcome?: { refusal: Refusal | null; at: number };
+	/** Why its last run did not succeed, or null if it did. The result is kept while news is due. */
+	outcome?: { refusal: Refusal | null; at: number; result?: Json };
 	/** Its arguments are gone, so it can never be used again. */
 	erased?: boolean;
 	reopened?: { by: string; reason: string; at: number };
 }
 
-/** What helps a person to decide, and no rule reads. */
+/** Where a messenger's user can be sent a line, and the builder's words for such lines. */
+export interface Chat {
+	channel: string;
+	id: string;
+	wording: Record<string, string>;
+}
+
+/** The message behind a call, and what else helps a person to decide. No rule reads it. */
 export interface Background {
 	/** What the user last wrote. */
 	message?: string;
+	/** The same, whole, for a tool that reads it and runs on a later message. */
+	typed?: string;
+	chat?: Chat;
 	records?: JsonObject;
 }
 
@@ -88,11 +103,15 @@ declare module '../model/store' {
 	}
 }
 
+/** Its call may still run. */
+export function isOpen({ state }: Approval): boolean {
+	return state === 'pending' || state === 'approved';
+}
+
 export function saveApproval({ tx }: DecisionTransaction, approval: Approval): void {
 	const { state, expiresAt, keepUntil, pruneAt = keepUntil } = approval;
-	const open = state === 'pending' || state === 'approved';
 	// An open one is expired first, which is audited, and only then pruned.
-	const index = open ? { state, dueAt: expiresAt } : { state, pruneAt };
+	const index = isOpen(approval) ? { state, dueAt: expiresAt } : { state, pruneAt };
 	tx.put('approval', approval.id, approval, index);
 	saveListings(tx, approval);
 }
@@ -100,7 +119,9 @@ export function saveApproval({ tx }: DecisionTransaction, approval: Approval): v
 /** The votes for the arguments as they now stand. An edit starts the count again. */
 export function approvingVotes({ votes, removed = [] }: Approval): Vote[] {
 	const sinceEdit = votes.slice(votes.findLastIndex(({ verdict }) => verdict === 'edit') + 1);
-	return sinceEdit.filter((vote) => vote.verdict === 'approve' && !removed.includes(vote.approver));
+	return sinceEdit.filter(
+		(vote) => vote.verdict === 'approve' && !vote.lapsed && !removed.includes(vote.approver),
+	);
 }
 
 export function approvedBy(approval: Approval): string[] {
@@ -183,8 +204,8 @@ export async function readApproval(
 	id: string,
 ): Promise<Approval | undefined> {
 	const approval = await txn.tx.get('approval', id);
-	const open = approval?.state === 'pending' || approval?.state === 'approved';
-	if (open && approval.expiresAt <= txn.tx.now) await closeApproval(txn, approval, 'expired');
+	if (approval && isOpen(approval) && approval.expiresAt <= txn.tx.now)
+		await closeApproval(txn, approval, 'expired');
 	return approval;
 }
 

@@ -1,5 +1,5 @@
 import { fingerprint } from '../base/json';
-import type { Store, Transaction } from '../model/store';
+import type { RecordIndex, Store, Transaction } from '../model/store';
 import { approvedBy, type Approval } from './approval';
 
 /** A request's place in one list. Ids sort by time, so a page costs the same however long the list is. */
@@ -23,33 +23,69 @@ export function listName(inbox: string, person: string, which: 'open' | 'past'):
 	return fingerprint([inbox, person, which]).slice(0, 24);
 }
 
-/** Keeps the lists of its approvers, and of whoever asked, in step with a request. */
-export function saveListings(tx: Transaction, approval: Approval): void {
-	const { id: approvalId, inbox, state, call, news, keepUntil, removed = [] } = approval;
-	const text = [call.tool, approval.summary, call.caller.user].join(' ').toLowerCase();
-	const put = (owner: string, time: number, isListed: boolean): void => {
-		const id = `${owner}:${sortable(time)}:${approvalId}`;
-		if (isListed)
-			tx.put('approvalListing', id, { id, approvalId, text }, { owner, pruneAt: keepUntil });
-		else tx.remove('approvalListing', id);
-	};
-	if (news) put(news.list, approval.requestedAt, news.state === 'due');
+/** The requests of a messenger's users that have been decided, and that they have not been told of. */
+export function chatList(channel: string): string {
+	return listName('', channel, 'past');
+}
+
+type Put = (owner: string, time: number, isListed: boolean, index?: RecordIndex) => void;
+
+function eachListing(approval: Approval, put: Put): void {
+	const { inbox, state, news, background, votes, requestedAt, expiresAt, removed = [] } = approval;
+	if (news) put(news.list, requestedAt, news.state !== 'told');
+	if (news && background?.chat)
+		put(
+			chatList(background.chat.channel),
+			requestedAt,
+			news.state === 'due' && state !== 'pending',
+		);
 	if (!inbox) return;
 	for (const person of new Set([...approval.approvers, ...removed])) {
 		const stays = approval.approvers.includes(person);
 		const isOpen = stays && state === 'pending';
 		const hasVoted = approvedBy(approval).includes(person);
-		put(listName(inbox, person, 'open'), approval.expiresAt, isOpen && !hasVoted);
-		put(listName(inbox, person, 'open'), LAST_MOMENT + approval.expiresAt, isOpen && hasVoted);
+		const open = listName(inbox, person, 'open');
+		put(open, expiresAt, isOpen && !hasVoted, { state: open });
+		put(open, LAST_MOMENT + expiresAt, isOpen && hasVoted);
 		if (state === 'pending') continue;
-		put(listName(inbox, person, 'past'), LAST_MOMENT - approval.requestedAt, stays);
+		const isTheirs = stays || votes.some(({ approver }) => approver === person);
+		const { pruneAt = approval.keepUntil } = approval;
+		put(listName(inbox, person, 'past'), LAST_MOMENT - requestedAt, isTheirs, { pruneAt });
 	}
 }
 
-/** In an open list, those that only wait for others come last, and those before `now` have expired. */
-export function waitsForAnswer({ id }: Listing, now: number): boolean {
-	const time = Number(id.split(':')[1]);
-	return time > now && time < LAST_MOMENT;
+const listingId = (owner: string, time: number, { id }: Approval): string =>
+	`${owner}:${sortable(time)}:${id}`;
+
+/** Keeps the lists of its approvers, and of whoever asked, in step with a request. */
+export function saveListings(tx: Transaction, approval: Approval): void {
+	const { id: approvalId, call, keepUntil: pruneAt } = approval;
+	const text = [call.tool, approval.summary, call.caller.user].join(' ').toLowerCase();
+	eachListing(approval, (owner, time, isListed, index) => {
+		const id = listingId(owner, time, approval);
+		if (isListed)
+			tx.put('approvalListing', id, { id, approvalId, text }, { owner, pruneAt, ...index });
+		else tx.remove('approvalListing', id);
+	});
+}
+
+export function removeListings(tx: Transaction, approval: Approval): void {
+	eachListing(approval, (owner, time) =>
+		tx.remove('approvalListing', listingId(owner, time, approval)),
+	);
+}
+
+/** How many on an open list wait for its owner's answer. The store counts them by its index. */
+export async function countWaiting(store: Store, owner: string, now: number): Promise<number> {
+	let count = await store.count('approvalListing', owner);
+	// An expiry is recorded late. Those that it has yet to take off the list come first.
+	for (let cursor: string | undefined, limit = 1; ; limit = Math.min(8 * limit, 512)) {
+		const first = await readListings(store, owner, limit, cursor);
+		const expired = first.filter(({ id }) => Number(id.split(':')[1]) <= now);
+		count -= expired.length;
+		if (expired.length < limit) return Math.max(count, 0);
+		cursor = expired.at(-1)!.id;
+	}
 }
 
 export async function readListings(

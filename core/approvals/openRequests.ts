@@ -1,8 +1,6 @@
 import { fingerprint } from '../base/json';
-import { decideEach, type DecisionTransaction } from '../state/decisionTransaction';
-import type { GuardContext } from '../state/guardContext';
+import type { DecisionTransaction } from '../state/decisionTransaction';
 import { closeApproval, readApproval, type Approval } from './approval';
-import { hasWaiter } from './review';
 
 /** A request whose notification has not gone out by then belongs to a run that died. */
 const NOTIFY_WITHIN_MS = 300_000;
@@ -44,26 +42,4 @@ export async function openRequestAt(
 	}
 	if (state === 'pending' || state === 'approved') return approval;
 	return (state === 'rejected' || state === 'revoked') && !reopened ? approval : undefined;
-}
-
-/** Voids those of these requests whose waiting execution is gone. Gives their ids. */
-export async function voidStranded(
-	guard: GuardContext,
-	approvals: Approval[],
-): Promise<Set<string>> {
-	const ended = new Map<string, boolean>();
-	const stranded = new Set<string>();
-	for (const { id, state, reviewId } of guard.hasEnded ? approvals : []) {
-		const review = state === 'pending' && (await guard.store.read('review', reviewId));
-		if (!review || !hasWaiter(review)) continue;
-		const { executionId } = review;
-		if (!ended.has(executionId)) ended.set(executionId, await guard.hasEnded!(executionId));
-		if (ended.get(executionId)) stranded.add(id);
-	}
-	await decideEach(guard, [...stranded], async (txn, id) => {
-		const approval = await readApproval(txn, id);
-		if (approval?.state !== 'pending') return;
-		await closeApproval(txn, approval, 'void', 'The run that waited for it was stopped');
-	});
-	return stranded;
 }

@@ -1,3 +1,4 @@
+import { cutJson } from '../base/cutJson';
 import type { Answer, Call } from '../model/call';
 import { NO_OTHER_WAY } from '../model/refusal';
 import type { Store } from '../model/store';
@@ -5,6 +6,8 @@ import { decideEach } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { saveApproval, type Approval } from './approval';
 import type { OutcomeView } from './view';
+
+const RESULT_BYTES = 32_000;
 
 /** Notes on each approval what came of its call, for the page and for whoever asked. */
 export async function noteOutcomes(guard: GuardContext, answers: Answer[]): Promise<void> {
@@ -18,13 +21,19 @@ export async function noteOutcomes(guard: GuardContext, answers: Answer[]): Prom
 		// A repeat that was turned away says nothing of the run that used the approval.
 		if (answer.status === 'refused' && !answer.ran && approval.state === 'used') return;
 		if (refusal?.category === 'approval') return;
-		saveApproval(txn, { ...approval, outcome: { refusal, at: txn.tx.now } });
+		const isNews = answer.status === 'finished' && approval.news && approval.news.state !== 'told';
+		const result = isNews ? cutJson(answer.result, RESULT_BYTES) : undefined;
+		saveApproval(txn, { ...approval, outcome: { refusal, at: txn.tx.now, result } });
 	});
 }
 
 /** The stop switch turned its call away, which is still owed. */
 export function waitsOutStop({ state, outcome }: Approval): boolean {
 	return state === 'approved' && outcome?.refusal?.code === 'stopped';
+}
+
+export function isUnderWay(outcome?: OutcomeView): boolean {
+	return outcome?.kind === 'notRun' || outcome?.kind === 'running';
 }
 
 /** The claim has the last word, since a person may have settled it. */
@@ -42,10 +51,10 @@ export async function outcomeView(
 
 	const claim = call.key && (await store.read('claim', call.key.id));
 	const run = claim?.approvalId === id ? claim : undefined;
-	if (run?.state === 'succeeded') return { kind: 'done' };
+	if (run?.state === 'succeeded') return { kind: 'done', result: outcome?.result ?? run.result };
 	if (run?.state === 'running' && Date.now() < run.leaseUntil) return { kind: 'running' };
 	if (run || !outcome) return { kind: 'unknown', why };
-	if (!outcome.refusal) return { kind: 'done' };
+	if (!outcome.refusal) return { kind: 'done', result: outcome.result };
 	return {
 		kind: ['tool_refused', 'tool_unavailable'].includes(outcome.refusal.code)
 			? 'notDone'

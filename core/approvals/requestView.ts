@@ -1,6 +1,7 @@
 import { valueAt } from '../base/path';
 import { suspectDestinations, questionsAbout } from '../checks/planted';
 import type { Store } from '../model/store';
+import type { Tool } from '../registry/types';
 import { sealedTool } from '../state/toolOf';
 import { redact } from '../text/redact';
 import { approvedBy, type Approval } from './approval';
@@ -9,8 +10,9 @@ import { editablePaths } from './editablePaths';
 import { unmetLists } from './needs';
 import { outcomeView } from './outcome';
 import { isRequester } from './person';
-import { summaryLine } from './summary';
-import type { RequestView } from './view';
+import { relatedTo } from './related';
+import { headlineOf, summaryLine } from './summary';
+import type { RequestView, Titled } from './view';
 
 /** Whether a link made for `approver` shows this request. The shared link's name is empty. */
 export function isAddressedTo(
@@ -26,6 +28,29 @@ export function cannotDecide(approval: Approval, person: string): string | undef
 	if (approval.delivery !== 'inChat' && isRequester(approval.call.caller, person))
 		return 'You cannot decide on your own request.';
 	return approvedBy(approval).includes(person) ? 'You have already approved this.' : undefined;
+}
+
+function titled(tool: Tool, { summary, call }: Approval): Titled {
+	return {
+		tool: tool.name,
+		summary: summary ?? summaryLine(tool, call.arguments),
+		headline: headlineOf(tool, call.arguments),
+	};
+}
+
+async function relatedFor(
+	store: Store,
+	approval: Approval,
+	person: string,
+): Promise<RequestView['related']> {
+	const others = (await relatedTo(store, approval)).filter((one) => isAddressedTo(one, person));
+	return await Promise.all(
+		others.map(async (other) => ({
+			...titled(await sealedTool(store, other.call), other),
+			state: other.state,
+			isLater: other.requestedAt > approval.requestedAt,
+		})),
+	);
 }
 
 export async function requestView(
@@ -44,8 +69,7 @@ export async function requestView(
 		revision,
 		subject: held ? 'result' : 'call',
 		state,
-		tool: tool.name,
-		summary: approval.summary ?? summaryLine(tool, call.arguments),
+		...titled(tool, approval),
 		description: tool.description,
 		arguments: call.arguments,
 		proposedArguments: approval.proposedArguments,
@@ -63,6 +87,7 @@ export async function requestView(
 			value: redact(value),
 		})),
 		message: background?.message,
+		related: await relatedFor(store, approval, person),
 		stillNeeds: approval.asks.some((ask) => ask.approvers)
 			? unmetLists(approval, approvedBy(approval))
 			: undefined,

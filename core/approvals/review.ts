@@ -2,6 +2,7 @@ import { StoreError } from '../base/errors';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { readToken, signToken } from '../base/keyed';
 import type { Store } from '../model/store';
+import type { ReviewPlace } from '../state/guardContext';
 
 /** A waiting execution's own pages. Only a visit to one of them wakes it. */
 export interface WakePages {
@@ -17,27 +18,32 @@ export interface WakePages {
  */
 export type Waiter =
 	| { state: 'none' }
-	| { state: 'waiting'; answeredFirst: boolean; pages?: WakePages; wokenAt?: number }
+	| {
+			state: 'waiting';
+			answeredFirst: boolean;
+			pages?: WakePages;
+			wokenAt?: number;
+			/** The requests whose decision it has read. */
+			seen?: string[];
+	  }
 	| { state: 'resumed'; answeredFirst: boolean };
 
 /** The requests that one run of a gate opened, which one page shows together. */
-export interface Review {
+export interface Review extends ReviewPlace {
 	id: string;
 	approvalIds: string[];
 	/** Everyone who gets a link, as the user wrote them. An empty name stands for the shared link. */
 	recipients: string[];
 	/** Lower case. Empty: the link alone says who decides. */
 	identityHeader: string;
-	/** The path of the Approval Inbox that serves its pages, if one does. */
-	inbox: string;
 	waiter: Waiter;
 	executionId: string;
 	/** How many secrets the store had retired when it was opened. None of those signs a link to it. */
 	secretsRetired?: number;
 	expiresAt: number;
 	keepUntil: number;
-	/** The address of its inbox, or of the permanent page of the node that asked. */
-	address?: string;
+	/** Nothing answers at its address any more, so new links lead to the waiting execution's own page. */
+	pageIsGone?: boolean;
 	workflowId?: string;
 	/** For each recipient, the nodes of that workflow that named them. */
 	namedOn?: Array<[person: string, nodeIds: string[]]>;
@@ -54,6 +60,11 @@ declare module '../model/store' {
 /** Whether its execution runs the approved calls. If not, the inbox fires on each decision. */
 export function hasWaiter({ waiter }: Review): boolean {
 	return waiter.state !== 'none';
+}
+
+/** Where its links lead. Undefined: to the waiting execution's own page. */
+export function addressOf({ address, pageIsGone }: Review): string | undefined {
+	return pageIsGone ? undefined : address;
 }
 
 export function saveReview({ tx }: DecisionTransaction, review: Review): void {

@@ -4,6 +4,7 @@ import { SUMMARY_FIELD } from '../checks/approval';
 import { subjectNames } from '../session/subject';
 import type { Tool } from '../registry/types';
 import { redact } from '../text/redact';
+import type { Titled } from './view';
 
 const VALUES_SHOWN = 3;
 const VALUE_LENGTH = 40;
@@ -14,25 +15,33 @@ function short(value: Json | undefined): string {
 	return start.replace(/\s+/g, ' ') + (start.length < text.length ? '…' : '');
 }
 
-/** One line that tells a call from the others of its tool. It holds nothing that is redacted. */
-export function summaryLine(tool: Tool, given: JsonObject): string {
+function shownOf(tool: Tool, given: JsonObject): JsonObject {
 	const redacted = redact(given, tool.redact);
-	const args = isObject(redacted) ? redacted : {};
-	const { summary } = tool.approval;
-	if (summary) {
-		return summary.replace(SUMMARY_FIELD, (_, path: string) =>
-			short(valueAt(args, path.split('.'))),
-		);
-	}
+	return isObject(redacted) ? redacted : {};
+}
+
+/** The values that best tell a call from the others of its tool, unless the builder has worded that. */
+export function headlineOf(tool: Tool, given: JsonObject): Titled['headline'] {
+	if (tool.approval.summary) return undefined;
+	const args = shownOf(tool, given);
 	const record = subjectNames(args, tool.subjectHints);
 	const rank = ([name, value]: [string, Json]): number => {
 		if (typeof value !== 'string' && typeof value !== 'number') return 3;
 		if (record.includes(name)) return 0;
 		return typeof value === 'number' ? 1 : 2;
 	};
-	const values = Object.entries(args)
+	return Object.entries(args)
 		.sort((one, other) => rank(one) - rank(other))
 		.slice(0, VALUES_SHOWN)
-		.map(([name, value]) => `${short(name)} ${short(value)}`);
-	return [tool.name, values.join(', ')].filter(Boolean).join(': ');
+		.map(([name, value]) => [short(name), short(value)]);
+}
+
+/** One line that tells a call from the others of its tool. It holds nothing that is redacted. */
+export function summaryLine(tool: Tool, given: JsonObject): string {
+	const values = headlineOf(tool, given)?.map((pair) => pair.join(' '));
+	if (values) return [tool.name, values.join(', ')].filter(Boolean).join(': ');
+	const args = shownOf(tool, given);
+	return tool.approval.summary!.replace(SUMMARY_FIELD, (_, path: string) =>
+		short(valueAt(args, path.split('.'))),
+	);
 }

@@ -5,16 +5,22 @@ import type { Vote } from '../model/call';
 export type ApprovalState =
 	'pending' | 'approved' | 'used' | 'rejected' | 'expired' | 'revoked' | 'void';
 
+/** What tells a call from the others of its tool. */
+export interface Titled {
+	tool: string;
+	summary: string;
+	/** The fields and values that the summary was made of. Absent if the builder worded it. */
+	headline?: Array<[name: string, value: string]>;
+}
+
 /** One request as an approver sees it. Every text in it is untrusted. */
-export interface RequestView {
+export interface RequestView extends Titled {
 	id: string;
 	/** Rises with each edit, so that nobody approves values that they were not shown. */
 	revision: number;
 	/** A call that wants to run, or the held result of one that ran. */
 	subject: 'call' | 'result';
 	state: ApprovalState;
-	tool: string;
-	summary: string;
 	description: string;
 	arguments: JsonObject;
 	/** What the model proposed, if an approver has changed it. */
@@ -31,6 +37,8 @@ export interface RequestView {
 	facts: Array<{ path: string; value: Json }>;
 	/** What the user last wrote. */
 	message?: string;
+	/** Other messages of its conversation asked for these, which it may correct or be corrected by. */
+	related?: Array<Titled & { state: ApprovalState; isLater: boolean }>;
 	quorum: number;
 	/** Lists of approvers, of each of which one has yet to approve. */
 	stillNeeds?: string[][];
@@ -57,6 +65,8 @@ export interface RequestView {
 export interface OutcomeView {
 	kind: 'done' | 'notDone' | 'unknown' | 'running' | 'notRun';
 	why?: string;
+	/** As the model is given it. */
+	result?: Json;
 }
 
 export interface ReviewView {
@@ -65,12 +75,11 @@ export interface ReviewView {
 	requests: RequestView[];
 	/** A message about the last answer as a whole, such as that someone else was first. */
 	notice?: string;
-	/** An execution waits for several requests, and runs none while one is open. */
-	together?: boolean;
 	/** What the viewer sent, to fill the form in again after a problem. */
 	answer?: ReviewAnswer;
-	/** A relative link to this approver's list of open requests. */
+	/** Relative links to this approver's open requests, and to their past ones. */
 	inboxLink?: string;
+	historyLink?: string;
 	/** An outcome is about to come, and the address will still answer then. */
 	reload?: boolean;
 	now: number;
@@ -82,7 +91,9 @@ export interface InboxView {
 	token: string;
 	list: 'open' | 'past';
 	filter: string;
-	rows: Array<{ link: string; request: RequestView }>;
+	/** It was reached from an old link, and leads to nothing that can be decided. */
+	onlyPast?: boolean;
+	rows: Array<{ link?: string; request: RequestView }>;
 	/** On the open list, how many wait for this approver's answer, on all its pages. */
 	waiting: number;
 	/** Where this page starts, and where the next does. */

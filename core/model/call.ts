@@ -34,6 +34,8 @@ export interface Vote {
 	reason: string;
 	/** They chose not to be asked again about its addresses. */
 	always?: boolean;
+	/** It stopped counting when they were taken off the request, though they are back on it. */
+	lapsed?: boolean;
 	at: number;
 }
 

@@ -1,4 +1,5 @@
 import { closeApproval, readApproval, summaryOf, type Approval } from '../approvals/approval';
+import { wakeFor } from '../approvals/wake';
 import { redact, redactText } from '../text/redact';
 import { sealedTool } from '../state/toolOf';
 import { inTransaction } from '../state/decisionTransaction';
@@ -36,7 +37,7 @@ export async function revokeApproval(
 	guard: GuardContext,
 	{ id, by, reason }: { id: string; by: string; reason: string },
 ): Promise<JsonObject> {
-	return await inTransaction(guard, async (txn): Promise<JsonObject> => {
+	const answer = await inTransaction(guard, async (txn): Promise<JsonObject> => {
 		const approval = await readApproval(txn, id);
 		if (!approval) return { id, revoked: false, problem: 'There is no approval with this ID.' };
 		const { state } = approval;
@@ -48,4 +49,6 @@ export async function revokeApproval(
 		await closeApproval(txn, approval, 'revoked', because || undefined, { by, reason: why });
 		return { id, state: approval.state, revoked: true };
 	});
+	await wakeFor(guard, id);
+	return answer;
 }

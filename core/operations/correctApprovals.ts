@@ -1,7 +1,9 @@
 import { readApproval, saveApproval, type Approval } from '../approvals/approval';
+import { canTell } from '../approvals/mendRequests';
 import { speaksFor } from '../approvals/needs';
 import { oweMessages } from '../approvals/notifyApprovers';
 import { isRequester, personOf } from '../approvals/person';
+import { wakeFor } from '../approvals/wake';
 import { ConfigurationError } from '../base/errors';
 import type { JsonObject } from '../base/json';
 import { moveClaim, standingAt } from '../claims/claim';
@@ -49,7 +51,13 @@ function obstacle(
 		: undefined;
 }
 
-/** Lets another person decide an open request, in the place of one or all of its approvers. */
+const NOBODY_TELLS =
+	'Nothing could send them the request. If it goes through an Approval Inbox, publish that with a mail node on its Notify output. If the run that waited for it has ended, revoke it and have it asked again.';
+
+/**
+ * Lets another person decide an open request, in the place of one or all of its approvers, and has it
+ * sent to them. Where that is not `asked` at once, nobody is replaced, and it goes with the reminders.
+ */
 export async function reassignApproval(
 	guard: GuardContext,
 	given: Reassignment,
@@ -57,14 +65,18 @@ export async function reassignApproval(
 	const { id, keep } = given;
 	const account = accounted(given);
 	const to = personOf(given.to);
-	return await inTransaction(guard, async (txn): Promise<JsonObject> => {
+	const { reviewId } = (await guard.store.read('approval', id)) ?? {};
+	const review = reviewId && (await guard.store.read('review', reviewId));
+	const isTellable = Boolean(review && (await canTell(guard, review)));
+	const answer = await inTransaction(guard, async (txn): Promise<JsonObject> => {
 		const approval = await readApproval(txn, id);
 		if (!approval) return { id, reassigned: false, problem: 'There is no approval with this ID.' };
 		const from = given.from ? [personOf(given.from)] : approval.approvers;
-		const problem = obstacle(approval, to, from, keep);
+		const isNew = !approval.approvers.includes(to);
+		const asked = isTellable || !(isNew || approval.untold?.includes(to));
+		const problem = obstacle(approval, to, from, keep) ?? (asked || keep ? '' : NOBODY_TELLS);
 		if (problem) return { id, state: approval.state, reassigned: false, problem };
 
-		const isNew = !approval.approvers.includes(to);
 		const leaving = keep ? [] : from.filter((person) => person !== to);
 		const spokenFor = [to, ...from].flatMap((person) => speaksFor(approval, person));
 		approval.general ??= approval.approvers;
@@ -72,6 +84,12 @@ export async function reassignApproval(
 		approval.approvers = [...new Set([...approval.approvers, to])].filter(
 			(person) => !leaving.includes(person),
 		);
+		approval.successors = approval.successors?.filter((person) => person !== to);
+		// Someone who comes back decides anew.
+		if (isNew)
+			approval.votes = approval.votes.map((vote) =>
+				vote.approver === to ? { ...vote, lapsed: true } : vote,
+			);
 		approval.removed = [...(approval.removed ?? []), ...leaving].filter((person) => person !== to);
 		if (isNew) await oweMessages(txn, approval, [given.to]);
 		saveApproval(txn, approval);
@@ -82,8 +100,10 @@ export async function reassignApproval(
 				outcome: 'reassigned',
 				details,
 			});
-		return { id, state: approval.state, reassigned: true, approvers: approval.approvers };
+		return { id, state: approval.state, reassigned: true, asked, approvers: approval.approvers };
 	});
+	await wakeFor(guard, id);
+	return answer;
 }
 
 /** Frees a key that a rejection, a revocation or a finished call holds. `id` is an approval's, or a key. */

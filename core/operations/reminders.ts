@@ -1,18 +1,29 @@
 import { approvedBy, saveApproval, type Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
+import { mendRequests } from '../approvals/mendRequests';
 import type { Addressed } from '../approvals/notifyApprovers';
 import { personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
-import { hasWaiter, executionLink, linkToken, withToken, type Review } from '../approvals/review';
+import {
+	addressOf,
+	hasWaiter,
+	executionLink,
+	linkToken,
+	withToken,
+	type Review,
+} from '../approvals/review';
 import type { Store } from '../model/store';
-import { dropRemoved } from '../review/dropRemoved';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';
 
+/** However short a request's life, it is reminded of in this last part of it. */
+const LAST_PART = 1 / 4;
+
 function linkFor(store: Store, review: Review, approver: string): string | undefined {
-	if (!review.address) return executionLink(store, review, approver);
-	return withToken(review.address, linkToken(store, { reviewId: review.id, approver }));
+	const address = addressOf(review);
+	if (!address) return executionLink(store, review, approver);
+	return withToken(address, linkToken(store, { reviewId: review.id, approver }));
 }
 
 /**
@@ -21,9 +32,10 @@ function linkFor(store: Store, review: Review, approver: string): string | undef
  */
 export async function takeReminders(guard: GuardContext, withinMs: number): Promise<Addressed[]> {
 	const { store } = guard;
+	await mendRequests(guard);
 	const now = await store.transact((tx) => tx.now);
-	const isClose = ({ remindedAt, expiresAt }: Approval): boolean =>
-		!remindedAt && expiresAt - now <= withinMs;
+	const isClose = ({ remindedAt, requestedAt, expiresAt }: Approval): boolean =>
+		!remindedAt && expiresAt - now <= Math.min(withinMs, (expiresAt - requestedAt) * LAST_PART);
 	const messages: Addressed[] = [];
 	for await (const stored of listAll(store, { kind: 'approval', state: 'pending' })) {
 		// A shared link has no recipient that the store knows of.
@@ -31,7 +43,7 @@ export async function takeReminders(guard: GuardContext, withinMs: number): Prom
 		if (!isClose(stored) && !stored.untold?.length) continue;
 		const review = (await store.read('review', stored.reviewId))!;
 		if (hasWaiter(review) && (await guard.hasEnded?.(review.executionId))) continue;
-		await dropRemoved(guard, review, stored);
+		if (addressOf(review) && (await guard.pageOf?.(review))?.state === 'gone') continue;
 		const { approval, due } = await inTransaction(guard, async (txn) => {
 			const approval = await mustReadApproval(txn, stored.id);
 			const { state, approvers, untold = [], remindedAt } = approval;

@@ -5,7 +5,7 @@ import { mustReadReview } from '../approvals/review';
 import { ConfigurationError } from '../base/errors';
 import { isErasedId } from '../model/erasable';
 import type { Store } from '../model/store';
-import { firesInbox, wakeUpsFor, type WakeUp } from '../review/wake';
+import { firesInbox, wakeUpsFor, type WakeUp } from '../approvals/wake';
 import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { listAll } from '../state/listAll';

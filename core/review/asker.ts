@@ -1,6 +1,7 @@
 import { readApproval, saveApproval, type Approval } from '../approvals/approval';
 import { currentAnswers, mustReadApproval } from '../approvals/collectDecisions';
 import { readListings } from '../approvals/listings';
+import { isUnderWay } from '../approvals/outcome';
 import { askerOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
 import type { RequestView } from '../approvals/view';
@@ -33,11 +34,15 @@ export interface Writer {
 	tells?: boolean;
 	/** Whether running this tool reads the agent's input, which is then this message's. */
 	readsInput?(tool: string): boolean;
+	/** Does `work` as if they had just typed `message`, which is what the call was made for. */
+	asIfTyped?(message: string, work: () => Promise<unknown>): Promise<unknown>;
 }
 
 export interface CaughtUp {
 	/** What they have not been told yet. */
 	news: RequestView[];
+	/** The ids of those that a message has told the user of, and only the model is to hear. */
+	heard: string[];
 	/** The questions of this chat that their message left open. */
 	stillOpen: string[];
 	/** To be called once the news has reached them. Until then it comes with every message. */
@@ -85,22 +90,26 @@ export async function catchUp(
 			review?.waiter.state === 'waiting' && !(await guard.hasEnded?.(review.executionId));
 		if (hasRunner) continue;
 		const approved = await currentAnswers(guard, [{ status: 'waiting', approvalId: approval.id }]);
-		await advance(guard, host, approved, { from: 'execute' });
+		const run = (): Promise<unknown> => advance(guard, host, approved, { from: 'execute' });
+		const { message, typed = message } = approval.background ?? {};
+		await (typed && asker.asIfTyped ? asker.asIfTyped(typed, run) : run());
 	}
 
 	const told: RequestView[] = [];
-	const ended: string[] = [];
+	const [ended, heard]: string[][] = [[], []];
 	for (const { id } of asker.tells === false ? [] : news) {
 		const approval = (await store.read('approval', id))!;
 		const view = await requestView(store, approval, '');
 		if (isTheirs(approval)) told.push(view);
-		if (view.outcome?.kind !== 'notRun' && view.outcome?.kind !== 'running') ended.push(id);
+		if (approval.news?.state === 'dueToModel') heard.push(id);
+		if (!isUnderWay(view.outcome)) ended.push(id);
 	}
 	const markTold = async (): Promise<void> =>
 		void (await decideEach(guard, ended, async (txn, id) => {
 			const approval = await mustReadApproval(txn, id);
 			const { session } = approval.call.caller;
-			saveApproval(txn, { ...approval, news: { state: 'told', list: approval.news!.list } });
+			const outcome = approval.outcome && { ...approval.outcome, result: undefined };
+			saveApproval(txn, { ...approval, outcome, news: { ...approval.news!, state: 'told' } });
 			if (!isTheirs(approval) && session)
 				saveApproval(txn, {
 					...approval,
@@ -110,5 +119,5 @@ export async function catchUp(
 	const stillOpen = questions(approvals)
 		.filter(({ call }) => call.caller.session === asker.caller.session)
 		.map(({ id }) => id);
-	return { news: told, stillOpen, markTold };
+	return { news: told, heard, stillOpen, markTold };
 }

@@ -3,6 +3,7 @@ import { saveApproval } from '../approvals/approval';
 import { readButtonData, TOO_LONG } from '../approvals/buttonData';
 import { mustReadApproval } from '../approvals/collectDecisions';
 import { speaksFor } from '../approvals/needs';
+import { isUnderWay } from '../approvals/outcome';
 import { isRequester, personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
 import type { RequestView } from '../approvals/view';
@@ -11,8 +12,8 @@ import { inTransaction } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { applyAnswer } from './applyAnswer';
-import { dropRemoved } from './dropRemoved';
-import { firesInbox, wakeUpsFor, type WakeUp } from './wake';
+import { dropRemoved } from '../approvals/dropRemoved';
+import { firesInbox, wakeUpsFor, type WakeUp } from '../approvals/wake';
 
 export const RECORDED = 'Your answer is recorded.';
 
@@ -99,8 +100,7 @@ export async function awaitOutcome(store: Store, id: string, waitMs: number): Pr
 	const deadline = performance.now() + waitMs;
 	for (;;) {
 		const view = await requestView(store, (await store.read('approval', id))!, '');
-		const underWay = view.outcome?.kind === 'notRun' || view.outcome?.kind === 'running';
-		if (!underWay || performance.now() >= deadline) return view;
+		if (!isUnderWay(view.outcome) || performance.now() >= deadline) return view;
 		await sleep(200);
 	}
 }

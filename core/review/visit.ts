@@ -1,6 +1,6 @@
 import type { InboxView, ReviewAnswer, ReviewView } from '../approvals/view';
 import type { Headers } from './identify';
-import type { WakeUp } from './wake';
+import type { WakeUp } from '../approvals/wake';
 
 export interface VisitRequest {
 	method: string;

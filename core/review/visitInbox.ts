@@ -1,5 +1,5 @@
-import { type Approval } from '../approvals/approval';
-import { listName, readListings, waitsForAnswer, type Listing } from '../approvals/listings';
+import { isOpen, type Approval } from '../approvals/approval';
+import { countWaiting, listName, readListings, type Listing } from '../approvals/listings';
 import { isAddressedTo } from '../approvals/requestView';
 import { linkToken, type Review } from '../approvals/review';
 import type { Choice, InboxView } from '../approvals/view';
@@ -11,19 +11,21 @@ import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { applyAnswer } from './applyAnswer';
 import type { Voter } from './castVote';
-import { dropRemoved } from './dropRemoved';
+import { dropRemoved } from '../approvals/dropRemoved';
 import { identify } from './identify';
 import { shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
-import { firesInbox, wakeUpsFor, type WakeUp } from './wake';
+import { firesInbox, wakeUpsFor, type WakeUp } from '../approvals/wake';
 
 const PAGE_SIZE = 25;
+/** How many listings are read at once for a filter, which may match few of them. */
 const READ_AHEAD = 500;
 
 interface Viewer {
 	inbox: string;
 	approver: string;
 	identityHeader: string;
+	onlyPast?: true;
 }
 
 /** It does not expire. It shows only what its approver is still named for. */
@@ -31,11 +33,13 @@ export function inboxToken(
 	store: Store,
 	{ inbox, identityHeader }: Omit<Viewer, 'approver'>,
 	approver: string,
+	onlyPast = false,
 ): string {
 	return signToken(store.secret, 'link', 'inbox', {
 		inbox,
 		approver,
 		identityHeader,
+		...(onlyPast && { onlyPast }),
 	} satisfies Viewer);
 }
 
@@ -45,13 +49,21 @@ async function visibleTo(
 	id: string,
 ): Promise<{ approval: Approval; review: Review } | undefined> {
 	const stored = await guard.store.read('approval', id);
-	if (stored?.inbox !== viewer.inbox || !isAddressedTo(stored, viewer.approver)) return undefined;
+	if (stored?.inbox !== viewer.inbox) return undefined;
 	const review = await guard.store.read('review', stored.reviewId);
 	// A request that needs a sign-in is not shown on the strength of a link alone.
 	if (!review || (review.identityHeader && review.identityHeader !== viewer.identityHeader))
 		return undefined;
+	const { approver } = viewer;
+	if (!isAddressedTo(stored, approver)) {
+		// What they decided before they were taken off it is theirs to see, while they are an approver.
+		if (isOpen(stored) || !stored.votes.some((vote) => vote.approver === approver))
+			return undefined;
+		const { approvers } = await dropRemoved(guard, review, { ...stored, approvers: [approver] });
+		return approvers.length > 0 ? { approval: stored, review } : undefined;
+	}
 	const approval = await dropRemoved(guard, review, stored);
-	return isAddressedTo(approval, viewer.approver) ? { approval, review } : undefined;
+	return isAddressedTo(approval, approver) ? { approval, review } : undefined;
 }
 
 async function* matching(
@@ -61,10 +73,11 @@ async function* matching(
 	after?: string,
 ): AsyncGenerator<Listing> {
 	const words = filter.toLowerCase().split(/\s+/);
+	const limit = filter ? READ_AHEAD : PAGE_SIZE + 1;
 	for (let cursor = after; ;) {
-		const listings = await readListings(store, owner, READ_AHEAD, cursor);
+		const listings = await readListings(store, owner, limit, cursor);
 		yield* listings.filter(({ text }) => words.every((word) => text.includes(word)));
-		if (listings.length < READ_AHEAD) return;
+		if (listings.length < limit) return;
 		cursor = listings.at(-1)!.id;
 	}
 }
@@ -115,23 +128,31 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 	if (viewer?.inbox !== request.inbox) return plainPage(404, BROKEN_LINK);
 	const voter = identify(viewer, viewer, request);
 	if (!voter) return plainPage(403, NOT_SIGNED_IN);
-	const { notice, ...effects } = request.posted
-		? await decideSelected(guard, viewer, voter, request.posted.choices)
-		: { notice: undefined };
+	const { approver, onlyPast } = viewer;
+	const { notice, ...effects } =
+		request.posted && !onlyPast
+			? await decideSelected(guard, viewer, voter, request.posted.choices)
+			: { notice: undefined };
 
-	const { approver } = viewer;
-	const list = param('list') === 'past' ? 'past' : 'open';
+	const list = onlyPast || param('list') === 'past' ? 'past' : 'open';
 	const filter = param('q').trim();
 	// Deciding moves rows, so the list starts over.
 	const after = (!request.posted && param('after')) || undefined;
 	const now = await store.transact((tx) => tx.now);
 	const owner = listName(viewer.inbox, approver, list);
-	let waiting = 0;
-	if (list === 'open') {
-		for await (const listing of matching(store, owner, filter))
-			if (waitsForAnswer(listing, now)) waiting++;
-	}
-	const page: InboxView = { approver, token, list, filter, after, rows: [], waiting, notice, now };
+	const waiting = list === 'open' ? await countWaiting(store, owner, now) : 0;
+	const page: InboxView = {
+		approver,
+		token,
+		list,
+		onlyPast,
+		filter,
+		after,
+		rows: [],
+		waiting,
+		notice,
+		now,
+	};
 	let last: string | undefined;
 	for await (const { id, approvalId } of matching(store, owner, filter, after)) {
 		const found = await visibleTo(guard, viewer, approvalId);
@@ -144,13 +165,16 @@ export async function visitInbox(guard: GuardContext, request: VisitRequest): Pr
 			page.next = last;
 			break;
 		}
-		const link = `?review=${linkToken(store, { reviewId: found.review.id, approver })}`;
+		const opens = !onlyPast && isAddressedTo(found.approval, approver);
+		const link = opens
+			? `?review=${linkToken(store, { reviewId: found.review.id, approver })}`
+			: undefined;
 		const shown = await shownRequest(guard, found.review, found.approval, approver, now);
 		page.rows.push({ link, request: shown });
 		last = id;
 	}
 	// A list that fits on one page is counted exactly: a row may have been hidden or withdrawn.
-	if (list === 'open' && !after && !page.next)
+	if (list === 'open' && !after && !filter && !page.next)
 		page.waiting = page.rows.filter(({ request }) => !request.cannotDecide).length;
 	return { ...plainPage(200, page), ...effects };
 }

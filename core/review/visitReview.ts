@@ -1,5 +1,6 @@
 import type { Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
+import { isUnderWay } from '../approvals/outcome';
 import { personOf } from '../approvals/person';
 import { isAddressedTo } from '../approvals/requestView';
 import {
@@ -16,12 +17,12 @@ import type { GuardContext } from '../state/guardContext';
 import { sealedTool } from '../state/toolOf';
 import { announce } from './announce';
 import { applyAnswer, noticeFor } from './applyAnswer';
-import { dropRemoved } from './dropRemoved';
+import { dropRemoved } from '../approvals/dropRemoved';
 import { identify } from './identify';
 import { OUTCOME_EXPECTED_MS, shownRequest } from './shownRequest';
 import { BROKEN_LINK, NOT_SIGNED_IN, plainPage, type Visit, type VisitRequest } from './visit';
 import { inboxToken, visitInbox } from './visitInbox';
-import { claimWake, firesInbox, executionWakeUps } from './wake';
+import { claimWake, firesInbox, executionWakeUps } from '../approvals/wake';
 
 function isServedHere(
 	review: Review,
@@ -55,16 +56,17 @@ const NO_LONGER_YOURS = {
 };
 
 function expectsOutcome(requests: RequestView[], now: number): boolean {
-	const isUnderWay = ({ outcome, votes }: RequestView): boolean =>
-		(outcome?.kind === 'notRun' || outcome?.kind === 'running') &&
-		now - votes.at(-1)!.at < OUTCOME_EXPECTED_MS;
-	return requests.some(isUnderWay) && requests.every(({ state }) => state !== 'pending');
+	const isAboutToEnd = ({ outcome, votes }: RequestView): boolean =>
+		isUnderWay(outcome) && now - votes.at(-1)!.at < OUTCOME_EXPECTED_MS;
+	return requests.some(isAboutToEnd) && requests.every(({ state }) => state !== 'pending');
 }
 
 /** Casts the votes of one visit to a review's link, and says what the visitor is to be shown. */
 export async function visitReview(guard: GuardContext, request: VisitRequest): Promise<Visit> {
 	const { store } = guard;
-	const { posted, inbox, query } = request;
+	const { inbox, query } = request;
+	// A list's form comes back to the address that showed it.
+	const posted = query.list === undefined ? request.posted : undefined;
 	if (inbox && query.announce !== undefined) return await announce(guard, request);
 	if (inbox && query.inbox !== undefined) return await visitInbox(guard, request);
 	const link = readLinkToken(store, query.review);
@@ -89,19 +91,20 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 			approvals,
 			now,
 			decided: inbox && firesInbox(review) ? applied.decided : [],
-			toTell: posted && current.needsTelling && !hasWaiter(review) && canTell ? [review.id] : [],
+			toTell: current.needsTelling && !hasWaiter(review) && canTell ? [review.id] : [],
 			resume: isExecutions && claimWake(txn, current, approvals),
 			wakeUps: isExecutions ? [] : executionWakeUps(store, current, approvals, now),
 		};
 	});
 	if (tools.size === 0) return { ...effects, status: 403, page: NO_LONGER_YOURS };
 
-	// An old message that turns up, or a link of a retired secret, opens its own requests and no others.
-	const isRecent = now < review.expiresAt && link.secretNumber >= store.retired.length;
-	const listed = inbox !== '' && link.approver !== '' && !link.only && isRecent;
-	const listToken = listed ? inboxToken(store, review, link.approver) : undefined;
-	if (listToken && !posted && query.list !== undefined) {
-		return await visitInbox(guard, { ...request, query: { inbox: listToken } });
+	// An old message that turns up decides its own requests and no others. A retired secret's shows no more.
+	const listed =
+		inbox !== '' && link.approver !== '' && !link.only && link.secretNumber >= store.retired.length;
+	const onlyPast = now >= review.expiresAt;
+	const listToken = listed ? inboxToken(store, review, link.approver, onlyPast) : undefined;
+	if (listToken && query.list !== undefined) {
+		return await visitInbox(guard, { ...request, query: { inbox: listToken, list: query.list } });
 	}
 
 	const { problems, late } = applied;
@@ -117,10 +120,9 @@ export async function visitReview(guard: GuardContext, request: VisitRequest): P
 		approver: known.approver || undefined,
 		requests,
 		notice: posted && noticeFor(applied, posted, canTell),
-		together:
-			hasWaiter(review) && approvals.length > 1 && approvals.some((a) => a.state === 'pending'),
 		answer: posted && { ...posted, choices: posted.choices.filter(({ id }) => problems.has(id)) },
-		inboxLink: listToken && `?inbox=${listToken}`,
+		inboxLink: listToken && !onlyPast ? `?inbox=${listToken}` : undefined,
+		historyLink: listToken && `?inbox=${listToken}&list=past`,
 		reload: !isExecutions && !late && expectsOutcome(requests, now),
 		now,
 	};

@@ -1,7 +1,7 @@
 import { summaryOf, type Approval } from '../approvals/approval';
 import { factsRead } from '../approvals/factsRead';
 import { nobodyToAsk } from '../approvals/nobodyToAsk';
-import { voidStranded } from '../approvals/openRequests';
+import { mendRepeated } from '../approvals/mendRequests';
 import { giveWay, mapInSlices } from '../base/inSlices';
 import { fingerprint, type JsonObject } from '../base/json';
 import { sideBySide } from '../base/sideBySide';
@@ -198,7 +198,7 @@ export async function checkCalls(
 		await prefetchFor(guard, found),
 	);
 
-	const voided = await voidStranded(
+	const voided = await mendRepeated(
 		guard,
 		decided.flatMap((one) => one?.blockedBy ?? []),
 	);

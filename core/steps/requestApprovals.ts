@@ -8,7 +8,9 @@ import {
 	type Background,
 } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
-import { openRequestAt, voidStranded } from '../approvals/openRequests';
+import { mendRepeated } from '../approvals/mendRequests';
+import { openRequestAt } from '../approvals/openRequests';
+import { noteInConversation } from '../approvals/related';
 import { askedFor } from '../approvals/needs';
 import { lacksOthers, noteNobodyToAsk, ONLY_THE_REQUESTER } from '../approvals/nobodyToAsk';
 import { askerOf, distinctPeople, isRequester, personOf } from '../approvals/person';
@@ -47,6 +49,9 @@ export interface ApprovalSettings {
 	agentNode?: string;
 	/** The address of its inbox or permanent page, for links that are made later. */
 	address?: string;
+	inboxNode?: Review['inboxNode'];
+	/** What to do about it, if there is no way to tell anyone. */
+	nobodyToTell?: string;
 	/** The nodes of this workflow whose settings name a person. */
 	nodesNaming?(person: string): string[];
 	/** Every link goes to the same place, so a link says nothing about who opened it. */
@@ -73,6 +78,8 @@ interface Round {
 }
 
 const KEEP_AFTER_EXPIRY_MS = 86_400_000;
+/** How long an approver finds a request among their past decisions. */
+const HISTORY_MS = 90 * 86_400_000;
 
 export function needsPerson({ stage }: Call): boolean {
 	return stage === 'asking' || stage === 'held';
@@ -105,7 +112,12 @@ async function openRequest(
 ): Promise<Answer | Waiting> {
 	const { now } = txn.tx;
 	const { quorum, expiresMs, approvers: registered } = tool.approval;
-	const { byUser, agentNode } = settings;
+	const { byUser, agentNode, nobodyToTell } = settings;
+	if (nobodyToTell) {
+		const message = `This call needs a person's approval, and nobody can be asked, so it was not run. Tell the user. To whoever builds this workflow: ${nobodyToTell}`;
+		const refusal = refuse('approval_required', message);
+		return await txn.deny('approval', call, tool, { refusal, reasons: ['approval.nobody'] });
+	}
 	const general = distinctPeople(registered.length ? registered : byUser ? [] : named);
 	const listed = askedFor(subject.asks, general);
 	checkQuorum(tool, subject.asks, listed, settings);
@@ -145,6 +157,7 @@ async function openRequest(
 	};
 	saveApproval(txn, approval);
 	await rememberRequest(txn, tool, approval);
+	await noteInConversation(txn, approval);
 	txn.record(call, tool, {
 		event: 'approval',
 		outcome: 'requested',
@@ -155,7 +168,7 @@ async function openRequest(
 	review.approvalIds.push(id);
 	if (!byUser) review.recipients.push(...(listed.length ? recipients : ['']));
 	review.expiresAt = Math.max(review.expiresAt, expiresAt);
-	review.keepUntil = Math.max(review.keepUntil, keepUntil);
+	review.keepUntil = Math.max(review.keepUntil, keepUntil, review.inbox ? now + HISTORY_MS : 0);
 	return { status: 'waiting', approvalId: id };
 }
 
@@ -253,7 +266,7 @@ export async function requestApprovals(
 	const inTheWay = await decideEach(guard, [...inputs.keys()], (txn, i) =>
 		requestInTheWay(txn, tools[i], inputs[i].call),
 	);
-	await voidStranded(
+	await mendRepeated(
 		guard,
 		inTheWay.flatMap((approval) => approval ?? []),
 	);
@@ -271,6 +284,7 @@ export async function requestApprovals(
 			expiresAt: 0,
 			keepUntil: 0,
 			address,
+			inboxNode: settings.inboxNode,
 			workflowId: guard.workflowId,
 		};
 		const answers: Requested['answers'] = [];

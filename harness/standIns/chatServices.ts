@@ -94,6 +94,7 @@ export async function startSlack(mails: Record<string, string>): Promise<SlackSt
 }
 
 interface TelegramBody {
+	chat_id?: string | number;
 	text?: string;
 	parse_mode?: string;
 	message_id?: string;
@@ -119,7 +120,9 @@ function telegramFault(
 	const shown = isHtml
 		? text.replace(/<pre>([^<]*)<\/pre>/g, '$1').replace(/&(amp|lt|gt);/g, '.')
 		: text;
-	const unpaired = ['_', '*', '`'].some((mark) => text.split(mark).length % 2 === 0);
+	// Nothing is markup inside a code span, or in a link's address.
+	const outside = text.replace(/`[^`]*`|\]\([^)]*\)/g, '');
+	const unpaired = ['_', '*', '`'].some((mark) => outside.split(mark).length % 2 === 0);
 	if (isHtml ? /[<>&]/.test(shown) : parse_mode === 'Markdown' && unpaired)
 		return "can't parse entities";
 	if (shown.length > (method === 'answerCallbackQuery' ? 200 : 4096)) return 'message is too long';

@@ -15,7 +15,7 @@ import {
 } from '../shared/fields/approval';
 import { laterStoreFields, STORE_CREDENTIAL } from '../shared/fields/store';
 import { SIGNED_LINK_FIELD, WAITING_WEBHOOKS } from '../shared/reviewLinks';
-import { serveWaitingPage } from '../shared/servePage';
+import { PERMANENT_PAGE_METHODS, serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { gate } from './gate';
@@ -47,7 +47,7 @@ export class ApprovalGate implements INodeType {
 					{
 						name: 'Wait for the Decision',
 						value: 'wait',
-						description: 'The execution pauses, and goes on when every call is decided',
+						description: 'The execution pauses, and each call goes on as soon as it is decided',
 					},
 					{
 						name: 'Answer Pending',
@@ -67,6 +67,16 @@ export class ApprovalGate implements INodeType {
 				placeholder: 'Add Option',
 				default: {},
 				options: [
+					{
+						displayName: 'Answer Pending First',
+						name: 'answerFirst',
+						type: 'boolean',
+						noDataExpression: true,
+						default: false,
+						description:
+							'Whether a call also leaves by Not Approved, as approval_pending, once its approvers have been told. A Respond to Webhook node there can say so before the wait.',
+						displayOptions: { show: { '/mode': ['wait'] } },
+					},
 					identityHeaderField,
 					{
 						...inboxPathField,
@@ -81,6 +91,8 @@ export class ApprovalGate implements INodeType {
 	};
 
 	methods = { credentialTest: { testToolGuard } };
+
+	webhookMethods = PERMANENT_PAGE_METHODS;
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, () => gate(this));

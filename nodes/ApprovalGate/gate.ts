@@ -11,8 +11,8 @@ import {
 	type GuardContext,
 	type Paused,
 } from '../../core';
-import { personOf } from '../../core/review';
-import { prepareWait } from '../internals';
+import { currentAnswers, personOf, sortPaused } from '../../core/review';
+import { parkedState, prepareParking } from '../internals';
 import { admitArrivals, arrivals } from '../shared/admitInput';
 import { askerFor } from '../shared/askApprovers';
 import { notePause } from '../shared/lastPause';
@@ -24,6 +24,8 @@ import { REFUSED_OR_NOT, routeAnswers } from '../shared/routeAnswers';
 interface Parked extends Paused {
 	/** The input items of each answer. Absent: one each, in order. */
 	from?: number[][];
+	/** The items that came refused have left. An earlier release kept them until the end. */
+	refusedHaveLeft?: boolean;
 }
 
 function settingsOf(context: IExecuteFunctions, waits: boolean): ApprovalSettings {
@@ -56,41 +58,63 @@ async function refuseSecondGate(
 	);
 }
 
+/** The calls that have just been put to a person, as pending, by their place. */
+async function pendingAnswers(
+	guard: GuardContext,
+	{ answers }: Paused,
+	places: number[],
+): Promise<Array<[number, Answer]>> {
+	const current = await currentAnswers(
+		guard,
+		places.map((place) => answers[place]),
+	);
+	return current.flatMap((answer, i) =>
+		answer.approval?.state === 'pending' ? [[places[i], answer] as [number, Answer]] : [],
+	);
+}
+
 export async function gate(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	const items = context.getInputData();
-	// Taken before anything can fail, so that it is never mistaken for another branch's.
-	const woken: Parked | undefined = context.getContext('node').parked;
-	delete context.getContext('node').parked;
+	const woken = parkedState<Parked>(context);
 	const guard = await openGate(context);
 	const indexes = [...items.keys()].filter((index) => !isRefusedAlready(items[index]));
 	const arrived = woken ? [] : await arrivals(context, undefined, indexes);
 	if (woken) notePause(context);
-	const waitUntil = context.getNodeParameter('mode', 0) === 'wait' && prepareWait(context);
-	const itemOf = (index: number): number =>
-		woken ? (woken.from?.[index][0] ?? indexes[index]) : arrived[index].from[0];
-	const host = { asker: askerFor(context, guard, settingsOf(context, !!waitUntil), itemOf) };
+	const park = context.getNodeParameter('mode', 0) === 'wait' && prepareParking(context);
+	const itemsOf = (place: number): number[] =>
+		woken ? (woken.from?.[place] ?? [indexes[place]]) : arrived[place].from;
+	const itemOf = (place: number): number => itemsOf(place)[0];
+	const host = { asker: askerFor(context, guard, settingsOf(context, !!park), itemOf) };
 	const admitted = await admitArrivals(guard, 'approval', arrived);
 	await mapInSlices(admitted, (answer, i) => refuseSecondGate(context, guard, answer, itemOf(i)));
-	const answers = woken
+	const outcome = woken
 		? await resume(guard, host, woken, 'approval')
-		: await advance(guard, host, admitted, {
-				from: 'approval',
-				until: 'approval',
-			});
-	if (!Array.isArray(answers)) {
-		const from = woken ? woken.from : arrived.map((arrival) => arrival.from);
-		context.getContext('node').parked = { ...answers, from } satisfies Parked;
-		if (waitUntil) await waitUntil(new Date(answers.until));
-		return [[], []];
+		: await advance(guard, host, admitted, { from: 'approval', until: 'approval' });
+
+	const answers = Array.isArray(outcome) ? outcome : outcome.answers;
+	const { leaving, staying } = sortPaused(answers);
+	const going = leaving.map((place): [number, Answer] => [place, answers[place] as Answer]);
+	const earlier = items.flatMap((item, index) =>
+		isRefusedAlready(item) && !woken?.refusedHaveLeft
+			? [{ ...item, pairedItem: { item: index } }]
+			: [],
+	);
+	if (park && !Array.isArray(outcome)) {
+		if (!woken && context.getNodeParameter('options.answerFirst', 0, false))
+			going.push(...(await pendingAnswers(guard, outcome, staying)));
+		const parked: Parked = {
+			...outcome,
+			answers: staying.map((place) => answers[place]),
+			from: staying.map(itemsOf),
+			refusedHaveLeft: true,
+		};
+		await park(parked, parked.until, going.length + earlier.length > 0);
 	}
 
-	const routed = answers.map((answer, i) => {
-		const from = woken ? (woken.from?.[i] ?? [indexes[i]]) : arrived[i].from;
-		return { ...arrived[i], answer, item: items[from[0]] ?? { json: {} }, from };
+	const routed = going.map(([place, answer]) => {
+		const from = itemsOf(place);
+		return { ...arrived[place], answer, item: items[from[0]] ?? { json: {} }, from };
 	});
 	const [refused, approved] = await routeAnswers(context, guard, routed, REFUSED_OR_NOT);
-	const earlier = items.flatMap((item, index) =>
-		isRefusedAlready(item) ? [{ ...item, pairedItem: { item: index } }] : [],
-	);
 	return [[...earlier, ...refused], approved];
 }

@@ -10,6 +10,7 @@ import {
 import { currentAnswers, tellNewApprovers, withToken } from '../../core/review';
 import { notification } from '../../pages/notification';
 import { workflowGraph } from '../internals';
+import { afterUnpublishing } from '../shared/afterUnpublishing';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { openChosenStore, quietField, STORE_CREDENTIAL, storeField } from '../shared/fields/store';
 import { openGate } from '../shared/openGate';
@@ -83,6 +84,8 @@ export class ApprovalInboxTrigger implements INodeType {
 
 	methods = { credentialTest: { testToolGuard } };
 
+	webhookMethods = { default: afterUnpublishing(openChosenStore) };
+
 	async webhook(this: IWebhookFunctions): Promise<IWebhookResponseData> {
 		if (this.getHeaderData()['x-slack-signature'] !== undefined) return await answerSlack(this);
 		const { decided, toTell } = await servePage(this, async () => ({
@@ -123,7 +126,10 @@ export class ApprovalInboxTrigger implements INodeType {
 							token,
 						),
 					send: async (about) =>
-						void messages.push({ json: { ...notification(about) }, pairedItem: { item } }),
+						void messages.push({
+							json: { ...notification(about, guard.timeZone) },
+							pairedItem: { item },
+						}),
 				}));
 			}
 			return [...(await routeAnswers(this, guard, routed, REFUSED_OR_NOT)), messages];

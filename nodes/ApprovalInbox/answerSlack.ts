@@ -6,7 +6,6 @@ import { slackBlocks } from '../../pages/buttonMessage';
 import { inert } from '../../pages/inertText';
 import { statusOf } from '../../pages/status';
 import { openChosenStore } from '../shared/fields/store';
-import { sendWakeUps } from '../shared/sendWakeUps';
 
 interface Slack {
 	signingSecret: string;
@@ -59,7 +58,6 @@ async function takePress(
 	context: IWebhookFunctions,
 	slack: Slack,
 	payload: BlockActions,
-	port?: number,
 ): Promise<void> {
 	const respond = (body: IDataObject): Promise<unknown> =>
 		context.helpers.httpRequest({
@@ -72,7 +70,7 @@ async function takePress(
 		respond({ response_type: 'ephemeral', replace_original: false, text: inert(text, 300) });
 	/** The message may hold other requests, whose blocks stay. */
 	const update = (request: RequestView): Promise<unknown> => {
-		const own = slackBlocks(request, Date.now());
+		const own = slackBlocks(request, Date.now(), context.getTimezone());
 		const blocks = payload.message?.blocks?.flatMap((block) => {
 			if (block.block_id === `${request.id}:head`) return own;
 			return block.block_id?.startsWith(`${request.id}:`) ? [] : [block];
@@ -91,7 +89,7 @@ async function takePress(
 			data: payload.actions![0].value,
 			names,
 		});
-		await sendWakeUps(wakeUps, context.logger, port);
+		await guard.wake?.(wakeUps);
 		if (reply !== RECORDED) await whisper(reply);
 		if (!request) return;
 		await update(request);
@@ -111,7 +109,6 @@ export async function answerSlack(context: IWebhookFunctions): Promise<IWebhookR
 		? await context.getCredentials<Slack>('toolGuardSlackApi')
 		: undefined;
 	const isSigned = slack !== undefined && isFromSlack(context, slack.signingSecret.trim());
-	const port = context.getRequestObject().socket.localPort;
 	context
 		.getResponseObject()
 		.status(isSigned ? 200 : 401)
@@ -120,6 +117,6 @@ export async function answerSlack(context: IWebhookFunctions): Promise<IWebhookR
 		? JSON.parse(String(context.getBodyData().payload ?? '{}'))
 		: undefined;
 	if (payload?.actions?.[0]?.action_id?.startsWith('tool-guard-'))
-		await takePress(context, slack!, payload, port);
+		await takePress(context, slack!, payload);
 	return { noWebhookResponse: true };
 }

@@ -2,13 +2,11 @@ import { pipeline } from 'node:stream/promises';
 import type { IWebhookFunctions } from 'n8n-workflow';
 import { messageOf } from '../../core';
 import { catchUp, metrics, releaseStopped } from '../../core/operations';
-import { wakeUpsFor } from '../../core/review';
 import { PAGE_HEADERS } from '../../pages/components/headers';
 import { consoleMessage, serveConsole } from '../../pages/console/serveConsole';
 import { mayPost, signIn } from '../../pages/console/signIn';
 import { CONSOLE_POLICY } from '../../pages/console/styles';
 import { openChosenStore } from '../shared/fields/store';
-import { sendWakeUps } from '../shared/sendWakeUps';
 import { readLogins } from './logins';
 
 const METRICS_WITHIN_MS = 3000;
@@ -25,7 +23,7 @@ const TURNED_AWAY = {
 };
 
 async function answer(context: IWebhookFunctions): Promise<unknown> {
-	const { method, query, headers, originalUrl, socket } = context.getRequestObject();
+	const { method, query, headers, originalUrl } = context.getRequestObject();
 	const response = context.getResponseObject().set(PAGE_HEADERS);
 	// n8n lets any other site read its webhooks' answers.
 	for (const name of response.getHeaderNames())
@@ -57,13 +55,7 @@ async function answer(context: IWebhookFunctions): Promise<unknown> {
 	const editorUrl = context.getInstanceBaseUrl().replace(/\/?$/, '/');
 	const page = await serveConsole(guard, { operator, query, posted, editorUrl });
 	if ('location' in page && posted?.action === 'start')
-		await sendWakeUps(await releaseStopped(guard), context.logger, socket.localPort);
-	if ('location' in page && ['reassign', 'revoke'].includes(String(posted?.action)))
-		await sendWakeUps(
-			await wakeUpsFor(guard.store, String(posted?.id)),
-			context.logger,
-			socket.localPort,
-		);
+		await guard.wake?.(await releaseStopped(guard));
 	if ('location' in page) return response.redirect(303, page.location);
 	if ('html' in page)
 		return response

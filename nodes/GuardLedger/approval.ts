@@ -1,5 +1,5 @@
-import type { INodeExecutionData, INodeProperties } from 'n8n-workflow';
-import { listAll, type JsonObject } from '../../core';
+import type { INodeProperties } from 'n8n-workflow';
+import { listAll } from '../../core';
 import {
 	describeApproval,
 	reassignApproval,
@@ -8,9 +8,9 @@ import {
 	takeReminders,
 	type Account,
 } from '../../core/operations';
-import { wakeUpsFor } from '../../core/review';
+import { takeOutcomes } from '../../core/review';
+import { updateLine } from '../../pages/askerText';
 import { notification } from '../../pages/notification';
-import { sendWakeUps } from '../shared/sendWakeUps';
 import { decideFromTelegram } from './decideFromTelegram';
 import {
 	accountFields,
@@ -38,6 +38,12 @@ export const approvalFields: INodeProperties[] = [
 				description: 'Take the press of a button from a Telegram Trigger',
 			},
 			{ name: 'Get Many', value: 'getAll', action: 'Get many approvals' },
+			{
+				name: 'Get Outcomes',
+				value: 'outcomes',
+				action: 'Get outcomes to tell users',
+				description: "One message for each request of a messenger's user that has ended, once",
+			},
 			{
 				name: 'Get Reminders',
 				value: 'remind',
@@ -129,23 +135,26 @@ export const approvalFields: INodeProperties[] = [
 		type: 'number',
 		typeOptions: { minValue: 0 },
 		default: 240,
+		description:
+			'A request that lasts less than four times as long is reminded of in its last quarter',
 		displayOptions: shownFor('approval', 'remind'),
+	},
+	{
+		displayName: 'Users Who Wrote In',
+		name: 'messenger',
+		type: 'options',
+		default: 'telegram',
+		options: [
+			{ name: 'Slack', value: 'slack' },
+			{ name: 'Telegram', value: 'telegram' },
+			{ name: 'WhatsApp', value: 'whatsapp' },
+		],
+		displayOptions: shownFor('approval', 'outcomes'),
 	},
 	...accountFields(shownFor('approval', 'revoke', 'reassign', 'reopen')),
 ];
 
 const accountOf = ({ text }: Request): Account => ({ by: text('by'), reason: text('reason') });
-
-/** An execution that waits for the request hears of the change at once. */
-async function nudging(
-	{ guard, context }: Request,
-	id: string,
-	change: Promise<JsonObject>,
-): Promise<INodeExecutionData[]> {
-	const changed = unlessRefused(await change);
-	await sendWakeUps(await wakeUpsFor(guard.store, id), context.logger);
-	return asItems(changed);
-}
 
 export const approvalOperations: Operations = {
 	async getAll(request) {
@@ -159,7 +168,9 @@ export const approvalOperations: Operations = {
 
 	async revoke(request) {
 		const id = request.text('approvalId');
-		return await nudging(request, id, revokeApproval(request.guard, { id, ...accountOf(request) }));
+		return asItems(
+			unlessRefused(await revokeApproval(request.guard, { id, ...accountOf(request) })),
+		);
 	},
 
 	async reassign(request) {
@@ -170,10 +181,8 @@ export const approvalOperations: Operations = {
 			from: text('from'),
 			keep: read('keep', false),
 		};
-		return await nudging(
-			request,
-			given.id,
-			reassignApproval(guard, { ...given, ...accountOf(request) }),
+		return asItems(
+			unlessRefused(await reassignApproval(guard, { ...given, ...accountOf(request) })),
 		);
 	},
 
@@ -188,7 +197,21 @@ export const approvalOperations: Operations = {
 	async remind({ guard, read }) {
 		const due = await takeReminders(guard, Number(read('withinMinutes', 240)) * 60_000);
 		return asItems(
-			...due.map((about) => ({ ...notification(about), approvalId: about.requests[0].id })),
+			...due.map((about) => ({
+				...notification(about, guard.timeZone),
+				approvalId: about.requests[0].id,
+			})),
+		);
+	},
+
+	async outcomes({ guard, text }) {
+		const outcomes = await takeOutcomes(guard, text('messenger'));
+		return asItems(
+			...outcomes.map(({ chat, request }) => ({
+				chatId: chat.id,
+				text: updateLine(request, chat.wording),
+				approvalId: request.id,
+			})),
 		);
 	},
 

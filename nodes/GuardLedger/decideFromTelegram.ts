@@ -4,7 +4,6 @@ import { awaitOutcome, pressButton } from '../../core/review';
 import { telegramFields } from '../../pages/buttonMessage';
 import { inert } from '../../pages/inertText';
 import { triggerItems } from '../internals';
-import { sendWakeUps } from '../shared/sendWakeUps';
 import { asItems, type Request } from './operation';
 
 interface CallbackQuery {
@@ -45,7 +44,7 @@ export async function decideFromTelegram({
 		data: query.data,
 		names: [String(query.from.id)],
 	});
-	await sendWakeUps(wakeUps, context.logger);
+	await guard.wake?.(wakeUps);
 	const ended = request && (await awaitOutcome(guard.store, request.id, OUTCOME_WAIT_MS));
 	return asItems({
 		queryId: query.id,
@@ -53,6 +52,6 @@ export async function decideFromTelegram({
 		chatId: query.message?.chat.id,
 		messageId: query.message?.message_id,
 		closed: ended !== undefined && ended.state !== 'pending',
-		...(ended && telegramFields(ended, Date.now())),
+		...(ended && telegramFields(ended, Date.now(), guard.timeZone)),
 	});
 }

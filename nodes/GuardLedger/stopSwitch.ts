@@ -1,7 +1,6 @@
 import type { INodeExecutionData, INodeProperties } from 'n8n-workflow';
 import { readStops, type Stop } from '../../core';
 import { releaseStopped, switchStop } from '../../core/operations';
-import { sendWakeUps } from '../shared/sendWakeUps';
 import { accountFields, asItems, shownFor, type Operations, type Request } from './operation';
 
 const switching = shownFor('stop', 'stop', 'start');
@@ -66,12 +65,12 @@ const described = ({ at, ...stop }: Stop): object => ({
 });
 
 async function turn(
-	{ context, guard, text }: Request,
+	{ guard, text }: Request,
 	action: 'stop' | 'start',
 ): Promise<INodeExecutionData[]> {
 	const target = { scope: text('scope') as Stop['scope'], name: text('name') };
 	const stops = await switchStop(guard, action, target, { by: text('by'), reason: text('reason') });
-	if (action === 'start') await sendWakeUps(await releaseStopped(guard), context.logger);
+	if (action === 'start') await guard.wake?.(await releaseStopped(guard));
 	return asItems({ stops: stops.map(described) });
 }
 

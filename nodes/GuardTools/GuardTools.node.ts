@@ -13,7 +13,7 @@ import { REVIEWER_INPUT } from '../shared/fields/reviewer';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
-import { serveWaitingPage } from '../shared/servePage';
+import { PERMANENT_PAGE_METHODS, serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { INPUTS } from './attachments';
@@ -47,6 +47,8 @@ export class GuardTools implements INodeType {
 	};
 
 	methods = { credentialTest: { testToolGuard } };
+
+	webhookMethods = PERMANENT_PAGE_METHODS;
 
 	async supplyData(this: ISupplyDataFunctions): Promise<SupplyData> {
 		return await withNodeErrors(this, () => supplyTools(this)).catch(

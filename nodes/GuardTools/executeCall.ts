@@ -3,21 +3,26 @@ import { resume, submit, type Ended, type Paused } from '../../core';
 import { agentAnswer, entryFor } from '../../core/agent';
 import { isFromMessenger, withoutCallLabels } from '../../n8n';
 import { ownToolName } from '../../core/registry';
-import { say } from '../../pages/sentences';
 import {
 	agentRequest,
 	canFollowUp,
+	parkedState,
 	preparePause,
-	queuedState,
 	stopOnError,
 	triggerItems,
 	turnOfRequest,
 	type AgentInput,
 } from '../internals';
-import { readWording } from '../shared/fields/wording';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { labelExecution } from '../shared/routeAnswers';
-import { confirmsInChat, showToConfirm, UPDATES_TOOL, updatesForAgent } from './asker';
+import {
+	confirmsInChat,
+	inFull,
+	pausedLine,
+	showToConfirm,
+	UPDATES_TOOL,
+	updatesForAgent,
+} from './asker';
 import { deliveryOf } from './deliveryOf';
 import { followUp, withFollowUp, type PendingReview } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
@@ -36,23 +41,20 @@ function waitMode(ready: SetUp, tool: string): WaitMode {
 /** One call from AI Agent 3, which has n8n run this node. Only here can the agent pause. */
 export async function executeCall(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 	stopOnError(context);
-	const pending = queuedState<Array<PendingReview & AgentInput>>(context);
-	if (pending) return await followUp(context, pending);
-	// Taken before anything can fail, so that it is never mistaken for the next call's.
-	const memory = context.getContext('node');
-	const woken: Paused | undefined = memory.parked;
-	delete memory.parked;
+	const woken = parkedState<Paused | Array<PendingReview & AgentInput>>(context);
+	if (Array.isArray(woken)) return await followUp(context, woken);
 
 	const { id, input } = agentRequest(context);
 	const ready = await setUp(context, true);
 	if (input.tool === UPDATES_TOOL && !ready.offered.has(UPDATES_TOOL))
-		return [[{ json: { result: await updatesForAgent(ready) }, pairedItem: { item: 0 } }]];
+		return [
+			[{ json: { result: (await updatesForAgent(ready)).map(inFull) }, pairedItem: { item: 0 } }],
+		];
 	const { registry } = ready.settings;
 	const tool = ownToolName(registry, String(input.tool));
 	const args = withoutCallLabels(input, ready.offered.get(tool)?.tool ?? registry.tools.get(tool));
 	const waiting = woken ? true : waitMode(ready, tool);
-	const pauseUntil =
-		waiting === true ? preparePause(context, say(readWording(context), 'paused')) : undefined;
+	const pause = waiting === true ? preparePause(context, () => pausedLine(ready)) : undefined;
 	const proposed = proposedCall(ready, tool, args);
 	const host = withFollowUp(ready, hostFor(ready, waiting));
 	const answers = woken
@@ -62,8 +64,7 @@ export async function executeCall(context: IExecuteFunctions): Promise<INodeExec
 			]);
 
 	if (!Array.isArray(answers)) {
-		memory.parked = answers;
-		await pauseUntil!(new Date(answers.until));
+		await pause!(answers, answers.until);
 		return [[]];
 	}
 	const answer = answers[0] as Ended;

@@ -2,10 +2,9 @@ import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { resume, type Asker, type Paused, type RunningHost } from '../../core';
 import {
 	followUpWith,
-	keepState,
 	lastOutput,
 	letOthersGoFirst,
-	prepareWait,
+	prepareParking,
 	restoreInput,
 	type AgentInput,
 } from '../internals';
@@ -48,9 +47,7 @@ export async function followUp(
 		if (Array.isArray(outcome)) labelExecution(context, outcome);
 		else open.push({ ...entry, ...outcome });
 	}
-	if (open.length > 0) {
-		keepState(context, open);
-		await prepareWait(context)(new Date(Math.min(...open.map(({ until }) => Date.parse(until)))));
-	}
+	const [until] = open.map((entry) => entry.until).sort();
+	if (until) await prepareParking(context)(open, until);
 	return [reply];
 }

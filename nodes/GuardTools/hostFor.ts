@@ -18,7 +18,7 @@ import { askerFor } from '../shared/askApprovers';
 import { DEFAULT_INBOX_PATH } from '../shared/fields/approval';
 import { inboxPath } from '../shared/reviewLinks';
 import { rollBackWith } from '../shared/runWorkflow';
-import { notifiers, type Invocable } from '../shared/sendNotification';
+import { ATTACH_A_NOTIFIER, notifiers, type Invocable } from '../shared/sendNotification';
 import type { Attached, CallOptions, Reply } from './attachments';
 import { userCanConfirm } from './chatUser';
 import { recordName } from './readsOf';
@@ -29,6 +29,8 @@ import { callsAtOnce, linesOf } from './sideBySide';
 
 /** How long a call waits for the result of its twin in another execution. */
 const TWIN_WAIT_MS = 5000;
+
+const OR_IN_CHAT = 'To have the user in a chat decide, turn on Options > Confirm in Chat.';
 
 /** The call's arguments, also under the names by which a lookup may know them. */
 function withAliases({ offered }: SetUp, { tool, arguments: args }: Call): JsonObject {
@@ -113,10 +115,14 @@ export function hostFor(
 	}
 
 	const attached = (item: number): Invocable[] => attachedNotifiers(setUp, item);
-	const askingAs = (mode: WaitMode): Asker =>
-		askerFor(context, guard, approvalSettings(setUp, mode), itemOf, attached);
-	const asking = askingAs(waiting);
 	const hasApprover = notifiers(context, attached(0)).length > 0;
+	function askingAs(mode: WaitMode): Asker {
+		const help = onMainPath ? ATTACH_A_NOTIFIER : `${ATTACH_A_NOTIFIER} ${OR_IN_CHAT}`;
+		const nobodyToTell = hasApprover || mode === 'byUser' ? undefined : help;
+		const settings = { ...approvalSettings(setUp, mode), nobodyToTell };
+		return askerFor(context, guard, settings, itemOf, attached);
+	}
+	const asking = askingAs(waiting);
 	const { records, turns, ...running } = attachedHost(guard, {
 		additions,
 		lookups: lookups.map(({ name }) => name),

@@ -30,7 +30,15 @@ import {
 } from '../internals';
 import { labelExecution } from '../shared/routeAnswers';
 import { withNodeErrors } from '../shared/withNodeErrors';
-import { confirmsInChat, showToConfirm, takeUpdates, UPDATES_TOOL, updatesForAgent } from './asker';
+import {
+	confirmsInChat,
+	inFull,
+	showToConfirm,
+	takeUpdates,
+	UPDATES_TOOL,
+	updatesForAgent,
+	type Update,
+} from './asker';
 import { callerOfRun, deliveryOf } from './deliveryOf';
 import { withFollowUp } from './followUp';
 import { hostFor, type WaitMode } from './hostFor';
@@ -68,7 +76,7 @@ function waitMode(ready: SetUp, tool: string): WaitMode {
 }
 
 /** An MCP server hears from a client only when it asks for something. */
-async function updatesForClient(ready: SetUp, tells: boolean): Promise<string[]> {
+async function updatesForClient(ready: SetUp, tells: boolean): Promise<Update[]> {
 	return await takeUpdates(
 		ready,
 		guardOf(ready),
@@ -95,19 +103,19 @@ async function answerCall(
 	labelExecution(context, [answer]);
 	const updates =
 		servesMcp(context) && answer.status === 'finished' ? await updatesForClient(ready, true) : [];
-	return { ...agentAnswer(answer), ...(updates.length > 0 && { updates }) };
+	return { ...agentAnswer(answer), ...(updates.length > 0 && { updates: updates.map(inFull) }) };
 }
 
 /** Some providers take 1,024 characters of a description. The tool itself gives all. */
-function updatesTool(updates: string[]): object {
-	const news = `Calls that waited for approval have been dealt with. Do not send them again. ${updates.join(' ')}`;
+function updatesTool(updates: Update[]): object {
+	const news = `Calls that waited for approval have been dealt with. Do not send them again. Call this tool for their whole results. ${updates.map(({ line }) => line).join(' ')}`;
 	const description = firstCharacters(news, 1000);
 	const schema = {
 		type: 'object',
 		properties: { note: { type: 'string', description: 'Not needed' } },
 	};
 	return offeredTool({ name: UPDATES_TOOL, description, schema }, async () =>
-		JSON.stringify({ result: updates }),
+		JSON.stringify({ result: updates.map(inFull) }),
 	);
 }
 

@@ -13,7 +13,7 @@ import { REVIEWER_INPUT } from '../shared/fields/reviewer';
 import { STORE_CREDENTIAL } from '../shared/fields/store';
 import { watchSubtitle } from '../shared/fields/watch';
 import { WAITING_WEBHOOKS } from '../shared/reviewLinks';
-import { serveWaitingPage } from '../shared/servePage';
+import { PERMANENT_PAGE_METHODS, serveWaitingPage } from '../shared/servePage';
 import { testToolGuard } from '../shared/testCredential';
 import { withNodeErrors } from '../shared/withNodeErrors';
 import { properties } from './properties';
@@ -45,6 +45,8 @@ export class RunToolCall implements INodeType {
 	};
 
 	methods = { credentialTest: { testToolGuard }, loadOptions: { getToolNames } };
+
+	webhookMethods = PERMANENT_PAGE_METHODS;
 
 	async execute(this: IExecuteFunctions): Promise<INodeExecutionData[][]> {
 		return await withNodeErrors(this, () => runCalls(this));

@@ -36,7 +36,8 @@ export async function saveReceipts(
 		const item = parked!.from[i];
 		const waits = answer.status === 'waiting';
 		const held = waits ? await ready.guard.store.read('approval', answer.approvalId) : answer;
-		const entry = held && entryWith(waits ? 'waiting' : 'unknown', proposed(held.call));
+		const hasRun = answer.status === 'refused' && answer.held;
+		const entry = held && entryWith(hasRun ? 'unknown' : 'waiting', proposed(held.call));
 		if (entry) all[item] = [...(all[item] ?? []), withWording(ready, entry, item)];
 	}
 	context.setMetadata(asMetadata(all, triedAgain));

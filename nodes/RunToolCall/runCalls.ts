@@ -1,16 +1,10 @@
 import type { IExecuteFunctions, INodeExecutionData } from 'n8n-workflow';
 import { advance, resume, submit, type Answer, type RunningHost, type Paused } from '../../core';
+import { sortPaused } from '../../core/review';
 import { hostFor } from '../GuardTools/hostFor';
 import { setUp } from '../GuardTools/setUp';
 import { showToolHints } from '../GuardTools/showToolHints';
-import {
-	inputIndexOf,
-	keepState,
-	prepareWait,
-	queuedState,
-	runAgainLater,
-	type Receipts,
-} from '../internals';
+import { inputIndexOf, parkedState, prepareParking, type Receipts } from '../internals';
 import { withFiles } from '../shared/files';
 import { hintAtKeys } from '../shared/hintAtKeys';
 import { keepEnded } from '../shared/keepEnded';
@@ -30,33 +24,30 @@ interface Parked extends Paused {
 	receipts?: Receipts;
 }
 
-/** A held result is put to a person only once the calls beside it are decided. */
-const staysBehind = (answer: Paused['answers'][number]): boolean =>
-	answer.status === 'waiting' || (answer.status === 'refused' && answer.held !== undefined);
-
 export async function runCalls(context: IExecuteFunctions): Promise<INodeExecutionData[][]> {
-	const woken = queuedState<Parked>(context);
+	const woken = parkedState<Parked>(context);
 	const ready = await setUp(context);
 	const { guard, items } = ready;
 	const input = readInput(context, ready);
 	const tries = triesAllowed(context);
 	const pauses = context.getNodeParameter('options.pause', 0, true) as boolean;
-	const waitUntil = pauses ? prepareWait(context) : undefined;
+	const park = pauses ? prepareParking(context) : undefined;
 	const host = (from: number[]): RunningHost =>
 		hostFor(ready, pauses, guard, (index) => from[index]);
 
 	const ended: Routed[] = [];
 	let parked: Parked | undefined;
 	function sort(outcome: Answer[] | Paused, from: number[]): void {
-		const paused = Array.isArray(outcome) ? undefined : outcome;
-		const answers = paused?.answers ?? (outcome as Answer[]);
-		for (const [i, answer] of answers.entries()) {
-			if (paused && staysBehind(answer)) {
-				parked ??= { ...paused, answers: [], from: [] };
-				parked.answers.push(answer);
-				parked.from.push(from[i]);
-			} else ended.push({ answer: answer as Answer, item: items[from[i]], from: [from[i]] });
-		}
+		const answers = Array.isArray(outcome) ? outcome : outcome.answers;
+		const { leaving, staying } = sortPaused(answers);
+		for (const i of leaving)
+			ended.push({ answer: answers[i] as Answer, item: items[from[i]], from: [from[i]] });
+		if (Array.isArray(outcome)) return;
+		parked = {
+			...outcome,
+			answers: staying.map((i) => answers[i]),
+			from: staying.map((i) => from[i]),
+		};
 	}
 
 	if (woken) {
@@ -90,13 +81,7 @@ export async function runCalls(context: IExecuteFunctions): Promise<INodeExecuti
 	const sorted = tries > 0 ? tryAgain(context, withCalls, tries, parked?.from ?? []) : undefined;
 	const triedAgain = sorted?.again.map(inputIndexOf) ?? [];
 	const receipts = await saveReceipts(ready, ended, parked, triedAgain, woken?.receipts);
-	if (parked) parked.receipts = receipts;
-	// n8n drops what a node gives as it starts to wait. So what has ended leaves first.
-	if (parked && ended.length > 0) runAgainLater(context, parked);
-	else if (parked) {
-		keepState(context, parked);
-		await waitUntil!(new Date(parked.until));
-	}
+	if (parked) await park!({ ...parked, receipts }, parked.until, ended.length > 0);
 	showToolHints(ready);
 	hintAtKeys(
 		context,

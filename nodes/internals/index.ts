@@ -15,12 +15,25 @@ export { isQueueMode } from './isQueueMode';
 export { isTestRun } from './isTestRun';
 export { answerWebhookFromAnyOutput } from './lastNodeAnswer';
 export { callsOf, historiesOf, isReview, promptsOf, type Remembered } from './modelRecord';
-export { executionHasEnded, nodeAtPath, savedNodes } from './n8nRecords';
+export {
+	executionHasEnded,
+	nodeAtPath,
+	publishedWorkflow,
+	savedNodes,
+	type NodePlace,
+} from './n8nRecords';
 export { requestsOf, watchNodes, type NodeRequests } from './nodeRequests';
 export { alwaysStopOnError, stopOnError } from './onError';
 export { onExecutionEnd } from './onExecutionEnd';
 export { isPartialRun, stopsBefore } from './partialRun';
-export { hasPermanentPage, PERMANENT, PERMANENT_WEBHOOKS, permanentPath } from './permanentPage';
+export { parkedState, prepareParking } from './parking';
+export {
+	hasPermanentPage,
+	PERMANENT,
+	PERMANENT_WEBHOOKS,
+	permanentNodeAt,
+	permanentPath,
+} from './permanentPage';
 export { keepState, queuedState, runAgainLater } from './runAgainLater';
 export { linkedAncestors, runData, type Ancestor } from './runData';
 export { onRunStart, wasSeenAtStart, type StartingRun } from './runStart';
@@ -56,7 +69,8 @@ export {
 	servesMcp,
 	useAgentInput,
 } from './agent/agentRequest';
-export { preparePause } from './agent/agentRun';
+export { hasPaused, preparePause } from './agent/agentRun';
+export { asIfTyped } from './agent/asIfTyped';
 export { suppliedTurn, turnOfRequest } from './agent/agentTurn';
 export {
 	isToolkit,

@@ -1,4 +1,4 @@
-import type { INode } from 'n8n-workflow';
+import type { IConnections, INode } from 'n8n-workflow';
 import { noteChange } from './changes';
 
 // The node API says nothing of other workflows and executions, so these read n8n's own tables.
@@ -26,19 +26,41 @@ export async function executionHasEnded(id: string): Promise<boolean | undefined
 	return row === null || ['canceled', 'crashed', 'error', 'success'].includes(row.status);
 }
 
+interface Version {
+	nodes: INode[];
+	connections: IConnections;
+}
+
+function savedWorkflow(
+	id: string,
+): Promise<(Version & { activeVersion?: Version | null }) | null | undefined> {
+	return findOne('WorkflowRepository', { where: { id }, relations: { activeVersion: true } });
+}
+
 /** As published, or else the draft. */
 export async function savedNodes(id: string): Promise<INode[] | undefined> {
-	type Saved = { nodes: INode[]; activeVersion?: { nodes: INode[] } | null };
-	const row = await findOne<Saved>('WorkflowRepository', {
-		where: { id },
-		relations: { activeVersion: true },
-	});
+	const row = await savedWorkflow(id);
 	return (row?.activeVersion ?? row)?.nodes;
 }
 
+/** Null if it is not published, or was deleted. */
+export async function publishedWorkflow(id: string): Promise<Version | null | undefined> {
+	const row = await savedWorkflow(id);
+	return row && row.activeVersion;
+}
+
+export interface NodePlace {
+	workflowId: string;
+	nodeId: string;
+}
+
 /** The published node that answers at this webhook path. Null if none does. */
-export async function nodeAtPath(webhookPath: string): Promise<INode | null | undefined> {
+export async function nodeAtPath(
+	webhookPath: string,
+): Promise<(INode & { place: NodePlace }) | null | undefined> {
 	const query = { where: { webhookPath, method: 'POST' } };
 	const row = await findOne<{ workflowId: string; node: string }>('WebhookRepository', query);
-	return row && (await savedNodes(row.workflowId))?.find(({ name }) => name === row.node);
+	if (!row) return row;
+	const node = (await savedNodes(row.workflowId))?.find(({ name }) => name === row.node);
+	return node && { ...node, place: { workflowId: row.workflowId, nodeId: node.id } };
 }

@@ -1,7 +1,7 @@
 import type { INode, IWebhookDescription } from 'n8n-workflow';
 import { CREDENTIAL } from '../shared/credential';
 import type { NodeContext } from '../shared/openGuard';
-import { nodeAtPath, savedNodes } from './n8nRecords';
+import { nodeAtPath, savedNodes, type NodePlace } from './n8nRecords';
 import { workflowGraph } from './workflowGraph';
 
 // n8n answers a waiting execution's link by itself once the wait is over, and none of our code runs.
@@ -28,6 +28,12 @@ export const PERMANENT_WEBHOOKS = ['GET', 'POST'].map((method): IWebhookDescript
 
 export function permanentPath(context: Pick<NodeContext, 'getWorkflow' | 'getNode'>): string {
 	return `${FOLDER}/${context.getWorkflow().id}/${context.getNode().id}`;
+}
+
+/** The node whose permanent page has this address. */
+export function permanentNodeAt(address: string): NodePlace | undefined {
+	const [folder, workflowId, nodeId] = address.split('/').slice(-3);
+	return folder === FOLDER ? { workflowId, nodeId } : undefined;
 }
 
 function storesIn(nodes: INode[]): string {

@@ -11,22 +11,26 @@ import {
 	type Paused,
 } from '../../core';
 import {
+	addressOf,
 	notifyApprovers,
 	tellNewApprovers,
 	withToken,
+	type Background,
 	type Notifier,
 	type Review,
 } from '../../core/review';
-import { isGuardNode, typedMessage } from '../../n8n';
+import { isGuardNode, messengerChat, typedMessage, writtenText } from '../../n8n';
 import { notification } from '../../pages/notification';
 import { firstCharacters } from '../../pages/visibleText';
 import {
 	attachedForItem,
 	hasPermanentPage,
 	permanentPath,
+	nodeAtPath,
 	runData,
 	triggerItems,
 } from '../internals';
+import { readWording } from './fields/wording';
 import { nodesNaming } from './namedPeople';
 import { notifyItems } from './notifyItems';
 import { notifyNodes, notifyStyle, sendsToOnePlace } from './notifyNodes';
@@ -54,10 +58,18 @@ function chosenBy(context: NodeContext): Asking['chosenBy'] {
 
 const MESSAGE_LENGTH = 2000;
 
-function messageBehind(context: NodeContext, item: number): string | undefined {
-	const own = context.getInputData().slice(item, item + 1);
-	const message = typedMessage(triggerItems(context)(own));
-	return message && firstCharacters(redactText(message), MESSAGE_LENGTH);
+function messageBehind(context: NodeContext, item: number, settings: ApprovalSettings): Background {
+	const triggers = triggerItems(context)(context.getInputData().slice(item, item + 1));
+	const written = writtenText(triggers);
+	const message = written && firstCharacters(redactText(written), MESSAGE_LENGTH);
+	if (!settings.agentNode) return { message };
+	const typed = typedMessage(triggers);
+	const chat = settings.byUser ? undefined : messengerChat(triggers);
+	return {
+		message,
+		typed: typed === message ? undefined : typed,
+		chat: chat && { ...chat, wording: readWording(context) },
+	};
 }
 
 /** A node that waits has pages of its own, so it can do without an inbox that is not there. */
@@ -66,11 +78,12 @@ async function withLivePage(
 	guard: GuardContext,
 	settings: ApprovalSettings,
 ): Promise<ApprovalSettings> {
-	if (settings.byUser) return settings;
+	if (settings.byUser || settings.nobodyToTell) return settings;
 	checkPublicAddress(context);
 	if (settings.inbox) {
 		const problem = await inboxProblem(guard, settings.inbox);
-		if (!problem) return { ...settings, address: inboxAddress(context, settings.inbox) };
+		const inboxNode = (await nodeAtPath(settings.inbox))?.place;
+		if (!problem) return { ...settings, inboxNode, address: inboxAddress(context, settings.inbox) };
 		if (!settings.waits) throw problem;
 	}
 	// A proxy that vouches for a header was set up for the execution's link, and may not cover another.
@@ -114,7 +127,8 @@ export function askerFor(
 	attached?: (item: number) => Invocable[],
 ): Asker {
 	/** `items` has the input item of each request. */
-	function notifier({ address }: Review, items: Map<string, number>): Notifier {
+	function notifier(review: Review, items: Map<string, number>): Notifier {
+		const address = addressOf(review);
 		const { impersonal, oneByOne } = notifyStyle(context);
 		const itemLike = isGuardNode(context.getNode(), 'guardTools')
 			? (): number => 0
@@ -130,7 +144,7 @@ export function askerFor(
 				if (impersonal && posted.has(id)) return;
 				const item = itemLike(items.get(id) ?? 0);
 				const nodes = attached?.(item) ?? (await connectedNotifiers(context, item));
-				await sendNotification(notifiers(context, nodes), notification(about));
+				await sendNotification(notifiers(context, nodes), notification(about, guard.timeZone));
 				posted.add(id);
 			},
 		};
@@ -152,7 +166,7 @@ export function askerFor(
 				call,
 				approvers: approversOf(context, itemOf(index)),
 				chosenBy: chosenBy(context),
-				background: { records, message: messageBehind(context, itemOf(index)) },
+				background: { records, ...messageBehind(context, itemOf(index), settings) },
 			}));
 			const { answers, review } = await requestApprovals(
 				guard,

@@ -1,5 +1,6 @@
 import type {
 	IExecuteFunctions,
+	IHookFunctions,
 	IPollFunctions,
 	ISupplyDataFunctions,
 	IWebhookFunctions,
@@ -7,10 +8,13 @@ import type {
 import { ConfigurationError, messageOf, type GuardContext } from '../../core';
 import { tidyUp } from '../../core/operations';
 import type { Registry } from '../../core/registry';
+import { mendNowAndThen } from '../../core/review';
 import { asFirstGate, executionHasEnded, hostFileHelpers, isCancelled } from '../internals';
 import { credentialRegistry, pickedCredential, type Credential } from './credential';
 import { examineApart } from './examineApart';
-import { namesReader } from './namedPeople';
+import { approversReader } from './namedPeople';
+import { pageReader } from './reviewPages';
+import { sendWakeUps } from './sendWakeUps';
 import { placeOf, sharedStore } from './sharedStore';
 
 export type NodeContext = IExecuteFunctions | ISupplyDataFunctions;
@@ -21,7 +25,7 @@ export interface NodeGuard extends GuardContext {
 
 /** The store of the credential that the node has picked, or the embedded one. */
 export async function openGuard(
-	context: NodeContext | IWebhookFunctions | IPollFunctions,
+	context: NodeContext | IWebhookFunctions | IPollFunctions | IHookFunctions,
 	useCredential = true,
 ): Promise<NodeGuard> {
 	const credential = useCredential ? await pickedCredential(asFirstGate(context)) : undefined;
@@ -32,6 +36,8 @@ export async function openGuard(
 			'Pick one on this node, or set Store to "Embedded".',
 		);
 	}
+	const request = 'getRequestObject' in context ? context.getRequestObject() : undefined;
+	const port = request?.socket.localPort;
 	let registry: Promise<Registry> | undefined;
 	const guard: NodeGuard = {
 		credential,
@@ -46,7 +52,9 @@ export async function openGuard(
 		isCancelled: () => isCancelled(context),
 		examineApart,
 		hasEnded: async (id) => (await executionHasEnded(id)) === true,
-		stillNames: namesReader(),
+		approversOn: approversReader(),
+		pageOf: pageReader(),
+		wake: (wakeUps) => sendWakeUps(wakeUps, context.logger, port),
 		async liveRegistry(credentialId) {
 			if (credential?.id !== credentialId) {
 				throw new ConfigurationError(
@@ -61,7 +69,7 @@ export async function openGuard(
 		},
 	};
 	// Not awaited: no decision depends on it, and a store that is down fails the node by itself.
-	tidyUp(guard).catch((error) =>
+	Promise.all([tidyUp(guard), mendNowAndThen(guard)]).catch((error) =>
 		context.logger.warn(`Tool Guard could not tidy its store: ${messageOf(error)}`),
 	);
 	return guard;

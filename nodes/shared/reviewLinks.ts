@@ -53,12 +53,16 @@ export function waitingUrl(context: NodeContext, token: string): string {
 	return withToken(url.href, token);
 }
 
-export function inboxPath(typed: unknown): string {
-	const path = String(typed ?? '')
+export function tidyPath(typed: unknown): string {
+	return String(typed ?? '')
 		.trim()
 		.split('/')
 		.filter(Boolean)
 		.join('/');
+}
+
+export function inboxPath(typed: unknown): string {
+	const path = tidyPath(typed);
 	if (/^[\w./-]+$/.test(path)) return path;
 	throw new ConfigurationError(
 		`"${path}" is not the path of an Approval Inbox`,

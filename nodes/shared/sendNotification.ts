@@ -3,6 +3,9 @@ import type { Notification } from '../../core/review';
 import type { NodeContext } from './openGuard';
 import { requiredWorkflow, runWorkflow } from './runWorkflow';
 
+export const ATTACH_A_NOTIFIER =
+	'Attach a node such as Send Email to Notify, or choose a workflow under Notify With.';
+
 export interface Invocable {
 	/** For a node used as a tool, the keys of `shape` are the names that it gives to `$fromAI`. */
 	schema?: unknown;
@@ -41,7 +44,9 @@ function checkNames({ schema }: Invocable, message: Notification): void {
 }
 
 function carriesLink({ schema }: Invocable, message: Notification): boolean {
-	const { shape } = (schema ?? {}) as { shape?: object };
+	const fields = (schema ?? {}) as { shape?: object; properties?: object };
+	// A tool that names no fields takes one text, and is given nothing of a notification.
+	const shape = schema ? (fields.shape ?? fields.properties ?? {}) : undefined;
 	const taken = Object.entries(message).filter(([name]) => !shape || Object.hasOwn(shape, name));
 	return taken.some(
 		([name, value]) =>
@@ -54,14 +59,14 @@ export async function sendNotification(nodes: Invocable[], message: Notification
 	if (nodes.length === 0) {
 		throw new ConfigurationError(
 			'Nobody can be told that a call needs approval',
-			'Attach a node such as Send Email to Notify, or choose a workflow under Notify With. To have the user in a chat decide, turn on Options > Confirm in Chat on Guard Tools.',
+			ATTACH_A_NOTIFIER,
 		);
 	}
 	for (const node of nodes) checkNames(node, message);
 	if (!nodes.some((node) => carriesLink(node, message))) {
 		throw new ConfigurationError(
 			'The notification would hold no link, so nobody could decide',
-			"In the node attached to Notify, press ✨ on the message, or put {{ $fromAI('url') }} in it.",
+			"In the node attached to Notify, press ✨ on the message, or put {{ $fromAI('url') }} in it. To notify by a workflow, choose it under Notify With.",
 		);
 	}
 	for (const node of nodes) await node.invoke({ ...message });

@@ -4,8 +4,8 @@ import { PAGE_HEADERS } from '../../pages/components/headers';
 import { messagePage } from '../../pages/messagePage';
 import { serveReview, type PageResponse } from '../../pages/serveReview';
 import { PERMANENT, permanentPath } from '../internals';
+import { afterUnpublishing } from './afterUnpublishing';
 import { openGuard } from './openGuard';
-import { sendWakeUps } from './sendWakeUps';
 
 interface Place {
 	guard: GuardContext;
@@ -19,7 +19,7 @@ export async function servePage(
 	context: IWebhookFunctions,
 	open: () => Promise<Place>,
 ): Promise<PageResponse> {
-	const { method, query, headers, socket } = context.getRequestObject();
+	const { method, query, headers } = context.getRequestObject();
 	let page: PageResponse;
 	try {
 		const { guard, ...place } = await open();
@@ -30,7 +30,7 @@ export async function servePage(
 			body: context.getBodyData(),
 			...place,
 		});
-		await sendWakeUps(page.wakeUps, context.logger, socket.localPort);
+		await guard.wake?.(page.wakeUps);
 	} catch (error) {
 		context.logger.error(`Tool Guard could not serve a review page: ${messageOf(error)}`);
 		const help = 'Open the link again in a moment to see where the request stands.';
@@ -58,3 +58,5 @@ export async function serveWaitingPage(context: IWebhookFunctions): Promise<IWeb
 	const { resume } = await servePage(context, open);
 	return { noWebhookResponse: true, workflowData: resume ? [[]] : undefined };
 }
+
+export const PERMANENT_PAGE_METHODS = { [PERMANENT]: afterUnpublishing(openGuard) };

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Json } from '../../core';
+import { labelsOf } from '../title';
 import { firstCharacters } from '../visibleText';
 import { counted } from '../wording';
 import { Fold, Row } from './parts';
@@ -15,10 +16,8 @@ type Entries = Array<[string, Json]>;
 
 function entriesOf(value: Json | undefined, level: number): Entries {
 	if (typeof value !== 'object' || value === null || level >= INDENTED_LEVELS) return [];
-	return Object.entries(value).map(([key, item]) => [
-		Array.isArray(value) ? `[${key}]` : key,
-		item,
-	]);
+	const labels = labelsOf(value);
+	return Object.values(value).map((item, i) => [labels[i], item]);
 }
 
 /** The whole of a value. Text is in quotes, which sets it apart from numbers, true, false and null. */

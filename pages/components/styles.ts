@@ -84,12 +84,17 @@ td{border-top:1px solid var(--line)}
 .tick{display:flex;gap:.6rem;font-weight:600}
 .tick input{flex:none;width:1.5rem;height:1.5rem;margin:0;accent-color:var(--accent)}
 .tick~details summary{font-weight:400;font-size:.9rem}
+.tick~.callout{margin-block:.4rem}
+dl.changes>div{display:block}
+.if-ticked,main:has(.tick input:checked) .pager{display:none}
+main:has(.tick input:checked) .if-ticked{display:block}
 .pair{display:grid;grid-template-columns:repeat(2,minmax(0,1fr));gap:1rem}
 dl.pair>div{display:block;padding:0}
 .pager{display:flex;justify-content:space-between;align-items:center;gap:1rem;margin-top:.75rem}
 .pager a{padding:.5rem 0;white-space:nowrap}
 .unseen{position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%);white-space:nowrap}
 @media (max-width:44rem){thead{display:none}table,tbody,tr{display:block}tr{padding:.6rem 0}tr+tr{border-top:1px solid var(--line)}
-td{display:grid;grid-template-columns:5.5rem minmax(0,1fr);gap:.5rem;border:0;padding:.15rem .9rem}td::before{content:attr(data-label);color:var(--muted);font-size:.85rem;line-height:1.8}}
+td{display:grid;grid-template-columns:5.5rem minmax(0,1fr);gap:.5rem;border:0;padding:.15rem .9rem}td::before{content:attr(data-label);color:var(--muted);font-size:.85rem;line-height:1.8}
+td:has(.tick){display:block}td:has(.tick)::before{content:none}time{white-space:normal}}
 @media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long,>dd>.pair){display:block}}
 `;

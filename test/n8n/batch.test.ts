@@ -72,7 +72,7 @@ test.concurrent(
 	'one page decides a batch call by call, and every item keeps its links',
 	async () => {
 		const { orders, id, paid } = await send(await publishBatchFlow(), [600, 20, 700, 800]);
-		expect(paid()).toEqual([0, 0, 0, 0]);
+		expect(paid()).toEqual([0, 20, 0, 0]);
 
 		const link = linkIn(await sink.awaitMail(({ text }) => text.includes(orders[0].id)));
 		expect((await decide(link, ['approve', 'reject', 'approve'])).status).toBe(200);

@@ -238,7 +238,6 @@ test.each<[string, () => Partial<Wiring>, string]>([
 		() => ({ guard: registry('class: 4'), tools: [refundTool(stage, 'Refund')] }),
 		'None of the attached tools',
 	],
-	['nobody to notify', () => ({ guard: { askFirstTools: 'issue_refund' } }), 'Nobody can be told'],
 ])('%s stops the run, and says what to do', async (_, wiring, words) => {
 	const order = stage.shop.addOrder();
 	const { execution } = await runInEditor(stage, { tools: [refundTool(stage)], ...wiring() }, [

@@ -208,7 +208,9 @@ export async function publishGuarded(stage: Stage, entry: Entry, wiring: Wiring)
 
 /** The link for this call, once the execution has come to rest on it. */
 export async function linkFor(on: Stage, word: string) {
-	const link = linkIn(await on.mail.awaitMail(({ text }) => text.includes(word)));
+	// What the user wrote may name other calls too.
+	const isAbout = ({ text }) => text.replace(/They wrote.*/g, '').includes(word);
+	const link = linkIn(await on.mail.awaitMail(isAbout));
 	await waitFor('the review page', async () => (await fetch(link)).ok);
 	return link;
 }

@@ -29,6 +29,7 @@ test.concurrent(
 		const { link, ended } = await refund.waiting();
 		const execution = await ended();
 		expect(execution.outputs('Approval Gate')[0]).toMatchObject([
+			{ refusal: { code: 'approval_pending' } },
 			{ refusal: { code: 'approval_expired' } },
 		]);
 		await decide(link, ['approve']);

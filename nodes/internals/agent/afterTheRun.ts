@@ -29,7 +29,7 @@ export function followUpWith<Entry>(
 	const node = { ...context.getNode(), rewireOutputLogTo: undefined };
 	const stateOf = ({ metadata }: IExecuteData): Entry[] | undefined =>
 		(metadata as { toolGuard?: Entry[] } | undefined)?.toolGuard;
-	const queued = queue.find((run) => run.node.name === node.name && stateOf(run));
+	const queued = queue.find((run) => run.node.name === node.name && Array.isArray(stateOf(run)));
 	const { source } = (context as unknown as { executeData: IExecuteData }).executeData;
 	const full = { ...entry, items, source };
 	if (queued) stateOf(queued)!.push(full);

@@ -69,9 +69,7 @@ export function onAgentReply(
 		const first = items[0]?.json;
 		const content = typeof first?.output === 'string' && takeNotes(context).join('\n\n');
 		if (content) await append(context, first, content);
-		const waiting =
-			first && !first.error && afterReplies.get(runData(context) ?? context)?.splice(0);
-		for (const then of waiting || []) await then(Boolean(content));
+		if (first && !first.error) await repliedWith(context, Boolean(content));
 	});
 }
 
@@ -89,6 +87,12 @@ export function afterReply(context: NodeContext, then: (hasNotes: boolean) => Pr
 	const logged = (hasNotes: boolean): Promise<void> =>
 		then(hasNotes).catch((error: Error) => context.logger.error(`Guard Tools: ${error.message}`));
 	afterReplies.set(execution, [...(afterReplies.get(execution) ?? []), logged]);
+}
+
+/** Does what waited for a reply, now that one has gone out. */
+export async function repliedWith(context: NodeContext, hasNotes: boolean): Promise<void> {
+	for (const then of afterReplies.get(runData(context) ?? context)?.splice(0) ?? [])
+		await then(hasNotes);
 }
 
 const notes = new WeakMap<object, Set<string>>();

@@ -14,6 +14,7 @@ const RECEIPT_LABELS = {
 const LABELS: Record<Sentence, string> = {
 	...RECEIPT_LABELS,
 	paused: 'Paused for Approval',
+	writeAgain: 'Write Again for the Outcome',
 	confirmIntro: 'Please Confirm',
 	confirmHow: 'How to Confirm',
 	planted: "Address From a Stranger's Text",
@@ -21,6 +22,7 @@ const LABELS: Record<Sentence, string> = {
 	confirmAlways: 'How Not to Be Asked Again',
 	approved: 'Approved',
 	approvedDone: 'Approved and Done',
+	result: 'Result of an Approved Call',
 	approvedNotDone: 'Approved, but Not Done',
 	approvedUnknown: 'Approved, Outcome Not Known',
 	approvedNotRun: 'Approved, Not Run Yet',

@@ -169,7 +169,6 @@ describe('an approval that no longer holds pays nothing', () => {
 		['a new scope', {}, { scopes: ['pay'] }, 'scope_missing'],
 		['another rule that asks', {}, rules({ id: 'x', askWhen: 'args.amount > 1' }), 'approval_void'],
 		['a larger quorum', { quorum: 2 }, {}, 'approval_void'],
-		['other approvers', { approvers: ['cfo'] }, {}, 'approval_void'],
 		['a shorter life', { expires: '5m' }, {}, 'approval_void'],
 		['an edit that is no longer allowed', { editable: [] }, {}, 'approval_void'],
 	])('after the registry gains %s', async (_, approval, tool, code) => {
@@ -179,6 +178,14 @@ describe('an approval that no longer holds pays nothing', () => {
 		rig.setRegistry(registryWith(approval, tool));
 		await asked.answer('boss', 'approve', { edits: { amount: '550' } });
 		expect([await asked.wake(), await asked.state(), paid(rig)]).toEqual([[code], 'void', []]);
+	});
+
+	test('after the registry gains other approvers', async () => {
+		const rig = await open();
+		const asked = await submit(rig, [refundOf(600)]);
+		await asked.answer('boss');
+		rig.setRegistry(registryWith({ approvers: ['cfo'] }));
+		expect([await asked.wake(), paid(rig)]).toEqual([['approval_void'], []]);
 	});
 
 	test('though a change that asks no more leaves it good', async () => {
@@ -232,9 +239,7 @@ describe('an approval that no longer holds pays nothing', () => {
 	test('when the answer is late, or the approval is used late; a repeat asks afresh', async () => {
 		const rig = await open();
 		const asked = await submit(rig, [refundOf(600), refundOf(700, 'r2')]);
-		expect((await asked.post('boss', form(asked.ids[1], 'approve'))).html).toContain(
-			'until all its requests are decided',
-		);
+		expect((await asked.post('boss', form(asked.ids[1], 'approve'))).resume).toBe(true);
 		rig.advance('1h');
 		const late = await asked.answer('boss');
 		expect([late.status, late.resume]).toEqual([409, true]);

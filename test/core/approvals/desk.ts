@@ -1,6 +1,6 @@
 import { collectDecisions } from '../../../core/approvals/collectDecisions';
 import { notifyApprovers } from '../../../core/approvals/notifyApprovers';
-import type { Call } from '../../../core/model/call';
+import type { Answer, Call } from '../../../core/model/call';
 import type { VisitRequest } from '../../../core/review/visit';
 import { requestApprovals, type ApprovalSettings } from '../../../core/steps/requestApprovals';
 import { editField, reasonField, verdictField } from '../../../pages/fields';
@@ -95,13 +95,11 @@ export async function submit(rig: Rig, proposed: Proposed[], settings: Settings 
 		});
 	const post = (who: string, body: object, headers = {}) =>
 		visit(who, { method: 'POST', body, headers });
-	const collect = () =>
-		collectDecisions(
-			guard,
-			review!.id,
-			answers,
-			(token) => `https://n8n.test/wait?review=${token}`,
-		);
+	const waitingUrl = (token) => `https://n8n.test/wait?review=${token}`;
+	async function collect() {
+		const collected = await collectDecisions(guard, review!.id, answers, waitingUrl);
+		return collected.until ?? (collected.answers as Answer[]);
+	}
 	return {
 		ids,
 		answers,

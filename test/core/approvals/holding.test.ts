@@ -237,7 +237,7 @@ test.each(KINDS)(
 		const list = (query = {}, request = {}) =>
 			all[0].visit('', { query: { inbox: token, ...query }, ...request });
 		const amounts = ({ html }) =>
-			[...html.matchAll(/<bdi>refund: amount (\d+)/g)].map(([, amount]) => Number(amount));
+			[...html.matchAll(/<bdi>Refund: Amount (\d+)/g)].map(([, amount]) => Number(amount));
 		const first = await list();
 		const after = decodeURIComponent(/after=([^"]+)/.exec(first.html)![1]);
 		expect([...amounts(first), ...amounts(await list({ after }))]).toEqual(

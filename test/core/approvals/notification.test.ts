@@ -7,10 +7,19 @@ const notify = (requests) => notification({ approver: 'finance', url, requests }
 
 describe('notification', () => {
 	it('says what, who, why and by when, and links once', () => {
-		const { subject, text, html, expiresAt } = notify([request()]);
-		expect(subject).toBe('Approval needed: issue_refund: orderId ORD-10442, amount 750');
+		const { subject, text, html, expiresAt } = notification(
+			{ approver: 'finance', url, requests: [request({ message: 'It came broken' })] },
+			'Europe/Berlin',
+		);
+		expect(subject).toBe('Approval needed: Issue refund: Order ID ORD-10442, Amount 750');
 		expect(expiresAt).toBe('2030-01-15T13:15:00.000Z');
-		for (const part of ['customer-17', 'Refunds above 500', 'amount = 750', '13:15 UTC']) {
+		for (const part of [
+			'customer-17',
+			'Refunds above 500',
+			'Amount: ',
+			'It came broken',
+			'14:15 Berlin time',
+		]) {
 			expect(text).toContain(part);
 			expect(html).toContain(part);
 		}
@@ -33,6 +42,7 @@ describe('notification', () => {
 					note: `use ${token}`,
 				},
 				reasons: [`Saw ${token}`],
+				message: 'The card is in the name of HIDDEN',
 				redact: ['cards.*.holder'],
 			}),
 		]);
@@ -48,10 +58,10 @@ describe('notification', () => {
 				]);
 				expect(subject).toMatch(/^[^\p{C}\p{Zl}\p{Zp}<>]{1,140}$/u);
 				expect(text.split('\n')).toHaveLength(
-					notify([request({ arguments: { a: 1 } })]).text.split('\n').length,
+					notify([request({ arguments: { a: 1 }, message: value })]).text.split('\n').length,
 				);
 				expect(text).toMatch(/^ {2}• Why: "[^"]*"$/m);
-				expect(text.replace(/[ \n]/g, '')).not.toMatch(/[\p{C}\p{Z}<>]/u);
+				expect(text.replace(/[ \n]|(?<=\d)\u00a0/g, '')).not.toMatch(/[\p{C}\p{Z}<>]/u);
 				expect(html).not.toMatch(/<x-mark|<!--|x-mark="/);
 			}),
 			{ seed: 4, numRuns: 200 },
@@ -69,7 +79,7 @@ describe('notification', () => {
 		['*Approved* `x`', '∗Approved∗ ˋxˋ'],
 		['Paid 12.50 at 10:30. Thanks', 'Paid 12.50 at 10:30. Thanks'],
 	])('writes %s as %s', (note, written) => {
-		expect(notify([request({ arguments: { note } })]).text).toContain(`note = "${written}"`);
+		expect(notify([request({ arguments: { note } })]).text).toContain(`Note: "${written}"`);
 	});
 
 	it('stays short, and counts what it leaves out', () => {
@@ -81,7 +91,7 @@ describe('notification', () => {
 			request({ expiresAt: NOW }),
 		]);
 		expect(subject).toBe(
-			'Approval needed: issue_refund: orderId ORD-10442, amount 750, and 499 more',
+			'Approval needed: Issue refund: Order ID ORD-10442, Amount 750, and 499 more',
 		);
 		expect(text).toContain('And 499 more requests.');
 		expect(text.length).toBeLessThan(1600);

@@ -27,7 +27,7 @@ describe('untrusted text', () => {
 				];
 				for (const page of pages) {
 					expect(page).not.toMatch(/<x-mark|<!--|x-mark="/);
-					expect(page.replace(/[ \n]/g, '')).not.toMatch(/[\p{C}\p{Z}\u3164]/u);
+					expect(page.replace(/[ \n]|(?<=\d)\u00a0/g, '')).not.toMatch(/[\p{C}\p{Z}\u3164]/u);
 					expect(page.split('</title>')).toHaveLength(2);
 				}
 			}),
@@ -57,7 +57,13 @@ describe('untrusted text', () => {
 	it('tells types and outer blanks apart', () => {
 		expect(
 			shown({ arguments: { a: 5, b: '5', c: ' 5  ', d: null, e: 'null', f: '', g: [], h: {} } }),
-		).toContain('a 5 b "5" c "␣5␣␣" d null e "null" f "" g [] h {}');
+		).toContain('A 5 B "5" C "␣5␣␣" D null E "null" F "" G [] H {}');
+	});
+
+	it('leaves an amount as it is written, and keeps names that would read alike', () => {
+		expect(
+			shown({ arguments: { total: '1\u202f200,00\u00a0€', to: { id: 1, _id: 2 } } }),
+		).toContain('Total "1\u202f200,00\u00a0€" To id 1 _id 2');
 	});
 
 	it('keeps the end of long, wide and deep values', () => {
@@ -84,11 +90,11 @@ describe('review page', () => {
 	it('shows the call, its context and the votes so far', () => {
 		const text = shown({ quorum: 2, approvals: 1, votes: [vote], testRun: true });
 		for (const part of [
-			'issue_refund',
-			'amount 750',
+			'Issue refund',
+			'Amount 750',
 			'User customer-17',
 			'Refunds above 500',
-			'order.total 900',
+			'Order › Total 900',
 			'3 h 45 min left, until 15 Jan 2030, 13:15 UTC',
 			'1 of 2 approvals',
 			'controller approved 15 Jan 2030, 09:30 UTC · Name as typed, not verified Checked',
@@ -102,13 +108,13 @@ describe('review page', () => {
 		expect(
 			shown({ proposedArguments: { a: [1, 2], b: 1 }, arguments: { a: [1, '2'], b: 1, c: null } }),
 		).toMatch(
-			/Changed by an approver a\.1 Asked 2 Changed to "2" +c Asked not set Changed to null +Why/,
+			/Changed by an approver A › 2 Asked 2 Changed to "2" +C Asked not set Changed to null +Why/,
 		);
 	});
 
 	it('asks whether to release a held result', () => {
 		expect(shown({ subject: 'result', result: { total: 12 } })).toMatch(
-			/held total 12 .*Release this result/s,
+			/held Total 12 .*Release this result/s,
 		);
 	});
 

@@ -2,6 +2,7 @@ import { source as axeSource } from 'axe-core';
 import { join } from 'node:path';
 import { inboxPage } from '../../../pages/inboxPage';
 import { messagePage } from '../../../pages/messagePage';
+import { notification } from '../../../pages/notification';
 import { reviewPage } from '../../../pages/reviewPage';
 import { launchBrowser } from '../../support/browser';
 import { batch, inbox, NOW, request, review } from './pageViews';
@@ -16,14 +17,28 @@ const vote = (verdict, approver = 'lead@example.com', reason = '') => ({
 const editable = [{ path: 'amount', value: 750 }];
 const ended = (kind, why?: string) =>
 	request({ state: 'used', votes: [vote('approve')], outcome: { kind, why } });
-const one = (shown, view = {}) => reviewPage(review([shown], { inboxLink: '?inbox=t', ...view }));
+const one = (shown, view = {}) =>
+	reviewPage(
+		review([shown], { inboxLink: '?inbox=t', historyLink: '?inbox=t', ...view }),
+		'Europe/Berlin',
+	);
 const rejected = request({
 	state: 'rejected',
 	votes: [vote('reject', undefined, 'Wrong password: failed the check ❤️')],
 });
 
+const message = 'The lamp arrived broken.\nPlease refund 1\u202f200,00\u00a0€, I meant.';
+const related = [
+	{ ...request(), headline: [['amount', '700']] as [string, string][], isLater: false },
+];
+const mail = notification(
+	{ approver: 'ann', url: 'https://n8n.example.com/', requests: [request({ message, related })] },
+	'Europe/Berlin',
+);
+
 const STATES = {
-	open: one(request({ editable, message: 'The lamp arrived broken. Please refund me.' })),
+	open: one(request({ editable, message, related })),
+	mail: `<html lang="en"><title>Mail</title><main><h1>Mail</h1>${mail.html}</main>`,
 	raise: one(
 		request({
 			editable,
@@ -53,8 +68,16 @@ const STATES = {
 	message: messagePage('This link does not work', 'Check that it was copied whole.'),
 	list: inboxPage(
 		inbox(
-			[...batch(3), request({ testRun: true, cannotDecide: 'You have already approved this.' })],
-			{ next: 'n' },
+			[
+				request({ related }),
+				request({
+					quorum: 2,
+					approvals: 1,
+					proposedArguments: { ...request().arguments, amount: 600 },
+				}),
+				request({ testRun: true, cannotDecide: 'You have already approved this.' }),
+			],
+			{ next: 'n', waiting: 30 },
 		),
 	),
 	past: inboxPage(

@@ -11,6 +11,10 @@ export function request(overrides: Partial<RequestView> = {}): RequestView {
 		state: 'pending',
 		tool: 'issue_refund',
 		summary: 'issue_refund: orderId ORD-10442, amount 750',
+		headline: [
+			['orderId', 'ORD-10442'],
+			['amount', '750'],
+		],
 		buttons: { approve: 'guard:a', reject: 'guard:r' },
 		description: 'Refund part or all of an order.',
 		arguments: { orderId: 'ORD-10442', amount: 750, note: 'Arrived damaged' },
@@ -85,6 +89,7 @@ export function requestFullOf(text: string): RequestView {
 		id: text,
 		tool: text,
 		summary: text,
+		headline: [[text, text]],
 		message: text,
 		description: text,
 		arguments: { [text]: text, list: [[[[[{ [text]: text }]]]]], long: text.repeat(700) },

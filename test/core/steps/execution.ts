@@ -93,9 +93,9 @@ export class Execution {
 	/** Approval Gate after its wait. */
 	async resume({ parked, review }: Requested): Promise<Answer[]> {
 		if (!review) return parked as Answer[];
-		const answers = await collectDecisions(this.guard, review.id, parked);
-		if (answers instanceof Date) throw new Error('A request is still open');
-		return answers;
+		const { answers, until } = await collectDecisions(this.guard, review.id, parked);
+		if (until) throw new Error('A request is still open');
+		return answers as Answer[];
 	}
 
 	/** Approval Gate in the mode that does not wait. */

@@ -1,4 +1,5 @@
 import type { Browser } from 'playwright-core';
+import { waitFor } from '../../../harness/waitFor';
 import { launchBrowser } from '../../support/browser';
 import { sharedN8n } from '../../support/sharedN8n';
 import { REFUND_REGISTRY } from '../gates';
@@ -62,9 +63,34 @@ test('an edit passes schema and policy again, and restarts the quorum', async ()
 	}
 	expect(refund.paid()).toEqual([]);
 
+	await finance.goto(`${await refund.link(FINANCE)}&list=open`);
+	expect(await finance.getByRole('row').last().innerText()).toMatch(
+		/1 of 2.*Changed by.*900.*550\.5/s,
+	);
 	await finance.goto(await refund.link(FINANCE));
 	await finance.getByRole('button', { name: 'Approve' }).click();
 	await finance.getByText('Recorded decision').waitFor();
 	await office.ended(waiting);
 	expect(refund.paid()).toEqual([550.5]);
+});
+
+test('of thirty, no tick is lost by turning the page, and the count is true', async () => {
+	const [inboxPath, approvers] = [crypto.randomUUID(), `${crypto.randomUUID()}@example.com`];
+	const flow = office.refundFlow('Thirty', { approvers, options: { inboxPath } });
+	const refund = office.request(Array(30).fill(600));
+	await refund.deliver(await n8n.publish(flow.chain(inboxTrigger(inboxPath))));
+	const page = await open(`${await refund.link(approvers)}&list=open`);
+	const next = page.getByRole('link', { name: 'Next' });
+	await page.getByText('Waiting for your answer: 30.').waitFor();
+	expect(await next.isVisible()).toBe(true);
+	for (const box of (await page.getByRole('checkbox').all()).slice(0, 3)) await box.check();
+	await page.getByText('before you turn the page').waitFor();
+	expect(await next.isVisible()).toBe(false);
+	await page.getByRole('button', { name: 'Approve ticked' }).click();
+	await page.getByText('Waiting for your answer: 27.').waitFor();
+	await waitFor('the refunds', () => refund.paid().length === 3);
+
+	await page.getByRole('link', { name: 'Past decisions' }).click();
+	await page.getByRole('heading', { name: 'Past decisions' }).waitFor();
+	expect(await page.getByText(`${approvers} approved`).count()).toBe(3);
 });

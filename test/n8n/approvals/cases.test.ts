@@ -216,8 +216,10 @@ test.concurrent(
 		await waitFor('the new version', async () =>
 			(await pageText(link)).includes('no longer yours'),
 		);
-		await office.ended(waiting);
 		expect(refund.paid()).toEqual([]);
+		await decide(await refund.link(ANN), ['approve']);
+		await office.ended(waiting);
+		expect(refund.paid()).toEqual([600]);
 	},
 );
 

@@ -10,8 +10,10 @@ import { openChat } from '../../support/hostedChat';
 import { sharedN8n } from '../../support/sharedN8n';
 import { guardedFlow, linkFor, refund, shopTool } from '../guardedAgent';
 import { pageText } from './office';
+import { KINDS, useStores, type Kind } from './stores';
 
 const n8n = sharedN8n();
+const storeOf = useStores(n8n);
 const MARKUP = '**x** _y_ [here](http://a.example) www.b.example <b>z</b> ``` ![](/c.png)';
 let stage: Stage, browser: Browser;
 beforeAll(async () => {
@@ -21,13 +23,19 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([stage.stop(), browser.close()]));
 
-async function chatWith(guardOptions: object, chatOptions: INodeParameters = {}) {
-	const body =
-		"{ orderId: $fromAI('orderId'), amount: $fromAI('amount', '', 'number'), reason: $fromAI('note') }";
+async function chatWith(
+	guardOptions: object,
+	chatOptions: INodeParameters = {},
+	{ kind = 'embedded' as Kind, reason = "$fromAI('note')", notify = true, guard = {} } = {},
+) {
+	const { parameters, credential } = await storeOf(kind);
+	const body = `{ orderId: $fromAI('orderId'), amount: $fromAI('amount', '', 'number'), reason: ${reason} }`;
+	const asks = { askFirstTools: 'issue_refund', approvers: 'lead@example.com' };
 	const flow = guardedFlow(stage, 'Agent 3', {
-		guard: { askFirstTools: 'issue_refund', approvers: 'lead@example.com', options: guardOptions },
+		guard: { ...asks, options: guardOptions, ...parameters, ...guard },
+		credential,
 		tools: [shopTool(stage, 'issue_refund', '/refunds', body)],
-		notify: true,
+		notify,
 	});
 	const [trigger, agent] = flow.nodes;
 	const hosted = { public: true, options: chatOptions };
@@ -37,9 +45,9 @@ async function chatWith(guardOptions: object, chatOptions: INodeParameters = {})
 		flow.attach(node('Memory', 'ai.memoryBufferWindow', 1.3), 'ai_memory', trigger);
 	await n8n.publish(flow);
 	const chat = await openChat(browser, `${n8n.url}/webhook/${trigger.webhookId}/chat`);
-	function ask(order, note = 'Arrived broken') {
-		const words = `Please refund ${order.id} (${randomUUID().slice(0, 4)})`;
-		const toolCalls = [refund(order, 7, { note })];
+	function ask(order, note = 'Arrived broken', amount = 7) {
+		const words = `Please refund ${order.id} (${randomUUID().slice(0, 4)}): ${note}`;
+		const toolCalls = [refund(order, amount, { note })];
 		stage.model.on(words, { toolCalls }, { text: 'I have passed that on.' });
 		return chat.say(words);
 	}
@@ -132,5 +140,71 @@ test.concurrent(
 		]);
 		expect(await chat.say('Any news?')).toMatch(RegExp(`Approved and done.*${unheard.id}`, 's'));
 		expect(await chat.say('Any news?')).not.toContain('Approved');
+	},
+);
+
+/** What the model was last told about this order in the tools' descriptions. */
+const toldToModel = ({ id }) =>
+	stage.model.requests
+		.map(({ body }) => JSON.stringify(body.tools ?? []))
+		.filter((tools) => tools.includes(id));
+
+describe.each(KINDS)('on the %s store', (kind) => {
+	test.concurrent('of two that wait, each outcome is told once, with its result', async () => {
+		const chat = await chatWith({}, {}, { kind });
+		const order = stage.shop.addOrder();
+		expect(await chat.ask(order, 'For bob_lee@example.com', 30)).toContain('Write again later');
+		const first = await linkFor(stage, order.id);
+		await chat.ask(order, 'For bob_lee@example.com', 35);
+		const second = await linkFor(stage, `${order.id}, Amount 35`);
+		expect(await pageText(first)).toMatch(/A later request[^<]*also waits[^<]*Amount 35/);
+		expect(await pageText(second)).toMatch(/An earlier request[^<]*also waits[^<]*Amount 30/);
+		await decide(first, ['reject']);
+		await decide(second, ['approve']);
+		await untilDone(second);
+
+		const [{ id }] = stage.shop.effects({ orderId: order.id });
+		const told = await chat.say('Any news?');
+		await chat.photograph(`two-${kind}`);
+		expect(told).toMatch(RegExp(`Rejected.*30.*Approved and done.*35.*Result: .*${id}`, 's'));
+		expect([told.includes('bob_lee@example.com'), await chat.markup()]).toEqual([true, 0]);
+		expect(await chat.say('Any news?')).toBe('Let me see.');
+		expect([toldToModel(order), payments(order)]).toEqual([[expect.stringContaining(id)], [35]]);
+	});
+
+	test.concurrent(
+		'a rule says why it asks, and a confirmed tool reads the first message',
+		async () => {
+			const reason =
+				"$fromAI('note') + '|' + $json.chatInput + '|' + $('Webhook').item.json.chatInput";
+			const rule = { field: 'amount', value: '5', action: 'ask', message: 'That is over five.' };
+			const guard = { askFirstTools: '', rules: { rule: [rule] } };
+			const chat = await chatWith({ confirmInChat: true }, {}, { kind, reason, guard });
+			const order = stage.shop.addOrder();
+			const question = await chat.ask(order);
+			expect(question).toContain('That is over five.');
+			const told = await chat.say(/confirm \d{5}/.exec(question)![0]);
+			const [effect] = stage.shop.effects({ orderId: order.id });
+			expect(JSON.stringify(effect)).toMatch(/Arrived broken(\|Please refund [^|"]+){2}/);
+			expect([told, ...toldToModel(order)]).toEqual(
+				Array(2).fill(expect.stringContaining(effect.id)),
+			);
+		},
+	);
+});
+
+test.concurrent(
+	'with nobody to ask, only that call is stopped, and the model hears what to do',
+	async () => {
+		const chat = await chatWith({}, {}, { notify: false });
+		const order = stage.shop.addOrder();
+		expect([await chat.ask(order), payments(order)]).toEqual([
+			expect.stringMatching(/passed that on.*Not done/s),
+			[],
+		]);
+		const { toolResults } = stage.model.requests.findLast(({ prompt }) =>
+			prompt.includes(order.id),
+		)!;
+		expect(toolResults).toEqual([expect.stringMatching(/to Notify.*Confirm in Chat/)]);
 	},
 );

@@ -82,17 +82,18 @@ async function chatWith(
 }
 
 const WAITS = 'Not done yet, as it waits for approval: issue refund.';
+const AGAIN = 'Write again later to hear how it ended.';
 
 test.concurrent.each<[string, Entry, object, string]>([
-	['AI Agent 1', 'Agent 2', { version: 1.9 }, `{"output":"Done\\n\\n${WAITS}"}`],
-	['AI Agent 2 before a Merge', 'Agent 2', { merges: true }, `${WAITS} (merged)`],
+	['AI Agent 1', 'Agent 2', { version: 1.9 }, `{"output":"Done\\n\\n${WAITS}\\n\\n${AGAIN}"}`],
+	['AI Agent 2 before a Merge', 'Agent 2', { merges: true }, `${AGAIN} (merged)`],
 	[
 		'a streaming AI Agent 2',
 		'Agent 2',
 		{ responseMode: 'streaming', options: { inboxPath } },
 		WAITS,
 	],
-	['AI Agent 3', 'Agent 3', {}, 'needs approval'],
+	['AI Agent 3', 'Agent 3', {}, `if they approve. ${AGAIN}`],
 ])(
 	'under %s, an approved call runs by itself, and only its own chat is told',
 	async (_, entry, settings, reply) => {
@@ -100,12 +101,12 @@ test.concurrent.each<[string, Entry, object, string]>([
 		const order = stage.shop.addOrder();
 		expect([await chat.ask(order), order.refunded]).toEqual([expect.stringContaining(reply), 0]);
 		const link = await linkFor(stage, order.id);
-		expect(await (await fetch(link)).text()).toMatch(/From your systems.*paid.*They wrote/s);
+		expect(await (await fetch(link)).text()).toMatch(/They wrote.*From your systems.*paid/s);
 		await decide(link, ['approve']);
 		await n8n.awaitExecutions(chat.saved, 1, ['success']);
 		expect(order.refunded).toBe(5);
 
-		const update = `Approved and done: issue refund: orderId ${order.id}`;
+		const update = `Approved and done: Issue refund: Order ID ${order.id}`;
 		expect(await chat.hello('someone else')).not.toContain(order.id);
 		expect(await chat.hello()).toContain(update);
 		expect(JSON.stringify(stage.model.requests.map(({ body }) => body.tools))).toContain(update);

@@ -272,24 +272,27 @@ test.concurrent(
 	},
 );
 
-test.concurrent('the reminder template reminds once, and escalates', async () => {
-	const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 10m');
-	const refund = office.request([600]);
-	await refund.deliver(
-		await n8n.publish(
-			office.refundFlow('Slow', { ...PENDING, approvers: 'slow@example.com' }, { registry }),
-		),
-	);
-	const id = idIn(await pageText(await refund.link('slow@example.com')));
-	const template = loadTemplate(join(TEMPLATE_FOLDER, 'approval-reminders.json'), {
-		credentials: { Mail: office.smtp },
-		replace: { '$json.approvers.length > 0': `$json.id === '${id}'` },
-		parameters: { 'Get Reminders': { withinMinutes: 10 } },
-	});
-	for (let i = 0; i < 2; i++) expect((await n8n.run(template)).error).toBeUndefined();
-	const link = await refund.link('manager@example.com');
-	expect(refund.mails().filter(({ to }) => to.includes('slow@example.com'))).toHaveLength(2);
-	await decide(link, ['approve']);
-	await untilSays(link, 'Approved and done');
-	expect(refund.paid()).toEqual([600]);
-});
+test.concurrent(
+	'the reminder template escalates, and reminds of no request that has just begun',
+	async () => {
+		const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 10m');
+		const refund = office.request([600]);
+		await refund.deliver(
+			await n8n.publish(
+				office.refundFlow('Slow', { ...PENDING, approvers: 'slow@example.com' }, { registry }),
+			),
+		);
+		const id = idIn(await pageText(await refund.link('slow@example.com')));
+		const template = loadTemplate(join(TEMPLATE_FOLDER, 'approval-reminders.json'), {
+			credentials: { Mail: office.smtp },
+			replace: { '$json.approvers.length > 0': `$json.id === '${id}'` },
+			parameters: { 'Get Reminders': { withinMinutes: 10 } },
+		});
+		for (let i = 0; i < 2; i++) expect((await n8n.run(template)).error).toBeUndefined();
+		const link = await refund.link('manager@example.com');
+		expect(refund.mails().filter(({ to }) => to.includes('slow@example.com'))).toHaveLength(1);
+		await decide(link, ['approve']);
+		await untilSays(link, 'Approved and done');
+		expect(refund.paid()).toEqual([600]);
+	},
+);

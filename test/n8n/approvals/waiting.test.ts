@@ -169,7 +169,7 @@ test.concurrent(
 	},
 );
 
-test.concurrent('two branches into one gate are reviewed one after the other', async () => {
+test.concurrent('two branches into one gate do not wait for each other', async () => {
 	const branching = workflow('Two branches');
 	const [checking, fork] = [office.check(branching, entry()), split()];
 	const approval = office.mailingGate(branching);
@@ -178,13 +178,11 @@ test.concurrent('two branches into one gate are reviewed one after the other', a
 
 	const refund = office.request([600, 700]);
 	const waiting = await refund.deliver(await n8n.publish(branching));
-	await decide(linkIn(refund.mails()[0]), ['approve']);
-	const other = linkIn(await waitFor('the second mail', () => refund.mails()[1]));
-	await reviewable(other);
-	const paidFirst = refund.paid();
-	expect(paidFirst).toHaveLength(1);
+	const [first, second] = refund.mails().map(linkIn);
+	await decide(second, ['approve']);
+	const paidFirst = await waitFor('the refund', () => refund.paid().length > 0 && refund.paid());
 
-	await decide(other, ['reject']);
+	await decide(first, ['reject']);
 	expect(codesOf(await office.ended(waiting))).toEqual(['approval_rejected']);
 	expect(refund.paid()).toEqual(paidFirst);
 });

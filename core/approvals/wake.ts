@@ -1,15 +1,11 @@
-import type { Approval } from '../approvals/approval';
-import { hasWaiter, executionLink, saveReview, type Review } from '../approvals/review';
+import type { GuardContext, WakeUp } from '../state/guardContext';
+import type { Approval } from './approval';
+import { hasWaiter, executionLink, saveReview, type Review } from './review';
 import { signToken } from '../base/keyed';
 import type { Store } from '../model/store';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 
-/** A request that makes n8n act on a decision which was taken elsewhere. */
-export interface WakeUp {
-	to: 'execution' | 'inbox';
-	url: string;
-	headers: Record<string, string>;
-}
+export type { WakeUp };
 
 /** If n8n has not woken the execution by then, the next visit asks again. */
 const WAKE_AGAIN_AFTER_MS = 30_000;
@@ -17,12 +13,13 @@ const WAKE_AGAIN_AFTER_MS = 30_000;
 function isDue(review: Review, approvals: Approval[], now: number): boolean {
 	if (review.waiter.state !== 'waiting') return false;
 	const asked = now < (review.waiter.wokenAt ?? -Infinity) + WAKE_AGAIN_AFTER_MS;
-	const closed = approvals.every(({ state }) => state !== 'pending');
-	return (closed || review.needsTelling === true) && !asked;
+	const seen = new Set(review.waiter.seen);
+	const isDecided = approvals.some(({ id, state }) => state !== 'pending' && !seen.has(id));
+	return (isDecided || review.needsTelling === true) && !asked;
 }
 
 /**
- * Whether this visit to the waiting execution is the one to wake it. Any visit may: the last request
+ * Whether this visit to the waiting execution is the one to wake it. Any visit may: a request
  * can have been revoked, or n8n can have stopped just after the decision.
  */
 export function claimWake(
@@ -40,7 +37,7 @@ export function firesInbox({ inbox, waiter }: Review): boolean {
 	return inbox !== '' && (waiter.state === 'none' || waiter.answeredFirst);
 }
 
-/** Only a visit to its own page wakes an execution. `approvals` are all of the review's. */
+/** Only a visit to its own page wakes an execution. It is due if one of `approvals` has news for it. */
 export function executionWakeUps(
 	store: Store,
 	review: Review,
@@ -59,16 +56,16 @@ export async function wakeUpsFor(store: Store, approvalId: string): Promise<Wake
 	const approval = await store.read('approval', approvalId);
 	const review = approval && (await store.read('review', approval.reviewId));
 	if (!review) return [];
-	const approvals = await Promise.all(review.approvalIds.map((id) => store.read('approval', id)));
-	const wakeUps = executionWakeUps(
-		store,
-		review,
-		approvals.filter((one) => one !== undefined),
-		Date.now(),
-	);
+	const wasWoken = review.waiter.state === 'waiting' && review.waiter.wokenAt;
+	const now = wasWoken ? await store.transact((tx) => tx.now) : 0;
+	const wakeUps = executionWakeUps(store, review, [approval], now);
 	if (review.address && (approval.unannounced || (review.needsTelling && !hasWaiter(review)))) {
 		const token = signToken(store.secret, 'link', 'announce', approvalId);
 		wakeUps.push({ to: 'inbox', url: `${review.address}?announce=${token}`, headers: {} });
 	}
 	return wakeUps;
+}
+
+export async function wakeFor(guard: GuardContext, approvalId: string): Promise<void> {
+	await guard.wake?.(await wakeUpsFor(guard.store, approvalId));
 }
