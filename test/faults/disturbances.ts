@@ -7,6 +7,7 @@ import type { Traffic } from './traffic';
 import { PAY_TIMEOUT_MS, refundFlows, type Workflows } from './workflows';
 
 const CALLS = 3;
+const MORE_TRIES = 10;
 const RETRY_PATIENCE_MS = 30_000;
 
 /** An execution that was ended while its first payments hung, as many as it sends at once. */
@@ -42,7 +43,21 @@ export class Disturbances {
 			this.#switchOff(),
 			this.#breakLookup(),
 		]);
+		const [flow] = this.plan.flows;
+		await this.#untilLanded('Stop', () => this.#stop(flow));
+		await this.#untilLanded('time-out', () => this.#timeOut(flow));
 		await this.retryFailed();
+	}
+
+	/** On a busy machine every try of a round may miss the payment that hangs. */
+	async #untilLanded(how: Interruption['how'], strike: () => Promise<void>): Promise<void> {
+		const paid = (order: string): boolean =>
+			this.shop.requests.some(({ body }) => body.orderId === order);
+		const landed = (): boolean =>
+			this.interruptions.some(
+				(one) => one.how === how && one.orders.some(paid) && !one.orders.every(paid),
+			);
+		for (let tries = 0; tries < MORE_TRIES && !landed(); tries++) await strike();
 	}
 
 	/** Presses Retry on every execution that ended badly, whatever it had done. n8n refuses some. */
