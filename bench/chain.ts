@@ -39,11 +39,12 @@ export async function allowOrders(
 	guard: GuardContext,
 	registry: Registry,
 	count = 1,
+	userOf = (): string => ORDER_CALLER.user,
 ): Promise<Call[]> {
 	const deliveries = await mapInSlices(Array(count).keys(), () => {
 		const call = { tool: 'createOrder', arguments: JSON.stringify(ORDER_ARGUMENTS) };
 		const [proposal] = readProposals(call, { limits: registry.sizeLimits }).proposals;
-		return { proposal, caller: { ...ORDER_CALLER, request: randomUUID() } };
+		return { proposal, caller: { ...ORDER_CALLER, user: userOf(), request: randomUUID() } };
 	});
 	const settings = { registry, environment: 'production', testRun: false };
 	const valid = callsOf(await validateCalls(guard, settings, deliveries));
@@ -67,14 +68,14 @@ export async function placeOrders(store: Store, registry: Registry, count = 1): 
 	return await runOrders(guard, await allowOrders(guard, registry, count));
 }
 
-/** Orders that time out, and stay unknown. */
+/** Orders that time out, and stay unknown. Each has a user of its own, whose equal orders it would hold. */
 export async function unansweredOrders(
 	store: Store,
 	registry: Registry,
 	count: number,
 ): Promise<void> {
 	const guard = newExecution(store);
-	const inputs = (await allowOrders(guard, registry, count)).map((call) => ({ call }));
+	const inputs = (await allowOrders(guard, registry, count, randomUUID)).map((call) => ({ call }));
 	const runs = callsOf(await claimCalls(guard, inputs, 0)).map((call) => ({
 		call,
 		classify: () => ({ kind: 'ambiguous' as const, detail: 'Timed out' }),

@@ -93,7 +93,7 @@ const STEPS: Record<string, string> = {
 	'approval requested': 'Approval was asked for',
 	'approval approved': 'Approved',
 	'approval voted': 'Approved by one of several',
-	'approval edited': 'Changed by an approver',
+	'approval edited': 'Changed',
 	'approval rejected': 'Rejected',
 	'approval reassigned': 'Reassigned',
 	'approval revoked': 'Called off',
