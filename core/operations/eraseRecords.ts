@@ -1,4 +1,5 @@
-import { closeApproval, readApproval, saveApproval } from '../approvals/approval';
+import { closeApproval, isOpen, readApproval, saveApproval } from '../approvals/approval';
+import { removeListings } from '../approvals/listings';
 import { readClaim, saveClaim } from '../claims/claim';
 import type { CallLabel } from '../model/call';
 import { erasedId, isErasedId, withoutId } from '../model/erasable';
@@ -34,10 +35,12 @@ export async function eraseClaim(txn: DecisionTransaction, key: string): Promise
 export async function eraseApproval(txn: DecisionTransaction, id: string): Promise<void> {
 	const approval = await readApproval(txn, id);
 	if (!approval) return;
-	const isOpen = ['pending', 'approved'].includes(approval.state);
-	if (isOpen) await closeApproval(txn, approval, 'void', 'The data of whoever asked was erased');
+	const wasOpen = isOpen(approval);
+	if (wasOpen) await closeApproval(txn, approval, 'void', 'The data of whoever asked was erased');
 	const { call, held, proposedArguments, outcome, reopened } = approval;
 	const nameless = withoutCaller(call);
+	// Saving lists it again, but not for a chat that it no longer names.
+	removeListings(txn.tx, approval);
 	saveApproval(txn, {
 		...approval,
 		erased: true,
@@ -52,7 +55,7 @@ export async function eraseApproval(txn: DecisionTransaction, id: string): Promi
 			approver: vote.identifiedBy === 'chat' ? nameless.caller.user : vote.approver,
 			reason: '',
 		})),
-		closedBecause: isOpen ? approval.closedBecause : undefined,
+		closedBecause: wasOpen ? approval.closedBecause : undefined,
 		reopened: reopened && { ...reopened, reason: '' },
 		background: undefined,
 		outcome: outcome && {

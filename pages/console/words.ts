@@ -96,6 +96,7 @@ const STEPS: Record<string, string> = {
 	'approval edited': 'Changed',
 	'approval rejected': 'Rejected',
 	'approval reassigned': 'Reassigned',
+	'approval moved': 'Its page moved, and the links were sent again',
 	'approval revoked': 'Called off',
 	'approval expired': 'The time for approval ran out',
 	'approval not_notified': 'The request could not be sent',

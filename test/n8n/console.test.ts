@@ -359,7 +359,7 @@ describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
 		await page.getByLabel('Why?').fill('On holiday');
 		await look('waiting');
 		await press('Reassign');
-		expect(await shown()).toMatch(/Reassigned.*Waits for\s+deputy@example.com/s);
+		expect(await shown()).toMatch(/new approver has been asked.*Waits for\s+deputy@example.com/s);
 		const link = await call.link('deputy@example.com');
 
 		await go('Stop switch');
@@ -479,6 +479,22 @@ describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
 		await go('Calls');
 		expect(await page.locator('tbody tr').first().innerText()).toContain('an erased person');
 		expect([await paid.send(), paid.paid()]).toEqual(['paid', [450]]);
+	});
+
+	test('withdraws a "don\'t ask again"', async () => {
+		const addresses = [
+			{ kind: 'address', text: 'accounts@supplier.example', by: 'boss', at: Date.now() },
+		];
+		const list = { id: 'list', user: 'workflow:7/telegram:4711', tenant: 'acme', addresses };
+		await runSql(
+			place,
+			`INSERT INTO records (key, body) VALUES ('allowedAddresses:list', '${JSON.stringify(list)}')`,
+		);
+		await go('Allowed addresses');
+		expect(await shown()).toMatch(/accounts@supplier.example\s+telegram user 4711/i);
+		await look('addresses');
+		await press('Ask again');
+		expect(await shown()).toContain('Nobody has allowed an address.');
 	});
 
 	test('is not shut out by a clock that was ahead, nor by a huge reason', async () => {

@@ -1,3 +1,4 @@
+import { currentAnswers } from '../../../core/approvals/collectDecisions';
 import { catchUp } from '../../../core/operations/catchUp';
 import { pageOfCalls } from '../../../core/operations/listCalls';
 import { measureStore } from '../../../core/operations/storeSize';
@@ -89,7 +90,9 @@ describe.each(KINDS)('%s', (kind) => {
 		await rig.vote(asked.id, 'away@example.com', { edits: { amount: '550' } });
 		await visit(rig, {}, { action: 'stop', target: 'tool:refund', reason: 'Odd' });
 		expect(await needs()).toBe('Needs a person 1 approved call is held by a stop.');
-		expect(said(await asked.resume())).toBe('stopped');
+		const { execution, requested } = asked;
+		const tried = await execution.run(await currentAnswers(execution.guard, requested.parked));
+		expect(tried.map(said)).toEqual(['stopped']);
 		expect(await read(rig, { page: 'calls', search: '550' })).toContain('Approved, Held by a Stop');
 		await visit(rig, {}, { action: 'start', target: 'tool:refund' });
 		rig.advance('5m');

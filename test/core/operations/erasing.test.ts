@@ -10,6 +10,8 @@ import { metrics } from '../../../core/operations/metrics';
 import { overview } from '../../../core/operations/overview';
 import { switchStop } from '../../../core/operations/stopSwitch';
 import { callsWith } from '../../../core/operations/termIndex';
+import { castVote } from '../../../core/review/castVote';
+import { inTransaction } from '../../../core/state/decisionTransaction';
 import { refund } from '../../fixtures/stores/history';
 import { allStored, useBackends } from '../../stores/backends';
 import { keyOf, KINDS, Rig, said, useRig } from '../steps/rig';
@@ -51,7 +53,21 @@ async function withAnn(kind) {
 	const rejected = await rig.wait(ofAnn('rejected', 470));
 	await rig.vote(rejected.id, 'boss', { verdict: 'reject', reason: 'zzrejection' });
 	await rig.revoke((await rig.wait(ofAnn('revoked', 470))).id);
-	await rig.wait(ofAnn('waits', 470));
+	const waits = await rig.approval((await rig.wait(ofAnn('waits', 470))).id);
+	const background = { typed: 'zzmessage', chat: { channel: 'whatsapp', id: PHONE, wording: {} } };
+	await inTransaction(rig.guard(), async (txn) => {
+		await castVote(
+			txn,
+			rig.registry.tools.get('refund')!,
+			Object.assign(structuredClone(waits), {
+				background,
+				delivery: 'inChat',
+				news: { state: 'due', list: 'hers' },
+			}),
+			{ approver: ANN, identifiedBy: 'chat' },
+			{ id: waits.id, revision: 0, verdict: 'approve', reason: '', edits: {} },
+		);
+	});
 	const lost = await rig.deliver(ofAnn('lost', 5, { outcome: TIMEOUT }));
 	await rig.settle(keyOf(lost), 'succeeded');
 	await switchStop(
