@@ -39,6 +39,7 @@ import {
 	ownSchema,
 	parseFor,
 	placeholderMismatch,
+	refusalForChange,
 	runsOf,
 	toolsIn,
 	toolStarts,
@@ -151,12 +152,7 @@ export class Attachments {
 			this.#parents().flatMap(({ name, disabled }) => (disabled ? [] : byName.get(name)!));
 		const supplied = await attachedReading(context, items, only ? byName.get(only) : undefined);
 		const nodes = only && supplied.length === 1 ? [byName.get(only)!] : all();
-		if (supplied.length !== nodes.length) {
-			throw new ConfigurationError(
-				'This node cannot tell its inputs apart in this version of n8n',
-				'Update this package.',
-			);
-		}
+		if (supplied.length !== nodes.length) throw refusalForChange('attachedNodes');
 		return nodes.flatMap((saved, i) => {
 			if (only && saved.name !== only) return [];
 			const node = asAttached(graph, context.getNode(), saved);
