@@ -4,10 +4,10 @@ import { missingPrograms } from '../harness/programs';
 /** Runs Jest with the given arguments, and ends with one line of totals whatever happens. */
 async function main(): Promise<void> {
 	const argv = await buildArgv(process.argv.slice(2));
-	const missing = argv._.length === 0 ? missingPrograms() : [];
+	const missing = argv._.length === 0 ? await missingPrograms() : [];
 	if (missing.length > 0) {
 		console.error(
-			`The tests need these on the PATH: ${missing.join(', ')}. With micromamba there, they fetch all but Chromium. On Debian, .ci/run installs Chromium.`,
+			`The tests need these on the PATH: ${missing.join(', ')}. On Debian, .ci/run gets Chromium and promtool. With micromamba on the PATH, the tests fetch the others.`,
 		);
 		return finish('0 passed, 1 failed', false);
 	}

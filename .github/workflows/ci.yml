@@ -19,7 +19,7 @@ jobs:
         with:
           node-version: 24
           cache: npm
-      # The tests take PostgreSQL, Redis, Compose, promtool and actionlint from conda-forge.
+      # The tests take PostgreSQL, Redis, Compose and actionlint from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/cache@v4
         with:

@@ -9,7 +9,6 @@ const condaPackages = {
 	'redis-server': 'redis-server',
 	'docker-compose': 'docker-compose',
 	actionlint: 'actionlint',
-	promtool: 'prometheus',
 };
 type Program = keyof typeof condaPackages;
 

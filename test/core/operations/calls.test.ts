@@ -7,7 +7,7 @@ import { forgetCalls, indexCalls } from '../../../core/operations/indexCalls';
 import { describeCall, pageOfCalls } from '../../../core/operations/listCalls';
 import { metrics } from '../../../core/operations/metrics';
 import { overview } from '../../../core/operations/overview';
-import { findProgram } from '../../../harness/services/findProgram';
+import { findPromtool } from '../../../harness/programs';
 import { dropAuditTriggers, runSql } from '../../stores/backends';
 import { KINDS, useRig, type Rig } from '../steps/rig';
 import { KEYED, ORDER_TOTAL, REFUSED, refunds, success, TIMEOUT, times } from '../steps/shop';
@@ -126,7 +126,7 @@ describe.each(KINDS)('%s', (kind) => {
 			'tool_guard_calls_total{tool="refund",outcome="unknown"} 1',
 			'tool_guard_unknown_calls 1',
 		]);
-		const promtool = await findProgram('promtool');
+		const promtool = await findPromtool();
 		const check = (input) => () =>
 			execFileSync(promtool, ['check', 'metrics'], { input, stdio: 'pipe' });
 		expect(check(one)).not.toThrow();
