@@ -46,14 +46,9 @@ async function shootTemplate(editor: Editor, json: string, path: string): Promis
 	await editor.clear();
 }
 
-async function shootPanel(
-	editor: Editor,
-	name: string,
-	path: string,
-	part: string = WHOLE_FORM,
-): Promise<void> {
+async function shootPanel(editor: Editor, name: string, path: string): Promise<void> {
 	await editor.openPanel(name);
-	await shoot(editor, part, path);
+	await shoot(editor, WHOLE_FORM, path);
 	await editor.closePanel();
 }
 
@@ -69,6 +64,38 @@ async function shootReviewPage(browser: Browser, stage: Stage, path: string): Pr
 	console.log(path);
 }
 
+/** Takes the steps of docs/tutorial.md. */
+async function shootTutorial(
+	editor: Editor,
+	stage: Stage,
+	image: (name: string) => string,
+): Promise<void> {
+	const { page } = editor;
+	await page.setViewportSize({ width: 1500, height: 1000 });
+	const template = stage.load('everyday-mistakes.json');
+	template.nodes = template.nodes.filter(
+		({ name, type }) => !/Failure|stickyNote/.test(name + type),
+	);
+	template.connections = Object.fromEntries(
+		Object.entries(template.connections).filter(([name]) => !name.includes('Failure')),
+	);
+	await editor.import(JSON.stringify(template));
+	await shootCanvas(editor, image('tutorial-canvas'));
+	// The chat takes a fixed share of the window.
+	await page.setViewportSize({ width: 2000, height: 2600 });
+	await page.getByRole('button', { name: 'Open chat' }).last().click();
+	await editor.part('chat-input').fill('Cancel my appointment and deal with my mail');
+	await page.keyboard.press('Enter');
+	await page.locator('.chat-message-from-bot').getByText('Not done').waitFor();
+	await shoot(editor, '.chat-message', image('tutorial-chat'));
+	await editor.openPanel('Guard Tools');
+	await editor.press('Add Rule');
+	await editor.type('rules.rule[0].field', 'to');
+	await editor.choose('rules.rule[0].comparison', 'Has an Address Outside');
+	await editor.type('rules.rule[0].domains', 'example.com');
+	await shoot(editor, '[data-test-id=fixed-collection-rules]', image('tutorial-rule'));
+}
+
 async function forDocs(browser: Browser, editor: Editor, stage: Stage): Promise<void> {
 	const image = (name: string): string => join(DOCS_IMAGES, `${name}.png`);
 	const refund = stage.load('refund-one-node.json', { keepPaths: true, replace: KEPT_ADDRESS });
@@ -80,18 +107,7 @@ async function forDocs(browser: Browser, editor: Editor, stage: Stage): Promise<
 	await editor.execute();
 	await editor.page.getByText('Workflow executed successfully').waitFor();
 	await shootCanvas(editor, image('first-tool'));
-	await shootPanel(
-		editor,
-		'Validate Tool Call',
-		image('tool-form'),
-		'[data-test-id=fixed-collection-tools]',
-	);
-	await shootPanel(
-		editor,
-		'Policy Check',
-		image('policy-form'),
-		'[data-test-id=fixed-collection-rules]',
-	);
+	await shootTutorial(await Editor.open(browser, stage.n8n), stage, image);
 	await shootReviewPage(browser, stage, image('review-page'));
 }
 

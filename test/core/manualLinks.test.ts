@@ -27,7 +27,7 @@ const links = pages.flatMap((page) =>
 );
 
 test('every relative link and anchor in the manual resolves', () => {
-	expect(links).toContainEqual({ page: 'README.md', target: 'docs/terms.md', anchor: '' });
+	expect(links).toContainEqual({ page: 'README.md', target: 'docs/tutorial.md', anchor: '' });
 	const broken = links.filter(
 		({ target, anchor }) =>
 			!existsSync(join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor)),
