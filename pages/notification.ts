@@ -132,12 +132,14 @@ function summarize(request: RequestView): Summary {
 	return {
 		heading: `${request.subject === 'result' ? `Release the result of ${tool}` : tool}, asked by ${quoted(personInWords(user) || agent, MAX_NAME_LENGTH)}`,
 		lines: [
-			...relatedWarnings(request).map((warning) => `Note: ${inert(warning, MAX_WHY_LENGTH)}`),
+			...relatedWarnings(request).map((warning) => `Take care: ${inert(warning, MAX_WHY_LENGTH)}`),
 			...request.reasons
 				.slice(0, MAX_REASONS)
 				.map((reason) => `Why: ${quoted(reason, MAX_WHY_LENGTH)}`),
 			...values,
-			...(message ? [`They wrote: ${quoted(String(message), MAX_MESSAGE_LENGTH)}`] : []),
+			...(message
+				? [`They wrote: ${quoted(String(message).replace(/\s*\n\s*/g, ' '), MAX_MESSAGE_LENGTH)}`]
+				: []),
 		],
 	};
 }

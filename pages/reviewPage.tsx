@@ -45,7 +45,7 @@ export function reviewPage(view: ReviewView, timeZone?: string): string {
 		<Page
 			title={title(view, open)}
 			nav={[
-				...(inboxLink ? [{ label: 'All your open requests', href: inboxLink }] : []),
+				...(inboxLink ? [{ label: 'Open requests', href: inboxLink }] : []),
 				...(historyLink ? [{ label: 'Past decisions', href: historyLink }] : []),
 			]}
 			reloadAfter={view.reload ? RELOAD_SECONDS : undefined}

@@ -46,6 +46,6 @@ export function relatedWarnings({ related = [] }: RequestView): string[] {
 	return related.map((other) => {
 		const fate = other.state === 'pending' ? 'also waits' : 'was approved';
 		const which = other.isLater ? 'A later' : 'An earlier';
-		return `${which} request from the same conversation ${fate}, and only one may be meant. ${titleOf(other)}`;
+		return `${which} request from the same conversation ${fate}, and perhaps only one is meant. ${titleOf(other)}`;
 	});
 }

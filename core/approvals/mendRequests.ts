@@ -13,14 +13,22 @@ import { wakeFor } from './wake';
 
 // A workflow may change under an open request. These keep the request in front of someone, or end it.
 
+/** Another n8n that shares the store has executions and workflows which this one cannot see. */
 async function isStillWaiting(guard: GuardContext, review: Review): Promise<boolean> {
-	return review.waiter.state === 'waiting' && !(await guard.hasEnded?.(review.executionId));
+	const { waiter, instanceId = guard.instanceId, executionId } = review;
+	if (waiter.state !== 'waiting') return false;
+	return instanceId !== guard.instanceId || !(await guard.hasEnded?.(executionId));
+}
+
+export async function pageOf(guard: GuardContext, review: Review): Promise<ReviewPage | undefined> {
+	const isOurs = review.address && review.instanceId === guard.instanceId;
+	return isOurs ? await guard.pageOf?.(review) : undefined;
 }
 
 /** Whether a message that is owed for this review would be sent at once. In doubt, it would. */
 export async function canTell(guard: GuardContext, review: Review): Promise<boolean> {
 	if (hasWaiter(review)) return await isStillWaiting(guard, review);
-	const page = await guard.pageOf?.(review);
+	const page = await pageOf(guard, review);
 	return !page || (page.state === 'served' && page.notifies);
 }
 
@@ -64,7 +72,7 @@ async function mend(guard: GuardContext, stored: Approval, isRepeated: boolean):
 		stored.delivery !== 'inChat' && (await guard.store.read('review', stored.reviewId));
 	if (!review || stored.state !== 'pending') return false;
 	await dropRemoved(guard, review, stored);
-	const page = review.address ? await guard.pageOf?.(review) : undefined;
+	const page = await pageOf(guard, review);
 	const [isPageGone, waits] = [page?.state === 'gone', await isStillWaiting(guard, review)];
 	const hasMoved =
 		page?.state === 'gone' ? waits && !review.pageIsGone : page?.inbox !== review.inbox;

@@ -37,6 +37,8 @@ export interface Review extends ReviewPlace {
 	/** Lower case. Empty: the link alone says who decides. */
 	identityHeader: string;
 	waiter: Waiter;
+	/** The n8n that has its execution and its pages. An earlier release did not say. */
+	instanceId?: string;
 	executionId: string;
 	/** How many secrets the store had retired when it was opened. None of those signs a link to it. */
 	secretsRetired?: number;

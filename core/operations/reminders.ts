@@ -1,6 +1,6 @@
 import { approvedBy, saveApproval, type Approval } from '../approvals/approval';
 import { mustReadApproval } from '../approvals/collectDecisions';
-import { mendRequests } from '../approvals/mendRequests';
+import { mendRequests, pageOf } from '../approvals/mendRequests';
 import type { Addressed } from '../approvals/notifyApprovers';
 import { personOf } from '../approvals/person';
 import { requestView } from '../approvals/requestView';
@@ -43,7 +43,7 @@ export async function takeReminders(guard: GuardContext, withinMs: number): Prom
 		if (!isClose(stored) && !stored.untold?.length) continue;
 		const review = (await store.read('review', stored.reviewId))!;
 		if (hasWaiter(review) && (await guard.hasEnded?.(review.executionId))) continue;
-		if (addressOf(review) && (await guard.pageOf?.(review))?.state === 'gone') continue;
+		if (addressOf(review) && (await pageOf(guard, review))?.state === 'gone') continue;
 		const { approval, due } = await inTransaction(guard, async (txn) => {
 			const approval = await mustReadApproval(txn, stored.id);
 			const { state, approvers, untold = [], remindedAt } = approval;

@@ -40,6 +40,8 @@ export type ReviewPage = { state: 'gone' } | { state: 'served'; inbox: string; n
 /** Where a gate runs, and what it can reach. */
 export interface GuardContext {
 	store: Store;
+	/** Tells this n8n from others that share the store. */
+	instanceId?: string;
 	workflowId: string;
 	executionId: string;
 	/** The workflow's, in which times with no offset are read. UTC if absent. */

@@ -279,6 +279,7 @@ export async function requestApprovals(
 			identityHeader: identityHeader.trim().toLowerCase(),
 			inbox,
 			waiter: waits ? { state: 'waiting', answeredFirst: later === true } : { state: 'none' },
+			instanceId: guard.instanceId,
 			executionId: guard.executionId,
 			secretsRetired: guard.store.retired.length,
 			expiresAt: 0,

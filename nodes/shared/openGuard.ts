@@ -42,6 +42,7 @@ export async function openGuard(
 	const guard: NodeGuard = {
 		credential,
 		store: await sharedStore(placeOf(context, credential?.data)),
+		instanceId: context.getInstanceId(),
 		workflowId: context.getWorkflow().id ?? '',
 		executionId: context.getExecutionId() ?? '',
 		parentExecutionId: context.getExecutionContext()?.parentExecutionId,

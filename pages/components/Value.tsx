@@ -7,6 +7,8 @@ import { Fold, Row } from './parts';
 import { Text } from './Text';
 
 const OPEN_CHARACTERS = 600;
+/** On a phone, a longer text goes below its name, where it has the whole width. */
+const BESIDE_ITS_NAME = 24;
 const OPEN_LINES = 12;
 const OPEN_ROWS = 25;
 /** Deeper than this there is no room to indent on a phone, and a value is written as JSON. */
@@ -23,7 +25,10 @@ function entriesOf(value: Json | undefined, level: number): Entries {
 /** The whole of a value. Text is in quotes, which sets it apart from numbers, true, false and null. */
 export function Value({ value, level = 0 }: { value: Json | undefined; level?: number }): VNode {
 	if (value === undefined) return <span class="muted">not set</span>;
-	if (typeof value === 'string') return folded(value, (text) => <span class="text">"{text}"</span>);
+	if (typeof value === 'string')
+		return folded(value, (text) => (
+			<span class={value.length > BESIDE_ITS_NAME ? 'text full' : 'text'}>"{text}"</span>
+		));
 	const entries = entriesOf(value, level);
 	if (entries.length) return <ValueRows entries={entries} level={level + 1} />;
 	return folded(JSON.stringify(value), (text) => <code>{text}</code>);

@@ -96,5 +96,5 @@ dl.pair>div{display:block;padding:0}
 @media (max-width:44rem){thead{display:none}table,tbody,tr{display:block}tr{padding:.6rem 0}tr+tr{border-top:1px solid var(--line)}
 td{display:grid;grid-template-columns:5.5rem minmax(0,1fr);gap:.5rem;border:0;padding:.15rem .9rem}td::before{content:attr(data-label);color:var(--muted);font-size:.85rem;line-height:1.8}
 td:has(.tick){display:block}td:has(.tick)::before{content:none}time{white-space:normal}}
-@media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long,>dd>.pair){display:block}}
+@media (max-width:30rem){dl>div{grid-template-columns:minmax(0,4fr) minmax(0,5fr)}dl>div:has(>dd>.long,>dd>.full,>dd>.pair){display:block}}
 `;

@@ -31,6 +31,19 @@ test('a repeat asks afresh where the inbox is gone, and joins again once it is b
 	]);
 });
 
+test('another n8n that shares the store takes no request for stranded', async () => {
+	const { site } = await open();
+	await site.ask('waits', [600]);
+	const elsewhere = { ...site.guard(), hasEnded: async () => true };
+	elsewhere.pageOf = async () => ({ state: 'gone' });
+	const states: string[] = [];
+	for (const instanceId of ['staging', undefined]) {
+		await mendRequests({ ...elsewhere, instanceId });
+		states.push((await site.requests())[0].state);
+	}
+	expect(states).toEqual(['pending', 'void']);
+});
+
 test('Reassign replaces nobody where the new approver could not be told', async () => {
 	const { site } = await open();
 	await site.ask('inbox', [600]);
@@ -81,7 +94,7 @@ test('a history is reached from an old link, outlasts a short removal, and decid
 	await rig.store.prune();
 	const page = (await site.visit(link))!;
 	const history = new URL(hrefOf(page, 'Past decisions')!, link).href;
-	expect(hrefOf(page, 'All your open')).toBeUndefined();
+	expect(hrefOf(page, 'Open requests')).toBeUndefined();
 
 	rig.setRegistry(naming(['bo', 'cy']));
 	expect((await site.visit(history))!.html).not.toContain('Amount 600');
@@ -108,7 +121,9 @@ test("two messages' requests are shown beside each other, and one message's are 
 	rig.advance('1m');
 	const second = await submit(rig, [refundOf(635, 'r2')]);
 	const elsewhere = { ...refundOf(640), caller: { request: 'r3', session: 's2' } };
-	expect((await (await submit(rig, [elsewhere])).visit('al')).html).not.toContain('only one may');
+	expect((await (await submit(rig, [elsewhere])).visit('al')).html).not.toContain(
+		'only one is meant',
+	);
 	expect((await first.visit('al')).html).toMatch(/A later request[^<]*also waits[^<]*Amount 635/);
 	await first.answer('al');
 	expect((await second.visit('al')).html).toMatch(/An earlier[^<]*was approved[^<]*Amount 630/);

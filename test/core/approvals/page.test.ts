@@ -38,7 +38,7 @@ describe('untrusted text', () => {
 	it('can be read back exactly from what is shown', async () => {
 		await fc.assert(
 			fc.property(awkwardText, (text) => {
-				const [, html] = /<dd><span class="text">&quot;<bdi>(.*?)<\/bdi>/s.exec(
+				const [, html] = /<dd><span class="text[^"]*">&quot;<bdi>(.*?)<\/bdi>/s.exec(
 					reviewPage(review([request({ arguments: { text } })])),
 				)!;
 				const read = html.replace(

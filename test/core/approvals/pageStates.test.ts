@@ -37,7 +37,9 @@ const mail = notification(
 );
 
 const STATES = {
-	open: one(request({ editable, message, related })),
+	open: one(
+		request({ editable, message, related, arguments: { ...request().arguments, note: message } }),
+	),
 	mail: `<html lang="en"><title>Mail</title><main><h1>Mail</h1>${mail.html}</main>`,
 	raise: one(
 		request({

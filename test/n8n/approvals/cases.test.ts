@@ -1,7 +1,6 @@
 import { node, webhook, workflow } from '../../../harness/n8n/workflow';
 import { decide, verdictFields } from '../../../harness/reviewForm';
 import { startMcpServer } from '../../../harness/standIns/mcpServer';
-import { waitFor } from '../../../harness/waitFor';
 import { sharedN8n } from '../../support/sharedN8n';
 import { gate, REFUND_REGISTRY, refundCall, validate } from '../gates';
 import { entry, FINANCE, openOffice, pageText, type Office } from './office';
@@ -208,16 +207,13 @@ test.concurrent(
 		expect((await fetch(borrowed)).status).toBe(404);
 
 		const renamed = JSON.parse(JSON.stringify(saved).replaceAll('"Gate"', '"Ask"'));
-		const { nodes, connections } = renamed;
-		nodes.find(({ name }) => name === 'Ask').parameters.approvers = ANN;
-		const change = { nodes, connections, versionId: saved.versionId };
-		const { versionId } = await n8n.rest<typeof change>('PATCH', `/workflows/${saved.id}`, change);
-		await n8n.rest('POST', `/workflows/${saved.id}/activate`, { versionId });
-		await waitFor('the new version', async () =>
-			(await pageText(link)).includes('no longer yours'),
-		);
+		renamed.nodes.find(({ name }) => name === 'Ask').parameters.approvers = ANN;
+		await n8n.republish(renamed);
+		// Nobody has to open the old link for the new approver to be asked.
+		await refund.link(ANN);
+		expect(await pageText(link)).toContain('no longer yours');
 		expect(refund.paid()).toEqual([]);
-		await decide(await refund.link(ANN), ['approve']);
+		expect((await decide(await refund.link(ANN), ['approve'])).status).toBe(200);
 		await office.ended(waiting);
 		expect(refund.paid()).toEqual([600]);
 	},

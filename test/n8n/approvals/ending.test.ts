@@ -111,6 +111,31 @@ describe.each(KINDS)('on the %s store', (kind) => {
 		expect([codes(run.answers), slow.refunded]).toEqual([['approval_rejected', 'ran'], 0]);
 	});
 
+	test.concurrent(
+		'a link that has expired leads to past decisions, and to no open request',
+		async () => {
+			const [inboxPath, approvers] = [randomUUID(), `${randomUUID()}@example.com`];
+			const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 3s');
+			const saved = await publishGates(
+				kind,
+				{ mode: 'inbox', inboxPath, approvers },
+				inboxPath,
+				registry,
+			);
+			const request = office.request([600]);
+			await request.deliver(saved);
+			const link = await request.link(approvers);
+			const page = await waitFor('the expiry', async () => {
+				const html = await pageText(link);
+				return html.includes('expired at') && html;
+			});
+			const links = [...page.matchAll(/href="(\?inbox=[^"]+)"/g)];
+			expect(links).toHaveLength(1);
+			const history = await pageText(new URL(links[0][1].replace('&amp;', '&'), link).href);
+			expect(history).toMatch(RegExp(`Past decisions.*${request.orders[0].id}.*Expired`, 's'));
+		},
+	);
+
 	const moveInbox = (saved: SavedWorkflow) => {
 		nodeOf(saved, 'Inbox').parameters.path += '-moved';
 		return n8n.republish(saved);

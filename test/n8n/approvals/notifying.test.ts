@@ -68,7 +68,7 @@ test.concurrent(
 		expect([early, waiting.status]).toEqual([200, 'waiting']);
 		expect(message).toMatchObject({
 			approver: 'U012AB',
-			subject: `Approval needed: issue_refund: orderId ${refund.orders[0].id}, amount 600`,
+			subject: `Approval needed: Issue refund: Order ID ${refund.orders[0].id}, Amount 600`,
 			html: expect.stringContaining('Review and decide'),
 		});
 		await decide(message.url, ['approve']);
