@@ -33,6 +33,8 @@ export async function noteDamage(store: Store, problem: string): Promise<void> {
 /** Verifies the whole log, and has the console say how that went. */
 export async function verifyLog(store: Store, expectedHead?: AuditHead): Promise<Verification> {
 	const found = await verifyChain(store, expectedHead);
+	// A write to a store that has been cut short would stop all calls until Carry On, and its rows may yet be put back.
+	if (!found.ok && found.seq > (await store.auditBounds()).head.seq) return found;
 	const noted = found.ok
 		? note(store, (at) => ({ damage: undefined, passed: { rows: found.rows, at } }))
 		: noteDamage(store, found.problem);

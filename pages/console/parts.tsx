@@ -59,7 +59,10 @@ export function Fields({ value }: { value: Json }): VNode {
 	return (
 		<dl>
 			{fields.map(([path, field]) => (
-				<Row label={<Text value={pathInWords(path)} />}>
+				<Row
+					label={<Text value={pathInWords(path)} />}
+					group={Array.isArray(field) && field.length > 0}
+				>
 					<Value value={field} />
 				</Row>
 			))}

@@ -15,6 +15,7 @@ footer form>*+*,details>form{margin-top:.75rem}
 .wide dl>div:not(.group){grid-template-columns:minmax(0,12rem) minmax(0,1fr)}
 @media (min-width:44rem){td[data-label=Time]{width:1%}td[data-label=Outcome]{min-width:13rem}}
 main>.callout+p{margin-top:1rem}
+.send .filters .field{flex-basis:16rem}
 .links{display:flex;flex-wrap:wrap;gap:.25rem 1.25rem}
 main>.callout a{color:inherit;font-weight:600}
 @media (max-width:44rem){.wide dl>div:not(.group){grid-template-columns:minmax(0,2fr) minmax(0,3fr)}.name{overflow-wrap:anywhere}.top nav a{padding:.4rem .55rem}}
