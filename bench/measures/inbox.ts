@@ -33,7 +33,12 @@ async function listOf(store: Store, count: number): Promise<() => Promise<number
 		await advance(
 			guard,
 			{
-				ask: ([asking]) => requestApprovals(guard, settings, [{ ...asking, approvers: ['boss'] }]),
+				asker: {
+					ask: ([asking]) =>
+						requestApprovals(guard, settings, [{ ...asking, approvers: ['boss'] }]),
+					tell: async () => {},
+					waitingUrl: String,
+				},
 			},
 			valid,
 			{ until: 'approval' },
