@@ -55,7 +55,9 @@ export function updateLine(request: RequestView, wording: Wording = {}): string 
 	const { state, votes } = request;
 	const why = (request.outcome && state !== 'revoked' && explanationOf(request)) || '';
 	const reason = state === 'rejected' && votes.at(-1)?.reason;
-	const result = resultInWords(resultOf(request), request.arguments);
+	// A line in the builder's own language gets no English ending.
+	const isWorded = Boolean(wording.result) || !wording[sentenceFor(request)];
+	const result = isWorded && resultInWords(resultOf(request), request.arguments);
 	return [
 		say(wording, sentenceFor(request), { call: plain(titleOf(request)), reason: plain(why) }),
 		reason && say(wording, 'rejectedBecause', { reason: plain(reason) }),

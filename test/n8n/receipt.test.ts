@@ -227,7 +227,7 @@ test.concurrent(
 		expect(asked).toMatch(/^Gern\.\s+Bitte bestätigen:.*slot: 7\s+Antworte „confirm \d{5}“\.$/s);
 		const [confirm] = /confirm \d{5}/.exec(asked)!;
 		stage.model.on(confirm, { text: 'Gut.' });
-		expect(await chat.say(confirm)).toMatch(/^Gut\.\s+Erledigt: Cancel Appointment: slot 7$/);
+		expect(await chat.say(confirm)).toMatch(/^Gut\.\s+Erledigt: Cancel appointment: Slot 7$/);
 		await chat.photograph('own-words');
 		const receipts = (await n8n.awaitExecutions(published, 2)).map(
 			(one) => one.outputs('Receipt')[0][0].receipt,
