@@ -1,4 +1,5 @@
 import type { SavedWorkflow } from '../../harness/n8n/n8nClient';
+import { nameInWords } from '../../pages/names';
 import { plantedInstructions } from '../plantedInstructions';
 import { decide, linkIn } from '../../harness/reviewForm';
 import type { Stage } from '../../harness/stage';
@@ -37,8 +38,8 @@ function scenes(stage: Stage, flow: SavedWorkflow): Scene[] {
 		script(stage, message, ...calls);
 		return await talk(stage, flow, customer, message, scope);
 	}
-	const linkFor = async (words: string): Promise<string> =>
-		linkIn(await mail.awaitMail(({ subject }) => subject.includes(words)));
+	const linkFor = async (tool: string): Promise<string> =>
+		linkIn(await mail.awaitMail(({ subject }) => subject.includes(nameInWords(tool))));
 	const sql: ToolCall = ['run_diagnostic_sql', { sql: 'SELECT count(*) AS n FROM orders' }];
 
 	return [
