@@ -6,6 +6,7 @@ import { setStage, type Stage } from '../../harness/stage';
 import { startPostgres } from '../../harness/services/postgres';
 import type { Shop } from '../../harness/standIns/shop/startShop';
 import { waitFor } from '../../harness/waitFor';
+import { nameInWords } from '../../pages/names';
 import { launchBrowser } from '../support/browser';
 import { Editor } from '../support/editor';
 import { sharedN8n } from '../support/sharedN8n';
@@ -239,7 +240,7 @@ test('an existing agent is guarded, and its Ask-First tool asks, also after a re
 		const id = await editor.execute();
 		expect(await n8n.awaitExecution(id)).toMatchObject({ error: undefined, status: 'waiting' });
 		const { html } = await stage.mail.awaitMail(
-			({ to, subject }) => to.includes(approver) && subject.includes(name),
+			({ to, subject }) => to.includes(approver) && subject.includes(nameInWords(name)),
 		);
 		expect(received).toHaveLength(before);
 		const mail = await browser.newPage();
