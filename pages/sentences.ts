@@ -39,7 +39,10 @@ export function say(
 ): string {
 	const text = wording[sentence]?.trim() || SENTENCES[sentence];
 	const filled = new Map(Object.entries(values));
-	return text
-		.replace(/\{\s*(\w+)\s*\}/g, (all, name: string) => filled.get(name.toLowerCase()) ?? all)
-		.trim();
+	const fill = (all: string, name: string, stop: string): string => {
+		const value = filled.get(name.toLowerCase());
+		if (value === undefined) return all;
+		return value.endsWith('.') ? value : value + stop;
+	};
+	return text.replace(/\{\s*(\w+)\s*\}(\.?)/g, fill).trim();
 }

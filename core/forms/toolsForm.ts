@@ -130,6 +130,11 @@ export function keyParts(typed: unknown): string[] {
 	return typedList(typed).map((field) => fieldExpression(field, 'A field that must match'));
 }
 
+/** A tool's `once`, if its form names a key. */
+export function keyedOnce(key: string[], keep = '30d'): JsonObject | undefined {
+	return key.length > 0 ? { key, ...(keep !== '30d' && { keep }) } : undefined;
+}
+
 function toolEntry(form: ToolForm): JsonObject {
 	const entry: JsonObject = { class: form.class, input: inputSchema(form) };
 	if (form.description?.trim()) entry.description = form.description.trim();
@@ -142,8 +147,8 @@ function toolEntry(form: ToolForm): JsonObject {
 	const key = keyParts(form.onceKey);
 	if (key.length > 0 && form.keyFor === 'user' && !key.includes('caller.user'))
 		key.push('caller.user');
-	if (key.length > 0)
-		entry.once = { key, ...(form.keep && form.keep !== '30d' && { keep: form.keep }) };
+	const once = keyedOnce(key, form.keep);
+	if (once) entry.once = once;
 	const result = resultSettings(form);
 	if (Object.keys(result).length > 0) entry.result = result;
 	return entry;

@@ -1,7 +1,8 @@
 import { fingerprint, type Json } from '../base/json';
+import type { Expression } from '../expression/types';
 import type { Call } from '../model/call';
 import { runsOnce, type Tool } from '../registry/types';
-import { contentOf, keyOf, localName, toolIdOf } from './identityOf';
+import { contentOf, inPolicy, keyOf, localName, toolIdOf } from './identityOf';
 
 // The names, beside its key, by which a later call finds a claim or an approval.
 
@@ -40,4 +41,27 @@ export function inCopies(tool: Tool, call: Call, services: string[]): string[] {
 	if (!runsOnce(tool) || !call.key?.lasting || services.length === 0) return [];
 	const name = localName(keyOf(tool), call) as string;
 	return services.map((service) => fingerprint(['copy', call.environment, name, service]));
+}
+
+/** "INV 1" and "inv-1" are written alike. "1-23" and "12-3" are not. */
+function asWritten(value: Json): Json {
+	if (Array.isArray(value)) return value.map(asWritten);
+	if (typeof value !== 'string') return value;
+	return (
+		value
+			.toLowerCase()
+			.match(/[\p{L}\p{M}]+|\p{N}+/gu)
+			?.join(' ') ?? value
+	);
+}
+
+/** Any call whose key differs from this one's only in how the model wrote it. */
+export function keyWrittenAlike(tool: Tool, call: Call): string[] {
+	const key = keyOf(tool);
+	if (!key.some(({ source }) => source.startsWith('args.'))) return [];
+	const loosely = key.map((part): Expression => ({
+		...part,
+		evaluate: (input) => asWritten(part.evaluate(input)),
+	}));
+	return [inPolicy(call, `alike ${localName(loosely, call) as string}`, false)];
 }

@@ -1,6 +1,6 @@
 import { fingerprint } from '../base/json';
 import type { Ask } from '../checks/check';
-import { readClaim, standingAt, type Claim } from '../claims/claim';
+import { firstStanding, readClaim, standingAt, type Claim } from '../claims/claim';
 import type { Call, CallLabel } from '../model/call';
 import { withoutId } from '../model/erasable';
 import { isSameAnswer, isSameThread } from '../model/origin';
@@ -10,7 +10,7 @@ import { runsOnce, type Tool } from '../registry/types';
 import type { DecisionTransaction } from '../state/decisionTransaction';
 import { isRecent } from './findEarlier';
 import { toolIdOf } from './identityOf';
-import { latestEqual, unknownInConversation, unsettledInThread } from './names';
+import { keyWrittenAlike, latestEqual, unknownInConversation, unsettledInThread } from './names';
 import { callOf, unsettledAt, type Occupant } from './occupant';
 
 // A new call that may well be meant, and may well be a slip. Only a person can say which.
@@ -117,6 +117,24 @@ async function justRan(txn: DecisionTransaction, call: Call): Promise<Ask | unde
 	};
 }
 
+/** Some IDs differ only in letter case, but a model more often writes one ID in two ways. */
+async function keyLooksUsed(
+	txn: DecisionTransaction,
+	tool: Tool,
+	call: Call,
+): Promise<Ask | undefined> {
+	const claim = await firstStanding(txn, keyWrittenAlike(tool, call));
+	if (!claim) return undefined;
+	const message =
+		'A call has already been made for what looks like the same thing, written with other capitals, spaces or punctuation.';
+	const refusal = refuse('repeated_call', `${message} So this one was not run. ${ASK_THE_USER}`);
+	return {
+		rule: 'key-looks-used',
+		message,
+		otherwise: { refusal, until: 'nextRequest', about: runOf(claim) },
+	};
+}
+
 /** What earlier calls give reason to ask a person about a new one. */
 export async function questionsFor(
 	txn: DecisionTransaction,
@@ -126,5 +144,6 @@ export async function questionsFor(
 	if (tool.class <= 3) return [];
 	const asks = [await afterUnsettled(txn, tool, call)];
 	if (runsOnce(tool)) asks.push(await afterUnknown(txn, call), await justRan(txn, call));
+	asks.push(await keyLooksUsed(txn, tool, call));
 	return asks.filter((ask) => ask !== undefined);
 }

@@ -55,6 +55,7 @@ export async function rememberRun(
 			...(named && call.inputHash !== call.proposalHash ? [names.asProposed(call)] : []),
 			...(!named && (isOnce || call.approvalId) ? [names.latestEqual(call)] : []),
 			...names.inCopies(tool, call, services),
+			...names.keyWrittenAlike(tool, call),
 		],
 		aliasesIfUnknown: [
 			names.unsettledInThread(call),
@@ -97,6 +98,7 @@ export function likelyRecords(
 		...(named ? [names.asProposed(call)] : [names.unsettledEqual(call), names.latestEqual(call)]),
 		...(call.caller.session ? [names.unknownInConversation(call)] : []),
 		...names.inCopies(tool, call, services),
+		...names.keyWrittenAlike(tool, call),
 		...(isUpgraded ? olderNames(tool, call) : []),
 	];
 	if (!named) records.push({ kind: 'requestCalls', id: names.requestCallsId(call) });

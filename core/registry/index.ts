@@ -10,7 +10,7 @@ export {
 	type PolicyForm,
 	type RuleForm,
 } from '../forms/policyForm';
-export { inFormWords, keyParts, toolsDocument, type ToolForm } from '../forms/toolsForm';
+export { inFormWords, keyedOnce, keyParts, toolsDocument, type ToolForm } from '../forms/toolsForm';
 export { feedback } from '../proposal/feedback';
 export { readProposals, type ReadOptions } from '../proposal/readProposals';
 export { malformed, tooLarge } from '../proposal/refusals';

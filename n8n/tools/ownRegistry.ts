@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core';
 import {
 	compileRegistry,
+	keyedOnce,
 	keyParts,
 	resultSettings,
 	type AnswersForm,
@@ -22,6 +23,7 @@ export interface OwnTool extends Described {
 export interface Said extends AnswersForm {
 	mark?: 'askFirst' | 'runOnce' | 'writing' | 'readOnly';
 	onceKey?: string;
+	keep?: string;
 }
 
 const UNMARKED: Record<Effect['does'], JsonObject> = {
@@ -40,11 +42,10 @@ const MARKED: Record<NonNullable<Said['mark']>, JsonObject> = {
 
 function entryOf(tool: OwnTool, said: Said, runsOnceUnlessMarked: boolean): JsonObject {
 	const effect = effectOf(tool).does;
-	const key = keyParts(said.onceKey);
+	const once = keyedOnce(keyParts(said.onceKey), said.keep);
 	const unmarked = runsOnceUnlessMarked && effect !== 'reads' ? MARKED.runOnce : UNMARKED[effect];
 	const marked = said.mark ? MARKED[said.mark] : unmarked;
-	const entry: JsonObject =
-		key.length > 0 ? { class: Math.max(Number(marked.class), 4), once: { key } } : marked;
+	const entry: JsonObject = once ? { class: Math.max(Number(marked.class), 4), once } : marked;
 	const result: JsonObject = Object.assign({}, entry.result, resultSettings(said));
 	return {
 		...entry,

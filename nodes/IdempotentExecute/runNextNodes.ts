@@ -13,6 +13,7 @@ import {
 	checkRetryIsGuarded,
 	guardRetry,
 	isPartialRun,
+	isStepOn,
 	queuedState,
 	wasSeenAtStart,
 	stopsBefore,
@@ -35,9 +36,6 @@ const OUTPUTS: Record<Answer['status'], number> = { refused: 0, passed: RUN_OUTP
 const STOPPED_EARLY = 'The test stopped before the action.';
 
 const ONLY_SHOWN = 'Nothing was sent. This node runs again when you execute the action.';
-
-const SENT_BEFORE =
-	'An earlier step has sent this call, and it is not sent twice. To try again, run the workflow from its start with another call.';
 
 function mayHaveBeenSent(answer: Answer): boolean {
 	if (answer.status !== 'refused') return answer.status === 'finished';
@@ -96,8 +94,14 @@ export async function runNextNodes(context: IExecuteFunctions): Promise<INodeExe
 		await giveBack(guard, goingOn(running.map(({ answer }) => answer)), STOPPED_EARLY);
 		showHints(context, 'info', () => [ONLY_SHOWN]);
 	}
-	if (isPartialRun(context) && routed.some(({ answer }) => mayHaveBeenSent(answer)))
-		showHints(context, 'info', () => [SENT_BEFORE]);
+	// The editor would show the action's panel empty, with no word why.
+	const isStepped = acting.some(({ name }) => isStepOn(context, name));
+	if (isStepped && running.length === 0 && routed.some(({ answer }) => mayHaveBeenSent(answer))) {
+		throw new ConfigurationError(
+			'This call has been sent already, and is not sent twice',
+			'To try again, change a value of the call, and run the workflow from its start.',
+		);
+	}
 	watchNodes(
 		context,
 		next.map(({ name }) => name),

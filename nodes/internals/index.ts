@@ -25,7 +25,7 @@ export {
 export { requestsOf, watchNodes, type NodeRequests } from './nodeRequests';
 export { alwaysStopOnError, stopOnError } from './onError';
 export { onExecutionEnd } from './onExecutionEnd';
-export { isPartialRun, stopsBefore } from './partialRun';
+export { isPartialRun, isStepOn, stopsBefore } from './partialRun';
 export { parkedState, prepareParking } from './parking';
 export {
 	hasPermanentPage,

@@ -10,3 +10,9 @@ export function stopsBefore(context: object, node: string): boolean {
 export function isPartialRun(context: object): boolean {
 	return runData(context)?.startData?.destinationNode !== undefined;
 }
+
+/** Whether this run is an Execute Step on that node. */
+export function isStepOn(context: object, node: string): boolean {
+	const { nodeName, mode } = runData(context)?.startData?.destinationNode ?? {};
+	return nodeName === node && mode === 'inclusive';
+}

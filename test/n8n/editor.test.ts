@@ -111,7 +111,7 @@ test('the five gates are built with Execute Step, and the good call is sent once
 	await editor.openPanel('HTTP Request');
 	const again = await n8n.awaitExecution(await editor.step());
 	await editor.closePanel();
-	expect(again.outputs('Idempotent Execute')[2]).toMatchObject([{ duplicate: true }]);
+	expect(again.error).toContain('is not sent twice');
 	const second = await n8n.awaitExecution(await editor.execute());
 	expect(second.outputs('Idempotent Execute')[2]).toMatchObject([{ duplicate: true }]);
 	expect(orders.map(({ orderId }) => shop.effects({ orderId }).length)).toEqual([1, 0, 0]);

@@ -187,7 +187,7 @@ test.concurrent('a second Execute Step on the action does not send it again', as
 		run = await step(flow, 'inclusive', run.data.resultData.runData);
 		expect(amounts(pay)).toEqual([5]);
 	}
-	expect(JSON.stringify(run.data.resultData.runData.Execute)).toContain('is not sent twice');
+	expect(run.error).toContain('is not sent twice');
 });
 
 test.concurrent(

@@ -23,6 +23,19 @@ export const answerFields: INodeProperties[] = [
 	},
 ];
 
+export const keepField: INodeProperties = {
+	displayName: 'Remember a Call For',
+	name: 'keep',
+	type: 'options',
+	noDataExpression: true,
+	default: '30d',
+	options: [
+		{ name: '30 Days', value: '30d' },
+		{ name: 'A Year', value: '366d' },
+		{ name: 'All Time', value: 'forever' },
+	],
+};
+
 /** For tools that no registry describes. */
 export const answersField: INodeProperties = {
 	displayName: 'Settings for One Tool',
@@ -59,6 +72,7 @@ export const answersField: INodeProperties = {
 					description:
 						'The arguments that make a second call the same one. It then runs only once.',
 				},
+				{ ...keepField, displayOptions: { hide: { onceKey: [''] } } },
 				...answerFields,
 				{
 					displayName: 'Let Secrets Through',

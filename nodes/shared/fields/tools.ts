@@ -1,5 +1,5 @@
 import type { INodeProperties } from 'n8n-workflow';
-import { answerFields } from './answers';
+import { answerFields, keepField } from './answers';
 
 const titledByName = {
 	multipleValues: true,
@@ -165,19 +165,7 @@ const toolFields: INodeProperties[] = [
 		],
 		displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } },
 	},
-	{
-		displayName: 'Remember a Call For',
-		name: 'keep',
-		type: 'options',
-		noDataExpression: true,
-		default: '30d',
-		options: [
-			{ name: '30 Days', value: '30d' },
-			{ name: 'A Year', value: '366d' },
-			{ name: 'All Time', value: 'forever' },
-		],
-		displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } },
-	},
+	{ ...keepField, displayOptions: { show: { class: [4, 5] }, hide: { onceKey: [''] } } },
 	...answerFields.map((field) => ({ ...field, displayOptions: { show: { class: [4, 5] } } })),
 	{
 		displayName: 'Renamed From',

@@ -57,6 +57,9 @@ test.each([
 	['another request', {}, sent({}), sent({}, { request: 'r2', session: 's2' }), 'ran'],
 	['another user', {}, sent({}), sent({}, { user: 'bob' }), 'ran'],
 	['a named key, another user', BY_ORDER, sent({ orderId: 'A' }), sent({ orderId: 'A' }, { user: 'bob', request: 'r2' }), 'duplicate'],
+	['a named key in other capitals', BY_ORDER, sent({ orderId: 'L-101' }), sent({ orderId: 'l-101' }, { request: 'r2' }), 'repeated_call'],
+	['a named key with other spaces', BY_ORDER, sent({ orderId: 'L-101' }), sent({ orderId: 'L101 ' }, { user: 'bob', request: 'r2' }), 'repeated_call'],
+	['a named key with its digits parted elsewhere', BY_ORDER, sent({ orderId: '1-23' }), sent({ orderId: '12-3' }, { request: 'r2' }), 'ran'],
 	['a named key, another tenant', BY_ORDER, sent({ orderId: 'A' }), sent({ orderId: 'A' }, { tenant: 'globex' }), 'ran'],
 	['a named key, other wording', BY_ORDER, sent({ orderId: 'A', note: 'a' }), sent({ orderId: 'A', note: 'b' }, { request: 'r2' }), 'key_conflict'],
 	['a named key, as a number and as text', BY_ORDER, sent({ orderId: 7 }), sent({ orderId: '7' }, { request: 'r2' }), 'key_conflict'],
@@ -200,4 +203,16 @@ describe('a test run', () => {
 		expect(said(await rig.deliver(inEditor(6, 'r2')))).toBe('ran');
 		expect(said(await rig.deliver(refund(7, 'r3')))).toBe('approval_pending');
 	});
+});
+
+test('a key that only looks like a used one runs when a further request asks for it', async () => {
+	const rig = await openRig('embedded', refunds(BY_ORDER));
+	const send = async (orderId, request) => said(await rig.deliver(sent({ orderId }, { request })));
+	expect([
+		await send('ch_aB', 'r1'),
+		await send('ch_Ab', 'r2'),
+		await send('ch_Ab', 'r2'),
+		await send('ch_Ab', 'r3'),
+		await send('ch_aB', 'r4'),
+	]).toEqual(['ran', 'repeated_call', 'repeated_call', 'ran', 'duplicate']);
 });
