@@ -147,7 +147,8 @@ export function inboxPage(view: InboxView, timeZone?: string): string {
 					<Text value={approver} />
 				</strong>
 				, {isOpen ? 'soonest to expire' : 'newest'} first. You can bookmark this page. Keep its
-				address to yourself.
+				address to yourself. A request from a workflow that does not use this list is only in the
+				message that you were sent.
 			</p>
 			{notice && (
 				<Callout tone="info">

@@ -33,6 +33,7 @@ import {
 	type DecisionTransaction,
 } from '../state/decisionTransaction';
 import type { GuardContext } from '../state/guardContext';
+import { stoppedRefusal } from '../state/stops';
 import { sealedTool } from '../state/toolOf';
 
 export interface ApprovalSettings {
@@ -225,6 +226,9 @@ async function request(
 	}
 	if (verdict.decision !== 'ask') return { status: 'passed', call: { ...call, stage: 'allowed' } };
 	if (verdict.request) return await join(txn, tool, verdict.call, verdict.request);
+	// A stop is often for a flood of calls, which must not go on reaching approvers.
+	const stopped = await stoppedRefusal(txn, call);
+	if (stopped) return await txn.deny('approval', call, tool, stopped);
 	return await openRequest(
 		txn,
 		round,

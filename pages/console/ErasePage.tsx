@@ -38,7 +38,12 @@ export function ErasePage({
 										<a href={link({ page: 'calls', user })}>Their calls</a>
 									</>
 								) : (
-									'The log has no call of theirs. The store may still know them.'
+									<>
+										No call in the log has this user ID, though the store may still know it. If it
+										is a name,{' '}
+										<a href={link({ page: 'calls', search: typed })}>find one of their calls</a>,
+										and press Erase them there.
+									</>
 								)}
 							</p>
 							{isEveryone && (

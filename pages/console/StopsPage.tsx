@@ -76,8 +76,8 @@ export function StopsPage({ choices, user, ...framed }: Framed & Choices): VNode
 	return (
 		<Frame {...framed} title="Stop switch" section="stops">
 			<p class="muted">
-				A stop holds from the next call on, on every worker. Calls that wait for an approver go on
-				waiting, and run once it is lifted.
+				A stop holds from the next call on, on every worker. Calls that already wait for an approver
+				go on waiting. Once it is lifted they can run, in a chat with the user's next message.
 			</p>
 			<Table
 				caption="What is stopped"

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Claim } from '../../core';
 import { describeClaim, LISTED, refOfCall } from '../../core/operations';
 import { Button } from '../components/forms';
-import { Card, Pager, Section, Time } from '../components/parts';
+import { Callout, Card, Pager, Section, Time } from '../components/parts';
 import { ActionForm, Frame, link, ReasonField, type Framed } from './Frame';
 import { Fields, Person, Tool } from './parts';
 
@@ -27,6 +27,11 @@ function UnknownCall({ claim, framed }: { claim: Claim; framed: Framed }): VNode
 					For <Person name={call.caller.user} />, on <Time at={startedAt} brief />
 					{call.testRun && ', in a test run'}
 				</p>
+				{claim.lapsesIfUnknown && (
+					<Callout tone="warn">
+						Its tool is not marked to run once, so a new message can send it again.
+					</Callout>
+				)}
 			</header>
 			<Section title="What was sent">
 				{erased ? 'It has been erased.' : <Fields value={describeClaim(claim).args} />}
@@ -66,8 +71,8 @@ export function UnknownPage({ claims, ...framed }: Framed & { claims: Claim[] })
 	return (
 		<Frame {...framed} title="Unknown calls" section="unknown">
 			<p class="muted">
-				These were sent, and no clear answer came. None is sent again until someone has checked with
-				the service.
+				These were sent, and no clear answer came. Ask the service about each, and say here what
+				happened.
 			</p>
 			{claims.length === 0 && <p class="empty">Every call's outcome is known.</p>}
 			{claims.map((claim) => (

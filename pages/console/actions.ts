@@ -90,7 +90,7 @@ const ACTIONS: Record<string, Action> = {
 			return { asked: answer.asked ? 'yes' : '' };
 		},
 		done: ({ asked }) =>
-			asked ? 'Reassigned, and the new approver has been asked.' : 'Reassigned.',
+			asked ? 'Reassigned. The request is on its way to the new approver.' : 'Reassigned.',
 	},
 	revoke: {
 		needsReason: true,

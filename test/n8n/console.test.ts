@@ -359,7 +359,9 @@ describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
 		await page.getByLabel('Why?').fill('On holiday');
 		await look('waiting');
 		await press('Reassign');
-		expect(await shown()).toMatch(/new approver has been asked.*Waits for\s+deputy@example.com/s);
+		expect(await shown()).toMatch(
+			/on its way to the new approver.*Waits for\s+deputy@example.com/s,
+		);
 		const link = await call.link('deputy@example.com');
 
 		await go('Stop switch');

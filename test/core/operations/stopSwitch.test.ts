@@ -103,3 +103,19 @@ test('knows a name that no call has, and refuses a reason past its limit', async
 	).rejects.toThrow('at most 2000');
 	expect(await rig.audit({ event: 'stop' })).toEqual([]);
 });
+
+test('nobody is asked about a new call while it is stopped', async () => {
+	const rig = await openRig('embedded', REGISTRY);
+	const ask = async () => {
+		const { execution, answers } = await rig.checked(refund(450));
+		const asking = [{ call: answers[0].call, approvers: ['boss@example.com'] }];
+		return await requestApprovals(execution.guard, { inbox: '', identityHeader: '' }, asking);
+	};
+	const target = { scope: 'tool', name: 'refund' } as const;
+	await switchStop(rig.guard(), 'stop', target, WHY);
+	expect(await ask()).toEqual({
+		answers: [expect.objectContaining({ refusal: expect.objectContaining({ code: 'stopped' }) })],
+	});
+	await switchStop(rig.guard(), 'start', target, WHY);
+	expect((await ask()).review?.recipients).toEqual(['boss@example.com']);
+});
