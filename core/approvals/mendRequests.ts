@@ -25,11 +25,15 @@ export async function pageOf(guard: GuardContext, review: Review): Promise<Revie
 	return isOurs ? await guard.pageOf?.(review) : undefined;
 }
 
-/** Whether a message that is owed for this review would be sent at once. In doubt, it would. */
+/** In doubt, it does. */
+function sendsMessages(page?: ReviewPage): boolean {
+	return !page || (page.state === 'served' && page.notifies);
+}
+
+/** Whether a message that is owed for this review would be sent at once. */
 export async function canTell(guard: GuardContext, review: Review): Promise<boolean> {
 	if (hasWaiter(review)) return await isStillWaiting(guard, review);
-	const page = await pageOf(guard, review);
-	return !page || (page.state === 'served' && page.notifies);
+	return sendsMessages(await pageOf(guard, review));
 }
 
 /** Has the links of a review lead to this page, or to its execution's own, and sends them again. */
@@ -54,8 +58,9 @@ async function moveTo(txn: DecisionTransaction, id: string, page: ReviewPage): P
 }
 
 /** Why nobody can decide a request any more, or nothing would run it, if so. */
-function deadEnd(approval: Approval, isPageGone: boolean): string | undefined {
-	if (isPageGone) return 'Its review page is no longer published';
+function deadEnd(approval: Approval, page?: ReviewPage): string | undefined {
+	if (page?.state === 'gone') return 'Its review page is no longer published';
+	if (sendsMessages(page)) return undefined;
 	const { approvers, untold = [] } = approval;
 	const reached = approvers.filter((person) => !untold.includes(person));
 	return untold.length > 0 && !areEnough(approval, reached)
@@ -80,7 +85,7 @@ async function mend(guard: GuardContext, stored: Approval, isRepeated: boolean):
 
 	const whyDead = (approval: Approval): string | undefined => {
 		if (waits || approval.state !== 'pending') return undefined;
-		if (!hasWaiter(review)) return isRepeated ? deadEnd(approval, isPageGone) : undefined;
+		if (!hasWaiter(review)) return isRepeated ? deadEnd(approval, page) : undefined;
 		return isRepeated || isPageGone ? 'The run that waited for it was stopped' : undefined;
 	};
 	let approval = (await guard.store.read('approval', stored.id)) ?? stored;
