@@ -95,7 +95,7 @@ export class Disturbances {
 
 	async #stop(flow: Flow): Promise<void> {
 		const { deliveries, orders } = this.#hanging(flow);
-		const { traces, ended } = this.traffic.start(deliveries);
+		const { traces, ended, hangUp } = this.traffic.start(deliveries);
 		let hasEnded = false;
 		void ended.then(() => (hasEnded = true));
 		const payment = () => this.shop.requests.findLast(({ body }) => body.orderId === orders[0]);
@@ -113,12 +113,20 @@ export class Disturbances {
 		if (stopped && performance.now() - began < PAY_TIMEOUT_MS / 2)
 			this.interruptions.push({ how: 'Stop', flow, traces, orders });
 		await givenUp;
+		if (stopped) hangUp();
 	}
 
 	async #timeOut(flow: Flow): Promise<void> {
 		const { deliveries, orders } = this.#hanging(flow);
-		const { traces, ended } = this.traffic.start(deliveries, this.workflows.hasty[flow]);
-		await ended;
+		const hasty = this.workflows.hasty[flow]!;
+		const ends = async (): Promise<number> =>
+			(await this.n8n.executions(hasty)).filter(
+				({ status }) => !['new', 'running'].includes(status),
+			).length;
+		const before = await ends();
+		const { traces, hangUp } = this.traffic.start(deliveries, hasty);
+		await waitFor('the time-out', async () => (await ends()) > before, 600_000);
+		hangUp();
 		this.interruptions.push({ how: 'time-out', flow, traces, orders });
 	}
 

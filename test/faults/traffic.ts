@@ -31,6 +31,8 @@ export interface Sent {
 	/** Of each delivery. Those of one agent are equal. */
 	traces: string[];
 	ended: Promise<void>;
+	/** In queue mode, n8n never answers for an execution that was stopped or ran out of time. */
+	hangUp(): void;
 }
 
 const newTrace = (): string => randomBytes(16).toString('hex');
@@ -100,13 +102,14 @@ export class Traffic {
 			return { call, request: conversation, user, tenant, traceId: reply.traceId };
 		});
 		const traces = rows.map(({ traceId }) => traceId);
+		const line = new AbortController();
 		const ended: Promise<void> = fetch(this.n8n.webhookUrl(to), {
 			method: 'POST',
 			headers: { 'content-type': 'application/json' },
 			body: JSON.stringify({
 				rows: shared ? [{ ...rows[0], prompt: JSON.stringify(rows) }] : rows,
 			}),
-			signal: AbortSignal.timeout(PATIENCE_MS),
+			signal: AbortSignal.any([line.signal, AbortSignal.timeout(PATIENCE_MS)]),
 		})
 			.then((response) => response.text())
 			.catch(() => undefined)
@@ -118,7 +121,7 @@ export class Traffic {
 		this.executions++;
 		this.#running.add(ended);
 		for (const trace of traces) this.inFlight.set(trace, ended);
-		return { traces, ended };
+		return { traces, ended, hangUp: () => line.abort() };
 	}
 
 	/** A review page with one request on it is all that the approver knows how to read. */
