@@ -1,7 +1,32 @@
 import type { INodeExecutionData } from 'n8n-workflow';
+import { isTrigger, kindOf, type GraphNode } from '../../../n8n';
 import { runData } from '../runData';
+import { workflowGraph } from '../workflowGraph';
 
 type Holder = Record<string, unknown>;
+type Field = [holder: Holder, name: string, value: string];
+
+function fieldsHolding(text: string, values: unknown[]): Field[] {
+	const holders = new Set(values as Holder[]);
+	const found: Field[] = [];
+	for (const holder of holders) {
+		for (const [name, value] of Object.entries(holder)) {
+			if (typeof value === 'object' && value !== null) holders.add(value as Holder);
+			else if (typeof value === 'string' && value.trim() === text)
+				found.push([holder, name, value]);
+		}
+	}
+	return found;
+}
+
+/** A record's `vip: "yes"`, or a constant of the builder's, is no copy of the user's "yes". */
+function hasOwnSource(node: GraphNode, text: string): boolean {
+	const kind = kindOf(node);
+	if (kind !== 'transform') return kind !== 'flow';
+	return JSON.stringify(node.parameters ?? {})
+		.split(/\\?["'`]/)
+		.includes(text);
+}
 
 /**
  * Does `work` with `earlier` in every field that holds the `present` message, on these items and on
@@ -13,18 +38,21 @@ export async function asIfTyped<Result>(
 	{ present, earlier }: { present: string; earlier: string },
 	work: () => Promise<Result>,
 ): Promise<Result> {
-	const outputs = Object.values(runData(context)?.resultData.runData ?? {})
-		.flat()
-		.flatMap((run) => run?.data?.main?.flatMap((output) => output ?? []) ?? []);
-	const holders = new Set<Holder>([...items, ...outputs].map(({ json }) => json));
-	const changed: Array<[Holder, string, string]> = [];
-	for (const holder of holders) {
-		for (const [name, value] of Object.entries(holder)) {
-			if (typeof value === 'object' && value !== null) holders.add(value as Holder);
-			else if (typeof value === 'string' && value.trim() === present)
-				changed.push([holder, name, value]);
-		}
-	}
+	const runs = runData(context)?.resultData.runData ?? {};
+	const { nodes } = workflowGraph(context);
+	const outputsOf = (some: GraphNode[]): unknown[] =>
+		some
+			.flatMap(({ name }) => runs[name] ?? [])
+			.flatMap((run) => run?.data?.main?.flatMap((output) => output ?? []) ?? [])
+			.map(({ json }) => json);
+	const namesIn = (some: GraphNode[]): string[] =>
+		fieldsHolding(present, outputsOf(some)).map(([, name]) => name);
+	const typed = namesIn(nodes.filter(isTrigger));
+	const alike = namesIn(nodes.filter((node) => hasOwnSource(node, present)));
+	const changed = fieldsHolding(present, [
+		...items.map(({ json }) => json),
+		...outputsOf(nodes),
+	]).filter(([, name]) => typed.includes(name) || !alike.includes(name));
 	for (const [holder, name] of changed) holder[name] = earlier;
 	try {
 		return await work();
