@@ -63,9 +63,14 @@ export async function runOrders(guard: GuardContext, allowed: Call[]): Promise<C
 }
 
 /** One execution of the whole chain. */
-export async function placeOrders(store: Store, registry: Registry, count = 1): Promise<Call[]> {
+export async function placeOrders(
+	store: Store,
+	registry: Registry,
+	count = 1,
+	userOf?: () => string,
+): Promise<Call[]> {
 	const guard = newExecution(store);
-	return await runOrders(guard, await allowOrders(guard, registry, count));
+	return await runOrders(guard, await allowOrders(guard, registry, count, userOf));
 }
 
 /** Orders that time out, and stay unknown. Each has a user of its own, whose equal orders it would hold. */

@@ -22,7 +22,8 @@ async function work(settings: PostgresSettings): Promise<void> {
 		let calls = 0;
 		for (; performance.now() - start < ms; calls++) {
 			tidying.push(tidyUp(newExecution(store)));
-			await placeOrders(store, sharedLimit ? limited : plain);
+			// One user's equal orders are compared with each other, and so would take turns.
+			await placeOrders(store, sharedLimit ? limited : plain, 1, () => crypto.randomUUID());
 		}
 		const perSecond = (calls / (performance.now() - start)) * 1000;
 		await Promise.all(tidying);

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { giveWay, hasRunLong, type AuditHead } from '../../core';
 import type { Chain } from '../../core/operations';
 import { chainRow } from '../chainRow';
@@ -70,7 +71,10 @@ export async function writeChanges(
 		run(sql, ...values);
 	}
 	if (changes.trimLogTo !== undefined) run('DELETE FROM audit WHERE seq <= ?', changes.trimLogTo);
-	if (performance.now() - start >= LONG_MS) await journal?.sync();
+	const isLong = performance.now() - start >= LONG_MS;
+	if (isLong) await journal?.sync();
 	run('COMMIT');
+	// A large commit is one block, and the next step must not add to it.
+	if (isLong) await setTimeout();
 	return last;
 }
