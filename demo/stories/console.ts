@@ -32,6 +32,10 @@ export const stopSwitch: Story = {
 		const request = refundRequest(`Order ${order.id}: wrong size. Please refund 20.`);
 		const args = { orderId: order.id, amount: 20, reason: 'customer_request' };
 		stage.model.on(request.message, { output: { tool: 'issue_refund', arguments: args } });
+		// The console stops only a user whom it has seen.
+		const hello = { ...refundRequest(`Is ${order.id} on its way?`), claims: request.claims };
+		stage.model.on(hello.message, { output: { tool: 'track_order', arguments: {} } });
+		await deliver(stage, refunds, hello);
 		const after = (action: string) => async (): Promise<Played> => {
 			await turnSwitch(stage, action, String(request.claims.sub));
 			const { decision } = await deliver(stage, refunds, request);
