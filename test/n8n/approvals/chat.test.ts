@@ -115,10 +115,10 @@ test.concurrent('Confirm in Chat shows the exact call, and its code runs it once
 	expect(payments(reloaded)).toEqual([7]);
 });
 
-test.concurrent(
-	'a plain yes confirms, an unclear answer is asked again, and a failed reply loses nothing',
-	async () => {
-		const chat = await chatWith({ confirmInChat: true });
+test.concurrent.each(KINDS)(
+	'on the %s store a plain yes confirms, an unclear answer is asked again, and a failed reply loses nothing',
+	async (kind) => {
+		const chat = await chatWith({ confirmInChat: true }, {}, { kind });
 		const [order, unheard] = [stage.shop.addOrder(), stage.shop.addOrder()];
 		stage.model.on('Yes!', { text: 'Very well.' });
 		await chat.ask(order);
@@ -150,6 +150,19 @@ const toldToModel = ({ id }) =>
 		.filter((tools) => tools.includes(id));
 
 describe.each(KINDS)('on the %s store', (kind) => {
+	test.concurrent('several codes count at once, and each only for its own call', async () => {
+		const chat = await chatWith({ confirmInChat: true }, {}, { kind });
+		const orders = [1, 2, 3].map(() => stage.shop.addOrder());
+		const codes: string[] = [];
+		for (const order of orders)
+			codes.push(RegExp(`${order.id}.*?confirm (\\d{5})`, 's').exec(await chat.ask(order))![1]);
+		const told = await chat.say(`confirm ${codes[0]} and ${codes[2]}, cancel ${codes[1]}`);
+		expect([orders.map(payments), told.match(/Approved and done|Rejected/g)!.sort()]).toEqual([
+			[[7], [], [7]],
+			['Approved and done', 'Approved and done', 'Rejected'],
+		]);
+	});
+
 	test.concurrent('of two that wait, each outcome is told once, with its result', async () => {
 		const chat = await chatWith({}, {}, { kind });
 		const order = stage.shop.addOrder();

@@ -136,6 +136,47 @@ describe.each(KINDS)('on the %s store', (kind) => {
 		},
 	);
 
+	/** The page that a review page links to under these words. */
+	async function linkedPage(link: string, words: string) {
+		const [, query] = RegExp(`href="([^"]+)"[^>]*>${words}`).exec(await pageText(link))!;
+		return new URL(query.replaceAll('&amp;', '&'), link).href;
+	}
+
+	test.concurrent('a list puts the undecided first, and says "1 of 2" of the rest', async () => {
+		const [inboxPath, me] = [randomUUID(), `${randomUUID()}@example.com`];
+		const registry = REFUND_REGISTRY.replace('expires: 1h', 'expires: 1h, quorum: 2');
+		const gate = { mode: 'inbox', inboxPath, approvers: `${me}, ${LEAD}` };
+		const saved = await publishGates(kind, gate, inboxPath, registry);
+		const [voted, open] = [office.request([600]), office.request([700])];
+		for (const request of [voted, open]) await request.deliver(saved);
+		await decide(await voted.link(me), ['approve']);
+		const list = await pageText(await linkedPage(await open.link(me), 'Open requests'));
+		const [first, second] = [open, voted].map(({ orders }) => orders[0].id);
+		expect(list).toMatch(RegExp(`Waiting for your answer: 1.*${first}.*${second}.*1 of 2`, 's'));
+		expect(voted.paid()).toEqual([]);
+	});
+
+	test.concurrent('past decisions outlast a short removal of their approver', async () => {
+		const [inboxPath, approvers] = [randomUUID(), `${randomUUID()}@example.com`];
+		let saved = await publishGates(kind, { mode: 'inbox', inboxPath, approvers }, inboxPath);
+		const request = office.request([600]);
+		await request.deliver(saved);
+		const link = await request.link(approvers);
+		await decide(link, ['approve']);
+		await untilPaid(request);
+		const history = await linkedPage(link, 'Past decisions');
+		const shows = async () => (await pageText(history)).includes(request.orders[0].id);
+		for (const [named, isShown] of [
+			[LEAD, false],
+			[approvers, true],
+		] as const) {
+			nodeOf(saved, 'Gate').parameters.approvers = named;
+			saved = await n8n.republish(saved);
+			await waitFor('the inbox', async () => (await fetch(history)).status !== 404);
+			expect(await shows()).toBe(isShown);
+		}
+	});
+
 	const moveInbox = (saved: SavedWorkflow) => {
 		nodeOf(saved, 'Inbox').parameters.path += '-moved';
 		return n8n.republish(saved);
@@ -194,9 +235,10 @@ describe.each(KINDS)('on the %s store', (kind) => {
 	);
 });
 
-test.concurrent(
-	'a call that is sent again after its workflow was deleted is asked afresh',
-	async () => {
+test.concurrent.each(KINDS)(
+	'on the %s store, a call that is sent again after its workflow was deleted is asked afresh',
+	async (kind) => {
+		const { parameters, credential } = await storeOf(kind);
 		const publish = () => {
 			const inboxPath = randomUUID();
 			const flow = office.refundFlow(
@@ -205,6 +247,10 @@ test.concurrent(
 				{ options: { inputField: 'body.call', policyName } },
 			);
 			const inbox = inboxTrigger(inboxPath);
+			for (const one of [inbox, flow.nodes.find(({ name }) => name === 'Validate')!]) {
+				Object.assign(one.parameters, parameters);
+				one.credentials = credential && { [credential.type]: credential };
+			}
 			return n8n.publish(
 				flow.chain(
 					[inbox, 1],
