@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 import { CALL_OUTCOMES, callId, seqOf, type CallOutcome, type CallSummary } from './callSummary';
 import { NAMED_BY, nameTerm, nameTerms, wordTerms } from './callTerms';
-import { readingsOf } from './searchWords';
+import { fitsSearch, readingsOf } from './searchWords';
 import { loadCalls } from './storedCalls';
 import { callsWith } from './termIndex';
 
@@ -87,13 +87,11 @@ async function* lookThrough(
 	);
 	const readings = search === undefined ? [[]] : readingsOf(search).filter(({ length }) => length);
 	if (readings.length === 0) return;
-	const hasAll = (wanted: string[], had: string[]): boolean =>
-		wanted.every((term) => had.includes(term));
 	const fits = (call: CallSummary): boolean =>
 		call.at < to &&
 		call.outcome === (outcome ?? call.outcome) &&
-		hasAll(names, nameTerms(call)) &&
-		readings.some((words) => words.length === 0 || hasAll(words, wordTerms(call)));
+		names.every((name) => nameTerms(call).includes(name)) &&
+		(search === undefined || fitsSearch(search, wordTerms(call)));
 
 	const later = after ? seqOf(after) : to < Infinity && (await store.firstRowFrom(to));
 	const before = later || Number.MAX_SAFE_INTEGER;

@@ -32,10 +32,26 @@ function ungrouped(text: string): string {
 	});
 }
 
-/** The ways to read a text, each as its words. A call fits a search if it has all the words of one. */
-export function readingsOf(text: string): string[][] {
+function spellingsOf(text: string): string[] {
 	const written = plain(text);
-	return [...new Set([written, ungrouped(written)])].map(split);
+	return [...new Set([written, ungrouped(written)])];
+}
+
+/** The ways to read a text, each as its words. */
+export function readingsOf(text: string): string[][] {
+	return spellingsOf(text).map(split);
+}
+
+/** What is typed with no space must stand together, or `ORD-001` would find any order of one item. */
+export function fitsSearch(search: string, words: string[]): boolean {
+	const spaced = (some: string[]): string => ` ${some.join(' ')} `;
+	const all = spaced(words);
+	return spellingsOf(search).some((spelling) =>
+		spelling
+			.split(/\s+/)
+			.map(split)
+			.every((together) => together.length === 0 || all.includes(spaced(together))),
+	);
 }
 
 export function valuesIn(value: Json | undefined): string[] {

@@ -49,6 +49,8 @@ describe.each(KINDS)('%s', (kind) => {
 			'kettle fine': [10420],
 			much: ['ORD-7'],
 			'104': [],
+			'ORD-0012': [],
+			'ORD 12': ['ORD-1042'],
 			'kettle much': [],
 			"%' --": [],
 		};
