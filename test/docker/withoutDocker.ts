@@ -104,6 +104,7 @@ export async function container(
 		N8N_RUNNERS_BROKER_PORT: String(await freePort()),
 		QUEUE_HEALTH_CHECK_PORT: String(port),
 		N8N_WORKER_SERVER_ADDRESS: '127.0.0.1',
+		NODE_OPTIONS: `--require "${join(CHECKOUT, 'harness/n8n/keepConnections.cjs')}"`,
 		...image.env,
 		...service.environment,
 	};

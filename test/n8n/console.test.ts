@@ -273,24 +273,25 @@ function lookUpAfterwards({ nodes, connections }) {
 }
 
 describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
-	let place, onStore;
+	let place, onStore, useStore;
 	beforeAll(async () => {
 		place = kind === 'embedded' ? join(n8n.folder, '.n8n', 'tool-guard') : backends.settings();
 		const data = kind === 'postgres' && { ...place, store: 'postgres', registrySource: 'none' };
 		const credential = data && (await n8n.createCredential('toolGuardApi', data));
+		useStore = (one) => {
+			if (!credential) return;
+			one.parameters.store = 'credential';
+			one.credentials = {
+				...one.credentials,
+				toolGuardApi: { id: credential.id, name: credential.name },
+			};
+		};
 		onStore = (file, values = {}, change?) => {
 			const loaded = stage.load(file, values);
 			change?.(loaded);
-			for (const one of loaded.nodes.filter(({ type }) =>
-				/\.(validateToolCall|\w+(Inbox|Console|Ledger)Trigger)$/.test(type),
-			)) {
-				if (!credential) continue;
-				one.parameters.store = 'credential';
-				one.credentials = {
-					...one.credentials,
-					toolGuardApi: { id: credential.id, name: credential.name },
-				};
-			}
+			loaded.nodes
+				.filter(({ type }) => /\.(validateToolCall|\w+(Inbox|Console|Ledger)Trigger)$/.test(type))
+				.forEach(useStore);
 			return n8n.publish(loaded);
 		};
 		const effect =
@@ -448,6 +449,45 @@ describe.each(KINDS)('an owner runs the day on the %s store', (kind) => {
 		await press('It took effect');
 		await waitFor('the alert', async () => !(await overview()).includes('could not send'));
 		expect(await shown()).toContain('Nothing needs a person now.');
+	});
+
+	test('a request of four hours reads well, and is reminded of once, near its end', async () => {
+		const words = 'It cost 1\u202f200,00\u00a0€.';
+		const call = refund(650, { words });
+		await call.deliver();
+		const link = await call.link();
+		const mails = () => stage.mail.mails.filter(({ text }) => text.includes(call.order.id));
+		for (const text of [mails()[0].text, await (await fetch(link)).text()])
+			expect(text).toContain(words);
+
+		const remind = { resource: 'approval', operation: 'remind', withinMinutes: 240 };
+		const ledger = node('Ledger', 'guard.guardLedger', 1, remind);
+		useStore(ledger);
+		const reminders = async () => {
+			const run = await n8n.run(
+				workflow('Reminders').chain(node('Go', 'manualTrigger', 1), ledger),
+			);
+			expect(run.error).toBeUndefined();
+			return run.outputs('Ledger')[0].filter(({ text }) => `${text}`.includes(call.order.id));
+		};
+		expect(await reminders()).toEqual([]);
+		const pending = "key LIKE 'approval:%' AND state = 'pending'";
+		for (const { key, body } of await runSql(place, `SELECT * FROM records WHERE ${pending}`)) {
+			const { requestedAt, expiresAt } = JSON.parse(body);
+			const earlier = (time: number) => time - 3.5 * 3_600_000;
+			await runSql(
+				place,
+				`UPDATE records SET body = replace(replace(body, '"requestedAt":${requestedAt}', '"requestedAt":${earlier(requestedAt)}'),
+					'"expiresAt":${expiresAt}', '"expiresAt":${earlier(expiresAt)}') WHERE key = '${key}'`,
+			);
+		}
+		expect([await reminders(), await reminders()]).toMatchObject([
+			[{ approver: 'finance@example.com' }],
+			[],
+		]);
+		await decide(link, ['approve']);
+		await waitFor('the refund', () => call.paid().length > 0);
+		expect(call.paid()).toEqual([650]);
 	});
 
 	test('erases a person, of whom no byte stays', async () => {
