@@ -87,10 +87,11 @@ async function* lookThrough(
 	);
 	const readings = search === undefined ? [[]] : readingsOf(search).filter(({ length }) => length);
 	if (readings.length === 0) return;
+	const hasNames = (had: string[]): boolean => names.every((name) => had.includes(name));
 	const fits = (call: CallSummary): boolean =>
 		call.at < to &&
 		call.outcome === (outcome ?? call.outcome) &&
-		names.every((name) => nameTerms(call).includes(name)) &&
+		hasNames(nameTerms(call)) &&
 		(search === undefined || fitsSearch(search, wordTerms(call)));
 
 	const later = after ? seqOf(after) : to < Infinity && (await store.firstRowFrom(to));
