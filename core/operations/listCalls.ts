@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../base/json';
 import type { Store } from '../model/store';
 import { CALL_OUTCOMES, callId, seqOf, type CallOutcome, type CallSummary } from './callSummary';
 import { NAMED_BY, nameTerm, nameTerms, wordTerms } from './callTerms';
-import { fitsSearch, readingsOf } from './searchWords';
+import { matcherFor, readingsOf } from './searchWords';
 import { loadCalls } from './storedCalls';
 import { callsWith } from './termIndex';
 
@@ -88,11 +88,12 @@ async function* lookThrough(
 	const readings = search === undefined ? [[]] : readingsOf(search).filter(({ length }) => length);
 	if (readings.length === 0) return;
 	const hasNames = (had: string[]): boolean => names.every((name) => had.includes(name));
+	const hasWords = matcherFor(search ?? '');
 	const fits = (call: CallSummary): boolean =>
 		call.at < to &&
 		call.outcome === (outcome ?? call.outcome) &&
 		hasNames(nameTerms(call)) &&
-		(search === undefined || fitsSearch(search, wordTerms(call)));
+		(search === undefined || hasWords(wordTerms(call)));
 
 	const later = after ? seqOf(after) : to < Infinity && (await store.firstRowFrom(to));
 	const before = later || Number.MAX_SAFE_INTEGER;

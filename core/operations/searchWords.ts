@@ -43,15 +43,19 @@ export function readingsOf(text: string): string[][] {
 }
 
 /** What is typed with no space must stand together, or `ORD-001` would find any order of one item. */
-export function fitsSearch(search: string, words: string[]): boolean {
+export function matcherFor(search: string): (words: string[]) => boolean {
 	const spaced = (some: string[]): string => ` ${some.join(' ')} `;
-	const all = spaced(words);
-	return spellingsOf(search).some((spelling) =>
+	const readings = spellingsOf(search).map((spelling) =>
 		spelling
 			.split(/\s+/)
 			.map(split)
-			.every((together) => together.length === 0 || all.includes(spaced(together))),
+			.filter(({ length }) => length)
+			.map(spaced),
 	);
+	return (words) => {
+		const all = spaced(words);
+		return readings.some((parts) => parts.every((together) => all.includes(together)));
+	};
 }
 
 export function valuesIn(value: Json | undefined): string[] {
