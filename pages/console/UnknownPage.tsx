@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import type { Claim } from '../../core';
-import { describeClaim, LISTED, refOfCall } from '../../core/operations';
+import { describeClaim, LISTED } from '../../core/operations';
 import { Button } from '../components/forms';
 import { Callout, Card, Pager, Section, Time } from '../components/parts';
+import { CallLink } from './CallLink';
 import { ActionForm, Frame, link, ReasonField, type Framed } from './Frame';
-import { Fields, Person, Tool } from './parts';
+import { Fields, Person } from './parts';
 
 /** How long after its lease a request may still be on its way to the service. */
 export const GRACE_MS = 600_000;
@@ -19,9 +20,7 @@ function UnknownCall({ claim, framed }: { claim: Claim; framed: Framed }): VNode
 		<Card>
 			<header>
 				<h2>
-					<a href={link({ page: 'call', ref: refOfCall(call) })}>
-						<Tool name={call.tool} />
-					</a>
+					<CallLink call={call} />
 				</h2>
 				<p class="muted">
 					For <Person name={call.caller.user} />, on <Time at={startedAt} brief />

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import type { Json } from '../../core';
-import { approvedBy, refOfCall, type Approval } from '../../core/operations';
+import { approvedBy, type Approval } from '../../core/operations';
 import { Button, Field, Select } from '../components/forms';
 import { Badge, Callout, Card, Pager, Row, Time, type Tone } from '../components/parts';
 import { Text } from '../components/Text';
 import { personInWords } from '../names';
 import { timeLeft } from '../wording';
+import { CallLink } from './CallLink';
 import { ActionForm, Frame, link, ReasonField, typedIn, type Framed } from './Frame';
-import { people, Person, Tool, valuesLine } from './parts';
+import { people, Person, valuesLine } from './parts';
 import { codeInWords } from './words';
 
 export interface OpenRequest {
@@ -77,10 +78,8 @@ function Request({ approval, args, standing, framed }: OpenRequest & { framed: F
 		<Card>
 			<header>
 				<h2>
-					<a href={link({ page: 'call', ref: refOfCall(call) })}>
-						<Tool name={call.tool} />
-					</a>{' '}
-					<Badge tone={tone}>{words}</Badge> {call.testRun && <Badge tone="plain">Test</Badge>}
+					<CallLink call={call} /> <Badge tone={tone}>{words}</Badge>{' '}
+					{call.testRun && <Badge tone="plain">Test</Badge>}
 				</h2>
 				<p>
 					<Text value={valuesLine(args)} />
